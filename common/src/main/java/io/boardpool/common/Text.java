@@ -1,0 +1,31 @@
+package io.boardpool.common;
+
+/** Makes strangers' text safe to show in a terminal or a log. */
+public final class Text {
+    private Text() {}
+
+    /** One line of at most {@code most} characters, with nothing that could steer a terminal or reorder the line. */
+    public static String printable(String text, int most) {
+        StringBuilder shown = new StringBuilder();
+        int[] points = text.codePoints().limit(most + 1L).toArray();
+        int kept = points.length > most ? most - 1 : points.length;
+        for (int i = 0; i < kept; i++) {
+            int point = points[i];
+            shown.appendCodePoint(Character.isWhitespace(point) ? ' ' : steers(point) ? '\uFFFD' : point);
+        }
+        return kept < points.length ? shown + "…" : shown.toString();
+    }
+
+    /** A short, printable excerpt in quotes, for error messages. */
+    public static String quoted(String text) {
+        return "'" + printable(text, 80) + "'";
+    }
+
+    /** True for controls, direction overrides and halves of a surrogate pair. */
+    public static boolean steers(int point) {
+        return Character.isISOControl(point)
+                || Character.getType(point) == Character.SURROGATE
+                || (point >= 0x2028 && point <= 0x202E)
+                || (point >= 0x2066 && point <= 0x2069);
+    }
+}
