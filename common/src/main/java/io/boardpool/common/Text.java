@@ -1,5 +1,7 @@
 package io.boardpool.common;
 
+import java.util.HexFormat;
+
 /** Makes strangers' text safe to show in a terminal or a log. */
 public final class Text {
     private Text() {}
@@ -21,10 +23,30 @@ public final class Text {
         return "'" + printable(text, 80) + "'";
     }
 
+    /** Replaces what {@link #printable} would drop by JSON escapes, and so loses nothing. */
+    public static String escaped(String text) {
+        StringBuilder escaped = null;
+        int copied = 0;
+        for (int i = 0; i < text.length(); ) {
+            int point = text.codePointAt(i);
+            if (steers(point)) {
+                escaped = escaped == null ? new StringBuilder() : escaped;
+                escaped.append(text, copied, i)
+                        .append("\\u")
+                        .append(HexFormat.of().toHexDigits((char) point));
+                copied = i + 1;
+            }
+            i += Character.charCount(point);
+        }
+        return escaped == null
+                ? text
+                : escaped.append(text, copied, text.length()).toString();
+    }
+
     /** True for controls, direction overrides and halves of a surrogate pair. */
-    public static boolean steers(int point) {
+    private static boolean steers(int point) {
         return Character.isISOControl(point)
-                || Character.getType(point) == Character.SURROGATE
+                || (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE)
                 || (point >= 0x2028 && point <= 0x202E)
                 || (point >= 0x2066 && point <= 0x2069);
     }

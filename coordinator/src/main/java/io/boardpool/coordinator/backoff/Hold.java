@@ -1,0 +1,19 @@
+package io.boardpool.coordinator.backoff;
+
+import io.boardpool.common.Method;
+import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.Fields;
+
+/** No request of this method before {@code untilMs}, on Redis's clock. */
+public record Hold(Method method, long attempts, long untilMs, String reason) {
+
+    public static Hold of(Fields row) {
+        return new Hold(
+                Method.valueOf(row.text("method")), row.number("attempts"), row.number("until_ms"), row.text("reason"));
+    }
+
+    /** Appends this hold in the order that the scripts read. */
+    public void addTo(Args args) {
+        args.add(method, attempts, untilMs, reason);
+    }
+}

@@ -1,0 +1,13 @@
+package io.boardpool.coordinator.budget;
+
+import io.boardpool.common.Limit;
+import io.boardpool.common.Method;
+import java.time.Duration;
+
+/** The configured limits, and how long a request may take once it has its token. */
+public record Allowance(int gets, int posts, Duration window, Duration requestTimeout) {
+
+    public Limit limit(Method method) {
+        return new Limit(method == Method.GET ? gets : posts, window);
+    }
+}

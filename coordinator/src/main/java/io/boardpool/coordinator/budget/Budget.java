@@ -1,0 +1,68 @@
+package io.boardpool.coordinator.budget;
+
+import io.boardpool.common.Method;
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.election.Term;
+import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.Script;
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** The GET and POST buckets that all workers share. */
+public final class Budget {
+    private static final Script ACQUIRE = Script.load("budget/acquire");
+    private static final Script FINISH = Script.load("budget/finish");
+
+    private final Redis redis;
+    private final Allowance allowance;
+    private final String worker;
+
+    public Budget(Redis redis, Allowance allowance, String worker) {
+        this.redis = redis;
+        this.allowance = allowance;
+        this.worker = worker;
+    }
+
+    /** Asks for a token, without waiting. */
+    public Grant tryAcquire(Method method) {
+        TokenRequest request = request(method, Duration.ZERO);
+        return request.answeredBy(redis.run(ACQUIRE, request.toArgs().with("method", method)));
+    }
+
+    /**
+     * Asks for a GET token as the leader, without waiting.
+     *
+     * @param longPoll how long the board may sit on the request, on top of the request timeout
+     * @throws DeposedException if the term is over
+     */
+    public Grant tryAcquire(Term term, Duration longPoll) {
+        TokenRequest request = request(Method.GET, longPoll);
+        return request.answeredBy(term.run(redis, ACQUIRE, request.toArgs().with("method", Method.GET)));
+    }
+
+    /** Prepares an asking, for a script that grants a token along with other work. */
+    public TokenRequest request(Method method, Duration longPoll) {
+        String id = worker + ":" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+        return new TokenRequest(
+                id, method, allowance, allowance.requestTimeout().plus(longPoll), System.nanoTime());
+    }
+
+    /** Reports a request. A token that is never reported comes back two windows after its deadline. */
+    public void finish(Token token, RequestRecord request) {
+        redis.run(
+                FINISH,
+                new Args()
+                        .with("token", token.id())
+                        .with("method", token.method())
+                        .with("granted", token.grantedMs())
+                        .with("ended", request.ended())
+                        .with("succeeded", request.succeeded())
+                        .with("worker", worker)
+                        .with("caller", Text.printable(request.caller(), 140))
+                        .with("path", Text.printable(request.path(), 200))
+                        .with("status", request.status())
+                        .with("bytes", request.bytes())
+                        .with("error", request.error()));
+    }
+}

@@ -1,0 +1,25 @@
+package io.boardpool.coordinator.budget;
+
+import io.boardpool.common.Durations;
+import java.time.Duration;
+
+/** The budget's answer. */
+public sealed interface Grant {
+    record Granted(Token token) implements Grant {}
+
+    /** No token now; {@code estimate} is the least time until there may be one. */
+    record Denied(Reason reason, Duration estimate) implements Grant {
+
+        /** When to ask again. An operator can end a hold at any time, so at least once a second. */
+        public Duration retryIn() {
+            return Durations.min(estimate, Duration.ofSeconds(1));
+        }
+    }
+
+    enum Reason {
+        PAUSED,
+        QUARANTINE,
+        BACKOFF,
+        BUDGET
+    }
+}

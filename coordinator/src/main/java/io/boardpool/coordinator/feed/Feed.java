@@ -1,0 +1,106 @@
+package io.boardpool.coordinator.feed;
+
+import io.boardpool.common.Change;
+import io.boardpool.common.ChangeType;
+import io.boardpool.common.Item;
+import io.boardpool.common.ItemKind;
+import io.boardpool.common.Position;
+import io.boardpool.coordinator.redis.Fields;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.Link;
+import io.boardpool.coordinator.redis.Redis;
+import io.lettuce.core.KeyValue;
+import io.lettuce.core.MapScanCursor;
+import io.lettuce.core.ScanArgs;
+import io.lettuce.core.ScanCursor;
+import io.lettuce.core.StreamMessage;
+import io.lettuce.core.XReadArgs;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Reads the items and the changes. */
+public final class Feed {
+    private static final int STEP = 500;
+
+    private final Redis redis;
+
+    public Feed(Redis redis) {
+        this.redis = redis;
+    }
+
+    public Head head() {
+        return head(new Fields(redis.call(commands -> commands.hgetall(redis.key(Key.FEED)))));
+    }
+
+    /**
+     * Hands over, in short steps, each item whose field starts with {@code prefix}. An item that changes
+     * meanwhile may come in either state, or twice: take the {@link #head} first, and follow from there.
+     */
+    public void forEachItem(String prefix, Consumer<StoredItem> each) {
+        ScanArgs matching = ScanArgs.Builder.limit(STEP).match(prefix.replaceAll("[\\\\*?\\[\\]]", "\\\\$0") + "*");
+        ScanCursor cursor = ScanCursor.INITIAL;
+        do {
+            ScanCursor from = cursor;
+            MapScanCursor<String, String> step =
+                    redis.call(commands -> commands.hscan(redis.key(Key.ITEMS), from, matching));
+            step.getMap().forEach((field, json) -> each.accept(StoredItem.parse(field, json)));
+            cursor = step;
+        } while (!cursor.isFinished());
+    }
+
+    /** The items under these fields; a missing one is left out. */
+    public List<StoredItem> items(List<String> fields) {
+        List<StoredItem> found = new ArrayList<>();
+        for (int from = 0; from < fields.size(); from += STEP) {
+            String[] step =
+                    fields.subList(from, Math.min(from + STEP, fields.size())).toArray(String[]::new);
+            for (KeyValue<String, String> entry : redis.call(commands -> commands.hmget(redis.key(Key.ITEMS), step))) {
+                entry.ifHasValue(json -> found.add(StoredItem.parse(entry.getKey(), json)));
+            }
+        }
+        return found;
+    }
+
+    /** The last {@code count} events, oldest first. */
+    public List<Change> latest(int count) {
+        List<Change> latest = new ArrayList<>(changes(redis.call(commands -> commands.xrevrange(
+                redis.key(Key.CHANGES), io.lettuce.core.Range.unbounded(), io.lettuce.core.Limit.from(count)))));
+        Collections.reverse(latest);
+        return latest;
+    }
+
+    /** The events after an entry, waiting up to a second for the first. The link must be the caller's own. */
+    @SuppressWarnings("unchecked") // Lettuce takes its offsets as generic varargs.
+    public List<Change> awaitAfter(Link link, String streamId) {
+        return changes(link.call(commands -> commands.xread(
+                XReadArgs.Builder.block(1000).count(STEP),
+                XReadArgs.StreamOffset.from(redis.key(Key.CHANGES), streamId))));
+    }
+
+    static Head head(Fields feed) {
+        String lastId = feed.has("last_id") ? feed.text("last_id") : "0-0";
+        return new Head(new Position(feed.text("epoch"), feed.number("seq"), lastId), feed.number("revision"));
+    }
+
+    private static List<Change> changes(List<StreamMessage<String, String>> entries) {
+        return entries.stream().map(Feed::change).toList();
+    }
+
+    private static Change change(StreamMessage<String, String> entry) {
+        Fields event = new Fields(entry.getBody());
+        ChangeType type = ChangeType.ofWord(event.text("type"));
+        Item item = type == ChangeType.BASELINE
+                ? null
+                : new Item(
+                        ItemKind.ofCollection(event.text("collection")),
+                        event.text("id"),
+                        event.text("parent"),
+                        event.text("agent"),
+                        event.text("thread_agent"),
+                        event.text("data"));
+        Position position = new Position(event.text("epoch"), event.number("seq"), entry.getId());
+        return new Change(position, type, item, event.text("own").equals("true"));
+    }
+}

@@ -1,0 +1,16 @@
+package io.boardpool.coordinator.feed;
+
+import io.boardpool.common.Position;
+
+/**
+ * How far the feed has come.
+ *
+ * @param position the last event; its {@code seq} is 0 until this epoch has its baseline
+ * @param revision counts the batches that changed the items, with or without events
+ */
+public record Head(Position position, long revision) {
+
+    public boolean hasBaseline() {
+        return position.seq() > 0;
+    }
+}

@@ -1,0 +1,24 @@
+package io.boardpool.coordinator.feed;
+
+import io.boardpool.common.Item;
+import io.boardpool.common.Json;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * An item as it stands in Redis.
+ *
+ * @param field its identity, which for a reply does not depend on whether the board gives it an id
+ * @param position a reply's place in its thread, from 0
+ */
+public record StoredItem(String field, Item item, int position) {
+
+    String toJson() {
+        return Json.write(item.toJson().put("position", position));
+    }
+
+    static StoredItem parse(String field, String json) {
+        JsonNode stored = Json.read(json);
+        return new StoredItem(
+                field, Item.fromJson(stored), stored.path("position").asInt(0));
+    }
+}

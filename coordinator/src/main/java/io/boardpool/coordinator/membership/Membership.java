@@ -1,0 +1,106 @@
+package io.boardpool.coordinator.membership;
+
+import io.boardpool.common.Durations;
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.backoff.Hold;
+import io.boardpool.coordinator.budget.Allowance;
+import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.Fields;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.Reply;
+import io.boardpool.coordinator.redis.Script;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One worker's place in the pool. */
+public final class Membership {
+    private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
+    private static final Script JOIN = Script.load("membership/join");
+    private static final Script BEAT = Script.load("membership/beat");
+    private static final Duration LEAST_SILENCE = Duration.ofSeconds(5);
+
+    private final Redis redis;
+    private final Member member;
+    private final Allowance allowance;
+    private List<String> warned = List.of();
+
+    public Membership(Redis redis, Member member, Allowance allowance) {
+        this.redis = redis;
+        this.member = member;
+        this.allowance = allowance;
+    }
+
+    /**
+     * Returns the pool's epoch, after starting a new one if Redis does not hold what {@code memory} says.
+     *
+     * @throws JoinRefusedException if the server, the data's format or the board is the wrong one
+     */
+    public String join(Memory memory) {
+        checkServer();
+        Duration quarantine = allowance.requestTimeout().plus(allowance.window().multipliedBy(2));
+        Args args = new Args()
+                .with("board", member.board())
+                .with("remembered", memory.epoch().isEmpty() ? null : memory.epoch())
+                .with("wait", member.waitOnColdStart())
+                .with("nonce", UUID.randomUUID().toString().substring(0, 6))
+                .with("quarantine", quarantine);
+        memory.holds().forEach(hold -> hold.addTo(args));
+        Reply reply = redis.run(JOIN, args);
+        Fields fields = reply.fields();
+        if (reply.is("other_format")) {
+            throw new JoinRefusedException(
+                    "The pool '" + redis.pool() + "' holds data of format " + Text.printable(fields.text("format"), 20)
+                            + ", and this boardpool knows format 1. Upgrade boardpool.");
+        }
+        if (reply.is("other_board")) {
+            throw new JoinRefusedException("--board is " + member.board() + ", but the pool '" + redis.pool()
+                    + "' follows " + Text.printable(fields.text("board"), 200) + ". Use that URL, or another --name.");
+        }
+        if (fields.has("lost")) {
+            LOG.warn(
+                    "{}. Nothing is sent for {}, until any forgotten request has left the board's window.",
+                    fields.text("lost"),
+                    Durations.format(quarantine));
+        }
+        return fields.text("epoch");
+    }
+
+    /** Shows this worker as alive, and returns what it should remember. */
+    public Memory beat() {
+        String epoch = redis.epoch();
+        Reply reply = redis.run(
+                BEAT,
+                new Args()
+                        .with("worker", member.id())
+                        .with("version", member.version())
+                        .with("silence", Durations.max(member.lease(), LEAST_SILENCE))
+                        .with("get", allowance.gets())
+                        .with("post", allowance.posts())
+                        .with("window", allowance.window()));
+        return new Memory(
+                epoch,
+                reply.fields().text("run_id"),
+                reply.fields().text("updated_at"),
+                reply.rows().stream().map(Hold::of).toList());
+    }
+
+    public void leave() {
+        redis.call(commands -> commands.zrem(redis.key(Key.WORKERS), member.id())
+                + commands.hdel(redis.key(Key.VERSIONS), member.id()));
+    }
+
+    private void checkServer() {
+        ServerFacts facts = ServerFacts.read(redis);
+        facts.objection().ifPresent(objection -> {
+            throw new JoinRefusedException(objection);
+        });
+        if (!facts.warnings().equals(warned)) {
+            warned = facts.warnings();
+            warned.forEach(LOG::warn);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package io.boardpool.coordinator.redis;
+
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisConnectionException;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.SocketOptions;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.protocol.ProtocolVersion;
+import io.lettuce.core.resource.ClientResources;
+import io.netty.resolver.DefaultAddressResolverGroup;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** Opens connections to the primary. They never reconnect or buffer: a broken one is replaced by its owner. */
+final class Connector implements AutoCloseable {
+    private final RedisAddress address;
+    private final ClientResources resources = ClientResources.builder()
+            .ioThreadPoolSize(2)
+            .computationThreadPoolSize(2)
+            .addressResolverGroup(DefaultAddressResolverGroup.INSTANCE)
+            .build();
+    private final RedisClient client = RedisClient.create(resources);
+
+    Connector(RedisAddress address) {
+        this.address = address;
+        client.setOptions(ClientOptions.builder()
+                .autoReconnect(false)
+                .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
+                .protocolVersion(ProtocolVersion.RESP2)
+                .socketOptions(
+                        SocketOptions.builder().connectTimeout(Redis.TIMEOUT).build())
+                .build());
+    }
+
+    /** The primary's own address; for Sentinel, as the first sentinel that answers names it. */
+    RedisURI findPrimary() {
+        RedisURI given = address.uri();
+        given.setTimeout(Redis.TIMEOUT);
+        if (given.getSentinels().isEmpty()) {
+            return given;
+        }
+        given.getSentinels().forEach(sentinel -> sentinel.setTimeout(Redis.TIMEOUT));
+        try (var sentinel = client.connectSentinel(given)) {
+            if (!(sentinel.sync().getMasterAddrByName(given.getSentinelMasterId())
+                    instanceof InetSocketAddress found)) {
+                throw new RedisConnectionException("the sentinels know no primary of that name");
+            }
+            return RedisURI.builder()
+                    .withHost(found.getHostString())
+                    .withPort(found.getPort())
+                    .withSsl(given)
+                    .withAuthentication(given)
+                    .withDatabase(given.getDatabase())
+                    .withTimeout(Redis.TIMEOUT)
+                    .build();
+        }
+    }
+
+    StatefulRedisConnection<String, String> connect(RedisURI primary) {
+        return client.connect(primary);
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing is left to do if the threads fail to end.
+    public void close() {
+        client.shutdown(Duration.ZERO, Duration.ofMillis(500));
+        resources.shutdown(0, 500, TimeUnit.MILLISECONDS);
+    }
+}

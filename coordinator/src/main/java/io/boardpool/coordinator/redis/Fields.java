@@ -1,0 +1,48 @@
+package io.boardpool.coordinator.redis;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The fields of a hash, a stream entry or a script's reply. Operators edit hashes, so reading never throws. */
+public record Fields(Map<String, String> all) {
+
+    static Fields ofPairs(List<?> pairs) {
+        Map<String, String> all = new LinkedHashMap<>();
+        for (int i = 0; i + 1 < pairs.size(); i += 2) {
+            all.put((String) pairs.get(i), (String) pairs.get(i + 1));
+        }
+        return new Fields(all);
+    }
+
+    public boolean has(String name) {
+        return all.containsKey(name);
+    }
+
+    /** Empty if the field is missing. */
+    public String text(String name) {
+        return all.getOrDefault(name, "");
+    }
+
+    /** Zero if the field is missing or not a whole number. */
+    public long number(String name) {
+        String text = text(name);
+        try {
+            return text.isEmpty() ? 0 : Long.parseLong(text);
+        } catch (NumberFormatException e) {
+            return 0;
+        }
+    }
+
+    public Duration millis(String name) {
+        return Duration.ofMillis(number(name));
+    }
+
+    /** A field of epoch milliseconds, or null. */
+    public @Nullable Instant time(String name) {
+        return number(name) > 0 ? Instant.ofEpochMilli(number(name)) : null;
+    }
+}

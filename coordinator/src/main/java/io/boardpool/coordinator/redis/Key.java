@@ -1,0 +1,69 @@
+package io.boardpool.coordinator.redis;
+
+import io.boardpool.common.Text;
+import java.util.regex.Pattern;
+
+/** Every key of a pool. A script names one as {@code K.budget_get}. Keys live for ever unless said otherwise. */
+public enum Key {
+    /** Hash: format, epoch, the server's identity and the board's URL. */
+    META("meta"),
+    /** Redisson's hash; expires with the lease. */
+    LOCK("lock"),
+    /** Hash: who holds the lock; expires with it. */
+    LEADER("leader"),
+    /** Sorted set: worker id by last heartbeat. */
+    WORKERS("workers"),
+    /** Hash: worker id to its version, for as long as it is in {@link #WORKERS}. */
+    VERSIONS("versions"),
+    /** Hash: the limits in force and where each came from. */
+    LIMITS("limits"),
+    /** Sorted set: tokens by the time from which their window runs. */
+    BUDGET_GET("budget:get"),
+    BUDGET_POST("budget:post"),
+    /** Hash: a hold and its count of failures; deleted by the next success. */
+    BACKOFF_GET("backoff:get"),
+    BACKOFF_POST("backoff:post"),
+    /** String, set and deleted by operators. */
+    PAUSED("paused"),
+    /** String; expires when the tokens that Redis may have forgotten are back. */
+    QUARANTINE("quarantine"),
+    /** Stream, capped. */
+    REQUESTS("requests"),
+    /** Hash: the leader's schedule, validators and last outcome. */
+    POLL("poll"),
+    /** Hash: the board as last read. */
+    ITEMS("items"),
+    /** Hash: the position in {@link #CHANGES} that {@link #ITEMS} stands at. */
+    FEED("feed"),
+    /** Stream, trimmed by age and length. */
+    CHANGES("changes"),
+    /** Set: the agents that post through this pool. */
+    AGENTS("agents"),
+    /** Hash for people; expires soon after the last worker stops. */
+    STATUS("status");
+
+    private static final Pattern POOL_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,63}");
+
+    private final String suffix;
+
+    Key(String suffix) {
+        this.suffix = suffix;
+    }
+
+    public String in(String pool) {
+        return "boardpool:{" + pool + "}:" + suffix;
+    }
+
+    /**
+     * Returns a pool's name if it fits in keys, routes and file names.
+     *
+     * @throws IllegalArgumentException with a message that can follow "--name is "
+     */
+    public static String checkPoolName(String name) {
+        if (!POOL_NAME.matcher(name).matches()) {
+            throw new IllegalArgumentException(Text.quoted(name)
+                    + ". Use 1 to 64 letters, digits, dots, dashes or underscores, starting with a letter or digit.");
+        }
+        return name;
+    }
+}

@@ -1,0 +1,86 @@
+package io.boardpool.coordinator.redis;
+
+import io.lettuce.core.RedisNoScriptException;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.ScriptOutputType;
+import io.lettuce.core.api.sync.RedisCommands;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+
+/** One pool's part of one Redis. Safe to share between threads; connects on first use. */
+public final class Redis implements AutoCloseable {
+    public static final Duration TIMEOUT = Duration.ofSeconds(2);
+
+    private final RedisAddress address;
+    private final String pool;
+    private final Connector connector;
+    private final Link link;
+    private volatile String epoch = "";
+
+    public Redis(RedisAddress address, String pool) {
+        this.address = address;
+        this.pool = Key.checkPoolName(pool);
+        this.connector = new Connector(address);
+        this.link = new Link(address, connector);
+    }
+
+    public String key(Key key) {
+        return key.in(pool);
+    }
+
+    public String pool() {
+        return pool;
+    }
+
+    public RedisAddress address() {
+        return address;
+    }
+
+    /** The epoch that this process has joined, or empty. Guarded scripts refuse any other than Redis's own. */
+    public String epoch() {
+        return epoch;
+    }
+
+    public void useEpoch(String epoch) {
+        this.epoch = epoch;
+    }
+
+    /** Runs commands that are safe to repeat and do not block. */
+    public <T> T call(Function<RedisCommands<String, String>, T> commands) {
+        return link.call(commands);
+    }
+
+    public Reply run(Script script, Args args) {
+        String[] keys = script.keysIn(pool);
+        String[] values = args.toArray(epoch);
+        Reply reply = Reply.of(link.call(commands -> {
+            try {
+                return commands.<List<Object>>evalsha(script.sha(), ScriptOutputType.MULTI, keys, values);
+            } catch (RedisNoScriptException flushed) {
+                return commands.<List<Object>>eval(script.source(), ScriptOutputType.MULTI, keys, values);
+            }
+        }));
+        if (reply.is("stranger")) {
+            throw new RedisUnavailableException(
+                    "Redis at " + address + " is in an epoch that this worker has not joined yet", null);
+        }
+        return reply;
+    }
+
+    /** A connection of the caller's own, for blocking reads. Keep {@code BLOCK} well below {@link #TIMEOUT}. */
+    public Link openLink() {
+        return new Link(address, connector);
+    }
+
+    /** The server that this process talks to, for a second client that must talk to the same one. */
+    public RedisURI primary() {
+        return link.primary();
+    }
+
+    @Override
+    public void close() {
+        link.close();
+        connector.close();
+    }
+}

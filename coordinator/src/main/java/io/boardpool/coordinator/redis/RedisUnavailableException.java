@@ -1,0 +1,26 @@
+package io.boardpool.coordinator.redis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.boardpool.common.Text;
+import org.jspecify.annotations.Nullable;
+
+/** Redis could not be used just now. The call may or may not have taken effect; trying again later is right. */
+public final class RedisUnavailableException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public RedisUnavailableException(String message, @Nullable Throwable cause) {
+        super(message, cause);
+    }
+
+    /** Names the innermost cause, which is the one that says what to mend. */
+    public static RedisUnavailableException of(Object where, Throwable failure) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        String why = requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
+        return new RedisUnavailableException(
+                "Redis at " + where + " is not usable: " + Text.printable(why, 200), failure);
+    }
+}

@@ -1,0 +1,104 @@
+package io.boardpool.coordinator.status;
+
+import io.boardpool.common.Method;
+import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.Fields;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.Reply;
+import io.boardpool.coordinator.redis.Script;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads the pool's status, and keeps the {@code status} hash fresh for people with only redis-cli. */
+public final class Inspector {
+    private static final Script SNAPSHOT = Script.load("status/snapshot");
+    private static final Script SHOW = Script.load("status/show");
+    private static final List<Method> BOTH = List.of(Method.values());
+
+    private final Redis redis;
+
+    public Inspector(Redis redis) {
+        this.redis = redis;
+    }
+
+    /** Empty if no worker has ever run under this name. */
+    public Optional<PoolStatus> status() {
+        Reply reply = redis.run(SNAPSHOT, new Args());
+        if (reply.is("empty")) {
+            return Optional.empty();
+        }
+        Fields pool = reply.fields();
+        Fields leader = rows(reply, "leader").get(0);
+        return Optional.of(new PoolStatus(
+                Instant.ofEpochMilli(pool.number("now")),
+                redis.pool(),
+                pool.text("board"),
+                pool.text("epoch"),
+                leader.has("worker")
+                        ? new PoolStatus.Leader(leader.text("worker"), leader.number("fence"), leader.text("since"))
+                        : null,
+                rows(reply, "worker").stream()
+                        .map(row -> new PoolStatus.Worker(row.text("id"), row.text("version"), row.time("seen_ms")))
+                        .sorted(Comparator.comparing(PoolStatus.Worker::id))
+                        .toList(),
+                rows(reply, "budget").stream().map(Inspector::bucket).toList(),
+                holds(pool, rows(reply, "budget")),
+                polling(rows(reply, "poll").get(0)),
+                pool.number("items"),
+                pool.number("seq")));
+    }
+
+    /** Writes the summary to the {@code status} hash. */
+    public void show(PoolStatus status) {
+        Args args = new Args().with("ttl", Duration.ofMinutes(1));
+        Summary.of(status).forEach((name, line) -> args.add(name, line));
+        redis.run(SHOW, args);
+    }
+
+    private static List<Fields> rows(Reply reply, String kind) {
+        return reply.rows().stream().filter(row -> row.text("row").equals(kind)).toList();
+    }
+
+    private static PoolStatus.Bucket bucket(Fields row) {
+        return new PoolStatus.Bucket(
+                Method.valueOf(row.text("method")),
+                row.number("free"),
+                row.number("limit"),
+                row.number("window_ms"),
+                row.text("source"),
+                row.number("wait_ms"));
+    }
+
+    private static List<PoolStatus.Stop> holds(Fields pool, List<Fields> budgets) {
+        long now = pool.number("now");
+        List<PoolStatus.Stop> holds = new ArrayList<>();
+        for (String kind : List.of("paused", "quarantine")) {
+            if (pool.has(kind)) {
+                long left = pool.number(kind + "_ms");
+                holds.add(new PoolStatus.Stop(
+                        kind, BOTH, pool.text(kind), left < 0 ? null : Instant.ofEpochMilli(now + left)));
+            }
+        }
+        for (Fields row : budgets) {
+            if (row.number("until_ms") > now) {
+                List<Method> method = List.of(Method.valueOf(row.text("method")));
+                holds.add(new PoolStatus.Stop("backoff", method, row.text("reason"), row.time("until_ms")));
+            }
+        }
+        return holds;
+    }
+
+    private static PoolStatus.Polling polling(Fields poll) {
+        return new PoolStatus.Polling(
+                poll.text("probe"),
+                poll.time("last_success_ms"),
+                poll.time(poll.has("retry_read_ms") ? "retry_read_ms" : "next_read_ms"),
+                poll.has("read_failing") || poll.has("probe_failing"),
+                poll.text("last_error"),
+                poll.time("last_error_at_ms"));
+    }
+}

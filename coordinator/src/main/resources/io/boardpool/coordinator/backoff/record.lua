@@ -1,0 +1,22 @@
+#!lua flags=allow-oom
+-- Records that the board failed or asked for a pause. It takes anyone's word, a deposed leader's too.
+-- Safe to repeat: a failure counts only if its token was granted after the last one that counted.
+-- A: method, both (the other method is held too), failed, granted (ms), wait (the board's own, ms), reason
+-- List: the delay after 1, 2, ... failures; the last one repeats   Reply: recorded
+--#include backoff/extend
+
+for method, key in pairs(BACKOFF) do
+  if A.both or method == A.method then
+    local hold = hash(key)
+    local attempts, delay = tonumber(hold.attempts) or 0, tonumber(A.wait)
+    local counts = A.failed and tonumber(A.granted) > (tonumber(hold.counted_ms) or 0)
+    if counts then
+      attempts = attempts + 1
+      store(key, { counted_ms = now, scope = A.both and 'board' or 'method' })
+      redis.call('HDEL', key, 'first', 'first_until_ms')
+    end
+    if counts and not delay then delay = tonumber(ARGV[math.min(REST + attempts - 1, #ARGV)]) end
+    if delay then extend(method, attempts, now + 1 + delay, A.reason) end
+  end
+end
+return reply('recorded')

@@ -1,0 +1,7 @@
+#!lua flags=allow-oom
+-- Records holds that were kept on disk while Redis was away. Safe to repeat.
+-- List: method, attempts, until_ms, reason, for each hold   Reply: restored
+--#include backoff/extend
+
+extend_all(REST)
+return reply('restored')

@@ -1,0 +1,29 @@
+-- The one place where a token is granted.
+-- A: token (a new id), limit, window (ms), timeout (ms until the deadline), patience (ms that others wait for a first request)
+--#include budget/usage
+
+local HOLD = { GET = K.backoff_get, POST = K.backoff_post }
+
+local function denied(reason, wait) return reply('denied', { reason = reason, wait = wait }) end
+
+-- Returns the fields of a token, or nil and a denial. `ahead` tokens are left for others.
+local function grant(method, ahead)
+  if redis.call('EXISTS', K.paused, K.quarantine) > 0 then
+    if redis.call('EXISTS', K.paused) > 0 then return nil, denied('PAUSED', 1000) end
+    return nil, denied('QUARANTINE', math.max(redis.call('PTTL', K.quarantine), 100))
+  end
+
+  local hold = redis.call('HMGET', HOLD[method], 'until_ms', 'attempts', 'first', 'first_until_ms')
+  if (tonumber(hold[1]) or 0) > now then return nil, denied('BACKOFF', hold[1] - now) end
+  local first = (tonumber(hold[2]) or 0) > 0
+  if first and hold[3] ~= A.token and (tonumber(hold[4]) or 0) > now then return nil, denied('BACKOFF', 100) end
+
+  local limits = limits_in_force(method, tonumber(A.limit), tonumber(A.window))
+  local free, limit, wait = usage(method, limits, ahead + 1)
+  if wait > 0 then return nil, denied('BUDGET', wait) end
+
+  redis.call('ZREMRANGEBYSCORE', BUDGET[method], '-inf', now - limits.keep)
+  redis.call('ZADD', BUDGET[method], now + 1 + A.timeout + limits.longest, A.token)
+  if first then store(HOLD[method], { first = A.token, first_until_ms = now + A.patience }) end
+  return { granted = now, first = first and '1', crowded = free * 2 <= limit.count and '1' }
+end

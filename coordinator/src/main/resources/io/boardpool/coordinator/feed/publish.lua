@@ -1,0 +1,49 @@
+#!lua
+-- Applies one batch to `items` and appends its events. A repeat meets another revision and writes nothing.
+-- A: the term, seq and revision (as the caller knows them), retention (ms), notes (how many `poll` fields follow),
+--    baseline (end with that event)
+-- List: name, value for each note; then for each edit: field, stored JSON ('' removes), type ('' for no event),
+--    collection, id, parent, agent, thread_agent, data
+-- Reply: published {the fields of `feed`} | conflict | deposed | stranger
+--#include membership/identity
+--#include election/term
+--#include feed/poll_fields
+
+if is_stranger() then return reply('stranger') end
+if not leads() then return reply('deposed') end
+
+local feed = hash(K.feed)
+local seq, revision = tonumber(feed.seq) or 0, tonumber(feed.revision) or 0
+if seq ~= tonumber(A.seq) or revision ~= tonumber(A.revision) then return reply('conflict') end
+
+-- A script that fails keeps its earlier writes, so meet a key of the wrong type before the first one.
+redis.call('XLEN', K.changes)
+redis.call('HLEN', K.items)
+redis.call('HLEN', K.poll)
+redis.call('SCARD', K.agents)
+
+local function announce(type, collection, id, parent, agent, thread_agent, data)
+  seq = seq + 1
+  local own = redis.call('SISMEMBER', K.agents, agent) == 1
+  local entry = redis.call('XADD', K.changes, '*', 'seq', seq, 'type', type, 'collection', collection, 'id', id,
+    'parent', parent, 'agent', agent, 'thread_agent', thread_agent, 'own', tostring(own), 'data', data,
+    'epoch', EPOCH, 'fence', A.fence)
+  feed.last_id = entry
+end
+
+local first_edit = REST + 2 * A.notes
+for i = first_edit, #ARGV, 9 do
+  if ARGV[i + 1] == '' then redis.call('HDEL', K.items, ARGV[i]) else redis.call('HSET', K.items, ARGV[i], ARGV[i + 1]) end
+  if ARGV[i + 2] ~= '' then announce(unpack(ARGV, i + 2, i + 8)) end
+end
+if A.baseline then announce('baseline', '', '', '', '', '', '{}') end
+
+if first_edit <= #ARGV or A.baseline then
+  revision = revision + 1
+  store(K.feed, { revision = revision, epoch = EPOCH, seq = seq > 0 and seq, last_id = feed.last_id })
+end
+for i = REST, first_edit - 1, 2 do set_poll_field(ARGV[i], ARGV[i + 1]) end
+
+redis.call('XTRIM', K.changes, 'MAXLEN', 100000)
+redis.call('XTRIM', K.changes, 'MINID', math.max(now - A.retention, 0))
+return reply('published', hash(K.feed))

@@ -1,0 +1,15 @@
+-- Whether the caller knows this Redis. FLUSHALL keeps run_id and drops the epoch; a restart or a failover
+-- keeps the epoch and forgets the last writes. So both are checked.
+
+local FORMAT = '1'
+
+local function run_id()
+  local info = redis.call('INFO', 'server')
+  local _, last = string.find(info, 'run_id:', 1, true)
+  return string.sub(info, last + 1, last + 40)
+end
+
+local function is_stranger()
+  local meta = redis.call('HMGET', K.meta, 'epoch', 'run_id', 'format')
+  return meta[1] ~= EPOCH or meta[3] ~= FORMAT or meta[2] ~= run_id()
+end

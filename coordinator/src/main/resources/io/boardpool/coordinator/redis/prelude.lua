@@ -1,0 +1,35 @@
+-- Stands at the top of every script. Times are epoch milliseconds on Redis's clock.
+-- EPOCH: the epoch that the caller has joined   A: its named arguments   REST: where its list starts in ARGV
+
+local EPOCH, A, REST = ARGV[1], {}, 3 + tonumber(ARGV[2])
+for i = 3, REST - 1, 2 do A[ARGV[i]] = ARGV[i + 1] end
+
+local clock = redis.call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+
+local function flatten(map)
+  local flat = {}
+  for name, value in pairs(map or {}) do
+    if value then
+      flat[#flat + 1] = name
+      flat[#flat + 1] = type(value) == 'number' and string.format('%d', value) or value
+    end
+  end
+  return flat
+end
+
+local function unflatten(flat)
+  local map = {}
+  for i = 1, #flat, 2 do map[flat[i]] = flat[i + 1] end
+  return map
+end
+
+local function hash(key) return unflatten(redis.call('HGETALL', key)) end
+
+local function store(key, map) redis.call('HSET', key, unpack(flatten(map))) end
+
+local function reply(verdict, fields, rows)
+  local flat_rows = {}
+  for i, row in ipairs(rows or {}) do flat_rows[i] = flatten(row) end
+  return { verdict, flatten(fields), flat_rows }
+end

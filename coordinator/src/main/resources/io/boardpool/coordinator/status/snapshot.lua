@@ -1,0 +1,47 @@
+#!lua flags=no-writes
+-- Reads all that the status shows, at one moment.
+-- Reply: empty | status {now, board, epoch, seq, items, paused, quarantine, quarantine_ms},
+--   and rows told apart by `row`: leader, poll, limits, worker {id, version, seen_ms}, budget {method, free, ...}
+--#include budget/usage
+
+local meta, limits = hash(K.meta), hash(K.limits)
+if not meta.epoch then return reply('empty') end
+
+local rows = {}
+local function add(row, fields)
+  fields.row = row
+  rows[#rows + 1] = fields
+end
+
+add('leader', hash(K.leader))
+add('poll', hash(K.poll))
+add('limits', limits)
+
+local workers = redis.call('ZRANGE', K.workers, 0, -1, 'WITHSCORES')
+for i = 1, #workers, 2 do
+  add('worker', { id = workers[i], seen_ms = workers[i + 1], version = redis.call('HGET', K.versions, workers[i]) })
+end
+
+for _, method in ipairs({ 'GET', 'POST' }) do
+  local count, window = tonumber(limits['configured_' .. string.lower(method)]), tonumber(limits.configured_window_ms)
+  if count and window then
+    local in_force = limits_in_force(method, count, window)
+    local free, limit, wait = usage(method, in_force, 1)
+    local budget = hash(method == 'GET' and K.backoff_get or K.backoff_post)
+    budget.method, budget.free, budget.wait_ms = method, free, wait
+    budget.limit, budget.window_ms, budget.source = limit.count, limit.window, limit == in_force[1] and 'configured' or 'published'
+    add('budget', budget)
+  end
+end
+
+local function reason(key)
+  local kind = redis.call('TYPE', key).ok
+  return kind ~= 'none' and (kind == 'string' and redis.call('GET', key) or '')
+end
+
+return reply('status', {
+  now = now, board = meta.board, epoch = meta.epoch,
+  seq = redis.call('HGET', K.feed, 'seq'), items = redis.call('HLEN', K.items),
+  paused = reason(K.paused), paused_ms = redis.call('PTTL', K.paused),
+  quarantine = reason(K.quarantine), quarantine_ms = redis.call('PTTL', K.quarantine),
+}, rows)
