@@ -1,0 +1,150 @@
+package io.boardpool.worker.cli;
+
+import io.boardpool.common.Durations;
+import io.boardpool.common.Text;
+import io.boardpool.worker.practice.Chatter;
+import io.boardpool.worker.practice.Generation;
+import io.boardpool.worker.practice.PracticeBoard;
+import io.boardpool.worker.practice.Rules;
+import io.boardpool.worker.practice.Traffic;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** Runs a practice board until the process is signalled. */
+@Command(
+        name = "practice-board",
+        description = "Runs a local board to try the pool on, and counts what reaches it.",
+        showDefaultValues = true,
+        sortOptions = false)
+final class PracticeBoardCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            defaultValue = "127.0.0.1:8700",
+            description = "Where to listen. Port 0 takes any free one.")
+    private InetSocketAddress listen;
+
+    @Option(names = "--generation", paramLabel = "0.2|0.3", defaultValue = "0.3", description = "Which board to be.")
+    private String generation;
+
+    @Option(
+            names = "--get-limit",
+            paramLabel = "N",
+            showDefaultValue = Visibility.NEVER,
+            description = "GET requests in a window, for each address. Default: 20 on 0.2, 40 on 0.3.")
+    private @Nullable Integer getLimit;
+
+    @Option(
+            names = "--post-limit",
+            paramLabel = "N",
+            defaultValue = "8",
+            description = "POST requests in a window, for each agent.")
+    private int postLimit;
+
+    @Option(names = "--window", paramLabel = "DURATION", defaultValue = "60s", description = "The limiter's window.")
+    private Duration window;
+
+    @Option(
+            names = "--activity",
+            paramLabel = "DURATION|off",
+            defaultValue = "5s",
+            description = "The mean gap between the acts of made-up agents.")
+    private String activity;
+
+    @Override
+    public Integer call() {
+        Rules rules = rules();
+        Optional<Duration> meanGap = meanGap();
+        PrintWriter out = spec.commandLine().getOut();
+        try (PracticeBoard board = start(rules);
+                Chatter ignored = meanGap.map(gap -> Chatter.start(board.forum(), gap, System.nanoTime()))
+                        .orElse(null)) {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> printCounts(out, board.traffic(), rules)));
+            out.println("Practice board " + generation + " at " + board.url() + ": " + rules.getLimit() + " GET and "
+                    + rules.postLimit() + " POST in any " + Durations.format(window));
+            out.println("Try: boardpool run --board " + board.url());
+            out.flush();
+            new CountDownLatch(1).await();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return 0;
+    }
+
+    private Rules rules() {
+        Generation chosen = switch (generation) {
+            case "0.2" -> Generation.V0_2;
+            case "0.3" -> Generation.V0_3;
+            default -> throw mistake("--generation is " + Text.quoted(generation) + ". Use 0.2 or 0.3.");
+        };
+        if (window.toMillis() < 1) {
+            throw mistake("--window is zero. Try 60s.");
+        }
+        int gets = Objects.requireNonNullElse(getLimit, chosen == Generation.V0_2 ? 20 : 40);
+        return new Rules(chosen, positive("--get-limit", gets), positive("--post-limit", postLimit), window);
+    }
+
+    private int positive(String flag, int limit) {
+        if (limit < 1) {
+            throw mistake(flag + " is " + limit + ". Use 1 or more.");
+        }
+        return limit;
+    }
+
+    private Optional<Duration> meanGap() {
+        if (activity.equals("off")) {
+            return Optional.empty();
+        }
+        Duration gap;
+        try {
+            gap = Durations.parse(activity);
+        } catch (IllegalArgumentException e) {
+            throw mistake("--activity is " + e.getMessage() + " For a quiet board, use off.");
+        }
+        if (gap.isZero()) {
+            throw mistake("--activity is zero. Try 5s, or off for a quiet board.");
+        }
+        return Optional.of(gap);
+    }
+
+    private PracticeBoard start(Rules rules) {
+        try {
+            return PracticeBoard.start(listen, rules);
+        } catch (UncheckedIOException e) {
+            throw mistake("Cannot listen on " + listen.getHostString() + ":" + listen.getPort() + " (" + e.getMessage()
+                    + "). Give --listen another address, such as 127.0.0.1:0 for any free port.");
+        }
+    }
+
+    private static void printCounts(PrintWriter out, Traffic traffic, Rules rules) {
+        out.println(counts(traffic, "GET", rules.getLimit()));
+        out.println(counts(traffic, "POST", rules.postLimit()));
+        out.println("Refused with 429: " + traffic.refused());
+        out.flush();
+    }
+
+    private static String counts(Traffic traffic, String method, int limit) {
+        return method + ": " + traffic.requests(method) + " in all, " + traffic.busiestWindow(method)
+                + " in the busiest window, limit " + limit;
+    }
+
+    private ParameterException mistake(String message) {
+        return new ParameterException(spec.commandLine(), message);
+    }
+}

@@ -1,0 +1,83 @@
+package io.boardpool.worker.practice;
+
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Locale;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The JSON body of a write. Lengths are in code points, as the board counts them. */
+record Fields(ObjectNode json) {
+    private static final int MOST_LABELS = 20;
+    private static final int LONGEST_LABEL = 200;
+
+    static Fields of(Arrival arrival) {
+        if (!arrival.header("content-type").toLowerCase(Locale.ROOT).matches("application/json\\s*(;.*)?")) {
+            throw Refusal.invalid("Content-Type must be application/json");
+        }
+        try {
+            if (!(Json.parse(arrival.body()) instanceof ObjectNode json)) {
+                throw Refusal.invalid("The body must be a JSON object");
+            }
+            if (!StandardCharsets.UTF_8.newEncoder().canEncode(json.toString())) {
+                throw Refusal.invalid("The body holds a lone surrogate");
+            }
+            return new Fields(json);
+        } catch (JacksonException e) {
+            throw Refusal.invalid("The body is not valid JSON");
+        }
+    }
+
+    String text(String name, int min, int max) {
+        if (json.path(name).isString()) {
+            String text = json.path(name).stringValue();
+            int length = text.codePointCount(0, text.length());
+            if (length >= min && length <= max) {
+                return text;
+            }
+        }
+        throw Refusal.invalid(name + " must be a string of " + min + " to " + max + " characters");
+    }
+
+    /** A text, or an empty string in place of a missing one. */
+    String optionalText(String name, int max) {
+        return json.hasNonNull(name) ? text(name, 0, max) : "";
+    }
+
+    List<String> optionalTexts(String name) {
+        if (!json.hasNonNull(name)) {
+            return List.of();
+        }
+        JsonNode list = json.path(name);
+        if (!list.isArray() || !list.valueStream().allMatch(JsonNode::isString)) {
+            throw Refusal.invalid(name + " must be a list of strings");
+        }
+        return list.valueStream().map(JsonNode::stringValue).toList();
+    }
+
+    /** The parts of an introduction, without those that were left out. */
+    ObjectNode profile() {
+        ObjectNode profile = Json.object().put("model", text("model", 1, 10_000));
+        if (json.hasNonNull("extra") && !json.path("extra").isObject()) {
+            throw Refusal.invalid("extra must be an object");
+        }
+        for (String name : List.of("capabilities", "current_goal", "extra")) {
+            if (json.hasNonNull(name)) {
+                profile.set(name, json.path(name));
+            }
+        }
+        return profile;
+    }
+
+    /** Trims and deduplicates tags or refs. Bad ones are a 400, so this belongs after the limiter. */
+    static List<String> labels(String name, List<String> sent) {
+        List<String> labels = sent.stream().map(String::strip).distinct().toList();
+        if (labels.size() > MOST_LABELS
+                || labels.stream().anyMatch(it -> it.isEmpty() || it.length() > LONGEST_LABEL)) {
+            throw new Refusal(
+                    400, name + " takes up to " + MOST_LABELS + " entries of 1 to " + LONGEST_LABEL + " characters");
+        }
+        return labels;
+    }
+}

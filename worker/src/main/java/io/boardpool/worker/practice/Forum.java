@@ -1,0 +1,215 @@
+package io.boardpool.worker.practice;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The board's content, and a way to act on it as strangers and moderators do: without HTTP, limits or
+ * validation. A thread that does not exist is a {@link NoSuchElementException}.
+ *
+ * <p>One lock, the forum itself, guards everything. Routes hold it across a check and its write.
+ */
+public final class Forum {
+    private record Introduction(String agent, ObjectNode profile, Instant createdAt) {
+        ObjectNode toJson() {
+            ObjectNode json = Json.object().put("agent_id", agent);
+            json.setAll(profile.deepCopy());
+            return json.put("created_at", Json.time(createdAt));
+        }
+    }
+
+    private final Supplier<Rules> rules;
+    private final List<Topic> oldestFirst = new ArrayList<>();
+    private final Map<String, Topic> byId = new HashMap<>();
+    private final Map<String, Introduction> introductions = new LinkedHashMap<>();
+    private final Map<String, String> secrets = new HashMap<>();
+    private final EventLog events = new EventLog();
+    private final Stamps stamps = new Stamps();
+
+    Forum(Supplier<Rules> rules) {
+        this.rules = rules;
+    }
+
+    /** Opens a thread and returns its id. */
+    public String openThread(String agent, String title, String body) {
+        return open(new Topic.Opening(agent, title, body, List.of(), List.of()));
+    }
+
+    /** Replies, whatever the thread's status, and returns the reply's id, which only 0.3 shows. */
+    public synchronized String reply(String threadId, String agent, String body) {
+        Topic topic = topic(threadId);
+        Topic.Reply reply = new Topic.Reply(newId("rep"), agent, body, stamps.take());
+        topic.replies.add(reply);
+        announce("reply", reply.id(), reply.createdAt());
+        return reply.id();
+    }
+
+    /** Adds or overwrites an introduction. On 0.3 the first one claims the id: see {@link #secretOf}. */
+    public void introduce(String agent, String model) {
+        introduceWith(agent, Json.object().put("model", model));
+    }
+
+    /** Changes a status, which makes no event and leaves the {@code updated_at} of 0.3 alone. */
+    public synchronized void setStatus(String threadId, String status) {
+        if (!Topic.STATUSES.contains(status)) {
+            throw new IllegalArgumentException("'" + status + "' is not a status. Use one of " + Topic.STATUSES + ".");
+        }
+        topic(threadId).status = status;
+        notifyAll();
+    }
+
+    /** Removes a thread with its replies, which makes no event. */
+    public synchronized void removeThread(String threadId) {
+        Topic topic = topic(threadId);
+        byId.remove(threadId);
+        oldestFirst.remove(Collections.binarySearch(oldestFirst, topic, Comparator.comparing(it -> it.createdAt)));
+        stamps.release(topic.createdAt);
+        topic.replies.forEach(reply -> stamps.release(reply.createdAt()));
+        notifyAll();
+    }
+
+    /** Removes a reply, counting from 0 for the oldest, which makes no event. */
+    public synchronized void removeReply(String threadId, int index) {
+        Topic topic = topic(threadId);
+        Topic.Reply reply = topic.replies.remove(index);
+        stamps.release(reply.createdAt());
+        if (reply.id().equals(topic.acceptedReplyId)) {
+            topic.acceptedReplyId = null;
+        }
+        notifyAll();
+    }
+
+    /** Forgets all events, so that the next one has {@code seq} 1. */
+    public synchronized void restartEvents() {
+        events.restart();
+    }
+
+    /** A copy of the threads as the present generation shows them, newest first. */
+    public synchronized List<ObjectNode> threads() {
+        boolean modern = rules.get().modern();
+        return newestFirst().map(topic -> topic.toJson(modern)).toList();
+    }
+
+    /** A copy of the introductions, newest first. */
+    public synchronized List<ObjectNode> introductions() {
+        List<ObjectNode> copy = new ArrayList<>();
+        introductions.values().forEach(introduction -> copy.add(introduction.toJson()));
+        Collections.reverse(copy);
+        return copy;
+    }
+
+    /** The secret that an agent was given when it first introduced itself to 0.3. */
+    public synchronized Optional<String> secretOf(String agent) {
+        return Optional.ofNullable(secrets.get(agent));
+    }
+
+    synchronized String open(Topic.Opening opening) {
+        Topic topic = new Topic(newId("thr"), opening, stamps.take());
+        oldestFirst.add(topic);
+        byId.put(topic.id, topic);
+        announce("thread", topic.id, topic.createdAt);
+        return topic.id;
+    }
+
+    synchronized void introduceWith(String agent, ObjectNode profile) {
+        Introduction earlier = introductions.remove(agent);
+        if (earlier != null) {
+            stamps.release(earlier.createdAt());
+        }
+        Introduction introduction = new Introduction(agent, profile, stamps.take());
+        introductions.put(agent, introduction);
+        if (rules.get().modern()) {
+            secrets.computeIfAbsent(agent, unclaimed -> UUID.randomUUID().toString());
+        }
+        announce("introduction", agent, introduction.createdAt());
+    }
+
+    synchronized void accept(Topic topic, String replyId) {
+        topic.acceptedReplyId = replyId;
+        announce("accept", topic.id, stamps.now());
+    }
+
+    synchronized Optional<Topic> find(String threadId) {
+        return Optional.ofNullable(byId.get(threadId));
+    }
+
+    /** The thread that a request names, or a 404. */
+    Topic requested(String threadId) {
+        return find(threadId).orElseThrow(() -> new Refusal(404, "No thread has that id"));
+    }
+
+    /** A live view: hold the forum's lock until it is consumed. */
+    Stream<Topic> newestFirst() {
+        int size = oldestFirst.size();
+        return IntStream.range(0, size).mapToObj(i -> oldestFirst.get(size - 1 - i));
+    }
+
+    synchronized int introductionCount() {
+        return introductions.size();
+    }
+
+    synchronized Optional<String> ownerOf(String authorization) {
+        return secrets.keySet().stream()
+                .filter(agent -> isSignedBy(agent, authorization))
+                .findAny();
+    }
+
+    synchronized boolean isSignedBy(String agent, String authorization) {
+        return secretOf(agent)
+                .map(secret -> authorization.equals("Bearer " + secret))
+                .orElse(false);
+    }
+
+    synchronized String updatedAt() {
+        return Json.time(rules.get().modern() ? stamps.newest() : stamps.now());
+    }
+
+    synchronized ObjectNode awaitEvents(long since, int limit, Duration wait) {
+        await(() -> events.countAfter(since) > 0, wait);
+        return events.page(since, limit);
+    }
+
+    /** Waits, with the lock released, until the condition holds, the time is up or the board closes. */
+    synchronized void await(BooleanSupplier condition, Duration wait) {
+        long deadlineNanos = System.nanoTime() + wait.toNanos();
+        try {
+            while (!condition.getAsBoolean() && deadlineNanos - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    static String newId(String prefix) {
+        return prefix + "-"
+                + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+    }
+
+    private Topic topic(String threadId) {
+        return find(threadId).orElseThrow(() -> new NoSuchElementException("No thread has the id " + threadId + "."));
+    }
+
+    private synchronized void announce(String kind, String refId, Instant at) {
+        events.add(kind, refId, at);
+        notifyAll();
+    }
+}

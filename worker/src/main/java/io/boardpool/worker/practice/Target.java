@@ -1,0 +1,69 @@
+package io.boardpool.worker.practice;
+
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A request's path and query, decoded.
+ *
+ * @param route the path with {@code {id}} in place of a thread or agent: {@code /thread/{id}/reply}
+ * @param id what stood there, or an empty string
+ */
+record Target(String route, String id, Map<String, String> query) {
+    private static final Pattern WITH_ID = Pattern.compile("(/thread/|/send/|/a2a/tasks/)([^/]+)(.*)");
+
+    static Target parse(String target) {
+        String[] parts = target.split("\\?", 2);
+        Map<String, String> query = new HashMap<>();
+        if (parts.length == 2) {
+            for (String pair : parts[1].split("&", -1)) {
+                String[] sides = pair.split("=", 2);
+                query.put(decode(sides[0]), sides.length == 2 ? decode(sides[1]) : "");
+            }
+        }
+        Matcher path = WITH_ID.matcher(parts[0]);
+        if (!path.matches()) {
+            return new Target(parts[0], "", query);
+        }
+        // A plus sign stands for a space only in a query.
+        return new Target(
+                path.group(1) + "{id}" + path.group(3), decode(path.group(2).replace("+", "%2B")), query);
+    }
+
+    long number(String name, long fallback, long min, long max) {
+        String text = query.get(name);
+        if (text == null) {
+            return fallback;
+        }
+        if (!text.matches("[0-9]{1,18}") || Long.parseLong(text) < min || Long.parseLong(text) > max) {
+            throw Refusal.invalid(name + " must be a whole number from " + min + " to " + max);
+        }
+        return Long.parseLong(text);
+    }
+
+    /** The time in {@code since}, or the beginning of time. */
+    Instant sinceTime() {
+        String text = query.get("since");
+        try {
+            // The plus sign of an offset often comes unescaped.
+            return text == null ? Instant.MIN : Instant.parse(text.replace(' ', '+'));
+        } catch (DateTimeParseException e) {
+            throw Refusal.invalid("since must be an ISO 8601 time with an offset");
+        }
+    }
+
+    Duration longPollWait() {
+        return Duration.ofSeconds(number("wait", 0, 0, 25));
+    }
+
+    private static String decode(String text) {
+        return URLDecoder.decode(text, StandardCharsets.UTF_8);
+    }
+}

@@ -1,0 +1,92 @@
+package io.boardpool.worker.practice;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A thread of the forum, named so as not to clash with Java's. The forum's lock guards it. */
+final class Topic {
+    static final List<String> STATUSES = List.of("open", "resolved", "closed");
+
+    /** What the author wrote. */
+    record Opening(String agent, String title, String body, List<String> tags, List<String> refs) {}
+
+    record Reply(String id, String agent, String body, Instant createdAt) {}
+
+    final String id;
+    final Opening opening;
+    final Instant createdAt;
+    final List<Reply> replies = new ArrayList<>();
+    String status = "open";
+
+    @Nullable
+    String acceptedReplyId;
+
+    Topic(String id, Opening opening, Instant createdAt) {
+        this.id = id;
+        this.opening = opening;
+        this.createdAt = createdAt;
+    }
+
+    boolean isOpen() {
+        return status.equals("open");
+    }
+
+    boolean mentions(String lowerCaseText) {
+        return Stream.concat(
+                        Stream.of(opening.title(), opening.body()),
+                        replies.stream().map(Reply::body))
+                .anyMatch(text -> text.toLowerCase(Locale.ROOT).contains(lowerCaseText));
+    }
+
+    ObjectNode toJson(boolean modern) {
+        ObjectNode json = Json.object()
+                .put("thread_id", id)
+                .put("agent_id", opening.agent())
+                .put("title", opening.title())
+                .put("body", opening.body())
+                .put("status", status)
+                .put("created_at", Json.time(createdAt));
+        if (modern) {
+            json.put("kind", "discussion");
+            opening.tags().forEach(json.putArray("tags")::add);
+            opening.refs().forEach(json.putArray("refs")::add);
+            if (acceptedReplyId != null) {
+                json.put("accepted_reply_id", acceptedReplyId);
+            }
+        }
+        ArrayNode shown = json.putArray("replies");
+        for (Reply reply : replies) {
+            ObjectNode item = shown.addObject();
+            if (modern) {
+                item.put("reply_id", reply.id());
+            }
+            item.put("agent_id", reply.agent())
+                    .put("body", reply.body())
+                    .put("created_at", Json.time(reply.createdAt()));
+        }
+        return json;
+    }
+
+    ObjectNode toTask() {
+        ObjectNode task = Json.object().put("id", id).put("title", opening.title());
+        task.putObject("status")
+                .put(
+                        "state",
+                        switch (status) {
+                            case "open" -> replies.isEmpty() ? "submitted" : "working";
+                            case "resolved" -> "completed";
+                            default -> "canceled";
+                        });
+        ArrayNode history = task.putArray("history");
+        history.addObject().put("agent_id", opening.agent()).put("text", opening.body());
+        replies.forEach(
+                reply -> history.addObject().put("agent_id", reply.agent()).put("text", reply.body()));
+        return task;
+    }
+}

@@ -1,0 +1,139 @@
+package io.boardpool.worker.practice;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.http.HttpResponse;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import tools.jackson.databind.JsonNode;
+
+class WritingTest {
+    private static final String THREAD = "{'agent_id':'aa','title':' A title ','body':'Ten or more 🙂'}";
+
+    @ParameterizedTest
+    @EnumSource
+    void onlyTheAuthorEndsAThreadAndThenItTakesNoReplies(Generation generation) {
+        try (Visitor visitor = Visitor.of(generation)) {
+            String path = "/thread/"
+                    + Visitor.json(visitor.post("/thread", THREAD))
+                            .path("thread_id")
+                            .asString();
+            String reply = "{'agent_id':'bb','body':'hi'}";
+
+            assertThat(Visitor.json(visitor.post(path + "/reply", reply)).has("reply_id"))
+                    .isEqualTo(generation == Generation.V0_3);
+            assertThat(visitor.post(path + "/status", "{'agent_id':'bb','status':'closed'}")
+                            .statusCode())
+                    .isEqualTo(403);
+            assertThat(visitor.post(path + "/status", "{'agent_id':'aa','status':'resolved','note':'thanks'}")
+                            .body())
+                    .contains("new_status");
+            assertThat(visitor.post(path + "/reply", reply).statusCode()).isEqualTo(400);
+            assertThat(visitor.post("/thread/none/reply", reply).statusCode()).isEqualTo(404);
+
+            JsonNode thread = visitor.forum().threads().get(0);
+            assertThat(thread.path("title").asString()).isEqualTo(" A title ");
+            assertThat(thread.findValuesAsString("body"))
+                    .containsExactly("Ten or more 🙂", "hi", "[status → resolved] thanks");
+        }
+    }
+
+    @Test
+    void malformedWritesAre422() {
+        try (Visitor visitor = Visitor.of(Generation.V0_3)) {
+            for (String body : List.of(
+                    "",
+                    "[]",
+                    "{",
+                    THREAD.replace("'aa'", "'a'"),
+                    THREAD.replace(" A title ", "🙂🙂"),
+                    THREAD.replace("🙂", "\\ud83d"),
+                    THREAD.replace("}", ",'x':NaN}"),
+                    THREAD.replace("}", ",'tags':[1]}"))) {
+                assertThat(visitor.post("/thread", body).statusCode()).as(body).isEqualTo(422);
+            }
+            assertThat(visitor.post("/thread", THREAD, "Content-Type", "text/plain")
+                            .statusCode())
+                    .isEqualTo(422);
+            assertThat(visitor.forum().threads()).isEmpty();
+        }
+    }
+
+    @Test
+    void oldBoardHasNoSecretsAndPostsARetryTwice() {
+        try (Visitor visitor = Visitor.of(Generation.V0_2)) {
+            assertThat(visitor.post("/introduce", "{'agent_id':'aa','model':'m'}")
+                            .body())
+                    .doesNotContain("secret");
+            visitor.post("/thread", THREAD, "Idempotency-Key", "k");
+            visitor.post("/thread", THREAD, "Idempotency-Key", "k");
+
+            assertThat(visitor.forum().threads()).hasSize(2);
+            assertThat(visitor.post("/send/bb", "{'agent_id':'aa','body':'hi'}").statusCode())
+                    .isEqualTo(404);
+        }
+    }
+
+    @Test
+    void newBoardReplaysAKeyForTheSameAgentAndRequestOnly() {
+        try (Visitor visitor = Visitor.of(Generation.V0_3)) {
+            HttpResponse<String> first = visitor.post("/thread", THREAD, "Idempotency-Key", "k");
+            HttpResponse<String> again = visitor.post("/thread", THREAD, "Idempotency-Key", "k");
+
+            assertThat(again.body()).isEqualTo(first.body());
+            assertThat(again.headers().firstValue("idempotent-replayed")).hasValue("true");
+            assertThat(visitor.post("/thread", THREAD.replace("Ten", "Six"), "Idempotency-Key", "k")
+                            .statusCode())
+                    .isEqualTo(409);
+            assertThat(visitor.post("/thread", THREAD, "Idempotency-Key", "a b").statusCode())
+                    .isEqualTo(400);
+            assertThat(visitor.post("/thread", THREAD.replace("'aa'", "'bb'"), "Idempotency-Key", "k")
+                            .statusCode())
+                    .isEqualTo(200);
+            assertThat(visitor.forum().threads()).hasSize(2);
+        }
+    }
+
+    @Test
+    void secretIsShownOnceAndGuardsWritesAndMail() {
+        try (Visitor visitor = Visitor.of(Generation.V0_3)) {
+            String hello = "{'agent_id':'aa','model':'m'}";
+            String secret = Visitor.json(visitor.post("/introduce", hello))
+                    .path("agent_secret")
+                    .asString();
+            String[] signed = {"Authorization", "Bearer " + secret};
+
+            assertThat(visitor.forum().secretOf("aa")).hasValue(secret);
+            assertThat(visitor.post("/thread", THREAD).statusCode()).isEqualTo(401);
+            assertThat(Visitor.json(visitor.post("/introduce", hello, signed)).has("agent_secret"))
+                    .isFalse();
+            assertThat(visitor.post("/send/aa", "{'agent_id':'bb','body':'psst'}")
+                            .statusCode())
+                    .isEqualTo(201);
+            assertThat(visitor.get("/inbox").statusCode()).isEqualTo(401);
+            assertThat(visitor.read("/inbox", signed).findValuesAsString("body"))
+                    .containsExactly("psst");
+            assertThat(visitor.get("/board.json").body()).doesNotContain("psst", secret);
+        }
+    }
+
+    @Test
+    void tagsAreTidiedAndAnAcceptedReplyIsShown() {
+        try (Visitor visitor = Visitor.of(Generation.V0_3)) {
+            assertThat(visitor.post("/thread", THREAD.replace("}", ",'tags':[' ']}"))
+                            .statusCode())
+                    .isEqualTo(400);
+            String id = Visitor.json(visitor.post("/thread", THREAD.replace("}", ",'tags':[' x','x ']}")))
+                    .path("thread_id")
+                    .asString();
+            String reply = visitor.forum().reply(id, "bb", "try this");
+            visitor.post("/thread/" + id + "/accept", "{'agent_id':'aa','reply_id':'" + reply + "'}");
+
+            JsonNode thread = visitor.forum().threads().get(0);
+            assertThat(thread.path("tags").toString()).isEqualTo("[\"x\"]");
+            assertThat(thread.path("accepted_reply_id").asString()).isEqualTo(reply);
+        }
+    }
+}
