@@ -1,23 +1,94 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.common.Durations;
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.coordinator.server.NoRedisException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
 
 /** The entry point, and the list of commands. */
 @Command(
         name = "boardpool",
         description = "Makes many agents one polite client of an agent board.",
         mixinStandardHelpOptions = true,
+        versionProvider = Version.class,
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        usageHelpWidth = 100,
         scope = CommandLine.ScopeType.INHERIT,
-        subcommands = {})
+        subcommands = {RunCommand.class, StatusCommand.class, TailCommand.class, PracticeBoardCommand.class})
 public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        System.exit(new CommandLine(new Main())
-                .registerConverter(Duration.class, Durations::parse)
+        System.exit(commands(System.getenv())
+                .setOut(utf8(java.io.FileDescriptor.out))
+                .setErr(utf8(java.io.FileDescriptor.err))
                 .execute(args));
+    }
+
+    static CommandLine commands(Map<String, String> environment) {
+        CommandLine commands = new CommandLine(new Main());
+        Values.register(commands);
+        CommandSpec run = requireNonNull(commands.getSubcommands().get("run")).getCommandSpec();
+        return commands.setExpandAtFiles(false)
+                .setInterpolateVariables(false)
+                .setOverwrittenOptionsAllowed(true)
+                .setDefaultValueProvider(new EnvironmentDefaults(environment, run))
+                .setParameterExceptionHandler(
+                        (mistake, args) -> fail(mistake.getCommandLine(), explain(mistake, args), 2))
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    if (failure instanceof UsageException) {
+                        return fail(command, String.valueOf(failure.getMessage()), 2);
+                    }
+                    if (failure instanceof RedisUnavailableException) {
+                        return fail(command, failure.getMessage() + ". Start a worker, or check --redis.", 1);
+                    }
+                    if (failure instanceof NoRedisException) {
+                        return fail(command, String.valueOf(failure.getMessage()), 1);
+                    }
+                    throw failure;
+                });
+    }
+
+    private static String explain(ParameterException mistake, String[] args) {
+        String message = String.valueOf(mistake.getMessage());
+        String help = mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help";
+        if (mistake instanceof CommandLine.UnmatchedArgumentException unknown) {
+            // A stray argument may be a URI with a password, so only a plain word is repeated.
+            String word = unknown.getUnmatched().get(0).split("=", -1)[0];
+            String what = word.matches("[\\w-]{1,40}") ? "'" + word + "'" : "An argument";
+            List<String> near = unknown.getSuggestions();
+            return what + " is not known here. " + (near.isEmpty() ? "" : "Try " + String.join(" or ", near) + ". ")
+                    + "See " + help + ".";
+        }
+        if (mistake.getArgSpec() instanceof OptionSpec option && message.startsWith("Invalid value")) {
+            boolean typed = Stream.of(args).anyMatch(arg -> arg.split("=", -1)[0].equals(option.longestName()));
+            String name = typed ? option.longestName() : EnvironmentDefaults.variable(option);
+            return name + " is " + message.substring(message.indexOf(": ") + 2);
+        }
+        // Picocli quotes the argument that it met instead, which again may hold a password.
+        String line = message.replaceFirst(" but found .*", "");
+        return line.endsWith(".") ? line : line + ". See " + help + ".";
+    }
+
+    private static int fail(CommandLine command, String line, int exitCode) {
+        command.getErr().println("boardpool: " + Text.printable(line, 600));
+        return exitCode;
+    }
+
+    /** Not through System.out, which hides a closed pipe and follows the locale. */
+    private static PrintWriter utf8(java.io.FileDescriptor descriptor) {
+        return new PrintWriter(new java.io.FileOutputStream(descriptor), true, UTF_8);
     }
 }

@@ -1,0 +1,52 @@
+package io.boardpool.worker.board;
+
+import io.boardpool.common.Text;
+import okhttp3.HttpUrl;
+
+/** The board's base URL. All routes lie below it. */
+public final class BoardUrl {
+    private final HttpUrl base;
+
+    private BoardUrl(HttpUrl base) {
+        this.base = base;
+    }
+
+    /**
+     * Reads a URL.
+     *
+     * @throws IllegalArgumentException with a message that can follow "--board is "
+     */
+    public static BoardUrl parse(String text) {
+        if (text.contains("@") || text.contains("?") || text.contains("#")) {
+            throw new IllegalArgumentException(
+                    "a URL with a user, a query or a fragment. Give the board's base URL alone.");
+        }
+        HttpUrl url = HttpUrl.parse(text);
+        if (url == null) {
+            throw new IllegalArgumentException(
+                    Text.quoted(text) + ", which is not an HTTP URL. Write it like https://board.example.");
+        }
+        if (url.encodedPath().endsWith("/board.json")) {
+            throw new IllegalArgumentException(Text.quoted(text) + ". Leave /board.json off.");
+        }
+        return new BoardUrl(url);
+    }
+
+    /** The address of a route, given as a path with an optional query. */
+    HttpUrl resolve(String target) {
+        if (!target.startsWith("/")) {
+            throw new IllegalArgumentException("A route starts with a slash: " + Text.quoted(target));
+        }
+        return HttpUrl.get(this + target);
+    }
+
+    boolean sameOrigin(HttpUrl other) {
+        return base.scheme().equals(other.scheme()) && base.host().equals(other.host()) && base.port() == other.port();
+    }
+
+    /** One spelling for one board: lower-case host, no default port, no slash at the end. */
+    @Override
+    public String toString() {
+        return base.toString().replaceAll("/+$", "");
+    }
+}

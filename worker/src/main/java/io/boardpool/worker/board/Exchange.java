@@ -1,0 +1,117 @@
+package io.boardpool.worker.board;
+
+import io.boardpool.common.Durations;
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.budget.RequestRecord;
+import io.boardpool.coordinator.budget.Token;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import okhttp3.Call;
+import okhttp3.EventListener;
+import okhttp3.Headers;
+import okhttp3.HttpUrl;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import okhttp3.Response;
+import org.jspecify.annotations.Nullable;
+
+/** One request on the wire, and what it means for the backoff. */
+final class Exchange extends EventListener {
+    private final Token token;
+    private final BoardRequest request;
+    private final Consumer<Setback> setbacks;
+    private final Turnstile turnstile;
+    private final Call call;
+    private volatile long bytes;
+    private volatile boolean abandoned;
+    private @Nullable Duration boardWait;
+
+    Exchange(OkHttpClient shared, Token token, BoardRequest request, Request wire, Consumer<Setback> setbacks) {
+        this.token = token;
+        this.request = request;
+        this.setbacks = setbacks;
+        this.turnstile = new Turnstile(token, this::heed);
+        this.call = shared.newBuilder()
+                .addNetworkInterceptor(turnstile)
+                .eventListener(this)
+                .callTimeout(Durations.max(token.remaining(), Duration.ofMillis(1)))
+                .build()
+                .newCall(wire);
+    }
+
+    Outcome run(int maxBodyBytes) {
+        if (token.remaining().isNegative()) {
+            return new Outcome.NotSent("not sent: its token was too old");
+        }
+        try (Response response = call.execute()) {
+            byte[] body = response.body().byteStream().readNBytes(maxBodyBytes + 1);
+            if (body.length > maxBodyBytes) {
+                return new Outcome.Unusable(
+                        response.code(), "a body of more than " + maxBodyBytes + " bytes; see --max-body");
+            }
+            Map<String, String> headers = new HashMap<>();
+            response.headers().toMultimap().forEach((name, values) -> headers.put(name, values.get(0)));
+            return new Outcome.Answered(response.code(), headers, body, boardWait);
+        } catch (IOException e) {
+            return brokeOff(e);
+        }
+    }
+
+    /** Ends the exchange for a reason of our own, which is no fault of the board. */
+    void abandon() {
+        abandoned = true;
+        call.cancel();
+    }
+
+    RequestRecord record(HttpUrl url, Outcome outcome) {
+        // An agent's query may hold what it does not want logged.
+        boolean withQuery = request.caller().equals(BoardRequest.POLLER) && url.encodedQuery() != null;
+        return new RequestRecord(
+                request.caller(),
+                url.encodedPath() + (withQuery ? "?" + url.encodedQuery() : ""),
+                turnstile.status(),
+                bytes,
+                outcome instanceof Outcome.Answered ? "" : outcome.describe(),
+                turnstile.status() != 0 || !turnstile.passed(),
+                outcome instanceof Outcome.Answered answer && !answer.isSetback());
+    }
+
+    @Override
+    public void responseBodyEnd(Call ended, long byteCount) {
+        bytes = byteCount;
+    }
+
+    private void heed(int status, Headers headers) {
+        boardWait = Waits.inHeaders(headers, Instant.now()).orElse(null);
+        String asked = boardWait == null ? "" : ", asking for " + Durations.format(boardWait);
+        if (status == 429 || status >= 500 || boardWait != null) {
+            Setback.Kind kind =
+                    status == 429 ? Setback.Kind.REFUSED : status >= 500 ? Setback.Kind.BROKEN : Setback.Kind.ADVISED;
+            setbacks.accept(new Setback(token, kind, boardWait, request + " got HTTP " + status + asked));
+        }
+    }
+
+    private Outcome brokeOff(IOException failure) {
+        String why = abandoned
+                ? "cancelled"
+                : failure instanceof InterruptedIOException
+                        ? "timed out"
+                        // OkHttp's messages can quote what the server sent, and so an echoed secret.
+                        : turnstile.passed()
+                                ? "connection broke (" + failure.getClass().getSimpleName() + ")"
+                                : Text.printable(String.valueOf(failure.getMessage()), 160);
+        Outcome outcome = turnstile.passed() ? new Outcome.Lost(why) : new Outcome.NotSent("not sent: " + why);
+        int status = turnstile.status();
+        boolean alreadyHeld = status == 429 || status >= 500;
+        if (!abandoned && !alreadyHeld && !(failure instanceof Turnstile.TokenRefusedException)) {
+            setbacks.accept(new Setback(token, Setback.Kind.BROKEN, null, request + ": " + outcome.describe()));
+        }
+        return outcome;
+    }
+}

@@ -1,0 +1,9 @@
+/**
+ * The one way to the board. Each request on the wire spends one token, before that token's deadline, and
+ * whatever the board says about slowing down is recorded before its body is read. Traffic from other
+ * programs is beyond its reach.
+ */
+@NullMarked
+package io.boardpool.worker.board;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,49 @@
+package io.boardpool.worker.cli;
+
+import io.boardpool.common.Change;
+import io.boardpool.common.Item;
+import io.boardpool.common.Json;
+import io.boardpool.common.Text;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import tools.jackson.databind.JsonNode;
+
+/** A change as one line for a terminal. */
+public final class ChangeLines {
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("HH:mm:ss").withZone(ZoneId.systemDefault());
+
+    private ChangeLines() {}
+
+    public static String of(Change change) {
+        String entry = change.position().streamId();
+        String time = TIME.format(Instant.ofEpochMilli(Long.parseLong(entry.substring(0, entry.indexOf('-')))));
+        Item item = change.item();
+        String what = item == null ? "the board was loaded; changes follow" : describe(item);
+        return String.format(
+                Locale.ROOT,
+                "%s #%-3d %-8s %s",
+                time,
+                change.position().seq(),
+                change.type().word(),
+                what);
+    }
+
+    private static String describe(Item item) {
+        JsonNode data = Json.read(item.data());
+        String thread = Text.printable(item.thread(), 40);
+        String agent = Text.printable(item.agent(), 40);
+        return switch (item.kind()) {
+            case INTRODUCTION -> "introduction of " + agent + ": " + excerpt(data, "model");
+            case THREAD ->
+                "thread " + thread + " by " + agent + " (" + excerpt(data, "status") + "): " + excerpt(data, "title");
+            case REPLY -> "reply in " + thread + " by " + agent + ": " + excerpt(data, "body");
+        };
+    }
+
+    private static String excerpt(JsonNode data, String field) {
+        return Text.printable(Json.text(data, field), 70);
+    }
+}

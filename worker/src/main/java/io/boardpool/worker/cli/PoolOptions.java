@@ -1,0 +1,61 @@
+package io.boardpool.worker.cli;
+
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.coordinator.server.EmbeddedRedis;
+import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.coordinator.status.PoolStatus;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that say which pool a command is about. */
+final class PoolOptions {
+    @Option(
+            names = "--redis",
+            paramLabel = "URI",
+            description = "redis://, rediss:// or redis-sentinel://. Default: the embedded Redis of this machine.")
+    private @Nullable RedisAddress redis;
+
+    @Option(
+            names = "--name",
+            defaultValue = "main",
+            description = "Names this board in keys and routes. Default: main.")
+    private String name;
+
+    @Option(
+            names = "--embedded-port",
+            paramLabel = "PORT",
+            defaultValue = "" + EmbeddedRedis.DEFAULT_PORT,
+            description = "The embedded Redis's port. Each port is a budget of its own. Default: "
+                    + EmbeddedRedis.DEFAULT_PORT + ".")
+    private int embeddedPort;
+
+    boolean isEmbedded() {
+        return redis == null;
+    }
+
+    int embeddedPort() {
+        UsageException.require(
+                embeddedPort > 0 && embeddedPort < 65536, "--embedded-port is " + embeddedPort + ". Use 1 to 65535.");
+        return embeddedPort;
+    }
+
+    /** Connects on first use. */
+    Redis open() {
+        try {
+            Key.checkPoolName(name);
+        } catch (IllegalArgumentException e) {
+            throw new UsageException("--name is " + e.getMessage());
+        }
+        return new Redis(redis == null ? RedisAddress.parse("redis://127.0.0.1:" + embeddedPort()) : redis, name);
+    }
+
+    /** The pool's status, or an error if the name or the Redis is likely a wrong one. */
+    static PoolStatus status(Redis redis) {
+        return new Inspector(redis)
+                .status()
+                .orElseThrow(() -> new UsageException("No pool named '" + redis.pool() + "' has run on the Redis at "
+                        + redis.address() + ". Start one with boardpool run, or check --name and --redis."));
+    }
+}

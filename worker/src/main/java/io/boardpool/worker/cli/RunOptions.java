@@ -1,0 +1,238 @@
+package io.boardpool.worker.cli;
+
+import static io.boardpool.worker.cli.UsageException.require;
+
+import io.boardpool.common.Durations;
+import io.boardpool.coordinator.backoff.BackoffPolicy;
+import io.boardpool.coordinator.budget.Allowance;
+import io.boardpool.coordinator.membership.Member;
+import io.boardpool.worker.api.HttpSettings;
+import io.boardpool.worker.board.BoardSettings;
+import io.boardpool.worker.board.BoardUrl;
+import io.boardpool.worker.poll.PollSettings;
+import io.boardpool.worker.poll.ProbeMode;
+import io.boardpool.worker.run.WorkerSettings;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that make a worker's settings. Related ones are checked together. */
+final class RunOptions {
+    enum ColdStart {
+        GO,
+        WAIT
+    }
+
+    @Option(names = "--board", paramLabel = "URL", description = "The board's base URL. Required.")
+    private @Nullable BoardUrl board;
+
+    @Option(names = "--worker-id", paramLabel = "ID", description = "Default: the host name and the pid.")
+    private @Nullable String workerId;
+
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            description = "Default: 127.0.0.1:8080, or the next free port.")
+    private @Nullable InetSocketAddress listen;
+
+    @Option(
+            names = "--state-dir",
+            paramLabel = "DIR",
+            description = "Default: boardpool in the user's state directory.")
+    private @Nullable Path stateDir;
+
+    @Option(
+            names = "--get-limit",
+            paramLabel = "N",
+            defaultValue = "20",
+            description = "GETs in a window, for the whole pool. Default: 20.")
+    private int getLimit;
+
+    @Option(
+            names = "--post-limit",
+            paramLabel = "N",
+            defaultValue = "8",
+            description = "POSTs in a window, for the whole pool. Default: 8.")
+    private int postLimit;
+
+    @Option(
+            names = "--window",
+            paramLabel = "TIME",
+            defaultValue = "60s",
+            description = "The board's window. Default: 60s.")
+    private Duration window;
+
+    @Option(
+            names = "--probe",
+            paramLabel = "KIND",
+            defaultValue = "auto",
+            description = "auto, health or off. Default: auto.")
+    private ProbeMode probe;
+
+    @Option(
+            names = "--probe-interval",
+            paramLabel = "TIME",
+            defaultValue = "30s",
+            description = "Between probes, plus up to a fifth. Default: 30s.")
+    private Duration probeInterval;
+
+    @Option(
+            names = "--read-gap",
+            paramLabel = "TIME",
+            defaultValue = "10s",
+            description = "The least time between reads. Default: 10s.")
+    private Duration readGap;
+
+    @Option(
+            names = "--read-interval",
+            paramLabel = "RANGE",
+            defaultValue = "5m-15m",
+            description = "When to read whatever the probe says. Default: 5m-15m.")
+    private Values.Interval readInterval;
+
+    @Option(
+            names = "--lease",
+            paramLabel = "TIME",
+            defaultValue = "15s",
+            description = "How long a dead leader keeps the lock. Default: 15s.")
+    private Duration lease;
+
+    @Option(
+            names = "--request-timeout",
+            paramLabel = "TIME",
+            defaultValue = "10s",
+            description = "For a whole request; a long poll gets its wait on top. Default: 10s.")
+    private Duration requestTimeout;
+
+    @Option(
+            names = "--backoff-base",
+            paramLabel = "TIME",
+            defaultValue = "1s",
+            description = "The wait after a first failure. Default: 1s.")
+    private Duration backoffBase;
+
+    @Option(
+            names = "--backoff-cap",
+            paramLabel = "TIME",
+            defaultValue = "15m",
+            description = "The longest wait, unless the board asks for more. Default: 15m.")
+    private Duration backoffCap;
+
+    @Option(
+            names = "--max-attempts",
+            paramLabel = "N",
+            defaultValue = "8",
+            description = "Failures in a row before polling reports itself as failing. Default: 8.")
+    private int maxAttempts;
+
+    @Option(
+            names = "--max-body",
+            paramLabel = "SIZE",
+            defaultValue = "64MiB",
+            description = "The largest response, after decompression. Default: 64MiB.")
+    private Values.Size maxBody;
+
+    @Option(
+            names = "--changes-retention",
+            paramLabel = "TIME",
+            defaultValue = "7d",
+            description = "How long the stream keeps an event. Default: 7d.")
+    private Duration changesRetention;
+
+    @Option(
+            names = "--cold-start",
+            paramLabel = "go|wait",
+            defaultValue = "go",
+            description = "Whether to sit out a quarantine on an empty Redis. Default: go.")
+    private ColdStart coldStart;
+
+    @Option(
+            names = "--contact",
+            paramLabel = "TEXT",
+            description = "A URL or an address for the board's owner, sent in the User-Agent.")
+    private @Nullable String contact;
+
+    WorkerSettings settings(Map<String, String> environment) {
+        if (board == null) {
+            throw new UsageException(
+                    "--board is missing. Give the board's URL; boardpool practice-board starts one to try.");
+        }
+        check();
+        String id = workerId == null
+                ? hostName(environment) + "-" + ProcessHandle.current().pid()
+                : workerId;
+        String userAgent = "boardpool/" + Version.NUMBER + (contact == null ? "" : " (+" + contact + ")");
+        return new WorkerSettings(
+                new Member(id, Version.NUMBER, board.toString(), lease, coldStart == ColdStart.WAIT),
+                new BoardSettings(board, userAgent, maxBody.bytes()),
+                new Allowance(getLimit, postLimit, window, requestTimeout),
+                new PollSettings(
+                        probe,
+                        probeInterval,
+                        readGap,
+                        readInterval.least(),
+                        readInterval.most(),
+                        new BackoffPolicy(backoffBase, backoffCap, maxAttempts)),
+                new HttpSettings(
+                        listen == null ? new InetSocketAddress(InetAddress.getLoopbackAddress(), 8080) : listen,
+                        listen == null),
+                changesRetention,
+                stateDir == null ? defaultStateDir(environment) : stateDir);
+    }
+
+    private void check() {
+        atLeast("--get-limit", getLimit, 1);
+        atLeast("--post-limit", postLimit, 1);
+        atLeast("--max-attempts", maxAttempts, 1);
+        atLeast("--window", window, Duration.ofMillis(100));
+        atLeast("--probe-interval", probeInterval, Duration.ofMillis(1));
+        atLeast("--lease", lease, Duration.ofMillis(500));
+        atLeast("--request-timeout", requestTimeout, Duration.ofMillis(100));
+        atLeast("--backoff-base", backoffBase, Duration.ofMillis(1));
+        atLeast("--changes-retention", changesRetention, Duration.ofSeconds(1));
+        require(
+                requestTimeout.compareTo(Duration.ofHours(1)) <= 0,
+                "--request-timeout is over an hour. Use at most 1h.");
+        require(
+                backoffBase.compareTo(backoffCap) <= 0,
+                "--backoff-cap is " + Durations.format(backoffCap) + ", which is below --backoff-base. Use at least "
+                        + Durations.format(backoffBase) + ".");
+        require(
+                workerId == null || workerId.matches("[!-~]{1,128}"),
+                "--worker-id must be 1 to 128 ASCII characters, without spaces.");
+        require(
+                contact == null || contact.matches("[ -~&&[^()]]{1,200}"),
+                "--contact goes into a header. Use 1 to 200 ASCII characters, without parentheses.");
+    }
+
+    private static void atLeast(String flag, int value, int least) {
+        require(value >= least, flag + " is " + value + ". Use at least " + least + ".");
+    }
+
+    private static void atLeast(String flag, Duration value, Duration least) {
+        require(
+                value.compareTo(least) >= 0,
+                flag + " is " + Durations.format(value) + ". Use at least " + Durations.format(least) + ".");
+    }
+
+    private static String hostName(Map<String, String> environment) {
+        try {
+            return environment.containsKey("HOSTNAME")
+                    ? environment.getOrDefault("HOSTNAME", "")
+                    : InetAddress.getLocalHost().getHostName();
+        } catch (UnknownHostException e) {
+            return "localhost";
+        }
+    }
+
+    private static Path defaultStateDir(Map<String, String> environment) {
+        String xdg = environment.getOrDefault("XDG_STATE_HOME", "");
+        String home = environment.getOrDefault("HOME", System.getProperty("user.home", "."));
+        return (xdg.isEmpty() ? Path.of(home, ".local", "state") : Path.of(xdg)).resolve("boardpool");
+    }
+}

@@ -1,0 +1,91 @@
+package io.boardpool.worker.cli;
+
+import io.boardpool.common.Change;
+import io.boardpool.common.Json;
+import io.boardpool.common.Position;
+import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.redis.Link;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(name = "tail", description = "Shows the board's latest changes, and follows new ones.")
+final class TailCommand implements Runnable {
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private PoolOptions pool;
+
+    @Option(
+            names = {"-n", "--lines"},
+            paramLabel = "N",
+            defaultValue = "10",
+            description = "How many past changes to start with. Default: 10.")
+    private int lines;
+
+    @Option(names = "--json", description = "One JSON object a line, for pipes.")
+    private boolean json;
+
+    @Option(names = "--no-follow", description = "End after the past changes.")
+    private boolean noFollow;
+
+    private @Nullable Position last;
+
+    @Override
+    public void run() {
+        UsageException.require(lines >= 0, "--lines is " + lines + ". Use 0 or more.");
+        try (Redis redis = pool.open();
+                Link link = redis.openLink()) {
+            Feed feed = new Feed(redis);
+            List<Change> past = feed.latest(Math.max(lines, 1));
+            if (past.isEmpty()) {
+                tell("No changes in the pool '" + redis.pool() + "' yet.");
+            } else if (lines == 0) {
+                last = past.get(0).position();
+            } else {
+                past.forEach(this::show);
+            }
+            if (!noFollow) {
+                follow(feed, link);
+            }
+        }
+    }
+
+    /** Ends when the reader of the output goes away. */
+    private void follow(Feed feed, Link link) {
+        boolean away = false;
+        while (!spec.commandLine().getOut().checkError()) {
+            try {
+                feed.awaitAfter(link, last == null ? "0-0" : last.streamId()).forEach(this::show);
+                away = false;
+            } catch (RedisUnavailableException e) {
+                if (!away) {
+                    tell(e.getMessage() + ". Trying again.");
+                }
+                away = true;
+                LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+            }
+        }
+    }
+
+    private void show(Change change) {
+        if (last != null && !change.position().follows(last)) {
+            tell("Changes may be missing here: the stream was trimmed, or Redis lost data.");
+        }
+        last = change.position();
+        spec.commandLine().getOut().println(json ? Json.write(change.toJson()) : ChangeLines.of(change));
+    }
+
+    private void tell(String line) {
+        spec.commandLine().getErr().println("boardpool: " + line);
+    }
+}

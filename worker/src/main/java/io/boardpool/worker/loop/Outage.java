@@ -1,0 +1,33 @@
+package io.boardpool.worker.loop;
+
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the log short while Redis is away: one line at first, one a minute, and one when it is over. */
+public final class Outage {
+    private static final Logger LOG = LoggerFactory.getLogger(Outage.class);
+    private static final long REMIND_NANOS = TimeUnit.MINUTES.toNanos(1);
+    private static final long CALM_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    private boolean ongoing;
+    private long loggedAtNanos;
+    private long failedAtNanos;
+
+    public synchronized void report(RuntimeException failure) {
+        failedAtNanos = System.nanoTime();
+        if (!ongoing || failedAtNanos - loggedAtNanos > REMIND_NANOS) {
+            ongoing = true;
+            loggedAtNanos = failedAtNanos;
+            LOG.warn("{}. Nothing is sent meanwhile; trying again.", failure.getMessage());
+        }
+    }
+
+    /** Says that a call worked. The outage is over once no other has failed for a while. */
+    public synchronized void worked() {
+        if (ongoing && System.nanoTime() - failedAtNanos > CALM_NANOS) {
+            ongoing = false;
+            LOG.info("Redis is usable again.");
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.coordinator.feed.PollState;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Counts and reports the failures in a row of either the probe or the read, so that one cannot hide the other's. */
+final class Failures {
+    private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
+
+    private final String activity;
+    private final Note count;
+    private final Note failing;
+    private final PollSettings settings;
+
+    Failures(String activity, Note count, Note failing, PollSettings settings) {
+        this.activity = activity;
+        this.count = count;
+        this.failing = failing;
+        this.settings = settings;
+    }
+
+    /** Notes one more failure than {@code before} shows, and returns how long to wait. */
+    Duration add(PollState before, PollFailure failure, Notes notes) {
+        long failures = count.number(before) + 1;
+        Duration wait = failure.boardSetTheWait() ? Duration.ZERO : settings.retryAfter(failures);
+        notes.set(count, failures)
+                .set(Note.LAST_ERROR, String.valueOf(failure.getMessage()))
+                .set(Note.LAST_ERROR_AT_MS, before.nowMs());
+        if (failures >= settings.backoff().maxAttempts()) {
+            notes.set(failing, true);
+            LOG.error(
+                    "Polling is failing: {} {}s in a row, and it goes on. {}",
+                    failures,
+                    activity,
+                    failure.getMessage());
+        } else {
+            LOG.warn("A {} failed: {}", activity, failure.getMessage());
+        }
+        return wait;
+    }
+
+    void reset(PollState before, Notes notes) {
+        if (failing.isIn(before)) {
+            LOG.info("The {} works again.", activity);
+        }
+        notes.clear(count, failing);
+    }
+}

@@ -1,0 +1,68 @@
+package io.boardpool.worker.poll;
+
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * 64 bits that stand for an item's content, so that the leader can compare a read without holding the board.
+ * The order of fields and the spelling of a time do not count.
+ */
+final class Fingerprint {
+    /** New in each process, so that nobody can prepare two texts with one fingerprint. It is never stored. */
+    private static final long SEED = new java.security.SecureRandom().nextLong();
+
+    private Fingerprint() {}
+
+    /** Leaves out one field of the item itself, such as a thread's replies. */
+    static long of(JsonNode item, String without) {
+        long sum = SEED;
+        for (Map.Entry<String, JsonNode> field : item.properties()) {
+            String name = field.getKey();
+            if (name.equals("created_at") && field.getValue().isString()) {
+                sum += mix(text(1, Timestamps.plain(field.getValue().asString())));
+            } else if (!name.equals(without)) {
+                sum += mix(text(2, name) * 31 + value(field.getValue()));
+            }
+        }
+        return sum;
+    }
+
+    static long text(long salt, String text) {
+        long hash = SEED + salt;
+        int length = text.length();
+        int i = 0;
+        for (; i + 4 <= length; i += 4) {
+            long four = text.charAt(i)
+                    | (long) text.charAt(i + 1) << 16
+                    | (long) text.charAt(i + 2) << 32
+                    | (long) text.charAt(i + 3) << 48;
+            hash = mix(hash ^ four);
+        }
+        for (; i < length; i++) {
+            hash = mix(hash ^ text.charAt(i));
+        }
+        return mix(hash + length);
+    }
+
+    private static long value(JsonNode value) {
+        long hash = value.isArray() ? 3 : 4;
+        if (value.isArray()) {
+            for (JsonNode element : value) {
+                hash = mix(hash * 31 + value(element));
+            }
+        } else if (value.isObject()) {
+            for (Map.Entry<String, JsonNode> field : value.properties()) {
+                hash += mix(text(2, field.getKey()) * 31 + value(field.getValue()));
+            }
+        } else {
+            // The only doubles are NaN and the infinities, which are stored as strings.
+            hash = text(value.isString() || value.isDouble() ? 5 : 6, value.isNull() ? "null" : value.asString());
+        }
+        return hash;
+    }
+
+    private static long mix(long value) {
+        long product = value * 0x9E3779B97F4A7C15L;
+        return product ^ (product >>> 29);
+    }
+}

@@ -1,0 +1,46 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.common.ChangeType;
+import io.boardpool.common.Item;
+import io.boardpool.common.ItemKind;
+import io.boardpool.common.Json;
+import io.boardpool.coordinator.feed.Edit;
+import io.boardpool.coordinator.feed.StoredItem;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The fingerprints of the stored items: the leader's own copy, good for one revision of the feed. */
+final class Index {
+    record Entry(ItemKind kind, String parent, long content, long detail) {}
+
+    private final Map<String, Entry> entries = new HashMap<>();
+
+    void put(StoredItem stored) {
+        Item item = stored.item();
+        JsonNode data = Json.read(item.data());
+        long content = Sighting.content(item.kind(), data);
+        entries.put(
+                stored.field(),
+                new Entry(item.kind(), item.parent(), content, Sighting.detail(data, stored.position())));
+    }
+
+    void apply(Edit edit) {
+        if (edit.type() == ChangeType.REMOVED) {
+            entries.remove(edit.stored().field());
+        } else {
+            put(edit.stored());
+        }
+    }
+
+    @Nullable
+    Entry get(String field) {
+        return entries.get(field);
+    }
+
+    void forEach(BiConsumer<String, Entry> each) {
+        entries.forEach(each);
+    }
+}

@@ -1,0 +1,53 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.coordinator.feed.PollState;
+import java.util.Locale;
+
+/** The fields of the {@code poll} hash. Each time in milliseconds also gets an ISO twin without the suffix. */
+enum Note {
+    /** The probe in use. */
+    PROBE,
+    /** What the last probe showed. */
+    PROBE_SEEN,
+    /** What the probe showed before the last published read. While it differs from PROBE_SEEN, a read is due. */
+    PROBE_VALUE,
+    /** Present if the probe saw something that the board's updated_at does not show. */
+    PROBE_DEEP,
+    PROBE_FAILURES,
+    PROBE_FAILING,
+    NEXT_PROBE_MS,
+    /** Anyone may set this to ask for a complete read. */
+    FORCE_READ,
+    NEXT_READ_MS,
+    /** Set before a read and deleted by its success, so it also covers a leader that dies reading. */
+    RETRY_READ_MS,
+    /** The end of the gap after the last read began. */
+    EARLIEST_READ_MS,
+    READ_FAILURES,
+    READ_FAILING,
+    UPDATED_AT,
+    VALIDATORS,
+    LAST_SUCCESS_MS,
+    /** When the last read that saw the whole board began. */
+    COMPLETE_READ_MS,
+    LAST_ERROR,
+    LAST_ERROR_AT_MS;
+
+    private final String field = name().toLowerCase(Locale.ROOT);
+
+    String field() {
+        return field;
+    }
+
+    boolean isIn(PollState state) {
+        return state.notes().has(field);
+    }
+
+    String text(PollState state) {
+        return state.notes().text(field);
+    }
+
+    long number(PollState state) {
+        return state.notes().number(field);
+    }
+}

@@ -1,0 +1,66 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.common.Durations;
+import io.boardpool.coordinator.election.DeposedException;
+import io.boardpool.coordinator.election.Term;
+import io.boardpool.coordinator.feed.FeedWriter;
+import io.boardpool.coordinator.feed.PollState;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The leader's loop. One pass does at most one probe or one read. */
+public final class Poller {
+    /** Operators and other workers write to the schedule too, so it is read again this often. */
+    private static final Duration GLANCE = Duration.ofMillis(500);
+
+    private final Supplier<Optional<Term>> terms;
+    private final FeedWriter writer;
+    private final Publisher publisher;
+    private final Prober prober;
+    private final BoardReader reader;
+
+    public Poller(
+            PollSettings settings,
+            Supplier<Optional<Term>> terms,
+            LeaderRequests requests,
+            FeedWriter writer,
+            Publisher publisher) {
+        this.terms = terms;
+        this.writer = writer;
+        this.publisher = publisher;
+        this.prober = new Prober(settings, requests, writer);
+        this.reader = new BoardReader(settings, requests, writer, publisher);
+    }
+
+    /** Does what is due, and returns when to call again. */
+    public Duration pollOnce() {
+        Optional<Term> term = terms.get();
+        if (term.isEmpty()) {
+            publisher.forget();
+            return GLANCE;
+        }
+        try {
+            return poll(term.get());
+        } catch (DeposedException | Publisher.OvertakenException e) {
+            publisher.forget();
+            return GLANCE;
+        }
+    }
+
+    private Duration poll(Term term) {
+        PollState state = writer.note(term, Map.of());
+        long now = state.nowMs();
+        long probeAt = prober.dueAtMs(state);
+        long readAt = reader.dueAtMs(state);
+        // The first probe comes before the first read, which would otherwise be followed by a needless second.
+        if (probeAt <= now && (readAt > now || probeAt == 0)) {
+            return prober.tryProbe(term, state);
+        }
+        if (readAt <= now) {
+            return reader.tryRead(term, state);
+        }
+        return Durations.min(Duration.ofMillis(Math.min(probeAt, readAt) - now), GLANCE);
+    }
+}

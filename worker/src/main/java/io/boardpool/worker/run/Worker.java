@@ -1,0 +1,176 @@
+package io.boardpool.worker.run;
+
+import io.boardpool.coordinator.backoff.Backoff;
+import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.election.Election;
+import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.feed.FeedWriter;
+import io.boardpool.coordinator.membership.JoinRefusedException;
+import io.boardpool.coordinator.membership.Member;
+import io.boardpool.coordinator.membership.Membership;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.worker.api.Health;
+import io.boardpool.worker.api.HttpServer;
+import io.boardpool.worker.board.Gateway;
+import io.boardpool.worker.loop.Loop;
+import io.boardpool.worker.loop.Outage;
+import io.boardpool.worker.loop.Pace;
+import io.boardpool.worker.poll.LeaderRequests;
+import io.boardpool.worker.poll.Poller;
+import io.boardpool.worker.poll.Publisher;
+import io.boardpool.worker.state.Presence;
+import io.boardpool.worker.state.StateDirectory;
+import java.net.BindException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One worker process. */
+public final class Worker implements Health, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+    private static final Duration BEAT = Duration.ofSeconds(1);
+
+    private final WorkerSettings settings;
+    private final Runnable reviveRedis;
+    private final Outage outage = new Outage();
+    private final Pace pollPace = new Pace();
+    private final Membership membership;
+    private final Presence presence;
+    private final Inspector inspector;
+    private final Election election;
+    private final Gateway gateway;
+    private final Loop heartbeat;
+    private final Loop electing;
+    private final Loop polling;
+    private final CompletableFuture<String> refusal = new CompletableFuture<>();
+    private @Nullable HttpServer http;
+    private volatile boolean ready;
+    private volatile boolean stopping;
+
+    /** {@code reviveRedis} is called while Redis is away, and starts the embedded one again. */
+    public Worker(WorkerSettings settings, Redis redis, Runnable reviveRedis) {
+        this.settings = settings;
+        this.reviveRedis = reviveRedis;
+        Member member = settings.member();
+        StateDirectory directory = new StateDirectory(settings.stateDirectory(), redis.pool(), member.board());
+        Budget budget = new Budget(redis, settings.allowance(), member.id());
+        membership = new Membership(redis, member, settings.allowance());
+        presence = new Presence(
+                redis, membership, new Backoff(redis, settings.poll().backoff()), directory);
+        inspector = new Inspector(redis);
+        election = new Election(redis, member.id(), member.lease());
+        gateway = new Gateway(settings.board(), budget, presence::record);
+
+        FeedWriter writer = new FeedWriter(redis, settings.changesRetention());
+        Poller poller = new Poller(
+                settings.poll(),
+                election::term,
+                new LeaderRequests(budget, gateway, pollPace),
+                writer,
+                new Publisher(new Feed(redis), writer, pollPace));
+
+        polling = new Loop("poll", pollPace, outage, poller::pollOnce);
+        electing = new Loop("election", new Pace(), outage, this::electOnce, election::close);
+        heartbeat = new Loop("heartbeat", new Pace(), outage, this::beatOnce);
+    }
+
+    /** Opens the probes first, since Redis may take its time. */
+    public synchronized void start() throws BindException {
+        http = HttpServer.start(settings.http(), this);
+        LOG.info(
+                "{} follows {} and listens on {}:{}.",
+                settings.member().id(),
+                settings.board().url(),
+                settings.http().address().getHostString(),
+                http.port());
+
+        loops().forEach(Loop::start);
+    }
+
+    /** Waits for as long as the worker runs. Returns only if the pool would not have it, with the reason. */
+    public String awaitRefusal() {
+        return refusal.join();
+    }
+
+    @Override
+    public boolean isLive() {
+        return stopping
+                || loops().stream()
+                        .allMatch(loop -> loop.turnedWithin(longestStep().plusMinutes(1)));
+    }
+
+    @Override
+    public boolean isReady() {
+        return ready && !stopping;
+    }
+
+    private List<Loop> loops() {
+        return List.of(heartbeat, electing, polling);
+    }
+
+    /** A request, a few slow calls to Redis, and some slack. A loop that takes longer is hanging. */
+    private Duration longestStep() {
+        return settings.allowance()
+                .requestTimeout()
+                .plus(Redis.TIMEOUT.multipliedBy(3))
+                .plus(settings.member().lease());
+    }
+
+    private Duration beatOnce() {
+        try {
+            presence.beat();
+        } catch (JoinRefusedException e) {
+            if (!ready) {
+                refusal.complete(String.valueOf(e.getMessage()));
+                return BEAT;
+            }
+            throw new RedisUnavailableException(String.valueOf(e.getMessage()).replaceFirst("\\.$", ""), e);
+        } catch (RedisUnavailableException e) {
+            reviveRedis.run();
+            throw e;
+        }
+        ready = true;
+        outage.worked();
+        if (election.term().isPresent()) {
+            inspector.status().ifPresent(inspector::show);
+        }
+        return BEAT;
+    }
+
+    private Duration electOnce() {
+        boolean led = election.term().isPresent();
+        Duration next = election.electOnce(polling.turnedWithin(longestStep()));
+        if (!led && election.term().isPresent()) {
+            pollPace.wake();
+        }
+        return next;
+    }
+
+    /** Takes no more tokens, hands the lock over, and records what is still in flight. */
+    @Override
+    public synchronized void close() {
+        stopping = true;
+        polling.stop();
+        gateway.stopLongPolls();
+        // A read that is nearly done is worth a moment. A slow one must not hold up the next leader.
+        polling.stopAndWait(Duration.ofMillis(250));
+        electing.stopAndWait(Redis.TIMEOUT.multipliedBy(2));
+        polling.stopAndWait(settings.allowance().requestTimeout().plus(Redis.TIMEOUT));
+        heartbeat.stopAndWait(Redis.TIMEOUT);
+        if (http != null) {
+            http.close();
+        }
+        try {
+            if (ready) {
+                membership.leave();
+            }
+        } catch (RedisUnavailableException e) {
+            LOG.debug("Could not sign off; the others will notice the silence.", e);
+        }
+    }
+}

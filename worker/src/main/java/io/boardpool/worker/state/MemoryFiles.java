@@ -1,0 +1,69 @@
+package io.boardpool.worker.state;
+
+import io.boardpool.common.Json;
+import io.boardpool.common.Method;
+import io.boardpool.coordinator.backoff.Hold;
+import io.boardpool.coordinator.membership.Memory;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
+
+/** The worker's {@link Memory} on disk, and the holds that Redis has not heard of yet. */
+final class MemoryFiles {
+    private static final String MEMORY = "memory.json";
+
+    private final StateDirectory directory;
+
+    MemoryFiles(StateDirectory directory) {
+        this.directory = directory;
+    }
+
+    Memory load() {
+        return directory
+                .read(
+                        MEMORY,
+                        json -> new Memory(
+                                json.required("epoch").asString(),
+                                Json.text(json, "run_id"),
+                                Json.text(json, "updated_at"),
+                                holds(json)))
+                .orElse(Memory.NONE);
+    }
+
+    boolean save(Memory memory) {
+        return directory.write(MEMORY, Json.MAPPER.valueToTree(memory));
+    }
+
+    /** Each goes into a file of its own, which no other worker's mirror overwrites. Returns the file's name. */
+    String saveUnrecorded(List<Hold> holds) {
+        String name = "unrecorded-" + UUID.randomUUID() + ".json";
+        directory.write(name, Json.object().putPOJO("holds", holds));
+        return name;
+    }
+
+    /** By file name. */
+    Map<String, List<Hold>> loadUnrecorded() {
+        Map<String, List<Hold>> all = new HashMap<>();
+        for (String name : directory.list("unrecorded-*.json")) {
+            directory.read(name, MemoryFiles::holds).ifPresent(holds -> all.put(name, holds));
+        }
+        return all;
+    }
+
+    void deleteUnrecorded(String name) {
+        directory.delete(name);
+    }
+
+    private static List<Hold> holds(JsonNode file) {
+        return file.required("holds")
+                .valueStream()
+                .map(hold -> new Hold(
+                        Method.valueOf(Json.text(hold, "method")),
+                        hold.required("attempts").asLong(),
+                        hold.required("until_ms").asLong(),
+                        Json.text(hold, "reason")))
+                .toList();
+    }
+}

@@ -1,0 +1,147 @@
+package io.boardpool.worker.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.boardpool.common.Digests;
+import io.boardpool.common.Json;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Small JSON files, replaced atomically and readable by their owner alone. Several workers may share them. */
+public final class StateDirectory {
+    private static final Logger LOG = LoggerFactory.getLogger(StateDirectory.class);
+    private static final int FORMAT = 1;
+
+    private final Path directory;
+    private final Set<String> complaints = ConcurrentHashMap.newKeySet();
+    private final Set<String> ofOtherFormat = ConcurrentHashMap.newKeySet();
+
+    /** Each pool and board has a folder of its own, so that one board's state is never taken for another's. */
+    public StateDirectory(Path root, String pool, String board) {
+        this.directory = root.resolve(pool + "-" + Digests.of(board).substring(0, 8));
+    }
+
+    /** Empty if the file is missing, unreadable, of another format, or more than {@code parse} can make sense of. */
+    <T> Optional<T> read(String name, Function<JsonNode, T> parse) {
+        Path file = directory.resolve(name);
+        try {
+            JsonNode json = Json.MAPPER.readTree(Files.readAllBytes(file));
+            if (json.required("format").asInt() != FORMAT) {
+                ofOtherFormat.add(name);
+                complain(file + " is of another format, and is left alone. Upgrade boardpool.");
+                return Optional.empty();
+            }
+            return Optional.of(parse.apply(json));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (IOException e) {
+            complain("Cannot read " + file + " (" + e.getClass().getSimpleName() + "). Check --state-dir.");
+            return Optional.empty();
+        } catch (JacksonException | IllegalArgumentException damage) {
+            setAside(file);
+            return Optional.empty();
+        }
+    }
+
+    /** Returns false if the file could not be written. */
+    boolean write(String name, ObjectNode content) {
+        if (ofOtherFormat.contains(name)) {
+            return false;
+        }
+        try {
+            createPrivately(directory);
+            writeAtomically(
+                    directory.resolve(name),
+                    Json.write(Json.object().put("format", FORMAT).setAll(content)));
+            return true;
+        } catch (IOException e) {
+            complain(
+                    "Cannot write to " + directory + " (" + e.getClass().getSimpleName()
+                            + "). The pool goes on, but this worker will not remember it if Redis loses data. Check --state-dir.");
+            return false;
+        }
+    }
+
+    List<String> list(String glob) {
+        List<String> names = new ArrayList<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, glob)) {
+            files.forEach(file -> names.add(file.getFileName().toString()));
+        } catch (IOException noDirectory) {
+            return List.of();
+        }
+        return names;
+    }
+
+    void delete(String name) {
+        try {
+            Files.deleteIfExists(directory.resolve(name));
+        } catch (IOException e) {
+            complain("Cannot delete " + directory.resolve(name) + ". Check --state-dir.");
+        }
+    }
+
+    /** A temporary file is made with mode 0600, and keeps it through the move. */
+    public static void writeAtomically(Path file, String text) throws IOException {
+        Path folder = requireNonNull(file.toAbsolutePath().getParent());
+        Path draft = Files.createTempFile(folder, ".", ".tmp");
+        try {
+            Files.writeString(draft, text + "\n", StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+        if (isPosix(folder)) {
+            try (FileChannel entries = FileChannel.open(folder)) {
+                entries.force(true);
+            }
+        }
+    }
+
+    private static void createPrivately(Path directory) throws IOException {
+        if (isPosix(directory)) {
+            Files.createDirectories(
+                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        } else {
+            Files.createDirectories(directory);
+        }
+    }
+
+    private static boolean isPosix(Path path) {
+        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
+    }
+
+    /** The parser's message stays out of the log, since it quotes the file. */
+    private void setAside(Path file) {
+        Path aside = file.resolveSibling(file.getFileName() + ".damaged-" + System.currentTimeMillis());
+        try {
+            Files.move(file, aside);
+            complain(file + " is damaged. It is kept as " + aside.getFileName() + ", and the pool goes on without it.");
+        } catch (IOException e) {
+            complain(file + " is damaged, and the pool goes on without it.");
+        }
+    }
+
+    private void complain(String line) {
+        if (complaints.add(line)) {
+            LOG.warn(line);
+        }
+    }
+}
