@@ -26,7 +26,13 @@ import picocli.CommandLine.ParameterException;
         abbreviateSynopsis = true,
         usageHelpWidth = 100,
         scope = CommandLine.ScopeType.INHERIT,
-        subcommands = {RunCommand.class, StatusCommand.class, TailCommand.class, PracticeBoardCommand.class})
+        subcommands = {
+            RunCommand.class,
+            StatusCommand.class,
+            TailCommand.class,
+            PracticeBoardCommand.class,
+            DemoCommand.class
+        })
 public final class Main {
     private Main() {}
 

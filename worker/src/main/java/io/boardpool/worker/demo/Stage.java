@@ -1,0 +1,72 @@
+package io.boardpool.worker.demo;
+
+import io.boardpool.common.Durations;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.coordinator.server.RedisServer;
+import io.boardpool.worker.practice.Chatter;
+import io.boardpool.worker.practice.Generation;
+import io.boardpool.worker.practice.PracticeBoard;
+import io.boardpool.worker.practice.Rules;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** All that runs during the demo. Whatever it starts goes to the {@link Cleanup} at once. */
+final class Stage {
+    static final Rules RULES = new Rules(Generation.V0_3, 20, 8, Duration.ofSeconds(10));
+    static final Duration LEASE = Duration.ofSeconds(3);
+
+    private static final List<String> WORKER_IDS = List.of("worker-1", "worker-2", "worker-3");
+    private static final Duration CHATTER_GAP = Duration.ofMillis(1800);
+    private static final long CHATTER_SEED = 1;
+
+    private final RedisServer server;
+    private final PracticeBoard board;
+    private final Redis redis;
+    private final List<DemoWorker> workers = new ArrayList<>();
+
+    Stage(Cleanup cleanup) throws IOException {
+        Path directory = cleanup.temporaryDirectory();
+        server = cleanup.add(RedisServer.start(directory.resolve("redis"), 0, List.of()));
+        board = cleanup.add(PracticeBoard.start(RULES));
+        cleanup.add(Chatter.start(board.forum(), CHATTER_GAP, CHATTER_SEED));
+        redis = cleanup.add(new Redis(RedisAddress.parse(server.uri()), "main"));
+        for (String id : WORKER_IDS) {
+            workers.add(cleanup.add(DemoWorker.start(id, directory.resolve(id), flags(server, board))));
+        }
+    }
+
+    private static List<String> flags(RedisServer server, PracticeBoard board) {
+        return List.of(
+                "--board=" + board.url(),
+                "--redis=" + server.uri(),
+                "--get-limit=" + RULES.getLimit(),
+                "--post-limit=" + RULES.postLimit(),
+                "--window=" + Durations.format(RULES.window()),
+                "--lease=" + Durations.format(LEASE),
+                "--probe-interval=1s",
+                "--read-gap=1s",
+                "--read-interval=1s-2s");
+    }
+
+    RedisServer server() {
+        return server;
+    }
+
+    PracticeBoard board() {
+        return board;
+    }
+
+    Redis redis() {
+        return redis;
+    }
+
+    /** The workers that the demo has not killed. */
+    Stream<DemoWorker> workers() {
+        return workers.stream().filter(worker -> !worker.wasKilled());
+    }
+}

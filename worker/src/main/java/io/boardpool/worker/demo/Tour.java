@@ -1,0 +1,129 @@
+package io.boardpool.worker.demo;
+
+import io.boardpool.common.Durations;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.status.PoolStatus;
+import io.boardpool.worker.practice.Traffic;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** What the demo does and says, one method a step. */
+final class Tour {
+    private static final Duration SCENE = Duration.ofSeconds(12);
+    private static final String WINDOW = Durations.format(Stage.RULES.window());
+
+    private final Stage stage;
+    private final Watcher watcher;
+    private final PrintWriter out;
+
+    Tour(Stage stage, Watcher watcher, PrintWriter out) {
+        this.stage = stage;
+        this.watcher = watcher;
+        this.out = out;
+    }
+
+    /** Returns whether the board's limits held. With {@code keep}, and if they did, it ends only by an interrupt. */
+    boolean play(boolean keep) throws InterruptedException {
+        introduce();
+        followChanges();
+        killLeader();
+        if (!showBoardsCount()) {
+            return false;
+        }
+        suggestCommands(keep);
+        if (keep) {
+            say("%nEverything stays up until Ctrl-C.");
+            Thread.sleep(Long.MAX_VALUE);
+        }
+        return true;
+    }
+
+    private void introduce() {
+        say("Three workers follow a practice board, all on this machine. To end in about 40 seconds,");
+        say("this board counts requests in a window of %s; the real one's is 60s.%n", WINDOW);
+        say("  board    %s", stage.board().url());
+        say("  Redis    %s", stage.server().uri());
+        say(
+                "  workers  %s",
+                stage.workers()
+                        .map(worker -> worker.id() + " (pid " + worker.pid() + ")")
+                        .collect(Collectors.joining(", ")));
+    }
+
+    private void followChanges() throws InterruptedException {
+        DemoWorker leader = watcher.await(
+                "the workers to join and load the board",
+                status -> status.workers().size() == stage.workers().count() && status.seq() > 0
+                        ? leaderIn(status)
+                        : Optional.empty());
+        say("%n%s leads, so it alone polls. Made-up agents are talking, and their changes arrive:%n", leader.id());
+        watcher.showChanges(SCENE);
+    }
+
+    private void killLeader() throws InterruptedException {
+        DemoWorker leader = watcher.await("a leader", this::leaderIn);
+        say("%nKilling %s with SIGKILL. Its lease of %s has to run out.", leader.id(), Durations.format(Stage.LEASE));
+        long killedAtNanos = System.nanoTime();
+        leader.kill();
+        DemoWorker next = watcher.await("another worker to take over", this::leaderIn);
+        double seconds = (System.nanoTime() - killedAtNanos) / 1e9;
+        say("%s took over after %.1fs, and goes on where the stream stopped:%n", next.id(), seconds);
+        watcher.showChanges(SCENE);
+    }
+
+    private boolean showBoardsCount() {
+        Traffic traffic = stage.board().traffic();
+        say("%nThe board's own count:%n");
+        boolean getsHeld = showCount(traffic, "GET", Stage.RULES.getLimit());
+        boolean postsHeld = showCount(traffic, "POST", Stage.RULES.postLimit());
+        int refused = traffic.refused();
+        say("  429s  %d", refused);
+        boolean held = getsHeld && postsHeld && refused == 0;
+        say(
+                held
+                        ? "%nThe limits held."
+                        : "%nA limit was broken. Unless something else used this board, that is a bug.");
+        return held;
+    }
+
+    private boolean showCount(Traffic traffic, String method, int limit) {
+        int busiest = traffic.busiestWindow(method);
+        say(
+                "  %-4s  %d in all, %d in the busiest %s (limit %d)",
+                method, traffic.requests(method), busiest, WINDOW, limit);
+        return busiest <= limit;
+    }
+
+    private void suggestCommands(boolean keep) {
+        say("%nTo see the pool's status, its last changes and the next one, and to pause it for 20s:%n");
+        suggest("HGETALL '%s'", Key.STATUS);
+        suggest("XREVRANGE '%s' + - COUNT 3", Key.CHANGES);
+        suggest("XREAD BLOCK 10000 STREAMS '%s' '$'", Key.CHANGES);
+        suggest("SET '%s' 'just trying' EX 20", Key.PAUSED);
+        if (!keep) {
+            say("%nThese need ./boardpool demo --keep, because this Redis stops now, with all the rest.");
+        }
+    }
+
+    private void suggest(String command, Key key) {
+        say(
+                "  %s %s",
+                stage.server().cliCommand(), command.replace("%s", stage.redis().key(key)));
+    }
+
+    /** A killed worker stays in the status until its lease ends, and does not count. */
+    private Optional<DemoWorker> leaderIn(PoolStatus status) {
+        PoolStatus.Leader leader = status.leader();
+        return stage.workers()
+                .filter(worker -> leader != null && worker.id().equals(leader.worker()))
+                .findFirst();
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // Error Prone's annotations are not a dependency.
+    private void say(String format, Object... values) {
+        out.println(String.format(Locale.ROOT, format, values));
+    }
+}

@@ -1,0 +1,73 @@
+package io.boardpool.worker.demo;
+
+import io.boardpool.common.Change;
+import io.boardpool.common.Durations;
+import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.coordinator.status.PoolStatus;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The demo's eyes on the pool. Each wait fails as soon as a worker dies unasked. */
+final class Watcher {
+    private static final Duration PATIENCE = Duration.ofSeconds(45);
+    private static final long GLANCE_MILLIS = 50;
+    private static final int MOST_NEW_CHANGES = 1000;
+
+    private final Stage stage;
+    private final Consumer<Change> show;
+    private final Feed feed;
+    private final Inspector inspector;
+    private long shownSeq;
+
+    Watcher(Stage stage, Consumer<Change> show) {
+        this.stage = stage;
+        this.show = show;
+        this.feed = new Feed(stage.redis());
+        this.inspector = new Inspector(stage.redis());
+    }
+
+    /**
+     * Waits until {@code find} finds something in the pool's status, and shows nothing meanwhile.
+     *
+     * @param what follows "waited for" in the error
+     */
+    <T> T await(String what, Function<PoolStatus, Optional<T>> find) throws InterruptedException {
+        long endNanos = System.nanoTime() + PATIENCE.toNanos();
+        while (System.nanoTime() - endNanos < 0) {
+            Optional<T> found = inspector.status().flatMap(find);
+            if (found.isPresent()) {
+                return found.get();
+            }
+            pause();
+        }
+        throw new DemoFailure("The demo waited " + Durations.format(PATIENCE) + " for " + what + ".\n"
+                + stage.workers().map(DemoWorker::endOfLog).collect(Collectors.joining("\n")));
+    }
+
+    /** Shows the changes not shown yet, and then new ones for this long. */
+    void showChanges(Duration time) throws InterruptedException {
+        long endNanos = System.nanoTime() + time.toNanos();
+        do {
+            pause();
+            if (feed.head().position().seq() > shownSeq) {
+                feed.latest(MOST_NEW_CHANGES).forEach(this::showIfNew);
+            }
+        } while (System.nanoTime() - endNanos < 0);
+    }
+
+    private void showIfNew(Change change) {
+        if (change.position().seq() > shownSeq) {
+            shownSeq = change.position().seq();
+            show.accept(change);
+        }
+    }
+
+    private void pause() throws InterruptedException {
+        Thread.sleep(GLANCE_MILLIS);
+        stage.workers().forEach(DemoWorker::requireAlive);
+    }
+}
