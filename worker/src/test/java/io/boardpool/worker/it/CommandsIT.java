@@ -1,0 +1,79 @@
+package io.boardpool.worker.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.Json;
+import io.boardpool.worker.practice.Generation;
+import io.boardpool.worker.practice.PracticeBoard;
+import io.boardpool.worker.practice.Rules;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
+
+class CommandsIT {
+    @RegisterExtension
+    final Pool pool = new Pool();
+
+    @Test
+    void aMissingRedisInAKubernetesPodIsAOneLineError() {
+        Output output = pool.start("pod", Map.of("BOARDPOOL_REDIS", "", "KUBERNETES_SERVICE_HOST", "127.0.0.1"))
+                .awaitExit();
+
+        assertThat(output.exitCode()).isEqualTo(2);
+        assertThat(output.err().lines()).singleElement().asString().startsWith("boardpool: --redis is missing");
+        assertThat(pool.stateDirectory("pod").resolve("redis")).doesNotExist();
+    }
+
+    @Test
+    void aBoardThatDiffersFromThePoolsIsAOneLineError() {
+        pool.awaitJoined(pool.start("right"));
+        try (PracticeBoard other = PracticeBoard.start(new Rules(Generation.V0_3, 20, 8, Duration.ofSeconds(2)))) {
+            Output output = pool.start("wrong", "--board=" + other.url()).awaitExit();
+
+            assertThat(output.exitCode()).isEqualTo(2);
+            assertThat(other.traffic().arrivals()).isEmpty();
+            // Only Redis knows the pool's board, and a worker logs its start before it reaches Redis.
+            assertThat(output.err().lines().filter(line -> !line.matches("\\S+Z (INFO|WARN) .*")))
+                    .singleElement()
+                    .asString()
+                    .startsWith("boardpool: --board is " + other.url())
+                    .contains(pool.board().url().toString(), "--name");
+        }
+    }
+
+    @Test
+    void statusAndTailShowThePoolAndKeepEscapesInATitleHarmless() {
+        String title = "red \u001b[31m bell \u0007 csi \u009b2J backwards \u202e line\nbreak, привет";
+        pool.start("only", "--lease=5m");
+        pool.awaitChanges(1);
+        String thread = pool.board().forum().openThread("author", title, "text");
+        pool.awaitChanges(2);
+
+        assertThat(harmlessLines(pool.run("status")))
+                .anyMatch(line -> line.matches("board +" + pool.board().url() + "/?"))
+                .anyMatch(line -> line.matches("leader +only since .*"))
+                .anyMatch(line -> line.matches("changes +seq 2, 1 items?"));
+
+        List<JsonNode> events = harmlessLines(pool.run("tail", "--json", "--no-follow")).stream()
+                .map(Json::read)
+                .toList();
+        assertThat(events).extracting(event -> Json.text(event, "type")).containsExactly("baseline", "added");
+        assertThat(Json.text(events.get(1), "id")).isEqualTo(thread);
+        assertThat(Json.text(events.get(1).path("data"), "title")).isEqualTo(title);
+
+        assertThat(harmlessLines(pool.run("tail", "--no-follow")))
+                .hasSize(2)
+                .last()
+                .asString()
+                .contains(thread, "line break, привет");
+    }
+
+    private static List<String> harmlessLines(Output output) {
+        assertThat(output.exitCode()).isZero();
+        assertThat(output.out()).doesNotContainPattern("[\\p{Cc}\\p{Cf}&&[^\\n]]");
+        return output.out().lines().toList();
+    }
+}

@@ -1,0 +1,81 @@
+package io.boardpool.worker.it;
+
+import static io.boardpool.worker.it.Pool.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class DemoIT {
+    @RegisterExtension
+    final Pool pool = new Pool();
+
+    /** Were it passed on, it would keep every worker from starting. */
+    private static final Map<String, String> USERS_SETTING = Map.of("BOARDPOOL_MAX_ATTEMPTS", "0");
+
+    @Test
+    void theDemoRunsToItsEndAndLeavesNothingBehind() {
+        WorkerProcess demo = pool.launch(USERS_SETTING, "", "demo");
+        List<ProcessHandle> children = awaitChildren(demo);
+
+        Output output = demo.awaitExit();
+
+        assertThat(output.exitCode()).isZero();
+        assertThat(output.out())
+                .containsSubsequence(
+                        "baseline",
+                        "added",
+                        "SIGKILL",
+                        "took over",
+                        "added",
+                        "429s  0",
+                        "The limits held",
+                        "XREAD",
+                        "--keep");
+        assertNothingLeft(demo, children);
+    }
+
+    @Test
+    void sigtermEndsTheDemoQuietlyAndLeavesNothingBehind() {
+        WorkerProcess demo = pool.launch(Map.of(), "", "demo", "--keep");
+        List<ProcessHandle> children = awaitChildren(demo);
+
+        assertThat(demo.terminate().err()).doesNotContain("boardpool:", "WARN", "Exception");
+
+        assertNothingLeft(demo, children);
+    }
+
+    @Test
+    void aWorkerThatDiesUnaskedEndsTheDemoWithItsLog() {
+        WorkerProcess demo = pool.launch(Map.of(), "", "demo");
+        List<ProcessHandle> children = awaitChildren(demo);
+
+        children.stream()
+                .filter(child -> demo.out().contains("worker-2 (pid " + child.pid() + ")"))
+                .forEach(ProcessHandle::destroyForcibly);
+        Output output = demo.awaitExit();
+
+        assertThat(output.exitCode()).isEqualTo(1);
+        assertThat(output.err()).contains("boardpool: worker-2 ended with exit code 137", "The log of worker-2");
+        assertNothingLeft(demo, children);
+    }
+
+    private static List<ProcessHandle> awaitChildren(WorkerProcess demo) {
+        await("the demo's workers")
+                .failFast("the demo ended", () -> !demo.isAlive())
+                .until(() -> demo.out().contains("worker-3 (pid"));
+        List<ProcessHandle> children = demo.descendants();
+        assertThat(children).as("a Redis and three workers").hasSizeGreaterThanOrEqualTo(4);
+        return children;
+    }
+
+    private static void assertNothingLeft(WorkerProcess demo, List<ProcessHandle> children) {
+        List<ProcessHandle> left =
+                children.stream().filter(ProcessHandle::isAlive).toList();
+        left.forEach(ProcessHandle::destroyForcibly);
+        assertThat(left).isEmpty();
+        assertThat(demo.temporaryDirectory()).isEmptyDirectory();
+    }
+}

@@ -1,0 +1,66 @@
+package io.boardpool.worker.it;
+
+import static io.boardpool.worker.it.Pool.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.coordinator.status.PoolStatus;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class EmbeddedRedisIT {
+    @RegisterExtension
+    final Pool pool = new Pool();
+
+    @Test
+    void aSecondRunJoinsTheFirstAndTheRedisGoesWithTheLast() {
+        WorkerProcess first = pool.start("first", Pool.NO_REDIS);
+        WorkerProcess second = null;
+        try (Redis redis = new Redis(RedisAddress.parse("redis://127.0.0.1:" + pool.embeddedPort()), "main")) {
+            String epoch = awaitPool(redis, "first").epoch();
+            second = pool.start("second", Pool.NO_REDIS);
+            awaitPool(redis, "first", "second");
+
+            first.terminate();
+
+            assertThat(awaitPool(redis, "second").epoch())
+                    .as("the epoch, which a restart changes")
+                    .isEqualTo(epoch);
+        } finally {
+            first.terminate();
+            if (second != null) {
+                second.terminate();
+            }
+        }
+        await("the embedded Redis to end").until(() -> !isListening(pool.embeddedPort()));
+    }
+
+    /** Waits until just these workers are in the pool, and it has a leader. */
+    private static PoolStatus awaitPool(Redis redis, String... ids) {
+        return await("a pool of " + List.of(ids))
+                .ignoreExceptions()
+                .until(
+                        () -> new Inspector(redis).status().orElseThrow(),
+                        status -> status.workers().stream()
+                                        .map(PoolStatus.Worker::id)
+                                        .toList()
+                                        .equals(List.of(ids))
+                                && status.leader() != null);
+    }
+
+    @SuppressWarnings("AddressSelection") // The host is a literal address.
+    private static boolean isListening(int port) {
+        try (Socket socket = new Socket()) {
+            socket.connect(new InetSocketAddress("127.0.0.1", port));
+            return true;
+        } catch (IOException refused) {
+            return false;
+        }
+    }
+}
