@@ -40,7 +40,10 @@ public final class Membership {
      * @throws JoinRefusedException if the server, the data's format or the board is the wrong one
      */
     public String join(Memory memory) {
-        checkServer();
+        ServerFacts facts = ServerFacts.read(redis);
+        facts.objection().ifPresent(objection -> {
+            throw new JoinRefusedException(objection);
+        });
         Duration quarantine = allowance.requestTimeout().plus(allowance.window().multipliedBy(2));
         Args args = new Args()
                 .with("board", member.board())
@@ -59,6 +62,10 @@ public final class Membership {
         if (reply.is("other_board")) {
             throw new JoinRefusedException("--board is " + member.board() + ", but the pool '" + redis.pool()
                     + "' follows " + Text.printable(fields.text("board"), 200) + ". Use that URL, or another --name.");
+        }
+        if (!facts.warnings().equals(warned)) {
+            warned = facts.warnings();
+            warned.forEach(LOG::warn);
         }
         if (fields.has("lost")) {
             LOG.warn(
@@ -91,16 +98,5 @@ public final class Membership {
     public void leave() {
         redis.call(commands -> commands.zrem(redis.key(Key.WORKERS), member.id())
                 + commands.hdel(redis.key(Key.VERSIONS), member.id()));
-    }
-
-    private void checkServer() {
-        ServerFacts facts = ServerFacts.read(redis);
-        facts.objection().ifPresent(objection -> {
-            throw new JoinRefusedException(objection);
-        });
-        if (!facts.warnings().equals(warned)) {
-            warned = facts.warnings();
-            warned.forEach(LOG::warn);
-        }
     }
 }

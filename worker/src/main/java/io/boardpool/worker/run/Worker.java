@@ -49,6 +49,7 @@ public final class Worker implements Health, AutoCloseable {
     private final Loop polling;
     private final CompletableFuture<String> refusal = new CompletableFuture<>();
     private @Nullable HttpServer http;
+    private volatile String address = "";
     private volatile boolean ready;
     private volatile boolean stopping;
 
@@ -82,12 +83,7 @@ public final class Worker implements Health, AutoCloseable {
     /** Opens the probes first, since Redis may take its time. */
     public synchronized void start() throws BindException {
         http = HttpServer.start(settings.http(), this);
-        LOG.info(
-                "{} follows {} and listens on {}:{}.",
-                settings.member().id(),
-                settings.board().url(),
-                settings.http().address().getHostString(),
-                http.port());
+        address = settings.http().address().getHostString() + ":" + http.port();
 
         loops().forEach(Loop::start);
     }
@@ -134,7 +130,14 @@ public final class Worker implements Health, AutoCloseable {
             reviveRedis.run();
             throw e;
         }
-        ready = true;
+        if (!ready) {
+            LOG.info(
+                    "{} follows {} and listens on {}.",
+                    settings.member().id(),
+                    settings.board().url(),
+                    address);
+            ready = true;
+        }
         outage.worked();
         if (election.term().isPresent()) {
             inspector.status().ifPresent(inspector::show);

@@ -35,8 +35,7 @@ class CommandsIT {
 
             assertThat(output.exitCode()).isEqualTo(2);
             assertThat(other.traffic().arrivals()).isEmpty();
-            // Only Redis knows the pool's board, and a worker logs its start before it reaches Redis.
-            assertThat(output.err().lines().filter(line -> !line.matches("\\S+Z (INFO|WARN) .*")))
+            assertThat(output.err().lines())
                     .singleElement()
                     .asString()
                     .startsWith("boardpool: --board is " + other.url())
