@@ -1,0 +1,138 @@
+package io.boardpool.coordinator.election;
+
+import static io.boardpool.common.Method.GET;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.budget.Token;
+import io.boardpool.coordinator.feed.Batch;
+import io.boardpool.coordinator.membership.Member;
+import io.boardpool.coordinator.membership.Memory;
+import io.boardpool.coordinator.redis.Key;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ElectionTest {
+    private static final Batch BASELINE = new Batch(List.of(), Map.of(), true);
+
+    @AutoClose
+    private final TestPool pool = new TestPool();
+
+    private final Node ann = pool.worker("ann");
+    private final Node bob = pool.worker("bob");
+
+    @Test
+    void oneWorkerLeadsAndKeepsItsTerm() {
+        Term term = ann.lead();
+        for (int round = 0; round < 3; round++) {
+            bob.election.electOnce(true);
+            ann.election.electOnce(true);
+        }
+
+        assertThat(ann.election.term()).contains(term);
+        assertThat(bob.election.term()).isEmpty();
+        assertThat(pool.hash(Key.LEADER))
+                .containsEntry("worker", "ann")
+                .containsEntry("fence", "" + term.fence())
+                .containsKey("since");
+        assertThat(pool.commands().pttl(pool.key(Key.LEADER))).isPositive();
+    }
+
+    @Test
+    void aLeaderThatStopsHandsOverWithoutWaitingForItsLease() {
+        Term first = ann.lead();
+        ann.election.close();
+
+        assertThat(pool.hash(Key.LEADER)).isEmpty();
+        assertThat(bob.lead().fence()).isGreaterThan(first.fence());
+    }
+
+    @Test
+    void anUnfitLeaderGivesWayAndDoesNotStand() {
+        Term term = ann.lead();
+        ann.election.electOnce(false);
+        ann.election.electOnce(false);
+
+        assertThat(pool.hash(Key.LOCK)).isEmpty();
+        assertPowerless(ann, term);
+    }
+
+    @Test
+    void aFrozenLeaderLosesItsLeaseAndKnowsIt() {
+        Node frozen = pool.newcomer(
+                new Member("frozen", "1.0", TestPool.BOARD, Duration.ofSeconds(1), false), TestPool.ALLOWANCE);
+        frozen.join(Memory.NONE);
+        Term term = frozen.lead();
+        bob.lead();
+
+        assertThat(frozen.election.term()).isEmpty();
+        assertPowerless(frozen, term);
+    }
+
+    @Test
+    void aDeposedLeaderCanNeitherGetATokenNorPublish() {
+        Term term = ann.lead();
+        pool.delete(Key.LOCK);
+        assertPowerless(ann, term);
+
+        bob.lead();
+        assertPowerless(ann, term);
+    }
+
+    @Test
+    void aDeposedLeaderStepsDownAndLeavesItsSuccessorAlone() {
+        ann.lead();
+        pool.delete(Key.LOCK);
+        Term next = bob.lead();
+        ann.election.electOnce(true);
+
+        assertThat(ann.election.term()).isEmpty();
+        assertThat(pool.hash(Key.LEADER)).containsEntry("worker", "bob");
+        assertThat(bob.budget.tryAcquire(next, Duration.ZERO)).isInstanceOf(Grant.Granted.class);
+    }
+
+    @Test
+    void anOldTermStaysOverWhenItsWorkerLeadsAgain() {
+        Term old = ann.lead();
+        ann.election.electOnce(false);
+        ann.lead();
+        assertPowerless(ann, old);
+    }
+
+    @Test
+    void theSameOwnerAndFenceProveNothingAfterDataLoss() {
+        Term old = ann.lead();
+        pool.loseData();
+        ann.join(Memory.NONE);
+        ann.election.electOnce(true);
+        Term fresh = ann.lead();
+
+        assertThat(fresh).isEqualTo(new Term(ann.redis.epoch(), old.owner(), old.fence()));
+        assertPowerless(ann, old);
+    }
+
+    @Test
+    void aDeposedLeadersWordOnSlowingDownStillCounts() {
+        Token token = ((Grant.Granted) ann.budget.tryAcquire(ann.lead(), Duration.ZERO)).token();
+        pool.delete(Key.LOCK);
+        ann.backoff.record(new Setback(token, Setback.Kind.REFUSED, Duration.ofHours(1), "429"));
+
+        assertThat(bob.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
+    }
+
+    private void assertPowerless(Node node, Term term) {
+        assertThatThrownBy(() -> node.budget.tryAcquire(term, Duration.ZERO)).isInstanceOf(DeposedException.class);
+        assertThatThrownBy(() -> node.writer.note(term, Map.of("a", "b"))).isInstanceOf(DeposedException.class);
+        assertThatThrownBy(() -> node.writer.publish(term, node.feed.head(), BASELINE))
+                .isInstanceOf(DeposedException.class);
+        assertThat(pool.commands().exists(pool.key(Key.BUDGET_GET), pool.key(Key.POLL), pool.key(Key.CHANGES)))
+                .isZero();
+    }
+}

@@ -1,0 +1,169 @@
+package io.boardpool.coordinator.membership;
+
+import static io.boardpool.common.Method.GET;
+import static io.boardpool.common.Method.POST;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.election.Term;
+import io.boardpool.coordinator.feed.Batch;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.coordinator.status.PoolStatus;
+import io.boardpool.testkit.TestRedis;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MembershipTest {
+    @AutoClose
+    private final TestPool pool = new TestPool();
+
+    private final Node ann = pool.worker("ann");
+
+    @Test
+    void workersWithoutAMemoryStartAtOnceInOneEpoch() {
+        Node bob = pool.worker("bob");
+        assertThat(bob.redis.epoch()).isEqualTo(ann.redis.epoch());
+        assertThat(pool.hash(Key.META)).containsEntry("board", TestPool.BOARD).containsEntry("format", "1");
+        bob.token(GET);
+    }
+
+    @Test
+    void coldStartWaitTakesAnEmptyRedisForALoss() {
+        pool.loseData();
+        Node wary = pool.newcomer(new Member("wary", "1.0", TestPool.BOARD, TestPool.LONG, true), TestPool.ALLOWANCE);
+        wary.join(Memory.NONE);
+        assertThat(wary.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
+    }
+
+    @Test
+    void anotherBoardIsRefused() {
+        Map<String, String> meta = pool.hash(Key.META);
+        Node other = pool.newcomer(
+                new Member("other", "1.0", "http://other.invalid", TestPool.LONG, false), TestPool.ALLOWANCE);
+
+        assertThatThrownBy(() -> other.join(Memory.NONE))
+                .isInstanceOf(JoinRefusedException.class)
+                .hasMessageContainingAll(TestPool.BOARD, "--name");
+        assertThat(pool.hash(Key.META)).isEqualTo(meta);
+    }
+
+    @Test
+    void anotherFormatIsRefusedAndStopsThoseWhoHadJoined() {
+        pool.set(Key.META, Map.of("format", "2"));
+
+        assertThatThrownBy(() -> ann.join(Memory.NONE))
+                .isInstanceOf(JoinRefusedException.class)
+                .hasMessageContaining("Upgrade");
+        assertStranger(() -> ann.budget.tryAcquire(GET));
+    }
+
+    @Test
+    void everyGuardedScriptRefusesAWorkerAfterDataLoss() {
+        Term term = ann.lead();
+        PoolStatus status = ann.inspector.status().orElseThrow();
+        pool.loseData();
+
+        assertStranger(() -> ann.budget.tryAcquire(GET));
+        assertStranger(ann.membership::beat);
+        assertStranger(() -> ann.election.electOnce(true));
+        assertStranger(() -> ann.writer.note(term, Map.of()));
+        assertStranger(() -> ann.writer.publish(term, ann.feed.head(), new Batch(List.of(), Map.of(), true)));
+        assertStranger(() -> ann.inspector.show(status));
+    }
+
+    @Test
+    void dataLossStartsAnEpochInQuarantineAndRestoresTheHolds() {
+        ann.backoff.record(new Setback(ann.token(POST), Setback.Kind.REFUSED, Duration.ofDays(1), "slow down"));
+        Memory memory = ann.membership.beat();
+        pool.loseData();
+        long before = pool.nowMs();
+
+        assertThat(ann.join(memory)).isNotEqualTo(memory.epoch());
+        assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
+        assertThat(quarantineEndsMs()).isGreaterThanOrEqualTo(before + 3 * TestPool.LONG.toMillis());
+        assertThat(ann.membership.beat().holds()).hasSize(1).isEqualTo(memory.holds());
+    }
+
+    @Test
+    void oneLossStartsOneEpochHoweverManyWorkersNotice() {
+        Memory memory = ann.membership.beat();
+        pool.loseData();
+        String epoch = ann.join(memory);
+
+        assertThat(pool.newcomer("bob").join(memory)).isEqualTo(epoch);
+        assertThat(ann.join(memory)).isEqualTo(epoch);
+    }
+
+    @Test
+    void aLossIsNoticedEvenIfAWorkerWithoutAMemoryCameFirst() {
+        Memory memory = ann.membership.beat();
+        pool.loseData();
+        Node bob = pool.worker("bob");
+        ann.join(memory);
+
+        assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
+        assertStranger(() -> bob.budget.tryAcquire(GET));
+    }
+
+    @Test
+    void aRestartedRedisIsNotTrustedThoughItKeptTheEpoch() {
+        try (TestRedis server = TestRedis.start();
+                TestPool own = new TestPool(server)) {
+            Node bob = own.worker("bob");
+            own.set(Key.FEED, Map.of("seq", "7"));
+            own.commands().save();
+            server.restart();
+
+            TestPool.eventually().untilAsserted(() -> assertStranger(() -> bob.budget.tryAcquire(GET)));
+            bob.join(Memory.NONE);
+            assertThat(bob.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
+            assertThat(bob.feed.head().hasBaseline()).isFalse();
+        }
+    }
+
+    @Test
+    void joiningTheSameEpochDoesNotBringBackAHoldThatAnOperatorEnded() {
+        ann.backoff.record(new Setback(ann.token(GET), Setback.Kind.REFUSED, Duration.ofDays(1), "slow down"));
+        Memory memory = ann.membership.beat();
+        pool.delete(Key.BACKOFF_GET);
+        ann.join(memory);
+        ann.token(GET);
+    }
+
+    @Test
+    void aWorkerIsListedFromItsFirstBeatUntilItLeavesOrFallsSilent() {
+        String workers = pool.key(Key.WORKERS);
+        pool.commands().zadd(workers, 1, "silent");
+        ann.membership.beat();
+        assertThat(pool.commands().zrange(workers, 0, -1)).containsExactly("ann");
+
+        ann.membership.leave();
+        assertThat(pool.commands().zcard(workers)).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"redis_version:6.2.1,too old", "cluster_enabled:1,cluster mode"})
+    void anUnfitServerIsNamed(String info, String objection) {
+        assertThat(ServerFacts.parse(info).objection().orElseThrow()).contains(objection);
+    }
+
+    private long quarantineEndsMs() {
+        return pool.commands().pexpiretime(pool.key(Key.QUARANTINE));
+    }
+
+    private static void assertStranger(Runnable call) {
+        assertThatThrownBy(call::run)
+                .isInstanceOf(RedisUnavailableException.class)
+                .hasMessageContaining("has not joined");
+    }
+}

@@ -1,0 +1,68 @@
+package io.boardpool.coordinator.status;
+
+import static io.boardpool.common.Method.GET;
+import static io.boardpool.common.Method.POST;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.redis.Key;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class InspectorTest {
+    @AutoClose
+    private final TestPool pool = new TestPool();
+
+    @Test
+    void aNameThatNobodyUsedHasNoStatus() {
+        assertThat(pool.newcomer("ann").inspector.status()).isEmpty();
+    }
+
+    @Test
+    void anyoneSeesTheLeaderTheWorkersAndTheBudget() {
+        Node ann = pool.worker("ann");
+        pool.worker("bob").membership.beat();
+        ann.membership.beat();
+        ann.lead();
+        ann.token(GET);
+
+        PoolStatus status = pool.newcomer("onlooker").inspector.status().orElseThrow();
+        assertThat(status.leader().worker()).isEqualTo("ann");
+        assertThat(status.workers()).extracting(PoolStatus.Worker::id).containsExactly("ann", "bob");
+        assertThat(Summary.of(status))
+                .containsEntry("get_tokens", "3 free of 4 per 10m (configured)")
+                .containsEntry("holds", "none")
+                .containsEntry("changes", "no baseline yet");
+    }
+
+    @Test
+    void everyHoldIsShownWithItsReason() {
+        Node ann = pool.worker("ann");
+        ann.membership.beat();
+        ann.backoff.record(new Setback(ann.token(POST), Setback.Kind.REFUSED, null, "got 429"));
+        pool.commands().set(pool.key(Key.PAUSED), "lunch");
+        pool.commands().psetex(pool.key(Key.QUARANTINE), 600_000, "lost");
+
+        assertThat(ann.inspector.status().orElseThrow().holds())
+                .extracting(PoolStatus.Stop::kind, PoolStatus.Stop::reason, hold -> hold.until() != null)
+                .containsExactly(
+                        tuple("paused", "lunch", false),
+                        tuple("quarantine", "lost", true),
+                        tuple("backoff", "got 429", true));
+    }
+
+    @Test
+    void theSummaryInRedisIsPrintableAndExpires() {
+        Node ann = pool.worker("ann");
+        pool.commands().set(pool.key(Key.PAUSED), "two\nlines");
+        ann.inspector.show(ann.inspector.status().orElseThrow());
+
+        assertThat(pool.hash(Key.STATUS))
+                .containsKey("as_of")
+                .containsEntry("holds", "paused until an operator resumes: two lines");
+        assertThat(pool.commands().pttl(pool.key(Key.STATUS))).isPositive();
+    }
+}

@@ -1,0 +1,120 @@
+package io.boardpool.worker;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import io.boardpool.coordinator.redis.Link;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.worker.board.Gateway;
+import java.util.function.Function;
+import okhttp3.OkHttpClient;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final String COMMON = "io.boardpool.common..";
+    private static final String COORDINATOR = "io.boardpool.coordinator..";
+    private static final String WORKER = "io.boardpool.worker..";
+    private static final String BOARD = "io.boardpool.worker.board..";
+    private static final String PRACTICE = "io.boardpool.worker.practice..";
+
+    private static final String REDIS_CLIENT = "(io\\.lettuce|org\\.redisson)\\..*";
+    private static final String HTTP_CLIENT =
+            "(okhttp3|java\\.net\\.http|org\\.eclipse\\.jetty\\.client)\\..*|java\\.net\\.(URL|URLConnection|HttpURLConnection)";
+    private static final String HTTP_SERVER =
+            "(io\\.javalin|org\\.eclipse\\.jetty|jakarta\\.servlet|com\\.sun\\.net\\.httpserver)\\..*";
+
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.boardpool");
+
+    @Test
+    void modulesDependOneWay() {
+        noClasses()
+                .that()
+                .resideInAPackage(COMMON)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(COORDINATOR, WORKER)
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage(COORDINATOR)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(WORKER)
+                .check(CLASSES);
+    }
+
+    @Test
+    void commonKnowsNothingOfRedisOrHttp() {
+        assertKnowsNothingOf(COMMON, REDIS_CLIENT, HTTP_CLIENT, HTTP_SERVER);
+    }
+
+    @Test
+    void theCoordinatorKnowsNothingOfHttp() {
+        assertKnowsNothingOf(COORDINATOR, HTTP_CLIENT, HTTP_SERVER);
+    }
+
+    @Test
+    void theWorkerKnowsNothingOfRedisCommands() {
+        assertKnowsNothingOf(WORKER, REDIS_CLIENT, "io\\.boardpool\\.coordinator\\.redis\\.(Script|Args|Reply)");
+        noClasses()
+                .that()
+                .resideInAPackage(WORKER)
+                .should()
+                .callMethod(Redis.class, "call", Function.class)
+                .orShould()
+                .callMethod(Link.class, "call", Function.class)
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTheBoardPackageUsesAnHttpClient() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(BOARD)
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(HTTP_CLIENT)
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTheGatewayBuildsAnHttpClient() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Gateway.class)
+                .should()
+                .callConstructor(OkHttpClient.class)
+                .orShould()
+                .callConstructor(OkHttpClient.Builder.class)
+                .orShould()
+                .dependOnClassesThat()
+                .resideInAPackage("java.net.http..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void thePracticeBoardSharesNoCodeWithWhatItChecks() {
+        assertKnowsNothingOf(PRACTICE, "io\\.boardpool\\.(?!worker\\.practice\\.).*");
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(PRACTICE, "..cli..", "..demo..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(PRACTICE)
+                .check(CLASSES);
+    }
+
+    private static void assertKnowsNothingOf(String packages, String... names) {
+        noClasses()
+                .that()
+                .resideInAPackage(packages)
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(String.join("|", names))
+                .check(CLASSES);
+    }
+}

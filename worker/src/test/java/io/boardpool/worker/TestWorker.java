@@ -1,0 +1,249 @@
+package io.boardpool.worker;
+
+import static io.boardpool.common.Method.GET;
+import static io.boardpool.common.Method.POST;
+
+import io.boardpool.common.Change;
+import io.boardpool.common.Item;
+import io.boardpool.common.Method;
+import io.boardpool.coordinator.backoff.Backoff;
+import io.boardpool.coordinator.backoff.BackoffPolicy;
+import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.budget.Allowance;
+import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.budget.Token;
+import io.boardpool.coordinator.election.Election;
+import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.feed.FeedWriter;
+import io.boardpool.coordinator.membership.Member;
+import io.boardpool.coordinator.membership.Membership;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.testkit.TestRedis;
+import io.boardpool.worker.board.BoardRequest;
+import io.boardpool.worker.board.BoardSettings;
+import io.boardpool.worker.board.BoardUrl;
+import io.boardpool.worker.board.Gateway;
+import io.boardpool.worker.board.Outcome;
+import io.boardpool.worker.loop.Pace;
+import io.boardpool.worker.poll.LeaderRequests;
+import io.boardpool.worker.poll.PollSettings;
+import io.boardpool.worker.poll.Poller;
+import io.boardpool.worker.poll.ProbeMode;
+import io.boardpool.worker.poll.Publisher;
+import io.boardpool.worker.state.Presence;
+import io.boardpool.worker.state.StateDirectory;
+import io.lettuce.core.api.sync.RedisCommands;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+/** A worker without its threads, on a real Redis. The one place where tests build the worker's objects. */
+public final class TestWorker implements AutoCloseable {
+    public static final String USER_AGENT = "boardpool/test (+nobody)";
+
+    /** Long enough that nothing runs out or falls due unless a test means it to. */
+    private static final Duration LONG = Duration.ofHours(1);
+
+    private static final TestRedis SHARED = TestRedis.start();
+
+    /** What a test may set before its worker is built. */
+    public static final class Setup {
+        public TestRedis server = SHARED;
+        public String pool = "pool-" + UUID.randomUUID();
+        public Duration requestTimeout = Duration.ofSeconds(30);
+        public int maxBodyBytes = 1 << 24;
+        public ProbeMode probe = ProbeMode.OFF;
+        public Duration readGap = Duration.ZERO;
+        public BackoffPolicy backoff = new BackoffPolicy(LONG, LONG.multipliedBy(100), 3);
+    }
+
+    public final Redis redis;
+    public final Presence presence;
+    public final Gateway gateway;
+    public final Poller poller;
+
+    /** All that the gateway reported, in order. */
+    public final List<Setback> setbacks = new CopyOnWriteArrayList<>();
+
+    private final TestRedis server;
+    private final Budget budget;
+    private final Election election;
+
+    private TestWorker(String board, Path stateDirectory, Setup setup) {
+        server = setup.server;
+        redis = new Redis(RedisAddress.parse(server.uri()), setup.pool);
+        Member member = new Member("worker-" + UUID.randomUUID(), "test", board, LONG, false);
+        Allowance allowance = new Allowance(10_000, 10_000, Duration.ofMinutes(1), setup.requestTimeout);
+        budget = new Budget(redis, allowance, member.id());
+        election = new Election(redis, member.id(), member.lease());
+        presence = new Presence(
+                redis,
+                new Membership(redis, member, allowance),
+                new Backoff(redis, setup.backoff),
+                new StateDirectory(stateDirectory, setup.pool, board));
+        gateway = new Gateway(
+                new BoardSettings(BoardUrl.parse(board), USER_AGENT, setup.maxBodyBytes), budget, setback -> {
+                    setbacks.add(setback);
+                    presence.record(setback);
+                });
+        Pace pace = new Pace();
+        FeedWriter writer = new FeedWriter(redis, LONG);
+        poller = new Poller(
+                new PollSettings(setup.probe, LONG, setup.readGap, LONG, LONG.multipliedBy(3), setup.backoff),
+                election::term,
+                new LeaderRequests(budget, gateway, pace),
+                writer,
+                new Publisher(new Feed(redis), writer, pace));
+    }
+
+    /** A worker that has joined a new pool. */
+    public static TestWorker start(Object board, Path stateDirectory) {
+        return start(board, stateDirectory, setup -> {});
+    }
+
+    public static TestWorker start(Object board, Path stateDirectory, Consumer<Setup> changes) {
+        Setup setup = new Setup();
+        changes.accept(setup);
+        TestWorker worker = new TestWorker(board.toString(), stateDirectory, setup);
+        worker.beat();
+        return worker;
+    }
+
+    /** The Redis that workers use unless their setup names another. */
+    public static TestRedis sharedRedis() {
+        return SHARED;
+    }
+
+    /** Polls on the caller's thread, which is the one that owns the lock. */
+    public static ConditionFactory eventually() {
+        return Awaitility.await()
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(5))
+                .atMost(Duration.ofSeconds(30));
+    }
+
+    /** Beats until it works, as the heartbeat does. */
+    public void beat() {
+        eventually().ignoreException(RedisUnavailableException.class).until(() -> {
+            presence.beat();
+            return true;
+        });
+    }
+
+    public TestWorker lead() {
+        eventually().ignoreException(RedisUnavailableException.class).until(() -> {
+            election.electOnce(true);
+            return election.term().isPresent();
+        });
+        return this;
+    }
+
+    public Grant ask(Method method) {
+        return budget.tryAcquire(method);
+    }
+
+    public Token token(Method method) {
+        return ((Grant.Granted) ask(method)).token();
+    }
+
+    /** Sends a GET as an agent would, and buys a token for each redirect. */
+    public Outcome get(String target) {
+        return get(token(GET), target);
+    }
+
+    public Outcome get(Token token, String target) {
+        return gateway.send(
+                token, new BoardRequest("test", target, Map.of(), null, Duration.ZERO), () -> Optional.of(token(GET)));
+    }
+
+    public Outcome post(String target, String json) {
+        return gateway.send(
+                token(POST),
+                new BoardRequest("test", target, Map.of(), json, Duration.ZERO),
+                () -> Optional.of(token(POST)));
+    }
+
+    public void pollUntil(BooleanSupplier done) {
+        eventually().until(() -> {
+            poller.pollOnce();
+            return done.getAsBoolean();
+        });
+    }
+
+    /** Enough passes to do all that is due. */
+    public void pollAWhile() {
+        for (int pass = 0; pass < 8; pass++) {
+            poller.pollOnce();
+        }
+    }
+
+    /** Lets the time pass until the next scheduled read or retry, and polls through it. Returns its error, if any. */
+    public String scheduledRead() {
+        commands().del(redis.key(Key.BACKOFF_GET));
+        fallDue("next_read_ms");
+        if (hash(Key.POLL).containsKey("retry_read_ms")) {
+            fallDue("retry_read_ms");
+        }
+        return awaitRead();
+    }
+
+    /** Polls until the next read has ended. Returns its error, or the empty string. */
+    public String awaitRead() {
+        commands().hdel(redis.key(Key.POLL), "last_success_ms", "last_error");
+        pollUntil(() -> commands().hmget(redis.key(Key.POLL), "last_success_ms", "last_error").stream()
+                .anyMatch(field -> field.hasValue()));
+        return hash(Key.POLL).getOrDefault("last_error", "");
+    }
+
+    /** Moves a time in the schedule into the past. */
+    public void fallDue(String field) {
+        commands().hset(redis.key(Key.POLL), field, "1");
+    }
+
+    public List<Change> changes() {
+        return new Feed(redis).latest(100_000);
+    }
+
+    public List<Item> items() {
+        List<Item> items = new ArrayList<>();
+        new Feed(redis).forEachItem("", stored -> items.add(stored.item()));
+        return items;
+    }
+
+    public RedisCommands<String, String> commands() {
+        return server.commands();
+    }
+
+    public Map<String, String> hash(Key key) {
+        return commands().hgetall(redis.key(key));
+    }
+
+    public long tokensInUse() {
+        return commands().zcard(redis.key(Key.BUDGET_GET)) + commands().zcard(redis.key(Key.BUDGET_POST));
+    }
+
+    /** What FLUSHALL does to this pool. */
+    public void loseData() {
+        commands().keys("*" + redis.pool() + "*").forEach(commands()::del);
+    }
+
+    @Override
+    public void close() {
+        election.close();
+        redis.close();
+    }
+}

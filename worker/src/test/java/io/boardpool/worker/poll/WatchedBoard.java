@@ -1,0 +1,83 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.worker.TestWorker;
+import io.boardpool.worker.practice.Answer;
+import io.boardpool.worker.practice.Forum;
+import io.boardpool.worker.practice.Generation;
+import io.boardpool.worker.practice.Interceptor;
+import io.boardpool.worker.practice.PracticeBoard;
+import io.boardpool.worker.practice.Rules;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** A practice board that refuses nothing, with the views of it that the poller's tests need. */
+final class WatchedBoard implements AutoCloseable {
+    private final PracticeBoard board;
+    final Forum forum;
+
+    /** The status of each answer to /board.json. */
+    final List<Integer> pageStatuses = new CopyOnWriteArrayList<>();
+
+    WatchedBoard(Generation generation) {
+        board = PracticeBoard.start(rules(generation));
+        forum = board.forum();
+        onPages((arrival, page) -> page.get());
+    }
+
+    String url() {
+        return board.url().toString();
+    }
+
+    void become(Generation generation) {
+        board.setRules(rules(generation));
+    }
+
+    /** Intercepts /board.json and no other route. */
+    void onPages(Interceptor interceptor) {
+        board.intercept((arrival, own) -> {
+            if (!arrival.target().startsWith("/board.json")) {
+                return own.get();
+            }
+            Answer answer = interceptor.answer(arrival, own);
+            pageStatuses.add(answer.status());
+            return answer;
+        });
+    }
+
+    /** Does something once, between the first page of a scan and the second. */
+    void betweenPages(Runnable action) {
+        AtomicBoolean done = new AtomicBoolean();
+        onPages((arrival, page) -> {
+            if (arrival.target().contains("offset=500") && !done.getAndSet(true)) {
+                action.run();
+            }
+            return page.get();
+        });
+    }
+
+    long requests(String path) {
+        return board.traffic().arrivals().stream()
+                .filter(arrival -> arrival.target().startsWith(path))
+                .count();
+    }
+
+    /** Each change after the baseline as its type, collection and id. */
+    static List<String> news(TestWorker worker) {
+        return worker.changes().stream()
+                .filter(change -> change.item() != null)
+                .map(change -> change.type().word() + " " + change.item().kind().collection() + " "
+                        + change.item().id())
+                .toList();
+    }
+
+    private static Rules rules(Generation generation) {
+        return new Rules(generation, 10_000, 10_000, Duration.ofMinutes(1));
+    }
+
+    @Override
+    public void close() {
+        board.close();
+    }
+}
