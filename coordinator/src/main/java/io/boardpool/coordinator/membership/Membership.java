@@ -44,13 +44,13 @@ public final class Membership {
         facts.objection().ifPresent(objection -> {
             throw new JoinRefusedException(objection);
         });
-        Duration quarantine = allowance.requestTimeout().plus(allowance.window().multipliedBy(2));
         Args args = new Args()
                 .with("board", member.board())
                 .with("remembered", memory.epoch().isEmpty() ? null : memory.epoch())
                 .with("wait", member.waitOnColdStart())
                 .with("nonce", UUID.randomUUID().toString().substring(0, 6))
-                .with("quarantine", quarantine);
+                .with("timeout", allowance.requestTimeout())
+                .with("window", allowance.window());
         memory.holds().forEach(hold -> hold.addTo(args));
         Reply reply = redis.run(JOIN, args);
         Fields fields = reply.fields();
@@ -71,7 +71,7 @@ public final class Membership {
             LOG.warn(
                     "{}. Nothing is sent for {}, until any forgotten request has left the board's window.",
                     fields.text("lost"),
-                    Durations.format(quarantine));
+                    Durations.format(fields.millis("quarantine")));
         }
         return fields.text("epoch");
     }

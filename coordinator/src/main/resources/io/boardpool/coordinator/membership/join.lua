@@ -1,8 +1,9 @@
 #!lua
 -- Joins the pool, and starts a new epoch if Redis may have lost data. Safe to repeat.
--- A: board, remembered (the caller's last epoch, if any), wait (for a cold start), nonce, quarantine (ms)
+-- A: board, remembered (the caller's last epoch, if any), wait (for a cold start), nonce, timeout and window (ms)
 -- List: remembered holds, as method, attempts, until_ms, reason. They are restored only into another epoch.
--- Reply: joined {epoch, lost (why a new epoch began in quarantine)} | other_format {format} | other_board {board}
+-- Reply: joined {epoch, lost and quarantine (why a new epoch began in one, and its ms)}
+--   | other_format {format} | other_board {board}
 --#include membership/identity
 --#include backoff/extend
 
@@ -12,7 +13,7 @@ if meta.board and meta.board ~= A.board then return reply('other_board', { board
 
 local function began(epoch) return tonumber(string.match(epoch, '^%d+')) or 0 end
 
-local lost
+local lost, length
 if not meta.epoch then
   lost = (A.remembered and 'Redis lost its data') or (A.wait and 'Redis is empty and --cold-start is wait')
 elseif meta.run_id ~= server then
@@ -28,11 +29,13 @@ if lost or not meta.epoch then
   redis.call('DEL', K.meta, K.lock, K.leader, K.feed, K.poll)
   store(K.meta, { format = FORMAT, epoch = meta.epoch, run_id = server, board = A.board, since = iso(now) })
   if lost then
-    local length = math.max(tonumber(A.quarantine), redis.call('PTTL', K.quarantine))
+    local known = redis.call('HMGET', K.limits, 'published_window_ms', 'longest_window_ms')
+    local window = math.max(tonumber(A.window), tonumber(known[1]) or 0, tonumber(known[2]) or 0)
+    length = math.max(A.timeout + 2 * window, redis.call('PTTL', K.quarantine))
     redis.call('SET', K.quarantine, lost, 'PX', length)
     store(K.meta, { quarantined_until_ms = now + length })
   end
 end
 
 if A.remembered ~= meta.epoch then extend_all(REST) end
-return reply('joined', { epoch = meta.epoch, lost = lost })
+return reply('joined', { epoch = meta.epoch, lost = lost, quarantine = length })

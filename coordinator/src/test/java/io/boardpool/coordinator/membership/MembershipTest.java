@@ -94,6 +94,18 @@ class MembershipTest {
         assertThat(ann.membership.beat().holds()).hasSize(1).isEqualTo(memory.holds());
     }
 
+    @ParameterizedTest
+    @CsvSource({"published_window_ms", "longest_window_ms"})
+    void aQuarantineLastsTwoOfTheLongestWindowThatRedisStillKnows(String field) {
+        long windowMs = Duration.ofHours(1).toMillis();
+        pool.set(Key.LIMITS, Map.of(field, "" + windowMs));
+        pool.set(Key.META, Map.of("run_id", "the primary before a failover"));
+        long before = pool.nowMs();
+        ann.join(Memory.NONE);
+
+        assertThat(quarantineEndsMs()).isGreaterThanOrEqualTo(before + TestPool.LONG.toMillis() + 2 * windowMs);
+    }
+
     @Test
     void oneLossStartsOneEpochHoweverManyWorkersNotice() {
         Memory memory = ann.membership.beat();
