@@ -50,7 +50,10 @@ final class Exchange extends EventListener {
             return new Outcome.NotSent("not sent: its token was too old");
         }
         try (Response response = call.execute()) {
-            byte[] body = response.body().byteStream().readNBytes(maxBodyBytes + 1);
+            // A 304 has no body, though its headers may describe the one that it stands for.
+            byte[] body = response.code() == 304
+                    ? new byte[0]
+                    : response.body().byteStream().readNBytes(maxBodyBytes + 1);
             if (body.length > maxBodyBytes) {
                 return new Outcome.Unusable(
                         response.code(), "a body of more than " + maxBodyBytes + " bytes; see --max-body");
