@@ -50,7 +50,7 @@ public final class Token {
         return !remaining().isNegative() && spent.compareAndSet(false, true);
     }
 
-    String id() {
+    public String id() {
         return request.id();
     }
 }

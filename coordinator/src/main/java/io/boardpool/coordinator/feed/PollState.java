@@ -16,6 +16,16 @@ public record PollState(Fields notes, Fields facts, long loadedAtNanos) {
         return facts.number("now") + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - loadedAtNanos);
     }
 
+    /** When a post in doubt next needs a complete read; {@code Long.MAX_VALUE} if none does. */
+    public long readBackAtMs() {
+        return facts.has("doubt_ms") ? facts.number("doubt_ms") : Long.MAX_VALUE;
+    }
+
+    /** True if the last complete read can settle a post in doubt. */
+    public boolean canSettleDoubts() {
+        return facts.has("doubts_ready");
+    }
+
     public boolean hasBaseline() {
         return facts.has("baseline");
     }

@@ -39,6 +39,38 @@ public enum Key {
     CHANGES("changes"),
     /** Set: the agents that post through this pool. */
     AGENTS("agents"),
+    /** Stream that agents append to. An entry is deleted when it becomes a {@link #POST}. */
+    INBOX("inbox"),
+    /** Prefix of a hash for each post; expires a week after its result, unless it is in {@link #ATTENTION}. */
+    POST("post:"),
+    /** Prefix of a list for each agent: its unfinished posts, in order. */
+    QUEUE("queue:"),
+    /** Hash: agent to the length of its queue. */
+    QUEUED("queued"),
+    /** Sorted set: the agents whose first post can go, by when it is their turn. */
+    TURNS("turns"),
+    /** Sorted set: every unfinished post, by when its time is up. */
+    UNFINISHED("unfinished"),
+    /** Sorted set: the posts on the wire, by deadline. */
+    SENDING("sending"),
+    /** Sorted set: the posts in doubt, by the time after which a read can tell. */
+    DOUBTS("doubts"),
+    /** Sorted set: failed and unknown posts, until a person deals with them. */
+    ATTENTION("attention"),
+    /** Stream, trimmed by age and length. */
+    RESULTS("results"),
+    /** Prefix of a string for each key, text, introduction and once that a post holds; expires. */
+    MARK("mark:"),
+    /** Hash, edited by operators: agent to why its posts are rejected. */
+    MUTED("muted"),
+    /** Set: the agents that the board has taken an introduction from. */
+    INTRODUCED("introduced"),
+    /** Hash: agent to its secret. */
+    SECRETS("secrets"),
+    /** Hash: agent to when and how its secret came. */
+    SECRET_ORIGINS("secrets:origins"),
+    /** String: counts the changes to {@link #SECRETS}, so that workers know when to mirror them. */
+    SECRETS_REVISION("secrets:revision"),
     /** Hash for people; expires soon after the last worker stops. */
     STATUS("status");
 

@@ -10,8 +10,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads the pool's status, and keeps the {@code status} hash fresh for people with only redis-cli. */
 public final class Inspector {
@@ -48,6 +51,7 @@ public final class Inspector {
                 rows(reply, "budget").stream().map(Inspector::bucket).toList(),
                 holds(pool, rows(reply, "budget")),
                 polling(rows(reply, "poll").get(0)),
+                posts(pool, rows(reply, "agent")),
                 pool.number("items"),
                 pool.number("seq")));
     }
@@ -70,7 +74,10 @@ public final class Inspector {
                 row.number("limit"),
                 row.number("window_ms"),
                 row.text("source"),
-                row.number("wait_ms"));
+                Stream.of(row.text("returns").split(" ", -1))
+                        .filter(ms -> !ms.isEmpty())
+                        .map(Long::valueOf)
+                        .toList());
     }
 
     private static List<PoolStatus.Stop> holds(Fields pool, List<Fields> budgets) {
@@ -90,6 +97,17 @@ public final class Inspector {
             }
         }
         return holds;
+    }
+
+    private static PoolStatus.Posts posts(Fields pool, List<Fields> agents) {
+        Map<String, Long> byAgent = new LinkedHashMap<>();
+        agents.forEach(row -> byAgent.put(row.text("id"), row.number("waiting")));
+        return new PoolStatus.Posts(
+                pool.number("unfinished"),
+                pool.number("doubts"),
+                pool.number("attention"),
+                pool.number("inbox"),
+                byAgent);
     }
 
     private static PoolStatus.Polling polling(Fields poll) {

@@ -1,8 +1,12 @@
 package io.boardpool.coordinator.status;
 
+import io.boardpool.common.Durations;
 import io.boardpool.common.Method;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,16 +25,62 @@ public record PoolStatus(
         List<Bucket> budget,
         List<Stop> holds,
         Polling poll,
+        Posts posts,
         long items,
         long seq) {
+    /** A worker beats once a second, and counts as silent after this long. */
+    static final Duration SILENT = Duration.ofSeconds(5);
+
+    /**
+     * The outbox.
+     *
+     * @param waiting the unfinished posts, those in doubt included
+     * @param inbox the entries that no worker has admitted yet
+     * @param byAgent the waiting posts of the agents that have the most
+     */
+    public record Posts(long waiting, long inDoubt, long givenUp, long inbox, Map<String, Long> byAgent) {}
+
+    public boolean hasLiveWorker() {
+        return workers.stream()
+                .map(Worker::seen)
+                .anyMatch(seen -> seen != null && seen.plus(SILENT).isAfter(asOf));
+    }
+
+    /** About how long a request with so many ahead of it waits for its token. Empty if only an operator knows. */
+    public Optional<Duration> expectedWait(Method method, long ahead) {
+        Duration wait = Duration.ZERO;
+        for (Stop hold : holds) {
+            if (hold.until() == null) {
+                return Optional.empty();
+            }
+            wait = hold.methods().contains(method) ? Durations.max(wait, Duration.between(asOf, hold.until())) : wait;
+        }
+        for (Bucket bucket : budget) {
+            if (bucket.method() == method) {
+                long inRound = ahead % bucket.limit();
+                long first = inRound < bucket.free()
+                        ? 0
+                        : bucket.returnsInMs().get((int) Math.min(
+                                inRound - bucket.free(), bucket.returnsInMs().size() - 1));
+                wait = Durations.max(wait, Duration.ofMillis(first))
+                        .plusMillis(ahead / bucket.limit() * bucket.windowMs());
+            }
+        }
+        return Optional.of(wait);
+    }
 
     public record Leader(String worker, long fence, String since) {}
 
     public record Worker(
             String id, String version, @Nullable Instant seen) {}
 
-    /** The tightest limit in force for a method; {@code source} is {@code configured} or {@code published}. */
-    public record Bucket(Method method, long free, long limit, long windowMs, String source, long nextTokenInMs) {}
+    /**
+     * The tightest limit in force for a method.
+     *
+     * @param source {@code configured} or {@code published}
+     * @param returnsInMs the least time until each of the next tokens in use is back
+     */
+    public record Bucket(Method method, long free, long limit, long windowMs, String source, List<Long> returnsInMs) {}
 
     /**
      * A hold.

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The status in words, one line a topic. */
 public final class Summary {
-    private static final Duration SILENT = Duration.ofSeconds(5);
 
     private final PoolStatus status;
 
@@ -51,12 +50,21 @@ public final class Summary {
         lines.put(
                 "changes",
                 status.seq() == 0 ? "no baseline yet" : "seq " + status.seq() + ", " + status.items() + " items");
+        lines.put("posts", posts(status.posts()));
         return lines;
+    }
+
+    private static String posts(PoolStatus.Posts posts) {
+        Stream<String> agents = posts.byAgent().entrySet().stream()
+                .map(agent -> Text.printable(agent.getKey(), 24) + " " + agent.getValue());
+        return (posts.waiting() + posts.inbox()) + " waiting"
+                + (posts.byAgent().isEmpty() ? "" : " (" + list(agents, ", ") + ")") + ", " + posts.inDoubt()
+                + " in doubt, " + posts.givenUp() + " given up";
     }
 
     private String worker(PoolStatus.Worker worker) {
         Duration silence = Duration.between(requireNonNullElse(worker.seen(), Instant.EPOCH), status.asOf());
-        String silent = silence.compareTo(SILENT) > 0 ? ", silent for " + Durations.format(silence) : "";
+        String silent = silence.compareTo(PoolStatus.SILENT) > 0 ? ", silent for " + Durations.format(silence) : "";
         return worker.id() + " (" + worker.version() + silent + ")";
     }
 
@@ -66,8 +74,11 @@ public final class Summary {
     }
 
     private static String bucket(PoolStatus.Bucket bucket) {
-        String next =
-                bucket.free() > 0 ? "" : ", next in " + Durations.format(Duration.ofMillis(bucket.nextTokenInMs()));
+        String next = bucket.free() > 0
+                ? ""
+                : ", next in "
+                        + Durations.format(
+                                Duration.ofMillis(bucket.returnsInMs().get(0)));
         return bucket.free() + " free of " + bucket.limit() + " per "
                 + Durations.format(Duration.ofMillis(bucket.windowMs())) + " (" + bucket.source() + ")" + next;
     }

@@ -25,5 +25,5 @@ local function grant(method, ahead)
   redis.call('ZREMRANGEBYSCORE', BUDGET[method], '-inf', now - limits.keep)
   redis.call('ZADD', BUDGET[method], now + 1 + A.timeout + limits.longest, A.token)
   if first then store(HOLD[method], { first = A.token, first_until_ms = now + A.patience }) end
-  return { granted = now, first = first and '1', crowded = free * 2 <= limit.count and '1' }
+  return { granted = now, window = limits.longest, first = first and '1', crowded = free * 2 <= limit.count and '1' }
 end

@@ -6,6 +6,7 @@
 --   | other_format {format} | other_board {board}
 --#include membership/identity
 --#include backoff/extend
+--#include outbox/suspect
 
 local meta, server = hash(K.meta), run_id()
 if meta.format and meta.format ~= FORMAT then return reply('other_format', { format = meta.format }) end
@@ -34,6 +35,7 @@ if lost or not meta.epoch then
     length = math.max(A.timeout + 2 * window, redis.call('PTTL', K.quarantine))
     redis.call('SET', K.quarantine, lost, 'PX', length)
     store(K.meta, { quarantined_until_ms = now + length })
+    suspect_all(now + length)
   end
 end
 

@@ -1,7 +1,8 @@
 #!lua flags=no-writes
 -- Reads all that the status shows, at one moment.
 -- Reply: empty | status {now, board, epoch, seq, items, paused, quarantine, quarantine_ms},
---   and rows told apart by `row`: leader, poll, limits, worker {id, version, seen_ms}, budget {method, free, ...}
+--   and rows told apart by `row`: leader, poll, limits, worker {id, version, seen_ms}, budget {method, free, ...},
+--   agent {id, waiting}
 --#include budget/usage
 
 local meta, limits = hash(K.meta), hash(K.limits)
@@ -26,13 +27,22 @@ for _, method in ipairs({ 'GET', 'POST' }) do
   local count, window = tonumber(limits['configured_' .. string.lower(method)]), tonumber(limits.configured_window_ms)
   if count and window then
     local in_force = limits_in_force(method, count, window)
-    local free, limit, wait = usage(method, in_force, 1)
+    local free, limit = usage(method, in_force, 1)
+    local returns = {}
+    for wanted = free + 1, math.min(limit.count, free + 40) do
+      returns[#returns + 1] = string.format('%d', (select(3, usage(method, in_force, wanted))))
+    end
     local budget = hash(method == 'GET' and K.backoff_get or K.backoff_post)
-    budget.method, budget.free, budget.wait_ms = method, free, wait
+    budget.method, budget.free, budget.returns = method, free, table.concat(returns, ' ')
     budget.limit, budget.window_ms, budget.source = limit.count, limit.window, limit == in_force[1] and 'configured' or 'published'
     add('budget', budget)
   end
 end
+
+local agents = {}
+for agent, waiting in pairs(hash(K.queued)) do agents[#agents + 1] = { id = agent, waiting = tonumber(waiting) } end
+table.sort(agents, function(a, b) return a.waiting > b.waiting or (a.waiting == b.waiting and a.id < b.id) end)
+for i = 1, math.min(#agents, 8) do add('agent', agents[i]) end
 
 local function reason(key)
   local kind = redis.call('TYPE', key).ok
@@ -42,6 +52,8 @@ end
 return reply('status', {
   now = now, board = meta.board, epoch = meta.epoch,
   seq = redis.call('HGET', K.feed, 'seq'), items = redis.call('HLEN', K.items),
+  unfinished = redis.call('ZCARD', K.unfinished), doubts = redis.call('ZCARD', K.doubts),
+  attention = redis.call('ZCARD', K.attention), inbox = redis.call('XLEN', K.inbox),
   paused = reason(K.paused), paused_ms = redis.call('PTTL', K.paused),
   quarantine = reason(K.quarantine), quarantine_ms = redis.call('PTTL', K.quarantine),
 }, rows)

@@ -1,10 +1,14 @@
 package io.boardpool.worker.board;
 
 import io.boardpool.common.Text;
+import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 
 /** The board's base URL. All routes lie below it. */
 public final class BoardUrl {
+    private static final Pattern NOT_PLAIN = Pattern.compile(
+            "//|[\\s\\\\?#]|/(\\.|%2e){1,2}(/|;|$)|%(?![0-9a-f]{2})|%(2f|5c|25|[01])", Pattern.CASE_INSENSITIVE);
+
     private final HttpUrl base;
 
     private BoardUrl(HttpUrl base) {
@@ -30,6 +34,14 @@ public final class BoardUrl {
             throw new IllegalArgumentException(Text.quoted(text) + ". Leave /board.json off.");
         }
         return new BoardUrl(url);
+    }
+
+    /** Whether a path stays below the board's URL however a client, a proxy or the board decodes it. */
+    public static boolean isPlainPath(String path) {
+        if (path.length() > 1024 || !path.startsWith("/") || !path.equals(Text.escaped(path))) {
+            return false;
+        }
+        return !NOT_PLAIN.matcher(path).find();
     }
 
     /** The address of a route, given as a path with an optional query. */

@@ -30,13 +30,21 @@ import picocli.CommandLine.ParameterException;
             RunCommand.class,
             StatusCommand.class,
             TailCommand.class,
-            PracticeBoardCommand.class,
-            DemoCommand.class
+            PostCommand.class,
+            OutboxCommand.class,
+            SecretsCommand.class,
+            PracticeBoardCommand.class, DemoCommand.class
         })
 public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        // Under a locale that is not UTF-8, Java has already replaced what it could not decode.
+        if (Stream.of(args).anyMatch(arg -> arg.contains("\uFFFD"))) {
+            System.err.println(
+                    "boardpool: An argument is not in this locale's encoding. Set LC_ALL=C.UTF-8, or use --file.");
+            System.exit(2);
+        }
         System.exit(commands(System.getenv())
                 .setOut(utf8(java.io.FileDescriptor.out))
                 .setErr(utf8(java.io.FileDescriptor.err))

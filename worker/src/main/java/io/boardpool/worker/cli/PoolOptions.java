@@ -7,24 +7,28 @@ import io.boardpool.coordinator.server.EmbeddedRedis;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** The flags that say which pool a command is about. */
 final class PoolOptions {
     @Option(
             names = "--redis",
+            scope = CommandLine.ScopeType.INHERIT,
             paramLabel = "URI",
             description = "redis://, rediss:// or redis-sentinel://. Default: the embedded Redis of this machine.")
     private @Nullable RedisAddress redis;
 
     @Option(
             names = "--name",
+            scope = CommandLine.ScopeType.INHERIT,
             defaultValue = "main",
             description = "Names this board in keys and routes. Default: main.")
     private String name;
 
     @Option(
             names = "--embedded-port",
+            scope = CommandLine.ScopeType.INHERIT,
             paramLabel = "PORT",
             defaultValue = "" + EmbeddedRedis.DEFAULT_PORT,
             description = "The embedded Redis's port. Each port is a budget of its own. Default: "

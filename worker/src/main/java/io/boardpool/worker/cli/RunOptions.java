@@ -6,6 +6,7 @@ import io.boardpool.common.Durations;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Allowance;
 import io.boardpool.coordinator.membership.Member;
+import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.api.HttpSettings;
 import io.boardpool.worker.board.BoardSettings;
 import io.boardpool.worker.board.BoardUrl;
@@ -17,6 +18,7 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -127,8 +129,28 @@ final class RunOptions {
             names = "--max-attempts",
             paramLabel = "N",
             defaultValue = "8",
-            description = "Failures in a row before polling reports itself as failing. Default: 8.")
+            description = "Before a post gives up, or polling reports itself as failing. Default: 8.")
     private int maxAttempts;
+
+    @Option(
+            names = "--max-waiting-per-agent",
+            paramLabel = "N",
+            defaultValue = "100",
+            description = "One agent's waiting posts. Default: 100.")
+    private int maxWaitingPerAgent;
+
+    @Option(
+            names = "--max-waiting",
+            paramLabel = "N",
+            defaultValue = "10000",
+            description = "All waiting posts. Default: 10000.")
+    private int maxWaiting;
+
+    @Option(
+            names = "--secrets-file",
+            paramLabel = "FILE",
+            description = "Agents' secrets, as boardpool secrets export writes them.")
+    private @Nullable Path secretsFile;
 
     @Option(
             names = "--max-body",
@@ -181,6 +203,8 @@ final class RunOptions {
                 new HttpSettings(
                         listen == null ? new InetSocketAddress(InetAddress.getLoopbackAddress(), 8080) : listen,
                         listen == null),
+                new Inbox.Bounds(maxWaitingPerAgent, maxWaiting),
+                secretsFile == null ? List.of() : SecretsFile.read(secretsFile, "mounted"),
                 changesRetention,
                 stateDir == null ? defaultStateDir(environment) : stateDir);
     }
@@ -189,6 +213,8 @@ final class RunOptions {
         atLeast("--get-limit", getLimit, 1);
         atLeast("--post-limit", postLimit, 1);
         atLeast("--max-attempts", maxAttempts, 1);
+        atLeast("--max-waiting-per-agent", maxWaitingPerAgent, 1);
+        atLeast("--max-waiting", maxWaiting, 1);
         atLeast("--window", window, Duration.ofMillis(100));
         atLeast("--probe-interval", probeInterval, Duration.ofMillis(1));
         atLeast("--lease", lease, Duration.ofMillis(500));

@@ -18,6 +18,9 @@ import org.slf4j.LoggerFactory;
 final class BoardReader {
     private static final Logger LOG = LoggerFactory.getLogger(BoardReader.class);
 
+    /** Without a Date header, the board's clock is taken to be at most a minute behind. */
+    private static final long UNKNOWN_OFFSET = -60_000;
+
     private final PollSettings settings;
     private final LeaderRequests requests;
     private final FeedWriter writer;
@@ -39,9 +42,13 @@ final class BoardReader {
         } else if (Note.RETRY_READ_MS.isIn(state)) {
             wanted = Note.RETRY_READ_MS.number(state);
         } else {
-            wanted = isTriggered(state) ? 0 : Note.NEXT_READ_MS.number(state);
+            wanted = isTriggered(state) ? 0 : completeReadAtMs(state);
         }
         return Math.max(wanted, Note.EARLIEST_READ_MS.number(state));
+    }
+
+    private static long completeReadAtMs(PollState state) {
+        return Math.min(Note.NEXT_READ_MS.number(state), state.readBackAtMs());
     }
 
     static boolean isTriggered(PollState state) {
@@ -118,6 +125,11 @@ final class BoardReader {
                     .set(Note.UPDATED_AT, scan.updatedAt())
                     .set(Note.COMPLETE_READ_MS, token.grantedMs())
                     .set(
+                            Note.CLOCK_OFFSET,
+                            scan.boardTime()
+                                    .map(time -> time.toEpochMilli() - state.nowMs())
+                                    .orElse(UNKNOWN_OFFSET))
+                    .set(
                             Note.NEXT_READ_MS,
                             state.nowMs() + settings.nextScheduledRead().toMillis());
         }
@@ -139,6 +151,6 @@ final class BoardReader {
         return state.hasBaseline()
                 && Stream.of(Note.FORCE_READ, Note.RETRY_READ_MS, Note.PROBE_DEEP)
                         .noneMatch(note -> note.isIn(state))
-                && Note.NEXT_READ_MS.number(state) > state.nowMs();
+                && completeReadAtMs(state) > state.nowMs();
     }
 }

@@ -30,6 +30,8 @@ enum Note {
     LAST_SUCCESS_MS,
     /** When the last read that saw the whole board began. */
     COMPLETE_READ_MS,
+    /** The least that the board's clock was ahead of Redis's at that read, in milliseconds. */
+    CLOCK_OFFSET,
     LAST_ERROR,
     LAST_ERROR_AT_MS;
 

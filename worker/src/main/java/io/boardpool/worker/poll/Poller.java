@@ -8,6 +8,7 @@ import io.boardpool.coordinator.feed.PollState;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The leader's loop. One pass does at most one probe or one read. */
@@ -20,13 +21,17 @@ public final class Poller {
     private final Publisher publisher;
     private final Prober prober;
     private final BoardReader reader;
+    private final Consumer<Duration> readBack;
 
+    /** {@code readBack} settles posts in doubt, given how far the board's clock is ahead of Redis's. */
     public Poller(
             PollSettings settings,
             Supplier<Optional<Term>> terms,
             LeaderRequests requests,
             FeedWriter writer,
-            Publisher publisher) {
+            Publisher publisher,
+            Consumer<Duration> readBack) {
+        this.readBack = readBack;
         this.terms = terms;
         this.writer = writer;
         this.publisher = publisher;
@@ -51,6 +56,9 @@ public final class Poller {
 
     private Duration poll(Term term) {
         PollState state = writer.note(term, Map.of());
+        if (state.canSettleDoubts()) {
+            readBack.accept(Duration.ofMillis(Note.CLOCK_OFFSET.number(state)));
+        }
         long now = state.nowMs();
         long probeAt = prober.dueAtMs(state);
         long readAt = reader.dueAtMs(state);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +44,7 @@ final class Scan {
     private final List<Validator> stored;
     private final List<Validator> pages = new ArrayList<>();
     private int unchangedPages;
+    private Optional<Instant> boardTime = Optional.empty();
 
     Scan(Fetcher fetcher, Comparison comparison, List<Validator> stored) {
         this.fetcher = fetcher;
@@ -79,6 +81,11 @@ final class Scan {
         return pages.get(0).page().updatedAt();
     }
 
+    /** The board's clock as it answered the last page. */
+    Optional<Instant> boardTime() {
+        return boardTime;
+    }
+
     int pageCount() {
         return pages.size();
     }
@@ -111,6 +118,7 @@ final class Scan {
                 : Validator.of(offset, answer, Page.read(answer.body(), offset == 0, comparison));
         unchangedPages += answer.status() == 304 ? 1 : 0;
         pages.add(page);
+        boardTime = answer.date();
         return page.page();
     }
 

@@ -1,6 +1,7 @@
 package io.boardpool.worker.run;
 
 import io.boardpool.coordinator.backoff.Backoff;
+import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.election.Election;
 import io.boardpool.coordinator.feed.Feed;
@@ -8,8 +9,12 @@ import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.membership.JoinRefusedException;
 import io.boardpool.coordinator.membership.Member;
 import io.boardpool.coordinator.membership.Membership;
+import io.boardpool.coordinator.outbox.Dispatch;
+import io.boardpool.coordinator.outbox.Doubts;
+import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.worker.api.Health;
 import io.boardpool.worker.api.HttpServer;
@@ -20,8 +25,12 @@ import io.boardpool.worker.loop.Pace;
 import io.boardpool.worker.poll.LeaderRequests;
 import io.boardpool.worker.poll.Poller;
 import io.boardpool.worker.poll.Publisher;
+import io.boardpool.worker.post.Dispatcher;
+import io.boardpool.worker.post.ReadBack;
+import io.boardpool.worker.post.Sender;
 import io.boardpool.worker.state.Presence;
 import io.boardpool.worker.state.StateDirectory;
+import io.boardpool.worker.state.Vault;
 import java.net.BindException;
 import java.time.Duration;
 import java.util.List;
@@ -47,6 +56,8 @@ public final class Worker implements Health, AutoCloseable {
     private final Loop heartbeat;
     private final Loop electing;
     private final Loop polling;
+    private final Dispatcher dispatcher;
+    private final Loop posting;
     private final CompletableFuture<String> refusal = new CompletableFuture<>();
     private @Nullable HttpServer http;
     private volatile String address = "";
@@ -61,21 +72,30 @@ public final class Worker implements Health, AutoCloseable {
         StateDirectory directory = new StateDirectory(settings.stateDirectory(), redis.pool(), member.board());
         Budget budget = new Budget(redis, settings.allowance(), member.id());
         membership = new Membership(redis, member, settings.allowance());
-        presence = new Presence(
-                redis, membership, new Backoff(redis, settings.poll().backoff()), directory);
+        BackoffPolicy policy = settings.poll().backoff();
+        Vault vault = new Vault(new Secrets(redis), directory, settings.mountedSecrets());
+        presence = new Presence(redis, membership, new Backoff(redis, policy), directory, vault);
         inspector = new Inspector(redis);
         election = new Election(redis, member.id(), member.lease());
         gateway = new Gateway(settings.board(), budget, presence::record);
 
+        Feed feed = new Feed(redis);
         FeedWriter writer = new FeedWriter(redis, settings.changesRetention());
         Poller poller = new Poller(
                 settings.poll(),
                 election::term,
                 new LeaderRequests(budget, gateway, pollPace),
                 writer,
-                new Publisher(new Feed(redis), writer, pollPace));
+                new Publisher(feed, writer, pollPace),
+                new ReadBack(new Doubts(redis, policy.maxAttempts()), feed, pollPace)::settleSome);
+
+        Pace postPace = new Pace();
+        Dispatch dispatch = new Dispatch(redis, budget, policy, member.id());
+        Sender sender = new Sender(gateway, dispatch, vault);
+        dispatcher = new Dispatcher(new Inbox(redis), settings.bounds(), dispatch, sender, postPace);
 
         polling = new Loop("poll", pollPace, outage, poller::pollOnce);
+        posting = new Loop("post", postPace, outage, () -> ready ? dispatcher.dispatchOnce() : Duration.ofMillis(100));
         electing = new Loop("election", new Pace(), outage, this::electOnce, election::close);
         heartbeat = new Loop("heartbeat", new Pace(), outage, this::beatOnce);
     }
@@ -106,7 +126,7 @@ public final class Worker implements Health, AutoCloseable {
     }
 
     private List<Loop> loops() {
-        return List.of(heartbeat, electing, polling);
+        return List.of(heartbeat, electing, polling, posting);
     }
 
     /** A request, a few slow calls to Redis, and some slack. A loop that takes longer is hanging. */
@@ -159,11 +179,16 @@ public final class Worker implements Health, AutoCloseable {
     public synchronized void close() {
         stopping = true;
         polling.stop();
+        posting.stop();
         gateway.stopLongPolls();
         // A read that is nearly done is worth a moment. A slow one must not hold up the next leader.
         polling.stopAndWait(Duration.ofMillis(250));
         electing.stopAndWait(Redis.TIMEOUT.multipliedBy(2));
-        polling.stopAndWait(settings.allowance().requestTimeout().plus(Redis.TIMEOUT));
+        posting.stopAndWait(Redis.TIMEOUT);
+        long end = System.nanoTime()
+                + settings.allowance().requestTimeout().plus(Redis.TIMEOUT).toNanos();
+        dispatcher.drain(Duration.ofNanos(end - System.nanoTime()));
+        polling.stopAndWait(Duration.ofNanos(end - System.nanoTime()));
         heartbeat.stopAndWait(Redis.TIMEOUT);
         if (http != null) {
             http.close();

@@ -22,12 +22,14 @@ public final class Presence {
     private final Membership membership;
     private final Backoff backoff;
     private final MemoryFiles files;
+    private final Vault vault;
     private final Map<String, List<Hold>> unrecorded = new HashMap<>();
     private Memory memory;
     private boolean saved = true;
     private boolean joined;
 
-    public Presence(Redis redis, Membership membership, Backoff backoff, StateDirectory directory) {
+    public Presence(Redis redis, Membership membership, Backoff backoff, StateDirectory directory, Vault vault) {
+        this.vault = vault;
         this.redis = redis;
         this.membership = membership;
         this.backoff = backoff;
@@ -36,7 +38,7 @@ public final class Presence {
     }
 
     /**
-     * Joins if need be, shows this worker as alive, and mirrors the backoff.
+     * Joins if need be, shows this worker as alive, and mirrors the backoff and the secrets.
      *
      * @throws JoinRefusedException if this worker does not belong on this Redis
      */
@@ -47,6 +49,7 @@ public final class Presence {
         // Whatever goes wrong, the next beat starts by checking that Redis is still the one we knew.
         joined = false;
         remember(membership.beat());
+        vault.mirror();
         joined = true;
     }
 
@@ -82,6 +85,7 @@ public final class Presence {
         unrecorded.values().forEach(backoff::restore);
         unrecorded.keySet().forEach(files::deleteUnrecorded);
         unrecorded.clear();
+        vault.restore();
         redis.useEpoch(epoch);
     }
 

@@ -1,0 +1,26 @@
+package io.boardpool.common;
+
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What has become of a post so far. A text that does not apply is empty.
+ *
+ * @param status the board's HTTP status, or 0
+ * @param response the board's answer, without any secret
+ * @param duplicateOf the id of the post that this one repeats
+ */
+public record PostResult(
+        String id,
+        String agent,
+        String path,
+        String key,
+        PostState state,
+        int status,
+        String response,
+        String reason,
+        String duplicateOf) {
+
+    public ObjectNode toJson() {
+        return Json.MAPPER.<ObjectNode>valueToTree(this).put("state", state.word());
+    }
+}

@@ -1,0 +1,98 @@
+package io.boardpool.coordinator.outbox;
+
+import io.boardpool.common.Post;
+import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.Script;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** The outbox as agents and operators use it. None of this needs a worker to be up. */
+public final class Outbox {
+    private static final Script SUBMIT = Script.load("outbox/submit");
+    private static final Script FIND = Script.load("outbox/find");
+    private static final Script RETRY = Script.load("outbox/retry");
+    private static final Script CANCEL = Script.load("outbox/cancel");
+    private static final Pattern ID = Pattern.compile("[0-9]{1,18}-[0-9]{1,18}");
+    private static final int STEP = 100;
+
+    /** What an operator's request did. */
+    public enum Effect {
+        DONE,
+        /** The post may be on the board already. If it is not, it will be cancelled instead of sent again. */
+        DEFERRED,
+        /** The post is in a state that the request does not apply to. */
+        UNCHANGED,
+        MISSING
+    }
+
+    private final Redis redis;
+
+    public Outbox(Redis redis) {
+        this.redis = redis;
+    }
+
+    /** Appends a post to the inbox, and returns its id. */
+    public String submit(Post post) {
+        Args args = new Args().with("nonce", UUID.randomUUID());
+        post.toFields().forEach((name, value) -> args.add(name, value));
+        return redis.run(SUBMIT, args).fields().text("id");
+    }
+
+    /** Empty if there is no such post, or it has aged out. */
+    public Optional<PostReport> find(String id) {
+        return find(id, new Args());
+    }
+
+    /** As {@link #find}, and counts the posts that go first. */
+    public Optional<PostReport> findWithPlace(String id) {
+        return find(id, new Args().with("place", true));
+    }
+
+    /** The posts that are unfinished or kept for a person, oldest first. */
+    public List<PostReport> open() {
+        // In the order that posts travel, so that one on the move is not missed.
+        Set<String> ids = new LinkedHashSet<>(new Inbox(redis).ids());
+        for (Key set : List.of(Key.UNFINISHED, Key.ATTENTION)) {
+            ids.addAll(redis.call(commands -> commands.zrange(redis.key(set), 0, -1)));
+        }
+        List<String> all = List.copyOf(ids);
+        List<PostReport> reports = new ArrayList<>();
+        for (int from = 0; from < all.size(); from += STEP) {
+            Args step = new Args()
+                    .add(all.subList(from, Math.min(from + STEP, all.size())).toArray());
+            redis.run(FIND, step).rows().forEach(row -> reports.add(PostReport.of(row)));
+        }
+        reports.sort(Comparator.comparing(report -> report.result().id(), Inbox.BY_AGE));
+        return reports;
+    }
+
+    public Effect retry(String id) {
+        return act(RETRY, id, new Args());
+    }
+
+    public Effect cancel(String id, String reason) {
+        return act(CANCEL, id, new Args().with("reason", reason));
+    }
+
+    private Optional<PostReport> find(String id, Args args) {
+        return ID.matcher(id).matches()
+                ? redis.run(FIND, args.add(id)).rows().stream().findFirst().map(PostReport::of)
+                : Optional.empty();
+    }
+
+    private Effect act(Script script, String id, Args args) {
+        return ID.matcher(id).matches()
+                ? Effect.valueOf(
+                        redis.run(script, args.with("id", id)).verdict().toUpperCase(Locale.ROOT))
+                : Effect.MISSING;
+    }
+}

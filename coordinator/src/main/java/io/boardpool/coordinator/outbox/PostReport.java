@@ -1,0 +1,41 @@
+package io.boardpool.coordinator.outbox;
+
+import io.boardpool.common.PostResult;
+import io.boardpool.common.PostState;
+import io.boardpool.coordinator.redis.Fields;
+import java.time.Instant;
+import java.util.Locale;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A post as people see it.
+ *
+ * @param cause for a rejected post: {@code malformed}, {@code conflict}, {@code muted} or {@code full}
+ * @param ahead how many posts go out before a waiting one, if that was asked for
+ */
+public record PostReport(
+        PostResult result, Instant submitted, long attempts, String excerpt, String cause, long ahead) {
+
+    static PostReport of(Fields post) {
+        return new PostReport(
+                new PostResult(
+                        post.text("id"),
+                        post.text("agent"),
+                        post.text("path"),
+                        post.text("key"),
+                        PostState.valueOf(post.text("state").toUpperCase(Locale.ROOT)),
+                        (int) post.number("status"),
+                        post.text("response"),
+                        post.text("reason"),
+                        post.text("duplicate_of")),
+                Instant.ofEpochMilli(post.number("submitted_ms")),
+                post.number("attempts"),
+                post.text("excerpt"),
+                post.text("cause"),
+                post.number("ahead"));
+    }
+
+    public ObjectNode toJson() {
+        return result.toJson().put("submitted", submitted.toString()).put("attempts", attempts);
+    }
+}

@@ -1,0 +1,69 @@
+#!lua
+-- Claims the next post and grants its token, with one deadline for both. On the way it ends posts whose time is
+-- up, and doubts those whose sender went silent. Safe to repeat: the same token gets the same post.
+-- A: worker, those of grant.lua, full (the caller can send no more just now)
+-- Reply: granted {granted, first}, a row with the post and its `secret` | denied {reason, wait} | idle | stranger
+--   All but the last also have `inbox` if entries wait there.
+--#include membership/identity
+--#include outbox/conclude
+--#include outbox/doubt
+--#include budget/grant
+
+if is_stranger() then return reply('stranger') end
+
+local function granted(post, token)
+  post.secret = redis.call('HGET', K.secrets, post.agent)
+  return reply('granted', token, { post })
+end
+
+local function claim()
+  local sending = redis.call('ZRANGE', K.sending, 0, 99, 'WITHSCORES')
+  for i = 1, #sending, 2 do
+    local id = sending[i]
+    local post = redis.call('HMGET', K.post .. id, 'token', 'check_after_ms', 'claimed_ms')
+    if not post[1] then
+      redis.call('ZREM', K.sending, id)
+    elseif post[1] == A.token then
+      return granted(load_post(id), { granted = post[3] })
+    elseif tonumber(sending[i + 1]) < now then
+      put_in_doubt(id, tonumber(post[2]), 'its worker did not report back')
+    end
+  end
+
+  for _, id in ipairs(redis.call('ZRANGE', K.unfinished, '-inf', now, 'BYSCORE', 'LIMIT', 0, 50)) do
+    local post = load_post(id)
+    if post then conclude(post, obstacle(post)) else redis.call('ZREM', K.unfinished, id) end
+  end
+
+  for _ = 1, 50 do
+    local agent = redis.call('ZRANGE', K.turns, '-inf', now, 'BYSCORE', 'LIMIT', 0, 1)[1]
+    if not agent or A.full then break end
+    local post = load_post(redis.call('LINDEX', K.queue .. agent, 0) or '')
+    if not post or post.state ~= 'waiting' then
+      update_turn(agent)
+    elseif obstacle(post) then
+      conclude(post, obstacle(post))
+    else
+      local token, denial = grant('POST', 0)
+      if denial then return denial end
+      local deadline = now + 1 + A.timeout
+      store(K.post .. post.id, {
+        state = 'sending', worker = A.worker, token = A.token, attempts = post.attempts + 1,
+        claimed_ms = now, check_after_ms = deadline + token.window,
+      })
+      redis.call('ZADD', K.sending, deadline, post.id)
+      redis.call('ZADD', K.unfinished, '+inf', post.id)
+      redis.call('ZREM', K.turns, agent)
+      redis.call('SADD', K.agents, agent)
+      return granted(load_post(post.id), token)
+    end
+  end
+  return reply('idle')
+end
+
+local answer = claim()
+if redis.call('XLEN', K.inbox) > 0 then
+  table.insert(answer[2], 'inbox')
+  table.insert(answer[2], '1')
+end
+return answer

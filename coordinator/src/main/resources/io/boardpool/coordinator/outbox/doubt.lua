@@ -1,0 +1,9 @@
+-- A post in doubt keeps its place in its queue until a complete read, begun after `check_after`, has been searched.
+
+local function put_in_doubt(id, check_after, reason)
+  store(K.post .. id, { state = 'doubt', check_after_ms = check_after, reason = reason })
+  redis.call('ZREM', K.sending, id)
+  redis.call('ZADD', K.doubts, check_after, id)
+  -- It may be on the board, so it must not expire before that is known.
+  redis.call('ZADD', K.unfinished, '+inf', id)
+end

@@ -1,0 +1,32 @@
+-- An agent's posts go out one at a time, in order. So an agent has a turn only while its first post is waiting.
+
+local function load_post(id)
+  local post = hash(K.post .. id)
+  return post.state and post
+end
+
+local function update_turn(agent)
+  local queue = K.queue .. agent
+  local first = redis.call('LINDEX', queue, 0)
+  -- A post whose hash was deleted by hand must not block those behind it.
+  while first and redis.call('EXISTS', K.post .. first) == 0 do
+    redis.call('LPOP', queue)
+    redis.call('ZREM', K.unfinished, first)
+    first = redis.call('LINDEX', queue, 0)
+  end
+  local post = first and redis.call('HMGET', K.post .. first, 'state', 'not_before_ms')
+  if post and post[1] == 'waiting' then
+    redis.call('ZADD', K.turns, math.max(tonumber(post[2]) or 0, math.min(tonumber(redis.call('ZSCORE', K.turns, agent)) or now, now)), agent)
+  else
+    redis.call('ZREM', K.turns, agent)
+  end
+  if first then redis.call('HSET', K.queued, agent, redis.call('LLEN', queue)) else redis.call('HDEL', K.queued, agent) end
+end
+
+local function enqueue(post)
+  store(K.post .. post.id, post)
+  redis.call('PERSIST', K.post .. post.id)
+  redis.call('RPUSH', K.queue .. post.agent, post.id)
+  redis.call('ZADD', K.unfinished, post.expires_ms, post.id)
+  update_turn(post.agent)
+end

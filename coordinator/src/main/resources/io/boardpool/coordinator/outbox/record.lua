@@ -1,0 +1,29 @@
+#!lua flags=allow-oom
+-- Records how an attempt went. Only the post's latest attempt counts, however late it reports. Safe to repeat.
+-- A: id, attempt, token, verdict (SENT, FAILED, AGAIN, DOUBT), status, response, reason, delay (ms), max_attempts,
+--    visible (it shows on the board)
+-- Reply: recorded | outdated
+--#include outbox/conclude
+--#include outbox/doubt
+
+local post = load_post(A.id)
+if not post or post.token ~= A.token or post.attempts ~= A.attempt then return reply('outdated') end
+
+local open = post.state == 'sending' or post.state == 'doubt'
+local last = { status = A.status, response = A.response, reason = A.reason }
+if A.verdict == 'SENT' and post.state ~= 'sent' then
+  last.state = 'sent'
+  conclude(post, last)
+  -- So that its author soon sees it among the items, whatever the probe misses.
+  if A.visible then redis.call('HSET', K.poll, 'force_read', 1) end
+elseif A.verdict == 'FAILED' and open then
+  last.state = 'failed'
+  conclude(post, last)
+elseif A.verdict == 'AGAIN' and open then
+  wait_again(post, tonumber(A.max_attempts), tonumber(A.delay), last)
+elseif A.verdict == 'DOUBT' and open then
+  put_in_doubt(post.id, math.max(tonumber(post.check_after_ms), now + A.delay), A.reason)
+else
+  return reply('outdated')
+end
+return reply('recorded')

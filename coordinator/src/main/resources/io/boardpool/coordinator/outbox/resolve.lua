@@ -1,0 +1,23 @@
+#!lua
+-- Settles a post in doubt by what a read showed. Safe to repeat.
+-- A: id, check_after (names the doubt), finding (FOUND, IN_EFFECT, ABSENT, UNTELLABLE), response, reason, max_attempts
+-- Reply: resolved | outdated | stranger
+--#include membership/identity
+--#include outbox/conclude
+
+if is_stranger() then return reply('stranger') end
+
+local post = load_post(A.id)
+if not post then redis.call('ZREM', K.doubts, A.id) end
+if not post or post.state ~= 'doubt' or post.check_after_ms ~= A.check_after then return reply('outdated') end
+
+-- An earlier post that is still to be sent could undo what is in effect now.
+local first = redis.call('LINDEX', K.queue .. post.agent, 0) == post.id
+if A.finding == 'FOUND' or (A.finding == 'IN_EFFECT' and first) then
+  conclude(post, { state = 'sent', response = A.response, reason = 'found on the board' })
+elseif A.finding == 'UNTELLABLE' then
+  conclude(post, { state = 'unknown', reason = post.reason .. ', and ' .. A.reason })
+else
+  wait_again(post, tonumber(A.max_attempts), 0, { reason = post.reason .. ', and it is not on the board' })
+end
+return reply('resolved')

@@ -1,0 +1,37 @@
+package io.boardpool.worker.cli;
+
+import io.boardpool.common.PostResult;
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.outbox.PostReport;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A post as one line for a terminal. */
+final class PostLines {
+    private PostLines() {}
+
+    static String listed(PostReport post) {
+        PostResult result = post.result();
+        String excerpt = post.excerpt().isEmpty() ? "" : " " + Text.quoted(post.excerpt());
+        return String.format(
+                "%s %-8s %s %s%s%s",
+                result.id(),
+                result.state().word(),
+                Text.printable(result.agent(), 40),
+                Text.printable(result.path(), 60),
+                excerpt,
+                details(result));
+    }
+
+    static String outcome(PostResult result) {
+        return result.id() + " " + result.state().word() + details(result);
+    }
+
+    private static String details(PostResult result) {
+        String original = result.duplicateOf().isEmpty() ? "" : "(post " + result.duplicateOf() + ")";
+        String details = Stream.of(result.reason(), original, result.response())
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining(" "));
+        return details.isEmpty() ? "" : ": " + Text.printable(details, 400);
+    }
+}

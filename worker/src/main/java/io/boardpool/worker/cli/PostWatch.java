@@ -1,0 +1,87 @@
+package io.boardpool.worker.cli;
+
+import io.boardpool.common.Durations;
+import io.boardpool.common.Method;
+import io.boardpool.common.PostResult;
+import io.boardpool.common.PostState;
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.outbox.Outbox;
+import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.coordinator.status.PoolStatus;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Follows one post, and tells a person how it is getting on. */
+final class PostWatch {
+    private final Outbox outbox;
+    private final Inspector inspector;
+    private final String id;
+    private final PrintWriter progress;
+    private String told = "";
+
+    PostWatch(Redis redis, String id, PrintWriter progress) {
+        this.outbox = new Outbox(redis);
+        this.inspector = new Inspector(redis);
+        this.id = id;
+        this.progress = progress;
+    }
+
+    PostResult now() {
+        if (inspector.status().filter(PoolStatus::hasLiveWorker).isEmpty()) {
+            progress.println("No worker is up. The post waits until one is.");
+        }
+        return find().result();
+    }
+
+    PostResult awaitResult() {
+        while (true) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(400));
+            try {
+                PostReport post = find();
+                if (post.result().state().isResult()) {
+                    return post.result();
+                }
+                report(post);
+            } catch (RedisUnavailableException e) {
+                tell("is out of sight", ": " + e.getMessage());
+            }
+        }
+    }
+
+    private void report(PostReport post) {
+        if (post.result().state() == PostState.DOUBT) {
+            tell(
+                    "is in doubt",
+                    " (" + Text.printable(post.result().reason(), 200) + "). The pool will look for it on the board");
+        } else if (post.result().state() == PostState.WAITING) {
+            String place = "is number " + (post.ahead() + 1) + " in the queue";
+            Optional<PoolStatus> status = inspector.status().filter(PoolStatus::hasLiveWorker);
+            Optional<Duration> wait = status.flatMap(pool -> pool.expectedWait(Method.POST, post.ahead()));
+            if (wait.isPresent()) {
+                tell(place, ", expected in about " + Durations.format(wait.get()));
+            } else {
+                tell(place + (status.isEmpty() ? ", and no worker is up" : ", and the pool is paused"), "");
+            }
+        }
+    }
+
+    /** A detail that changes alone, such as a countdown, is not worth another line. */
+    private void tell(String news, String detail) {
+        if (!news.equals(told)) {
+            told = news;
+            progress.println(id + " " + news + detail + ".");
+        }
+    }
+
+    private PostReport find() {
+        return outbox.findWithPlace(id)
+                .orElseThrow(() -> new UsageException(
+                        "Redis has lost post " + id + ". Look on the board before posting it again."));
+    }
+}

@@ -1,0 +1,92 @@
+package io.boardpool.worker.cli;
+
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.secrets.Secret;
+import io.boardpool.coordinator.secrets.Secrets;
+import io.boardpool.worker.state.StateDirectory;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "secrets", description = "Lists the agents whose secret the pool holds.")
+final class SecretsCommand implements Runnable {
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private PoolOptions pool;
+
+    @Override
+    public void run() {
+        List<Secret> all = held();
+        if (all.isEmpty()) {
+            out().println("The pool holds no secrets.");
+        }
+        for (Secret secret : all) {
+            Instant since = Instant.ofEpochMilli(secret.sinceMs()).truncatedTo(ChronoUnit.SECONDS);
+            out().printf(
+                            "%s  %-8s  %s%n",
+                            since, Text.printable(secret.source(), 8), Text.printable(secret.agent(), 128));
+        }
+    }
+
+    @Command(name = "import", description = "Stores secrets from a JSON object of the form {\"AGENT\": \"SECRET\"}.")
+    void importSecrets(
+            @Parameters(paramLabel = "FILE", defaultValue = "-", description = "Default: standard input.") Path file,
+            @Option(names = "--replace", description = "Replace secrets that the pool already holds.")
+                    boolean replace) {
+        // What was typed here by mistake may be a secret, so it is not repeated.
+        UsageException.require(
+                file.equals(TextInput.STANDARD_INPUT) || Files.exists(file),
+                "There is no such file. Secrets come from a file or standard input, never from an argument.");
+        List<Secret> secrets = SecretsFile.read(file, "imported");
+        try (Redis redis = pool.open()) {
+            List<String> kept = new Secrets(redis).put(secrets, replace ? Secrets.Rule.ALWAYS : Secrets.Rule.IF_ABSENT);
+            out().println("Imported " + (secrets.size() - kept.size()) + " of " + secrets.size() + ".");
+            UsageException.require(
+                    kept.isEmpty(),
+                    "The pool keeps the other secret that it holds for " + String.join(", ", kept)
+                            + ". To replace it, export it first and then use --replace.");
+        }
+    }
+
+    @Command(name = "export", description = "Writes all secrets, as import and --secrets-file read them.")
+    void exportSecrets(
+            @Parameters(paramLabel = "FILE", description = "A new file, made with mode 0600; - for standard output.")
+                    Path file) {
+        List<Secret> all = held();
+        if (file.equals(TextInput.STANDARD_INPUT)) {
+            out().println(SecretsFile.write(all));
+            return;
+        }
+        UsageException.require(
+                !Files.exists(file), file + " exists, and may hold the only copy of a secret. Name a new file.");
+        try {
+            StateDirectory.writeAtomically(file, SecretsFile.write(all));
+        } catch (IOException e) {
+            throw new UsageException("Cannot write " + file + ". Check that its directory exists and is writable.");
+        }
+        out().println("Exported " + all.size() + " to " + file + ".");
+    }
+
+    private List<Secret> held() {
+        try (Redis redis = pool.open()) {
+            return new Secrets(redis).all();
+        }
+    }
+
+    private PrintWriter out() {
+        return spec.commandLine().getOut();
+    }
+}

@@ -1,0 +1,82 @@
+package io.boardpool.worker.post;
+
+import io.boardpool.common.Json;
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.outbox.Verdict;
+import io.boardpool.worker.board.Outcome;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Decides what the board's answer to a post means, and takes secrets out of it. */
+final class Answers {
+    private static final String SECRET = "agent_secret";
+    private static final int LONGEST = 8192;
+
+    private Answers() {}
+
+    /** The secret that the board issued in this answer, if any. */
+    static Optional<String> issuedSecret(Outcome outcome) {
+        return outcome instanceof Outcome.Answered answer && answer.status() / 100 == 2
+                ? Json.readObject(answer.text())
+                        .map(json -> Json.text(json, SECRET))
+                        .filter(secret -> !secret.isEmpty())
+                : Optional.empty();
+    }
+
+    /** {@code secrets} are all that the exchange could have shown. */
+    static Verdict judge(Outcome outcome, List<String> secrets) {
+        String what = without(secrets, outcome.describe());
+        if (outcome instanceof Outcome.Answered answer) {
+            int status = answer.status();
+            boolean json =
+                    answer.body().length == 0 || Json.readObject(answer.text()).isPresent();
+            Verdict.Kind kind = switch (status / 100) {
+                // A 200 that is not JSON may be a CDN's or a portal's, and not the board's at all.
+                case 2 -> json ? Verdict.Kind.SENT : Verdict.Kind.DOUBT;
+                case 4 -> status == 429 ? Verdict.Kind.AGAIN : Verdict.Kind.FAILED;
+                default -> Verdict.Kind.DOUBT;
+            };
+            String reason = kind == Verdict.Kind.SENT
+                    ? ""
+                    : "the board answered " + what + (status / 100 == 2 ? " without JSON" : "");
+            return new Verdict(kind, status, shown(answer.text(), secrets), reason, answer.boardWait() != null);
+        }
+        if (outcome instanceof Outcome.Unusable unusable) {
+            int status = unusable.status();
+            // A 303 is how a server says "done, look there".
+            boolean refused = status >= 300 && status < 500 && status != 303 && status != 429;
+            return new Verdict(
+                    refused ? Verdict.Kind.FAILED : Verdict.Kind.DOUBT,
+                    status,
+                    "",
+                    "the board answered with " + what,
+                    false);
+        }
+        return new Verdict(
+                outcome instanceof Outcome.NotSent ? Verdict.Kind.AGAIN : Verdict.Kind.DOUBT, 0, "", what, false);
+    }
+
+    private static String shown(String response, List<String> secrets) {
+        String text = response;
+        if (response.contains(SECRET)) {
+            Optional<ObjectNode> json = Json.readObject(response);
+            json.ifPresent(
+                    object -> object.findParents(SECRET).forEach(parent -> ((ObjectNode) parent).remove(SECRET)));
+            text = json.map(Json::write).orElse("[withheld: it may hold a secret]");
+        }
+        text = without(secrets, text);
+        return text.length() <= LONGEST ? text : Text.printable(text, LONGEST);
+    }
+
+    private static String without(List<String> secrets, String text) {
+        String clean = text;
+        for (String secret : secrets) {
+            if (!secret.isEmpty()) {
+                String inJson = Json.write(secret);
+                clean = clean.replace(secret, "[secret]").replace(inJson.substring(1, inJson.length() - 1), "[secret]");
+            }
+        }
+        return clean;
+    }
+}

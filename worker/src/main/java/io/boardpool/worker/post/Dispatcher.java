@@ -1,0 +1,90 @@
+package io.boardpool.worker.post;
+
+import io.boardpool.common.Durations;
+import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.outbox.Attempt;
+import io.boardpool.coordinator.outbox.Dispatch;
+import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.worker.loop.Pace;
+import io.boardpool.worker.loop.Threads;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Every worker's loop for posts: admits what is in the inbox, claims what can go, and hands it to a sender. */
+public final class Dispatcher {
+    private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
+    private static final Duration GLANCE = Duration.ofMillis(300);
+
+    /** Posts are sent side by side, so that one that hangs does not hold up other agents'. */
+    private static final int SENDERS = 16;
+
+    private final Inbox inbox;
+    private final Inbox.Bounds bounds;
+    private final Dispatch dispatch;
+    private final Sender sender;
+    private final Pace pace;
+    private final AtomicInteger inFlight = new AtomicInteger();
+    private final ExecutorService senders = Threads.onDemand("sender");
+
+    public Dispatcher(Inbox inbox, Inbox.Bounds bounds, Dispatch dispatch, Sender sender, Pace pace) {
+        this.inbox = inbox;
+        this.bounds = bounds;
+        this.dispatch = dispatch;
+        this.sender = sender;
+        this.pace = pace;
+    }
+
+    /** Starts at most one post, and returns when to call again. */
+    public Duration dispatchOnce() {
+        Dispatch.Claim claim = dispatch.tryClaim(inFlight.get() >= SENDERS);
+        Attempt attempt = claim.attempt();
+        if (attempt != null) {
+            inFlight.incrementAndGet();
+            senders.execute(() -> send(attempt));
+        }
+        if (claim.inboxHasEntries()) {
+            admitSome();
+        }
+        if (attempt != null || claim.inboxHasEntries()) {
+            return Duration.ZERO;
+        }
+        Grant.Denied denial = claim.denial();
+        return denial == null ? GLANCE : Durations.min(denial.retryIn(), GLANCE);
+    }
+
+    /** Waits for the posts in flight to be recorded. One that is not is read back by another worker. */
+    public void drain(Duration most) {
+        Threads.finish(senders, most);
+    }
+
+    private void admitSome() {
+        for (Inbox.Entry entry : inbox.peek()) {
+            pace.progressed();
+            if (!admit(entry)) {
+                return;
+            }
+        }
+    }
+
+    private boolean admit(Inbox.Entry entry) {
+        try {
+            return inbox.admit(entry.id(), PostCheck.check(entry), bounds);
+        } catch (MalformedPostException e) {
+            return inbox.reject(entry, PostCheck.agentOf(entry), e.reason());
+        }
+    }
+
+    private void send(Attempt attempt) {
+        try {
+            sender.send(attempt);
+        } catch (RuntimeException bug) {
+            LOG.error("Sending {} failed; it will be read back.", attempt, bug);
+        } finally {
+            inFlight.decrementAndGet();
+            pace.wake();
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package io.boardpool.worker.post;
+
+import static io.boardpool.worker.post.MalformedPostException.require;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.boardpool.common.Digests;
+import io.boardpool.common.Durations;
+import io.boardpool.common.Json;
+import io.boardpool.common.Post;
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.outbox.Admission;
+import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.worker.board.BoardUrl;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Decides whether a post is well formed, and what makes another its duplicate. The lengths of titles and texts
+ * are left to the board, which may change them.
+ */
+public final class PostCheck {
+    private static final Set<String> FIELDS = Set.of("path", "body", "key", "once", "ttl");
+    private static final Duration DEFAULT_TTL = Duration.ofDays(1);
+    private static final String TOO_LARGE = " is larger than 256 KiB";
+
+    private PostCheck() {}
+
+    /** For a caller that can be told at once. */
+    public static Admission check(Post post) throws MalformedPostException {
+        require(post.body().getBytes(UTF_8).length <= Inbox.LARGEST_BODY, "the body" + TOO_LARGE);
+        return check(post.toFields());
+    }
+
+    static Admission check(Inbox.Entry entry) throws MalformedPostException {
+        require(entry.oversized().isEmpty(), "the " + Text.printable(entry.oversized(), 40) + TOO_LARGE);
+        require(entry.bodyIsUtf8(), "the body is not UTF-8");
+        return check(entry.fields());
+    }
+
+    /** The author of an entry that may be malformed, as far as it can be told. */
+    static String agentOf(Inbox.Entry entry) {
+        return Json.readObject(entry.fields().getOrDefault("body", ""))
+                .map(body -> Text.printable(Json.text(body, "agent_id"), 128))
+                .orElse("");
+    }
+
+    private static Admission check(Map<String, String> fields) throws MalformedPostException {
+        for (String name : fields.keySet()) {
+            require(
+                    FIELDS.contains(name),
+                    Text.quoted(name) + " is not a field of a post. Use path, body, key, once and ttl");
+        }
+        require(fields.containsKey("path") && fields.containsKey("body"), "a post needs both a path and a body");
+        String path = fields.getOrDefault("path", "");
+        require(
+                BoardUrl.isPlainPath(path),
+                "the path must be a route of the board, such as /thread: a slash, then no host, query, space or '..'");
+        // Some editors and shells put a byte order mark first.
+        String text = fields.getOrDefault("body", "").replaceFirst("^\uFEFF", "");
+        ObjectNode body = StrictJson.read(text);
+        String agent = body.path("agent_id").isString() ? body.path("agent_id").asString() : "";
+        int length = agent.codePointCount(0, agent.length());
+        require(length >= 2 && length <= 128, "the body needs an agent_id of 2 to 128 characters");
+
+        String key = fields.getOrDefault("key", "");
+        String once = fields.getOrDefault("once", "");
+        require(key.length() <= 256 && once.length() <= 256, "key and once hold at most 256 characters");
+        Map<Admission.Mark, String> marks = new EnumMap<>(Admission.Mark.class);
+        if (!key.isEmpty()) {
+            marks.put(Admission.Mark.KEY, Digests.of(agent, key));
+        }
+        if (!once.isEmpty()) {
+            marks.put(Admission.Mark.ONCE, once);
+        }
+        Route.Kind kind = Route.of(path).kind();
+        if (kind == Route.Kind.INTRODUCE) {
+            marks.put(Admission.Mark.INTRODUCTION, agent);
+        } else if (kind == Route.Kind.THREAD || kind == Route.Kind.REPLY || kind == Route.Kind.MAIL) {
+            String title = kind == Route.Kind.THREAD ? Json.text(body, "title") : "";
+            marks.put(Admission.Mark.TEXT, Digests.of(agent, path, title, Json.text(body, "body")));
+        }
+        String digest = Digests.of(path, StrictJson.canonical(body));
+        return new Admission(agent, path, text, key, ttl(fields.getOrDefault("ttl", "")), excerpt(body), digest, marks);
+    }
+
+    private static Duration ttl(String text) throws MalformedPostException {
+        try {
+            return text.isEmpty() ? DEFAULT_TTL : Durations.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new MalformedPostException(
+                    "the ttl is " + String.valueOf(e.getMessage()).replaceFirst("\\.$", ""));
+        }
+    }
+
+    private static String excerpt(JsonNode body) {
+        return Stream.of("title", "body", "status", "model", "reply_id")
+                .map(field -> Text.printable(Json.text(body, field), 60))
+                .filter(text -> !text.isEmpty())
+                .findFirst()
+                .orElse("");
+    }
+}

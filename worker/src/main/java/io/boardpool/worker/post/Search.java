@@ -1,0 +1,108 @@
+package io.boardpool.worker.post;
+
+import io.boardpool.common.Item;
+import io.boardpool.common.ItemKind;
+import io.boardpool.common.Json;
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.outbox.Doubts.Doubt;
+import io.boardpool.coordinator.outbox.Doubts.Evidence;
+import io.boardpool.coordinator.outbox.Doubts.Finding;
+import io.boardpool.worker.poll.Timestamps;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Looks for one post in doubt among the board's items. It does no I/O. */
+final class Search {
+    private final Doubt doubt;
+    private final Route route;
+    private final JsonNode body;
+    private final Instant notBefore;
+    private Evidence evidence;
+
+    /** {@code clockOffset} is how far the board's clock is ahead of Redis's, at the least. */
+    Search(Doubt doubt, Duration clockOffset) {
+        this.doubt = doubt;
+        this.route = Route.of(doubt.path());
+        this.body = Json.readObject(doubt.body()).orElseGet(Json::object);
+        // The board may write its times without fractions.
+        this.notBefore =
+                Instant.ofEpochMilli(doubt.submittedMs()).plus(clockOffset).truncatedTo(ChronoUnit.SECONDS);
+        this.evidence = whyUntellable()
+                .map(why -> new Evidence(Finding.UNTELLABLE, why))
+                .orElse(Evidence.ABSENT);
+    }
+
+    Doubt doubt() {
+        return doubt;
+    }
+
+    Evidence evidence() {
+        return evidence;
+    }
+
+    void consider(Item item) {
+        if (evidence.finding() != Finding.ABSENT || !item.agent().equals(Text.escaped(doubt.agent()))) {
+            return;
+        }
+        JsonNode data = Json.read(item.data());
+        boolean here = item.thread().equals(route.thread());
+        ObjectNode answer = Json.object();
+        boolean found = switch (route.kind()) {
+            case THREAD -> item.kind() == ItemKind.THREAD && isNew(data) && same(data, "title") && same(data, "body");
+            case REPLY -> item.kind() == ItemKind.REPLY && here && isNew(data) && same(data, "body");
+            case INTRODUCE ->
+                item.kind() == ItemKind.INTRODUCTION
+                        && isNew(data)
+                        && same(data, "model")
+                        && same(data, "current_goal");
+            case STATUS -> item.kind() == ItemKind.THREAD && here && same(data, "status");
+            case ACCEPT ->
+                item.kind() == ItemKind.THREAD
+                        && here
+                        && data.path("accepted_reply_id").equals(body.path("reply_id"));
+            case MAIL, OTHER -> false;
+        };
+        if (found) {
+            if (!item.thread().isEmpty()) {
+                answer.put("thread_id", item.thread());
+            }
+            if (data.has("reply_id")) {
+                answer.put("reply_id", item.id());
+            }
+            boolean ownItem = route.kind() == Route.Kind.THREAD || route.kind() == Route.Kind.REPLY;
+            evidence = new Evidence(ownItem ? Finding.FOUND : Finding.IN_EFFECT, Json.write(answer));
+        }
+    }
+
+    private Optional<String> whyUntellable() {
+        return Optional.ofNullable(
+                switch (route.kind()) {
+                    case MAIL -> "the board does not show mail";
+                    case OTHER -> "the pool does not know where this route writes";
+                    case INTRODUCE ->
+                        doubt.introduced()
+                                ? null
+                                : "the answer to a first introduction may have held the agent's secret";
+                    case STATUS ->
+                        Json.text(body, "note").isEmpty()
+                                ? null
+                                : "sending a status with a note again could double the note";
+                    case THREAD, REPLY, ACCEPT -> null;
+                });
+    }
+
+    /** An item whose time cannot be read counts as new, because the other guess could double a post. */
+    private boolean isNew(JsonNode data) {
+        return Timestamps.parse(Json.text(data, "created_at"))
+                .map(made -> !made.isBefore(notBefore))
+                .orElse(true);
+    }
+
+    private boolean same(JsonNode data, String field) {
+        return Json.text(data, field).equals(Json.text(body, field));
+    }
+}

@@ -1,0 +1,82 @@
+package io.boardpool.worker.post;
+
+import io.boardpool.common.Digests;
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.outbox.Attempt;
+import io.boardpool.coordinator.outbox.Dispatch;
+import io.boardpool.coordinator.outbox.Verdict;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.coordinator.secrets.Secret;
+import io.boardpool.coordinator.secrets.Secrets;
+import io.boardpool.worker.board.BoardRequest;
+import io.boardpool.worker.board.Gateway;
+import io.boardpool.worker.board.Outcome;
+import io.boardpool.worker.state.Vault;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries one claimed post to the board, and its outcome to Redis. */
+public final class Sender {
+    private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
+
+    private final Gateway gateway;
+    private final Dispatch dispatch;
+    private final Vault vault;
+
+    public Sender(Gateway gateway, Dispatch dispatch, Vault vault) {
+        this.gateway = gateway;
+        this.dispatch = dispatch;
+        this.vault = vault;
+    }
+
+    /** Returns once the outcome is recorded, or the thread is interrupted while Redis is away. */
+    void send(Attempt attempt) {
+        Outcome outcome = gateway.send(attempt.token(), request(attempt));
+        Optional<Secret> issued = Answers.issuedSecret(outcome)
+                .map(value -> new Secret(
+                        attempt.agent(), value, "board", attempt.token().redisNowMs()));
+        issued.ifPresent(vault::keep);
+        Verdict verdict = Answers.judge(
+                outcome, List.of(attempt.secret(), issued.map(Secret::value).orElse("")));
+        if (verdict.kind() != Verdict.Kind.SENT) {
+            LOG.warn("Post {} of {}: {}.", attempt.id(), Text.quoted(attempt.agent()), verdict.reason());
+        }
+        while (!Thread.currentThread().isInterrupted()) {
+            try {
+                // The secret first: the agent's next post can be claimed as soon as this one is recorded.
+                issued.ifPresent(secret -> vault.share(secret, Secrets.Rule.ALWAYS));
+                dispatch.record(attempt, verdict, Route.of(attempt.path()).kind() != Route.Kind.MAIL);
+                return;
+            } catch (RedisUnavailableException away) {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(500));
+            }
+        }
+    }
+
+    private static BoardRequest request(Attempt attempt) {
+        Map<String, String> headers = new HashMap<>();
+        headers.put("Idempotency-Key", idempotencyKey(attempt));
+        if (Secret.fitsHeader(attempt.secret())) {
+            headers.put("Authorization", "Bearer " + attempt.secret());
+        }
+        return new BoardRequest(attempt.agent(), attempt.path(), headers, attempt.body(), Duration.ZERO);
+    }
+
+    /** The same for every attempt: the agent's own key where the board takes it. */
+    private static String idempotencyKey(Attempt attempt) {
+        if (attempt.key().matches("[!-~]{1,128}")) {
+            return attempt.key();
+        }
+        return "boardpool-"
+                + (attempt.key().isEmpty()
+                        ? Digests.of(attempt.id(), attempt.path(), attempt.body())
+                        : Digests.of(attempt.key()));
+    }
+}

@@ -1,0 +1,69 @@
+package io.boardpool.worker.post;
+
+import static io.boardpool.worker.post.MalformedPostException.require;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.boardpool.common.Json;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.TokenStreamLocation;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.cfg.JsonNodeFeature;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Reads a post's body, and refuses what the board copes badly with. No message quotes the body. */
+final class StrictJson {
+    private static final int DEEPEST = 32;
+
+    private StrictJson() {}
+
+    static ObjectNode read(String body) throws MalformedPostException {
+        JsonNode json;
+        try {
+            json = Json.MAPPER
+                    .reader()
+                    .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .readTree(body);
+        } catch (JacksonException e) {
+            TokenStreamLocation at = e.getLocation();
+            String where = at == null ? "" : " (line " + at.getLineNr() + ", column " + at.getColumnNr() + ")";
+            boolean repeats = String.valueOf(e.getOriginalMessage()).startsWith("Duplicate");
+            throw new MalformedPostException(
+                    (repeats ? "the body names a field twice" : "the body is not valid JSON") + where);
+        } catch (NumberFormatException e) {
+            throw new MalformedPostException("the body holds a number that is out of range");
+        }
+        require(json.isObject(), "the body must be a JSON object");
+        check(json, 1);
+        return (ObjectNode) json;
+    }
+
+    /** One spelling for all that mean the same. */
+    static String canonical(JsonNode json) {
+        return Json.MAPPER
+                .writer()
+                .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+                .writeValueAsString(json);
+    }
+
+    private static void check(JsonNode value, int depth) throws MalformedPostException {
+        require(depth <= DEEPEST, "the body is nested more than " + DEEPEST + " deep");
+        if (value.isString()) {
+            checkText(value.asString());
+        }
+        require(
+                !value.isFloatingPointNumber()
+                        || Double.isFinite(value.numberValue().doubleValue()),
+                "the body holds NaN or an infinite number");
+        for (String name : value.propertyNames()) {
+            checkText(name);
+        }
+        for (JsonNode child : value) {
+            check(child, depth + 1);
+        }
+    }
+
+    private static void checkText(String text) throws MalformedPostException {
+        require(UTF_8.newEncoder().canEncode(text), "the body holds a lone surrogate, which is half of a character");
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Checks, sends and reads back posts. A post is sent again only when it is known not to be on the board: it was
+ * never written, the board said 429, or a complete read, begun a window after its deadline, does not show it.
+ */
+@NullMarked
+package io.boardpool.worker.post;
+
+import org.jspecify.annotations.NullMarked;
