@@ -18,10 +18,12 @@ import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.membership.Member;
 import io.boardpool.coordinator.membership.Membership;
+import io.boardpool.coordinator.outbox.Doubts;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.testkit.TestRedis;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.BoardSettings;
@@ -34,8 +36,10 @@ import io.boardpool.worker.poll.PollSettings;
 import io.boardpool.worker.poll.Poller;
 import io.boardpool.worker.poll.ProbeMode;
 import io.boardpool.worker.poll.Publisher;
+import io.boardpool.worker.post.ReadBack;
 import io.boardpool.worker.state.Presence;
 import io.boardpool.worker.state.StateDirectory;
+import io.boardpool.worker.state.Vault;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -89,11 +93,10 @@ public final class TestWorker implements AutoCloseable {
         Allowance allowance = new Allowance(10_000, 10_000, Duration.ofMinutes(1), setup.requestTimeout);
         budget = new Budget(redis, allowance, member.id());
         election = new Election(redis, member.id(), member.lease());
+        StateDirectory directory = new StateDirectory(stateDirectory, setup.pool, board);
+        Vault vault = new Vault(new Secrets(redis), directory, List.of());
         presence = new Presence(
-                redis,
-                new Membership(redis, member, allowance),
-                new Backoff(redis, setup.backoff),
-                new StateDirectory(stateDirectory, setup.pool, board));
+                redis, new Membership(redis, member, allowance), new Backoff(redis, setup.backoff), directory, vault);
         gateway = new Gateway(
                 new BoardSettings(BoardUrl.parse(board), USER_AGENT, setup.maxBodyBytes), budget, setback -> {
                     setbacks.add(setback);
@@ -106,7 +109,8 @@ public final class TestWorker implements AutoCloseable {
                 election::term,
                 new LeaderRequests(budget, gateway, pace),
                 writer,
-                new Publisher(new Feed(redis), writer, pace));
+                new Publisher(new Feed(redis), writer, pace),
+                new ReadBack(new Doubts(redis, setup.backoff.maxAttempts()), new Feed(redis), pace)::settleSome);
     }
 
     /** A worker that has joined a new pool. */

@@ -33,7 +33,8 @@ import picocli.CommandLine.ParameterException;
             PostCommand.class,
             OutboxCommand.class,
             SecretsCommand.class,
-            PracticeBoardCommand.class, DemoCommand.class
+            PracticeBoardCommand.class,
+            DemoCommand.class
         })
 public final class Main {
     private Main() {}
