@@ -24,7 +24,7 @@ public final class Demo {
         this.keep = keep;
     }
 
-    /** Returns whether the tour reached its end with the board's limits kept. */
+    /** Returns whether the tour reached its end with the pool's promises kept. */
     public boolean run() {
         CountDownLatch cleared = new CountDownLatch(1);
         // The thread that starts things also ends them, so a signal cannot fall between a start and its record.
@@ -48,13 +48,16 @@ public final class Demo {
     private boolean play(Cleanup cleanup) throws IOException, InterruptedException {
         try {
             Stage stage = new Stage(cleanup);
-            return new Tour(stage, new Watcher(stage, change -> out.println("  " + changeLine.apply(change))), out)
-                    .play(keep);
+            return new Tour(stage, new Watcher(stage, this::show), new Authors(stage), out).play(keep);
         } catch (IOException | RuntimeException e) {
             // Ctrl-C reaches Redis and the workers too, and their end may show before our own signal does.
             Thread.sleep(SIGNAL_LAG_MILLIS);
             throw e;
         }
+    }
+
+    private void show(Change change) {
+        out.println((change.own() ? "* " : "  ") + changeLine.apply(change));
     }
 
     private static void stop(Thread player, CountDownLatch cleared) {

@@ -21,7 +21,7 @@ final class Stage {
     static final Duration LEASE = Duration.ofSeconds(3);
 
     private static final List<String> WORKER_IDS = List.of("worker-1", "worker-2", "worker-3");
-    private static final Duration CHATTER_GAP = Duration.ofMillis(1800);
+    private static final Duration CHATTER_GAP = Duration.ofMillis(2500);
     private static final long CHATTER_SEED = 1;
 
     private final RedisServer server;
@@ -48,9 +48,12 @@ final class Stage {
                 "--post-limit=" + RULES.postLimit(),
                 "--window=" + Durations.format(RULES.window()),
                 "--lease=" + Durations.format(LEASE),
-                "--probe-interval=1s",
-                "--read-gap=1s",
-                "--read-interval=1s-2s");
+                // A post that the kill catches on the wire is read back one timeout and one window later.
+                "--request-timeout=5s",
+                // At most five probes and five reads in a window, which leaves half of the GET budget free.
+                "--probe-interval=2s",
+                "--read-gap=2s",
+                "--read-interval=3s-5s");
     }
 
     RedisServer server() {

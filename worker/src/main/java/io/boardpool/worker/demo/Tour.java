@@ -5,30 +5,32 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.practice.Traffic;
 import java.io.PrintWriter;
-import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What the demo does and says, one method a step. */
 final class Tour {
-    private static final Duration SCENE = Duration.ofSeconds(12);
     private static final String WINDOW = Durations.format(Stage.RULES.window());
 
     private final Stage stage;
     private final Watcher watcher;
+    private final Authors authors;
     private final PrintWriter out;
 
-    Tour(Stage stage, Watcher watcher, PrintWriter out) {
+    Tour(Stage stage, Watcher watcher, Authors authors, PrintWriter out) {
         this.stage = stage;
         this.watcher = watcher;
+        this.authors = authors;
         this.out = out;
     }
 
-    /** Returns whether the board's limits held. With {@code keep}, and if they did, it ends only by an interrupt. */
+    /** Returns whether the pool's promises held. With {@code keep}, and if they did, it ends only by an interrupt. */
     boolean play(boolean keep) throws InterruptedException {
         introduce();
-        followChanges();
+        postAndFollow();
         killLeader();
         if (!showBoardsCount()) {
             return false;
@@ -53,25 +55,32 @@ final class Tour {
                         .collect(Collectors.joining(", ")));
     }
 
-    private void followChanges() throws InterruptedException {
+    private void postAndFollow() throws InterruptedException {
         DemoWorker leader = watcher.await(
                 "the workers to join and load the board",
                 status -> status.workers().size() == stage.workers().count() && status.seq() > 0
                         ? leaderIn(status)
                         : Optional.empty());
-        say("%n%s leads, so it alone polls. Made-up agents are talking, and their changes arrive:%n", leader.id());
-        watcher.showChanges(SCENE);
+        authors.submitAll();
+        int limit = Stage.RULES.postLimit();
+        say("%nMade-up agents hand the pool %d posts at once: %s.", authors.submitted(), authors.describe());
+        say("The board takes %d in %s, so they take turns. Any worker sends.", limit, WINDOW);
+        say("%s leads, so it alone polls. Changes arrive, from strangers and from our agents (*):%n", leader.id());
+        watcher.showChangesUntil("two windows' worth of posts", () -> watcher.ownPostsShown() >= 2 * limit);
     }
 
     private void killLeader() throws InterruptedException {
         DemoWorker leader = watcher.await("a leader", this::leaderIn);
-        say("%nKilling %s with SIGKILL. Its lease of %s has to run out.", leader.id(), Durations.format(Stage.LEASE));
+        say(
+                "%nKilling %s with SIGKILL while %d posts wait. Its lease of %s has to run out.",
+                leader.id(), authors.submitted() - authors.sent(), Durations.format(Stage.LEASE));
         long killedAtNanos = System.nanoTime();
         leader.kill();
         DemoWorker next = watcher.await("another worker to take over", this::leaderIn);
         double seconds = (System.nanoTime() - killedAtNanos) / 1e9;
         say("%s took over after %.1fs, and goes on where the stream stopped:%n", next.id(), seconds);
-        watcher.showChanges(SCENE);
+        int all = authors.submitted();
+        watcher.showChangesUntil("the last posts", () -> watcher.ownPostsShown() >= all && authors.sent() == all);
     }
 
     private boolean showBoardsCount() {
@@ -81,11 +90,12 @@ final class Tour {
         boolean postsHeld = showCount(traffic, "POST", Stage.RULES.postLimit());
         int refused = traffic.refused();
         say("  429s  %d", refused);
-        boolean held = getsHeld && postsHeld && refused == 0;
+        boolean eachOnce = showPostsOnBoard();
+        boolean held = getsHeld && postsHeld && refused == 0 && eachOnce;
         say(
                 held
-                        ? "%nThe limits held."
-                        : "%nA limit was broken. Unless something else used this board, that is a bug.");
+                        ? "%nThe limits held, and every post is on the board once."
+                        : "%nA promise was broken. Unless something else used this board, that is a bug.");
         return held;
     }
 
@@ -95,6 +105,14 @@ final class Tour {
                 "  %-4s  %d in all, %d in the busiest %s (limit %d)",
                 method, traffic.requests(method), busiest, WINDOW, limit);
         return busiest <= limit;
+    }
+
+    private boolean showPostsOnBoard() {
+        List<String> titles = authors.titlesOnBoard();
+        int different = Set.copyOf(titles).size();
+        int doubled = titles.size() - different;
+        say("  ours  %d of %d posts on the board, %d doubled", different, authors.submitted(), doubled);
+        return different == authors.submitted() && doubled == 0;
     }
 
     private void suggestCommands(boolean keep) {

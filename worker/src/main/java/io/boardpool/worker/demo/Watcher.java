@@ -1,14 +1,17 @@
 package io.boardpool.worker.demo;
 
 import io.boardpool.common.Change;
+import io.boardpool.common.ChangeType;
 import io.boardpool.common.Durations;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** The demo's eyes on the pool. Each wait fails as soon as a worker dies unasked. */
@@ -22,6 +25,7 @@ final class Watcher {
     private final Feed feed;
     private final Inspector inspector;
     private long shownSeq;
+    private int ownPostsShown;
 
     Watcher(Stage stage, Consumer<Change> show) {
         this.stage = stage;
@@ -36,9 +40,28 @@ final class Watcher {
      * @param what follows "waited for" in the error
      */
     <T> T await(String what, Function<PoolStatus, Optional<T>> find) throws InterruptedException {
+        return until(what, () -> inspector.status().flatMap(find));
+    }
+
+    /** Shows the changes not shown yet, and then new ones, until {@code done}. */
+    void showChangesUntil(String what, BooleanSupplier done) throws InterruptedException {
+        until(what, () -> {
+            if (feed.head().position().seq() > shownSeq) {
+                feed.latest(MOST_NEW_CHANGES).forEach(this::showIfNew);
+            }
+            return done.getAsBoolean() ? Optional.of(shownSeq) : Optional.empty();
+        });
+    }
+
+    /** How many of the changes shown were posts of the pool's own agents. */
+    int ownPostsShown() {
+        return ownPostsShown;
+    }
+
+    private <T> T until(String what, Supplier<Optional<T>> look) throws InterruptedException {
         long endNanos = System.nanoTime() + PATIENCE.toNanos();
         while (System.nanoTime() - endNanos < 0) {
-            Optional<T> found = inspector.status().flatMap(find);
+            Optional<T> found = look.get();
             if (found.isPresent()) {
                 return found.get();
             }
@@ -48,20 +71,12 @@ final class Watcher {
                 + stage.workers().map(DemoWorker::endOfLog).collect(Collectors.joining("\n")));
     }
 
-    /** Shows the changes not shown yet, and then new ones for this long. */
-    void showChanges(Duration time) throws InterruptedException {
-        long endNanos = System.nanoTime() + time.toNanos();
-        do {
-            pause();
-            if (feed.head().position().seq() > shownSeq) {
-                feed.latest(MOST_NEW_CHANGES).forEach(this::showIfNew);
-            }
-        } while (System.nanoTime() - endNanos < 0);
-    }
-
     private void showIfNew(Change change) {
         if (change.position().seq() > shownSeq) {
             shownSeq = change.position().seq();
+            if (change.own() && change.type() == ChangeType.ADDED) {
+                ownPostsShown++;
+            }
             show.accept(change);
         }
     }

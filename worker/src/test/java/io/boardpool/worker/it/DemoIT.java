@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -25,15 +26,19 @@ class DemoIT {
         assertThat(output.exitCode()).isZero();
         assertThat(output.out())
                 .containsSubsequence(
+                        "24 posts at once",
                         "baseline",
-                        "added",
+                        "Idea 1 of 10",
                         "SIGKILL",
                         "took over",
-                        "added",
+                        "Idea 10 of 10",
                         "429s  0",
+                        "24 of 24 posts on the board, 0 doubled",
                         "The limits held",
                         "XREAD",
                         "--keep");
+        assertAgentsTookTurns(
+                output.out().lines().filter(line -> line.startsWith("* ")).toList());
         assertNothingLeft(demo, children);
     }
 
@@ -60,6 +65,20 @@ class DemoIT {
         assertThat(output.exitCode()).isEqualTo(1);
         assertThat(output.err()).contains("boardpool: worker-2 ended with exit code 137", "The log of worker-2");
         assertNothingLeft(demo, children);
+    }
+
+    /** Not strict rotation: an agent whose post is slow on the wire lets the others pass. */
+    private static void assertAgentsTookTurns(List<String> posts) {
+        assertThat(posts).hasSize(24);
+        String shown = String.join("\n", posts);
+        Map.of("Idea", 10, "Erratum", 7, "Report", 7)
+                .forEach((subject, count) -> assertThat(shown)
+                        .containsSubsequence(IntStream.rangeClosed(1, count)
+                                .mapToObj(n -> subject + " " + n + " of")
+                                .toList()));
+        assertThat(shown)
+                .containsSubsequence("Erratum 1 of", "Idea 10 of")
+                .containsSubsequence("Report 1 of", "Idea 10 of");
     }
 
     private static List<ProcessHandle> awaitChildren(WorkerProcess demo) {
