@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -52,6 +53,12 @@ final class Pool implements BeforeEachCallback, AfterEachCallback {
     /** Patient enough for a loaded machine. A test that passes never waits that long. */
     static ConditionFactory await(String what) {
         return Awaitility.await(what).atMost(Duration.ofSeconds(90)).pollInterval(Duration.ofMillis(50));
+    }
+
+    /** Waits for a callback of a relay or of the board, and throws what it threw. */
+    static void awaitCallback(CompletableFuture<Void> callback) {
+        await("the worker to reach the step").until(callback::isDone);
+        callback.join();
     }
 
     @Override

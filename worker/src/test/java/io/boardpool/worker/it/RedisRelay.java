@@ -44,6 +44,7 @@ final class RedisRelay implements AutoCloseable {
     private final ServerSocket listener;
     private final List<Trap> onCommand = new CopyOnWriteArrayList<>();
     private final List<Trap> onReply = new CopyOnWriteArrayList<>();
+    private final List<Trap> onReplyText = new CopyOnWriteArrayList<>();
     private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
     private volatile boolean refusing;
     private volatile boolean swallowing;
@@ -81,6 +82,14 @@ final class RedisRelay implements AutoCloseable {
         return set(onReply, text, callback);
     }
 
+    /**
+     * Holds back the next reply that itself contains the text, and all replies behind it, while the callback runs.
+     * Commands still reach Redis meanwhile.
+     */
+    CompletableFuture<Void> beforeReplyWith(String text, Runnable callback) {
+        return set(onReplyText, text, callback);
+    }
+
     /** Closes every connection, and each new one until {@link #heal}. */
     void cut() {
         refusing = true;
@@ -110,10 +119,10 @@ final class RedisRelay implements AutoCloseable {
         return trap.done();
     }
 
-    private static Optional<Trap> take(List<Trap> traps, String command) {
+    private static Optional<Trap> take(List<Trap> traps, String message) {
         // Of two connections that find the same trap, only one removes it.
         return traps.stream()
-                .filter(trap -> command.contains(trap.text()))
+                .filter(trap -> message.contains(trap.text()))
                 .findFirst()
                 .filter(traps::remove);
     }
@@ -177,15 +186,17 @@ final class RedisRelay implements AutoCloseable {
             InputStream in = new BufferedInputStream(redis.getInputStream());
             while (true) {
                 byte[] reply = Resp.read(in);
+                String text = new String(reply, UTF_8);
                 String command = reply[0] == '>' ? null : unanswered.poll();
                 // After NOSCRIPT nothing has run yet, and the command comes again with the script's source.
-                boolean ran = command != null && !new String(reply, UTF_8).startsWith("-NOSCRIPT");
+                boolean ran = command != null && !text.startsWith("-NOSCRIPT");
                 Optional<Trap> trap = ran ? take(onReply, command) : Optional.empty();
                 if (trap.isPresent()) {
                     lostBytes = true;
                     trap.get().spring();
                     return;
                 }
+                take(onReplyText, text).ifPresent(Trap::spring);
                 forward(reply, worker);
             }
         }

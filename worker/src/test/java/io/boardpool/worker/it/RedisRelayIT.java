@@ -36,6 +36,29 @@ class RedisRelayIT {
     }
 
     @Test
+    void commandsPassAHeldReplyAndTheirRepliesWaitBehindIt() throws IOException {
+        RedisRelay relay = pool.relay();
+        pool.redis().commands().set("first", "41");
+        CompletableFuture<Void> holding = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        CompletableFuture<Void> held = relay.beforeReplyWith(":42", () -> {
+            holding.complete(null);
+            released.join();
+        });
+        try (Socket socket = connect(relay)) {
+            increment(socket, "first");
+            Pool.awaitCallback(holding);
+            increment(socket, "second");
+            Pool.await("the second command").until(() -> "1".equals(count("second")));
+            assertThat(socket.getInputStream().available()).isZero();
+
+            released.complete(null);
+            assertThat(socket.getInputStream().readNBytes(9)).asString(UTF_8).isEqualTo(":42\r\n:1\r\n");
+            Pool.awaitCallback(held);
+        }
+    }
+
+    @Test
     void aBlackHoleIsSilentACutHangsUpAndBothHeal() throws IOException {
         RedisRelay relay = pool.relay();
         try (Socket socket = connect(relay)) {

@@ -1,6 +1,6 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.Pool.await;
+import static io.boardpool.worker.it.Pool.awaitCallback;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
@@ -123,11 +123,6 @@ class TakeoverIT {
         synchronized (pool.board().forum()) {
             return IntStream.range(0, THREADS).mapToObj(n -> openThread(TITLE)).toList();
         }
-    }
-
-    private static void awaitCallback(CompletableFuture<Void> callback) {
-        await("the worker to reach the step").until(callback::isDone);
-        callback.join();
     }
 
     private void assertOneBaselineThenAdded(List<String> threads) {
