@@ -7,6 +7,7 @@ import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -66,10 +67,19 @@ public final class Gateway {
      * @param hops waits for the token of each further hop, or gives up
      */
     public Outcome send(Token token, BoardRequest request, Supplier<Optional<Token>> hops) {
+        return send(token, request, hops, outcome -> {});
+    }
+
+    /** Sends a post. {@code first} sees the outcome before Redis is told, which can take seconds. */
+    public Outcome post(Token token, BoardRequest request, Consumer<Outcome> first) {
+        return send(token, request, Optional::empty, first);
+    }
+
+    private Outcome send(Token token, BoardRequest request, Supplier<Optional<Token>> hops, Consumer<Outcome> first) {
         HttpUrl url = settings.url().resolve(request.target());
         Token next = token;
         for (int hop = 0; ; hop++) {
-            Outcome outcome = exchange(next, request, url);
+            Outcome outcome = exchange(next, request, url, first);
             if (!(outcome instanceof Outcome.Answered answer && REDIRECTS.contains(answer.status()))) {
                 return outcome;
             }
@@ -97,11 +107,20 @@ public final class Gateway {
         longPolls.forEach(Exchange::abandon);
     }
 
-    private Outcome exchange(Token token, BoardRequest request, HttpUrl url) {
+    private Outcome exchange(Token token, BoardRequest request, HttpUrl url, Consumer<Outcome> first) {
         if (token.method() != request.method()) {
             throw new IllegalArgumentException("A " + token.method() + " token cannot buy " + request);
         }
-        Exchange exchange = new Exchange(client, token, request, wire(request, url), setbacks);
+        // A post that succeeded may bring a secret, and no call to Redis may come between that and the disk.
+        List<Setback> afterFirst = new ArrayList<>();
+        Consumer<Setback> heard = setback -> {
+            if (request.method() == Method.POST && setback.kind() == Setback.Kind.ADVISED) {
+                afterFirst.add(setback);
+            } else {
+                setbacks.accept(setback);
+            }
+        };
+        Exchange exchange = new Exchange(client, token, request, wire(request, url), heard);
         if (!request.longPoll().isZero()) {
             longPolls.add(exchange);
             if (stopping) {
@@ -114,6 +133,8 @@ public final class Gateway {
         } finally {
             longPolls.remove(exchange);
         }
+        first.accept(outcome);
+        afterFirst.forEach(setbacks);
         try {
             budget.finish(token, exchange.record(url, outcome));
         } catch (RedisUnavailableException e) {

@@ -38,11 +38,12 @@ public final class Sender {
 
     /** Returns once the outcome is recorded, or the thread is interrupted while Redis is away. */
     void send(Attempt attempt) {
-        Outcome outcome = gateway.send(attempt.token(), request(attempt));
-        Optional<Secret> issued = Answers.issuedSecret(outcome)
-                .map(value -> new Secret(
-                        attempt.agent(), value, "board", attempt.token().redisNowMs()));
-        issued.ifPresent(vault::keep);
+        long sentMs = attempt.token().redisNowMs();
+        Outcome outcome = gateway.post(
+                attempt.token(),
+                request(attempt),
+                answer -> issuedIn(answer, attempt, sentMs).ifPresent(vault::keep));
+        Optional<Secret> issued = issuedIn(outcome, attempt, sentMs);
         Verdict verdict = Answers.judge(
                 outcome, List.of(attempt.secret(), issued.map(Secret::value).orElse("")));
         if (verdict.kind() != Verdict.Kind.SENT) {
@@ -58,6 +59,10 @@ public final class Sender {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(500));
             }
         }
+    }
+
+    private static Optional<Secret> issuedIn(Outcome outcome, Attempt attempt, long sentMs) {
+        return Answers.issuedSecret(outcome).map(value -> new Secret(attempt.agent(), value, "board", sentMs));
     }
 
     private static BoardRequest request(Attempt attempt) {
