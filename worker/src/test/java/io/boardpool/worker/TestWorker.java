@@ -83,7 +83,7 @@ public final class TestWorker implements AutoCloseable {
     public final List<Setback> setbacks = new CopyOnWriteArrayList<>();
 
     private final TestRedis server;
-    private final Budget budget;
+    public final Budget budget;
     private final Election election;
 
     private TestWorker(String board, Path stateDirectory, Setup setup) {

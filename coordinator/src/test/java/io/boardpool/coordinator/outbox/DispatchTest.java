@@ -1,0 +1,272 @@
+package io.boardpool.coordinator.outbox;
+
+import static io.boardpool.common.PostState.DOUBT;
+import static io.boardpool.common.PostState.SENDING;
+import static io.boardpool.common.PostState.SENT;
+import static io.boardpool.common.PostState.UNKNOWN;
+import static io.boardpool.common.PostState.WAITING;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.boardpool.common.Method;
+import io.boardpool.common.PostState;
+import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.outbox.Doubts.Doubt;
+import io.boardpool.coordinator.outbox.Doubts.Evidence;
+import io.boardpool.coordinator.outbox.Doubts.Finding;
+import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.coordinator.redis.Script;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DispatchTest {
+    @AutoClose
+    private final TestOutbox box = new TestOutbox();
+
+    @Test
+    void agentsTakeTurnsAndEachKeepsItsOrder() {
+        List<String> ann = List.of(box.post("ann"), box.post("ann"), box.post("ann"));
+        List<String> bob = List.of(box.post("bob"), box.post("bob"));
+        String cat = box.post("cat");
+        box.nextMillisecond();
+        assertThat(box.outbox.findWithPlace(ann.get(0)).orElseThrow().ahead()).isLessThanOrEqualTo(2);
+        assertThat(box.outbox.findWithPlace(cat).orElseThrow().ahead()).isEqualTo(2);
+        assertThat(box.outbox.findWithPlace(ann.get(2)).orElseThrow().ahead()).isEqualTo(5);
+
+        for (String next : List.of(ann.get(0), bob.get(0), cat, ann.get(1), bob.get(1), ann.get(2))) {
+            assertThat(box.attempt(Verdict.Kind.SENT)).isEqualTo(next);
+            box.nextMillisecond();
+        }
+        assertThat(box.isIdle()).isTrue();
+    }
+
+    @Test
+    void aPostOnTheWireInDoubtOrBackingOffHoldsUpOnlyItsOwnAgent() {
+        box.post("ann");
+        box.claim();
+        box.post("bob");
+        box.attempt(Verdict.Kind.DOUBT);
+        box.post("cat");
+        box.dispatch.record(box.claim(), new Verdict(Verdict.Kind.AGAIN, 429, "", "HTTP 429", false), true);
+        Stream.of("ann", "bob", "cat").forEach(box::post);
+
+        String other = box.post("dan");
+        assertThat(box.attempt(Verdict.Kind.SENT)).isEqualTo(other);
+        assertThat(box.isIdle()).isTrue();
+    }
+
+    @Test
+    void aBacklogUsesEveryTokenAndWaitingForOneIsNotAnAttempt() {
+        try (TestOutbox tight = new TestOutbox(3)) {
+            List<String> ids = Stream.generate(() -> tight.post("ann")).limit(4).toList();
+            for (int i = 0; i < 3; i++) {
+                tight.attempt(Verdict.Kind.SENT);
+            }
+            for (int i = 0; i <= TestOutbox.MAX_ATTEMPTS; i++) {
+                assertThat(tight.dispatch.tryClaim(false).denial().reason()).isEqualTo(Grant.Reason.BUDGET);
+            }
+            assertThat(tight.state(ids.get(3))).isEqualTo(WAITING);
+            assertThat(tight.find(ids.get(3)).attempts()).isZero();
+        }
+    }
+
+    @Test
+    void anIdleFullOrPausedClaimTakesNoTokenAndStillTellsOfTheInbox() {
+        assertThat(box.dispatch.tryClaim(false)).isEqualTo(new Dispatch.Claim(null, null, false));
+        box.post("ann");
+        box.submit("bob");
+        assertThat(box.dispatch.tryClaim(true)).isEqualTo(new Dispatch.Claim(null, null, true));
+        box.pool.commands().set(box.pool.key(Key.PAUSED), "testing");
+        Dispatch.Claim paused = box.dispatch.tryClaim(false);
+        assertThat(paused.denial().reason()).isEqualTo(Grant.Reason.PAUSED);
+        assertThat(paused.inboxHasEntries()).isTrue();
+        assertThat(box.pool.commands().zcard(box.pool.key(Key.BUDGET_POST))).isZero();
+    }
+
+    @Test
+    void aRepeatedClaimOrSubmissionFindsTheSamePost() {
+        String first = box.post("ann");
+        box.post("bob");
+        Args claim =
+                box.node.budget.request(Method.POST, Duration.ZERO).toArgs().with("worker", "worker");
+        Args submit = new Args().with("nonce", "nonce").add("path", "/thread");
+        for (int i = 0; i < 2; i++) {
+            assertThat(box.node
+                            .redis
+                            .run(Script.load("outbox/claim"), claim)
+                            .rows()
+                            .get(0)
+                            .all())
+                    .containsEntry("id", first)
+                    .containsEntry("attempts", "1");
+            assertThat(box.node.redis.run(Script.load("outbox/submit"), submit).verdict())
+                    .isEqualTo("submitted");
+        }
+        assertThat(box.pool.commands().zcard(box.pool.key(Key.BUDGET_POST))).isOne();
+        assertThat(box.inbox.peek()).hasSize(1);
+    }
+
+    @Test
+    void aPostGivesUpAfterItsAttemptsAndLetsTheNextOneGo() {
+        String id = box.post("ann");
+        String next = box.post("ann");
+        assertThat(box.attempt(Verdict.Kind.AGAIN)).isEqualTo(id);
+        assertThat(box.attempt(Verdict.Kind.DOUBT)).isEqualTo(id);
+        box.readBack(Finding.ABSENT);
+        assertThat(box.results(id)).isEmpty();
+        assertThat(box.attempt(Verdict.Kind.AGAIN)).isEqualTo(id);
+
+        assertThat(box.results(id)).containsExactly("failed");
+        assertThat(box.find(id).result().reason()).isEqualTo("gave up after 3 attempts; the last: HTTP 429");
+        assertThat(box.attention()).containsExactly(id);
+        assertThat(box.claim().id()).isEqualTo(next);
+    }
+
+    @Test
+    void aWaitingPostExpiresWhereverItStandsAndOneInDoubtOnlyOnceItIsKnownAbsent() {
+        String doubted = box.post("ann");
+        String behind = box.post("ann");
+        box.attempt(Verdict.Kind.DOUBT);
+        box.passTtl(doubted);
+        box.passTtl(behind);
+        assertThat(box.results(behind)).containsExactly("expired");
+        assertThat(box.state(doubted)).isEqualTo(DOUBT);
+
+        box.readBack(Finding.ABSENT);
+        assertThat(box.results(doubted)).containsExactly("expired");
+    }
+
+    @Test
+    void aSilentWorkersPostNeedsAReadBegunAWindowAfterItsDeadline() {
+        String id = box.post("ann");
+        Attempt attempt = box.claim();
+        box.passDeadline(attempt);
+        assertThat(box.state(id)).isEqualTo(DOUBT);
+
+        long deadlineAndWindow = attempt.token().grantedMs() + 2 * TestPool.LONG.toMillis();
+        box.readBegunAt(deadlineAndWindow);
+        assertThat(box.doubts.ready()).isEmpty();
+        box.readBegunAt(deadlineAndWindow + 1);
+        assertThat(box.doubts.ready()).extracting(Doubt::id).containsExactly(id);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"FOUND,SENT", "IN_EFFECT,SENT", "ABSENT,WAITING", "UNTELLABLE,UNKNOWN"})
+    void aFindingSettlesADoubt(Finding finding, PostState state) {
+        String id = box.post("ann");
+        box.attempt(Verdict.Kind.DOUBT);
+        box.readBack(finding);
+        assertThat(box.state(id)).isEqualTo(state);
+        assertThat(box.attention()).hasSize(state == UNKNOWN ? 1 : 0);
+    }
+
+    @Test
+    void aFindingAboutAnEarlierDoubtSettlesNothing() {
+        String id = box.post("ann");
+        box.attempt(Verdict.Kind.DOUBT);
+        box.readBegunAt(Long.MAX_VALUE / 2048);
+        Doubt earlier = box.doubts.ready().get(0);
+        box.doubts.resolve(earlier, Evidence.ABSENT);
+        box.nextMillisecond();
+        Attempt second = box.claim();
+
+        box.doubts.resolve(earlier, Evidence.ABSENT);
+        assertThat(box.state(id)).isEqualTo(SENDING);
+        box.report(second, Verdict.Kind.DOUBT);
+        box.doubts.resolve(earlier, Evidence.ABSENT);
+        assertThat(box.state(id)).isEqualTo(DOUBT);
+    }
+
+    @Test
+    void aLateReportOfSuccessCountsOnceEvenAfterThePostWasCalledUnknown() {
+        String id = box.post("ann");
+        Attempt frozen = box.claim();
+        box.passDeadline(frozen);
+        box.readBack(Finding.UNTELLABLE);
+
+        assertThat(box.report(frozen, Verdict.Kind.SENT)).isTrue();
+        assertThat(box.report(frozen, Verdict.Kind.SENT)).isFalse();
+        assertThat(box.results(id)).containsExactly("unknown", "sent");
+        assertThat(box.attention()).isEmpty();
+    }
+
+    @Test
+    void aLateReportOfSuccessStopsTheNextAttempt() {
+        box.post("ann");
+        Attempt frozen = box.claim();
+        box.passDeadline(frozen);
+        box.readBack(Finding.ABSENT);
+        assertThat(box.report(frozen, Verdict.Kind.SENT)).isTrue();
+        assertThat(box.isIdle()).isTrue();
+    }
+
+    @Test
+    void noReportCountsOnceThePostHasMovedOn() {
+        String id = box.post("ann");
+        Attempt first = box.claim();
+        box.passDeadline(first);
+        box.readBack(Finding.ABSENT);
+        Attempt second = box.claim();
+        assertThat(Verdict.Kind.values()).noneMatch(kind -> box.report(first, kind));
+        assertThat(box.state(id)).isEqualTo(SENDING);
+
+        box.passDeadline(second);
+        box.readBack(Finding.FOUND);
+        assertThat(Verdict.Kind.values()).noneMatch(kind -> box.report(second, kind));
+        assertThat(box.results(id)).containsExactly("sent");
+    }
+
+    @Test
+    void aNewEpochDoubtsEveryUnfinishedPostAndWhatWasInTheInbox() {
+        box.post("ann");
+        String sent = box.attempt(Verdict.Kind.SENT);
+        box.post("ann");
+        String sending = box.claim().id();
+        String waiting = box.post("bob");
+        String inInbox = box.submit("cat");
+        box.beginEpoch();
+        // Even one past its ttl, since "expired" would say that it is not on the board.
+        box.admit(inInbox, TestOutbox.admission("cat", "text", Duration.ZERO, Map.of()));
+        String later = box.post("dan");
+
+        assertThat(Stream.of(sent, sending, waiting, inInbox, later).map(box::state))
+                .containsExactly(SENT, DOUBT, DOUBT, DOUBT, WAITING);
+        box.readBegunAt(Long.parseLong(box.pool.hash(Key.META).get("quarantined_until_ms")) - 1);
+        assertThat(box.doubts.ready()).isEmpty();
+        box.readBack(Finding.FOUND);
+        assertThat(Stream.of(sending, waiting, inInbox).map(box::state)).containsOnly(SENT);
+    }
+
+    @Test
+    void whatIsInEffectIsNotSentWhileAnEarlierPostCouldUndoIt() {
+        box.post("ann");
+        String second = box.post("ann");
+        box.beginEpoch();
+        box.readBegunAt(Long.MAX_VALUE / 2048);
+        List<Doubt> doubts = box.doubts.ready();
+        box.doubts.resolve(doubts.get(0), Evidence.ABSENT);
+        box.doubts.resolve(doubts.get(1), new Evidence(Finding.IN_EFFECT, "{}"));
+        assertThat(box.state(second)).isEqualTo(WAITING);
+    }
+
+    @Test
+    void aWorkerOfAnotherEpochCanNeitherAdmitClaimNorSettle() {
+        String id = box.submit("ann");
+        box.node.redis.useEpoch("another");
+        assertThat(List.<Runnable>of(
+                        () -> box.admit(id, TestOutbox.admission("ann", "text", TestOutbox.DAY, Map.of())),
+                        box::claim,
+                        box.doubts::ready,
+                        () -> box.doubts.resolve(new Doubt(id, "ann", "/thread", "{}", 0, 0, false), Evidence.ABSENT)))
+                .allSatisfy(call -> assertThatThrownBy(call::run).isInstanceOf(RedisUnavailableException.class));
+    }
+}

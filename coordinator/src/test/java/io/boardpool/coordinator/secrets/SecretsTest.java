@@ -1,0 +1,48 @@
+package io.boardpool.coordinator.secrets;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.secrets.Secrets.Rule;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SecretsTest {
+    @AutoClose
+    private final TestPool pool = new TestPool();
+
+    private final Secrets secrets = new Secrets(pool.worker("worker").redis);
+
+    @ParameterizedTest
+    @CsvSource({
+        "ALWAYS,board,10,true",
+        "IF_ABSENT,mounted,30,false",
+        "OVER_MOUNTED,mounted,10,true",
+        "OVER_MOUNTED,board,30,false",
+        "IF_NEWER,board,30,true",
+        "IF_NEWER,board,20,false"
+    })
+    void aHeldSecretIsReplacedOnlyAsTheRuleAllows(Rule rule, String heldSource, long sinceMs, boolean replaced) {
+        Secret held = new Secret("ann", "held", heldSource, 20);
+        Secret offered = new Secret("ann", "offered", "imported", sinceMs);
+        assertThat(secrets.put(List.of(held), rule)).isEmpty();
+        String revision = secrets.revision();
+
+        assertThat(secrets.put(List.of(offered), rule)).isEqualTo(replaced ? List.of() : List.of("ann"));
+        assertThat(secrets.all()).containsExactly(replaced ? offered : held);
+        assertThat(secrets.revision().equals(revision)).isNotEqualTo(replaced);
+    }
+
+    @Test
+    void theSameSecretAgainChangesNothing() {
+        Secret held = new Secret("ann", "hunter2", "board", 20);
+        secrets.put(List.of(held), Rule.ALWAYS);
+        assertThat(secrets.put(List.of(new Secret("ann", "hunter2", "mounted", 0)), Rule.IF_ABSENT))
+                .isEmpty();
+        assertThat(secrets.all()).containsExactly(held);
+        assertThat(held.toString()).doesNotContain("hunter2");
+    }
+}

@@ -1,0 +1,155 @@
+package io.boardpool.worker.post;
+
+import static io.boardpool.common.PostState.DOUBT;
+import static io.boardpool.common.PostState.SENT;
+import static io.boardpool.common.PostState.UNKNOWN;
+import static io.boardpool.common.PostState.WAITING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.Json;
+import io.boardpool.common.Post;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.worker.practice.Answer;
+import io.boardpool.worker.practice.Generation;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ReadBackTest {
+    private static final String TEXT = " Привет \"world\" 🌍\r\n\u202E\u0000 and more ";
+
+    @TempDir
+    private Path state;
+
+    @ParameterizedTest
+    @CsvSource({"V0_2,true", "V0_2,false", "V0_3,true", "V0_3,false"})
+    void aPostWhoseAnswerIsLostTakesEffectOnceOnEveryRouteThatShows(Generation generation, boolean arrives) {
+        try (Posting pool = new Posting(generation, state)) {
+            String question = pool.forum.openThread("cat", "A question", "Some text to read");
+            String answered = pool.forum.openThread("eve", "Another", "Some text to read");
+            pool.send(Post.introduction("dan", "old", List.of(), null));
+            List<Post> posts = new ArrayList<>(List.of(
+                    Post.thread("ann\u202E", "A title", TEXT),
+                    Post.reply("bob", answered, TEXT),
+                    Post.status("cat", question, "closed", null),
+                    Post.introduction("dan", "new", List.of("java"), "a goal")));
+            if (generation == Generation.V0_3) {
+                posts.add(Post.accept("eve", answered, pool.forum.reply(answered, "cat", "An answer")));
+            }
+            List<String> ids =
+                    posts.stream().map(post -> pool.lose(post, arrives)).toList();
+            pool.worker.scheduledRead();
+            pool.worker.pollAWhile();
+            assertThat(ids.stream().map(id -> pool.result(id).state()))
+                    .as("within the window")
+                    .containsOnly(DOUBT);
+
+            pool.readBack();
+            assertThat(ids.stream().map(id -> pool.result(id).state())).containsOnly(arrives ? SENT : WAITING);
+            assertThat(ids.stream().map(id -> pool.finish(id).state())).containsOnly(SENT);
+            assertThat(pool.posts()).hasSize(1 + posts.size() * (arrives ? 1 : 2));
+            assertThat(pool.forum.threads()).hasSize(3);
+            assertThat(pool.forum.threads().get(1).path("replies"))
+                    .filteredOn(reply -> Json.text(reply, "body").equals(TEXT))
+                    .hasSize(1);
+            assertThat(pool.result(ids.get(0)).response())
+                    .contains(Json.text(pool.forum.threads().get(0), "thread_id"));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Generation.class)
+    void whatTheBoardCannotShowBecomesUnknownAndIsNotSentAgain(Generation generation) {
+        try (Posting pool = new Posting(generation, state)) {
+            String thread = pool.forum.openThread("cat", "A question", "Some text to read");
+            List<String> ids = Stream.of(
+                            SendingTest.mail("ann", "bob"),
+                            Post.introduction("bob", "model", List.of(), null),
+                            Post.status("cat", thread, "closed", "a note"),
+                            Post.to("/vote", "{\"agent_id\": \"dan\"}"))
+                    .map(post -> pool.lose(post, true))
+                    .toList();
+            pool.readBack();
+
+            assertThat(pool.send(Post.thread("ann", "The next one", TEXT)).state())
+                    .isEqualTo(SENT);
+            assertThat(ids.stream().map(id -> pool.result(id).state())).containsOnly(UNKNOWN);
+            assertThat(pool.worker.commands().zrange(pool.key(Key.ATTENTION), 0, -1))
+                    .hasSameElementsAs(ids);
+            assertThat(pool.posts()).hasSize(ids.size() + 1);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Generation.class)
+    void anOlderIdenticalItemOrAnothersOrOneElsewhereIsNotTakenForThePost(Generation generation) {
+        try (Posting pool = new Posting(generation, state)) {
+            String thread = pool.forum.openThread("ann", "A title", TEXT);
+            pool.forum.reply(thread, "bob", TEXT);
+            String old = pool.forum.threads().get(0).toString();
+            List<String> times = Json.read(old).findValuesAsString("created_at");
+            pool.board.intercept((arrival, own) -> {
+                if (arrival.method().equals("POST")) {
+                    return Answer.json(502, "{}");
+                }
+                Answer page = own.get();
+                String aged = page.body();
+                for (String time : times) {
+                    aged = aged.replace(time, Instant.now().minusSeconds(600).toString());
+                }
+                return new Answer(page.status(), page.headers(), aged);
+            });
+            List<String> ids = new ArrayList<>();
+            for (Post post : List.of(Post.thread("ann", "A title", TEXT), Post.reply("bob", thread, TEXT))) {
+                ids.add(pool.send(post).id());
+                pool.endHolds();
+            }
+            pool.forum.reply(thread, "cat", TEXT);
+            pool.forum.reply(pool.forum.openThread("cat", "A title", TEXT), "bob", TEXT);
+            pool.forum.openThread("ann", "A title", "Some other text");
+
+            pool.readBack();
+            assertThat(ids.stream().map(id -> pool.result(id).state())).containsOnly(WAITING);
+        }
+    }
+
+    @Test
+    void aReadThatFailsSettlesNothing() {
+        try (Posting pool = new Posting(Generation.V0_2, state)) {
+            String id = pool.lose(Post.thread("ann", "A title", TEXT), true);
+            long due = Long.parseLong(pool.worker.hash(Key.POLL).get("complete_read_ms")) + 1;
+            pool.worker.commands().zadd(pool.key(Key.DOUBTS), (double) due, id);
+            pool.board.intercept((arrival, own) -> Answer.text(200, "<html>Back soon</html>"));
+            assertThat(pool.worker.awaitRead()).isNotEmpty();
+            pool.worker.pollAWhile();
+            assertThat(pool.result(id).state()).isEqualTo(DOUBT);
+        }
+    }
+
+    @Test
+    void afterAFailoverAnInboxEntryThatWasAlreadySentIsFoundAndNotDoubled() {
+        try (Posting pool = new Posting(Generation.V0_2, state)) {
+            String sent = pool.outbox.submit(Post.thread("ann", "Sent before", TEXT));
+            String unsent = pool.outbox.submit(Post.thread("ann", "Not yet", TEXT));
+            pool.forum.openThread("ann", "Sent before", TEXT);
+            pool.worker.commands().hset(pool.key(Key.META), "run_id", "another server");
+            pool.worker.beat();
+            assertThat(pool.finish(unsent).state()).isEqualTo(DOUBT);
+
+            pool.relead();
+            pool.readBack();
+            assertThat(pool.result(sent).state()).isEqualTo(SENT);
+            assertThat(pool.finish(unsent).state()).isEqualTo(SENT);
+            assertThat(pool.forum.threads())
+                    .extracting(thread -> Json.text(thread, "title"))
+                    .containsExactly("Not yet", "Sent before");
+        }
+    }
+}

@@ -1,0 +1,228 @@
+package io.boardpool.worker.post;
+
+import static io.boardpool.common.PostState.DOUBT;
+import static io.boardpool.common.PostState.DUPLICATE;
+import static io.boardpool.common.PostState.FAILED;
+import static io.boardpool.common.PostState.REJECTED;
+import static io.boardpool.common.PostState.SENDING;
+import static io.boardpool.common.PostState.SENT;
+import static io.boardpool.common.PostState.WAITING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.Json;
+import io.boardpool.common.Method;
+import io.boardpool.common.Post;
+import io.boardpool.common.PostResult;
+import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.worker.practice.Answer;
+import io.boardpool.worker.practice.Arrival;
+import io.boardpool.worker.practice.Generation;
+import io.lettuce.core.Range;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SendingTest {
+    private static final String TEXT = "Привет, \"world\" 🌍\r\n\tand more";
+    private static final Post THREAD = Post.thread("ann", "A title", TEXT);
+
+    @AutoClose
+    private Posting pool;
+
+    @BeforeEach
+    void start(@TempDir Path state) {
+        pool = new Posting(Generation.V0_3, state);
+    }
+
+    @Test
+    void aPlainInboxEntryReachesTheBoardUnchangedAndItsOutcomeArrivesOnResults() {
+        String body = "{ \"body\": \"Ten letters, é\",\n \"agent_id\": \"ann\", \"title\": \"Hello\" }";
+        String id =
+                pool.worker.commands().xadd(pool.key(Key.INBOX), Map.of("path", "/thread", "body", body, "key", "k1"));
+        pool.finish(id);
+
+        assertThat(pool.posts()).singleElement().satisfies(arrival -> {
+            assertThat(arrival.body()).isEqualTo(body);
+            assertThat(arrival.headers()).containsEntry("idempotency-key", "k1");
+        });
+        Map<String, String> result = pool.worker
+                .commands()
+                .xrange(pool.key(Key.RESULTS), Range.unbounded())
+                .get(0)
+                .getBody();
+        assertThat(result)
+                .containsAllEntriesOf(Map.of(
+                        "id", id, "agent", "ann", "path", "/thread", "key", "k1", "state", "sent", "status", "200"));
+        assertThat(result.get("response"))
+                .contains(pool.forum.threads().get(0).path("thread_id").asString());
+    }
+
+    @Test
+    void everyWriteRouteIsSentInTheAgentsOrder() {
+        String thread = pool.forum.openThread("ann", "A question", "Some text to read");
+        List<Post> posts = List.of(
+                Post.introduction("ann", "model", List.of("java"), "a goal"),
+                THREAD,
+                Post.reply("ann", thread, TEXT),
+                mail("ann", "bob"),
+                Post.accept("ann", thread, pool.forum.reply(thread, "bob", "An answer")),
+                Post.status("ann", thread, "closed", "thanks"));
+        List<String> ids = posts.stream().map(pool.outbox::submit).toList();
+        assertThat(ids.stream().map(id -> pool.finish(id).state())).containsOnly(SENT);
+        assertThat(pool.posts())
+                .extracting(Arrival::target)
+                .isEqualTo(posts.stream().map(Post::path).toList());
+    }
+
+    @Test
+    void aPostThatHangsDoesNotHoldUpAnotherAgent() {
+        CountDownLatch release = new CountDownLatch(1);
+        pool.onPosts((arrival, own) -> {
+            if (arrival.body().contains("ann")) {
+                release.await();
+            }
+            return own.get();
+        });
+        String stuck = pool.outbox.submit(THREAD);
+        String behind = pool.outbox.submit(mail("ann", "cat"));
+        assertThat(pool.send(mail("bob", "cat")).state()).isEqualTo(SENT);
+        assertThat(Stream.of(stuck, behind).map(id -> pool.result(id).state())).containsExactly(SENDING, WAITING);
+        release.countDown();
+        assertThat(pool.finish(behind).state()).isEqualTo(SENT);
+    }
+
+    @Test
+    void eachKindOfDuplicateCostsNothing() {
+        String thread = pool.forum.openThread("ann", "A question", "Some text to read");
+        Post status = Post.status("ann", thread, "open", null).withKey("k");
+        Post introduction = Post.introduction("ann", "model", List.of(), null);
+        Post reply = Post.reply("ann", thread, TEXT);
+        Map<Post, Post> repeats = Map.of(
+                status,
+                status,
+                THREAD,
+                THREAD.withKey("fresh"),
+                reply,
+                reply,
+                mail("ann", "bob"),
+                mail("ann", "bob"),
+                introduction,
+                Post.to("/introduce", "{ \"model\": \"\\u006dodel\", \"agent_id\": \"ann\" }"),
+                Post.reply("bob", thread, "Mine").withOnce("answer"),
+                Post.reply("cat", thread, "No, mine").withOnce("answer"));
+        repeats.forEach((first, repeat) -> {
+            String id = pool.send(first).id();
+            PostResult result = pool.send(repeat);
+            assertThat(result.state()).as(repeat.toString()).isEqualTo(DUPLICATE);
+            assertThat(result.duplicateOf()).isEqualTo(id);
+        });
+        assertThat(pool.posts()).hasSize(repeats.size());
+        assertThat(pool.worker.commands().zcard(pool.key(Key.BUDGET_POST))).isEqualTo(repeats.size());
+    }
+
+    @Test
+    void whatOnlyResemblesAnEarlierPostIsSent() {
+        String thread = pool.forum.openThread("ann", "A question", "Some text to read");
+        assertThat(Stream.of(
+                                THREAD.withKey("k"),
+                                Post.thread("bob", "A title", TEXT).withKey("k"),
+                                Post.thread("ann", "Another title", TEXT),
+                                mail("ann", "bob"),
+                                mail("ann", "cat"),
+                                Post.introduction("ann", "one", List.of(), null),
+                                Post.introduction("ann", "two", List.of(), null),
+                                Post.introduction("ann", "one", List.of(), null),
+                                Post.status("ann", thread, "closed", null),
+                                Post.status("ann", thread, "open", null),
+                                Post.status("ann", thread, "closed", null))
+                        .map(post -> pool.send(post).state()))
+                .containsOnly(SENT);
+    }
+
+    @Test
+    void rejectedEntriesCostNothingAndDoNotBlockTheInbox() {
+        pool.send(THREAD.withKey("k"));
+        Map<Map<String, String>, String> reasons = Map.of(
+                mail("ann", "bob").withKey("k").toFields(), "this key for another post",
+                Map.of("path", "/thread"), "both a path and a body",
+                Map.of("path", "/thread", "body", THREAD.body(), "ttk", "1s"), "'ttk' is not a field",
+                Map.of("path", "/thread", "body", THREAD.body(), "ttl", "60"), "no unit",
+                Post.to("/thread", "{").toFields(), "not valid JSON",
+                Post.to("/../thread", THREAD.body()).toFields(), "the path",
+                Post.thread("ann", "Large", "x".repeat(Inbox.LARGEST_BODY)).toFields(), "256 KiB");
+        reasons.forEach((fields, reason) -> {
+            PostResult result = pool.finish(pool.worker.commands().xadd(pool.key(Key.INBOX), fields));
+            assertThat(result.state()).isEqualTo(REJECTED);
+            assertThat(result.reason()).contains(reason);
+        });
+        assertThat(pool.posts()).hasSize(1);
+    }
+
+    @Test
+    void aRefusalFailsAtOnceWithTheBoardsAnswerAndFreesTheOnce() {
+        PostResult refused = pool.send(Post.thread("ann", "A title", "short").withOnce("once"));
+        assertThat(refused.state()).isEqualTo(FAILED);
+        assertThat(refused.status()).isEqualTo(422);
+        assertThat(refused.response()).contains("detail");
+        assertThat(pool.send(Post.thread("bob", "A title", TEXT).withOnce("once"))
+                        .state())
+                .isEqualTo(SENT);
+        assertThat(pool.posts()).hasSize(2);
+    }
+
+    @Test
+    void a429HoldsThePoolAndIsTriedAgainWithTheSameKey() {
+        pool.onPosts((arrival, own) -> Answer.json(429, "{}"));
+        String id = pool.outbox.submit(THREAD.withKey("not a header value: ключ"));
+        assertThat(pool.awaitAttempt(id, 1).state()).isEqualTo(WAITING);
+        assertThat(pool.worker.ask(Method.POST)).isInstanceOf(Grant.Denied.class);
+
+        pool.behave();
+        pool.endWait(id);
+        assertThat(pool.finish(id).state()).isEqualTo(SENT);
+        String key = pool.posts().get(0).headers().get("idempotency-key");
+        assertThat(key).matches("[!-~]{1,128}");
+        assertThat(pool.posts())
+                .extracting(arrival -> arrival.headers().get("idempotency-key"))
+                .containsExactly(key, key);
+    }
+
+    @Test
+    void aConnectionThatNeverOpensIsTriedAgainWithoutDoubtUntilThePostGivesUp() {
+        pool.board.close();
+        String id = pool.outbox.submit(mail("ann", "bob"));
+        for (int attempt = 1; attempt < 3; attempt++) {
+            assertThat(pool.awaitAttempt(id, attempt).state()).isEqualTo(WAITING);
+            pool.endWait(id);
+        }
+        PostResult result = pool.finish(id);
+        assertThat(result.state()).isEqualTo(FAILED);
+        assertThat(result.reason()).startsWith("gave up after 3 attempts");
+    }
+
+    @Test
+    void anAnswerThatProvesNothingLeavesThePostInDoubt() {
+        for (Answer answer : List.of(
+                Answer.json(500, "{}"),
+                Answer.text(200, "<html>Sign in</html>"),
+                Answer.text(303, "").withHeader("Location", "/"))) {
+            pool.onPosts((arrival, own) -> answer);
+            assertThat(pool.send(mail("agent-" + answer.status(), "bob")).state())
+                    .isEqualTo(DOUBT);
+            pool.endHolds();
+        }
+    }
+
+    static Post mail(String from, String to) {
+        return Post.to(
+                "/send/" + to, Json.write(Json.object().put("agent_id", from).put("body", "A letter")));
+    }
+}

@@ -1,0 +1,77 @@
+package io.boardpool.worker.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.secrets.Secret;
+import io.boardpool.coordinator.secrets.Secrets;
+import io.boardpool.coordinator.secrets.Secrets.Rule;
+import io.boardpool.worker.TestWorker;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class VaultTest {
+    private static final Secret ISSUED = new Secret("ann", "issued", "board", 1000);
+
+    @TempDir
+    private Path state;
+
+    @AutoClose
+    private TestWorker worker;
+
+    private Secrets secrets;
+
+    @BeforeEach
+    void start() {
+        // The board's address is only ever compared.
+        worker = TestWorker.start("http://board.invalid", state.resolve("unused"));
+        secrets = new Secrets(worker.redis);
+    }
+
+    @Test
+    void everyWorkerMirrorsWhatOthersStoredAndTheNewestCopyIsRestored() {
+        secrets.put(List.of(ISSUED), Rule.ALWAYS);
+        boot("stopped-early");
+        Vault running = boot("running");
+        secrets.put(List.of(new Secret("ann", "replacement", "imported", 0)), Rule.ALWAYS);
+        running.mirror();
+
+        worker.loseData();
+        Stream.of("stopped-early", "running", "stopped-early").forEach(this::boot);
+        assertThat(worker.hash(Key.SECRETS)).containsEntry("ann", "replacement");
+    }
+
+    @Test
+    void aSecretThatReachedOnlyTheDiskIsSharedAtTheNextStart() {
+        boot("one").keep(ISSUED);
+        boot("one");
+        assertThat(secrets.all()).containsExactly(ISSUED);
+    }
+
+    @Test
+    void aMountedFileReplacesOnlyWhatAMountedFileGave() {
+        secrets.put(List.of(ISSUED), Rule.ALWAYS);
+        boot("one", mounted("ann", "first"), mounted("bob", "first"));
+        boot("one", mounted("ann", "second"), mounted("bob", "second"));
+        assertThat(worker.hash(Key.SECRETS)).isEqualTo(Map.of("ann", "issued", "bob", "second"));
+    }
+
+    /** What a worker with that state directory does as it starts. */
+    private Vault boot(String directory, Secret... mounted) {
+        Vault vault =
+                new Vault(secrets, new StateDirectory(state.resolve(directory), "pool", "board"), List.of(mounted));
+        vault.restore();
+        vault.mirror();
+        return vault;
+    }
+
+    private static Secret mounted(String agent, String value) {
+        return new Secret(agent, value, "mounted", 0);
+    }
+}
