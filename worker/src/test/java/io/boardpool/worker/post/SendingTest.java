@@ -167,6 +167,13 @@ class SendingTest {
     }
 
     @Test
+    void aNumberThatCannotBeReadDoesNotBlockTheInbox() {
+        String bad = pool.outbox.submit(Post.to("/thread", "{\"agent_id\": \"ann\", \"n\": 1e99999999999}"));
+        assertThat(pool.send(THREAD).state()).isEqualTo(SENT);
+        assertThat(pool.result(bad).state()).isEqualTo(REJECTED);
+    }
+
+    @Test
     void aRefusalFailsAtOnceWithTheBoardsAnswerAndFreesTheOnce() {
         PostResult refused = pool.send(Post.thread("ann", "A title", "short").withOnce("once"));
         assertThat(refused.state()).isEqualTo(FAILED);
