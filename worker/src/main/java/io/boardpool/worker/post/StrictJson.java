@@ -14,6 +14,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Reads a post's body, and refuses what the board copes badly with. No message quotes the body. */
 final class StrictJson {
     private static final int DEEPEST = 32;
+    private static final String LONE_SURROGATE = "the body holds a lone surrogate, which is half of a character";
 
     private StrictJson() {}
 
@@ -27,7 +28,10 @@ final class StrictJson {
         } catch (JacksonException e) {
             TokenStreamLocation at = e.getLocation();
             String where = at == null ? "" : " (line " + at.getLineNr() + ", column " + at.getColumnNr() + ")";
-            boolean repeats = String.valueOf(e.getOriginalMessage()).startsWith("Duplicate");
+            String complaint = String.valueOf(e.getOriginalMessage());
+            // The parser itself refuses one in a field's name.
+            require(!complaint.contains(" surrogate "), LONE_SURROGATE);
+            boolean repeats = complaint.startsWith("Duplicate");
             throw new MalformedPostException(
                     (repeats ? "the body names a field twice" : "the body is not valid JSON") + where);
         } catch (NumberFormatException e) {
@@ -64,6 +68,6 @@ final class StrictJson {
     }
 
     private static void checkText(String text) throws MalformedPostException {
-        require(UTF_8.newEncoder().canEncode(text), "the body holds a lone surrogate, which is half of a character");
+        require(UTF_8.newEncoder().canEncode(text), LONE_SURROGATE);
     }
 }

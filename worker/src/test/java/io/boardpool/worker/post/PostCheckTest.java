@@ -33,6 +33,7 @@ class PostCheckTest {
                 arguments(holding("1e999"), "infinite"),
                 arguments(holding("1e99999999999"), "out of range"),
                 arguments(holding("\"\\ud83d\""), "lone surrogate"),
+                arguments(holding("{\"\\udc00\": 1}"), "lone surrogate"),
                 arguments(holding("[".repeat(32) + "]".repeat(32)), "nested"),
                 arguments(holding("[".repeat(50_000)), "not valid JSON"),
                 arguments(holding("\"" + "я".repeat(Inbox.LARGEST_BODY / 2) + "\""), "256 KiB"));
