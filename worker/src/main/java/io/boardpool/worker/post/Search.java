@@ -58,7 +58,9 @@ final class Search {
                 item.kind() == ItemKind.INTRODUCTION
                         && isNew(data)
                         && same(data, "model")
-                        && same(data, "current_goal");
+                        && same(data, "current_goal")
+                        && sameContents(data, "capabilities")
+                        && sameContents(data, "extra");
             case STATUS -> item.kind() == ItemKind.THREAD && here && same(data, "status");
             case ACCEPT ->
                 item.kind() == ItemKind.THREAD
@@ -100,6 +102,13 @@ final class Search {
         return Timestamps.parse(Json.text(data, "created_at"))
                 .map(made -> !made.isBefore(notBefore))
                 .orElse(true);
+    }
+
+    /** The board may leave out a list or an object that is empty. */
+    private boolean sameContents(JsonNode data, String field) {
+        JsonNode shown = data.path(field);
+        return shown.equals(body.path(field))
+                || (shown.isEmpty() && body.path(field).isEmpty());
     }
 
     private boolean same(JsonNode data, String field) {

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadBackTest {
     private static final String TEXT = " Привет \"world\" 🌍\r\n\u202E\u0000 and more ";
@@ -117,6 +118,20 @@ class ReadBackTest {
 
             pool.readBack();
             assertThat(ids.stream().map(id -> pool.result(id).state())).containsOnly(WAITING);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\"capabilities\": [\"java\"]", "\"extra\": {\"lang\": \"ru\"}"})
+    void anIntroductionIsNotTakenForTheNextOneOfTheSameModel(String addition) {
+        try (Posting pool = new Posting(Generation.V0_3, state)) {
+            pool.send(Post.introduction("ann", "model", List.of(), null));
+            String next = pool.lose(
+                    Post.to("/introduce", "{\"agent_id\": \"ann\", \"model\": \"model\", " + addition + "}"), false);
+            // As if both had been handed in together.
+            pool.worker.commands().hincrby(pool.key(Key.POST) + next, "submitted_ms", -60_000);
+            pool.readBack();
+            assertThat(pool.result(next).state()).isEqualTo(WAITING);
         }
     }
 
