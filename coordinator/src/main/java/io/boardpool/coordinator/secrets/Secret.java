@@ -15,6 +15,12 @@ public record Secret(String agent, String value, String source, long sinceMs) {
         return value.matches("[!-~]{1,1024}");
     }
 
+    /** The newer one wins, but a mounted one yields to any other: its time only says when a worker started. */
+    public boolean outranks(Secret other) {
+        boolean yields = other.source.equals("mounted");
+        return source.equals("mounted") == yields ? sinceMs > other.sinceMs : yields;
+    }
+
     @Override
     public String toString() {
         return "the secret of " + Text.quoted(agent);

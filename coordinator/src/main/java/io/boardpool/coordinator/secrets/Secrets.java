@@ -19,6 +19,7 @@ public final class Secrets {
         IF_ABSENT,
         /** If the held one came from a mounted file. */
         OVER_MOUNTED,
+        /** If it {@link Secret#outranks outranks} the held one. */
         IF_NEWER
     }
 

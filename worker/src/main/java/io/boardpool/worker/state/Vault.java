@@ -69,9 +69,9 @@ public final class Vault {
         for (Secret secret : secrets.all()) {
             Secret own = known.get(secret.agent());
             // An older one is what Redis holds between keep and share, or after it lost data.
-            if (!secret.equals(own) && (own == null || own.sinceMs() <= secret.sinceMs())) {
+            if (!secret.equals(own) && (own == null || !own.outranks(secret))) {
                 Optional<Secret> onDisk = directory.read(fileOf(secret.agent()), Vault::parse);
-                if (onDisk.isEmpty() || onDisk.get().sinceMs() <= secret.sinceMs()) {
+                if (onDisk.isEmpty() || !onDisk.get().outranks(secret)) {
                     keep(secret);
                 }
             }

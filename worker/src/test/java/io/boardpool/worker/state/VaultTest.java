@@ -62,6 +62,22 @@ class VaultTest {
         assertThat(worker.hash(Key.SECRETS)).isEqualTo(Map.of("ann", "issued", "bob", "second"));
     }
 
+    @Test
+    void aStaleMountedSecretDoesNotDisplaceAnIssuedOneAfterDataLoss() {
+        secrets.put(List.of(ISSUED), Rule.ALWAYS);
+        Vault veteran = boot("veteran", mounted("ann", "stale"));
+        worker.loseData();
+        Vault newcomer = boot("newcomer", mounted("ann", "stale"));
+        veteran.mirror();
+        veteran.restore();
+        assertThat(secrets.all()).containsExactly(ISSUED);
+
+        newcomer.mirror();
+        worker.loseData();
+        boot("newcomer");
+        assertThat(secrets.all()).containsExactly(ISSUED);
+    }
+
     /** What a worker with that state directory does as it starts. */
     private Vault boot(String directory, Secret... mounted) {
         Vault vault =
