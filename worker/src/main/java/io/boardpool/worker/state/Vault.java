@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +23,7 @@ public final class Vault {
     private final StateDirectory directory;
     private final List<Secret> mounted;
     private final Map<String, Secret> known = new ConcurrentHashMap<>();
+    private final Set<String> unsaved = ConcurrentHashMap.newKeySet();
     private String mirrored = "";
     private boolean mountedStored;
 
@@ -35,7 +37,11 @@ public final class Vault {
     /** Writes a secret that the board has just issued to disk, which needs no Redis. {@link #share} comes next. */
     public void keep(Secret secret) {
         known.put(secret.agent(), secret);
-        directory.write(fileOf(secret.agent()), Json.MAPPER.valueToTree(secret));
+        if (directory.write(fileOf(secret.agent()), Json.MAPPER.valueToTree(secret))) {
+            unsaved.remove(secret.agent());
+        } else {
+            unsaved.add(secret.agent());
+        }
     }
 
     public void share(Secret secret, Secrets.Rule rule) {
@@ -63,13 +69,14 @@ public final class Vault {
     /** Copies to disk what other workers and operators have stored. */
     void mirror() {
         String revision = secrets.revision();
-        if (revision.equals(mirrored)) {
+        if (revision.equals(mirrored) && unsaved.isEmpty()) {
             return;
         }
         for (Secret secret : secrets.all()) {
             Secret own = known.get(secret.agent());
+            boolean saved = !unsaved.contains(secret.agent()) && secret.equals(own);
             // An older one is what Redis holds between keep and share, or after it lost data.
-            if (!secret.equals(own) && (own == null || !own.outranks(secret))) {
+            if (!saved && (own == null || !own.outranks(secret))) {
                 Optional<Secret> onDisk = directory.read(fileOf(secret.agent()), Vault::parse);
                 if (onDisk.isEmpty() || !onDisk.get().outranks(secret)) {
                     keep(secret);

@@ -7,6 +7,8 @@ import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.coordinator.secrets.Secrets.Rule;
 import io.boardpool.worker.TestWorker;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +52,19 @@ class VaultTest {
     @Test
     void aSecretThatReachedOnlyTheDiskIsSharedAtTheNextStart() {
         boot("one").keep(ISSUED);
+        boot("one");
+        assertThat(secrets.all()).containsExactly(ISSUED);
+    }
+
+    @Test
+    void aSecretReachesTheDiskOnceItCanBeWritten() throws IOException {
+        Path obstacle = Files.createFile(state.resolve("one"));
+        secrets.put(List.of(ISSUED), Rule.ALWAYS);
+        Vault vault = boot("one");
+        Files.delete(obstacle);
+        vault.mirror();
+
+        worker.loseData();
         boot("one");
         assertThat(secrets.all()).containsExactly(ISSUED);
     }
