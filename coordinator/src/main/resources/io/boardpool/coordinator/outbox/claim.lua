@@ -22,7 +22,7 @@ local function claim()
     local id = sending[i]
     local post = redis.call('HMGET', K.post .. id, 'token', 'check_after_ms', 'claimed_ms')
     if not post[1] then
-      redis.call('ZREM', K.sending, id)
+      forget(K.sending, id)
     elseif post[1] == A.token then
       return granted(load_post(id), { granted = post[3] })
     elseif tonumber(sending[i + 1]) < now then

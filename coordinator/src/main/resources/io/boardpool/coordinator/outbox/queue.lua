@@ -23,6 +23,12 @@ local function update_turn(agent)
   if first then redis.call('HSET', K.queued, agent, redis.call('LLEN', queue)) else redis.call('HDEL', K.queued, agent) end
 end
 
+-- For a post whose hash is gone, and with it the name of its agent.
+local function forget(set, id)
+  if redis.call('ZREM', set, id) == 0 then return end
+  for _, agent in ipairs(redis.call('HKEYS', K.queued)) do update_turn(agent) end
+end
+
 local function enqueue(post)
   store(K.post .. post.id, post)
   redis.call('PERSIST', K.post .. post.id)

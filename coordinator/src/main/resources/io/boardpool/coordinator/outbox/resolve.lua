@@ -8,7 +8,7 @@
 if is_stranger() then return reply('stranger') end
 
 local post = load_post(A.id)
-if not post then redis.call('ZREM', K.doubts, A.id) end
+if not post then forget(K.doubts, A.id) end
 if not post or post.state ~= 'doubt' or post.check_after_ms ~= A.check_after then return reply('outdated') end
 
 -- An earlier post that is still to be sent could undo what is in effect now.

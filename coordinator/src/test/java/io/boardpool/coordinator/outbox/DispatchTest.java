@@ -225,6 +225,21 @@ class DispatchTest {
         assertThat(box.results(id)).containsExactly("sent");
     }
 
+    @ParameterizedTest
+    @CsvSource({"WAITING", "SENDING", "DOUBT"})
+    void aPostDeletedByHandDoesNotBlockThoseBehindIt(PostState state) {
+        String deleted = box.post("ann");
+        String behind = box.post("ann");
+        if (state == SENDING) {
+            box.claim();
+        } else if (state == DOUBT) {
+            box.attempt(Verdict.Kind.DOUBT);
+        }
+        box.pool.commands().del(box.pool.key(Key.POST) + deleted);
+        box.readBack(Finding.UNTELLABLE);
+        assertThat(box.claim().id()).isEqualTo(behind);
+    }
+
     @Test
     void aNewEpochDoubtsEveryUnfinishedPostAndWhatWasInTheInbox() {
         box.post("ann");
