@@ -4,6 +4,7 @@
 -- Reply: done | deferred (it may be on the board; it will not be sent again) | unchanged (it has its result) | missing
 --#include outbox/conclude
 --#include outbox/entry
+--#include outbox/suspect
 
 local post = load_post(A.id) or post_in_inbox(A.id)
 if not post then return reply('missing') end
@@ -15,6 +16,7 @@ end
 if RESULT_LIFE[post.state] then return reply('unchanged') end
 
 local was = post.state == 'waiting' and '' or '; it was ' .. post.state .. ': ' .. post.reason
+if suspected_until(A.id) then was = '; ' .. LOST_DATA end
 conclude(post, { state = 'cancelled', reason = A.reason .. was })
 redis.call('XDEL', K.inbox, A.id)
 return reply('done')

@@ -82,6 +82,16 @@ class OutboxTest {
     }
 
     @Test
+    void anInboxEntryFromBeforeANewEpochIsCancelledWithAWarning() {
+        String before = box.submit("ann");
+        box.beginEpoch();
+        String after = box.submit("ann");
+        List.of(before, after).forEach(id -> box.outbox.cancel(id, "withdrawn"));
+        assertThat(box.find(before).result().reason()).endsWith("may have been sent already");
+        assertThat(box.find(after).result().reason()).isEqualTo("withdrawn");
+    }
+
+    @Test
     void anIdThatNamesNoPostIsMissing() {
         for (String id : List.of("1-0", "", "-", "*", "99999999999999999999-0")) {
             assertThat(box.outbox.find(id)).isEmpty();
