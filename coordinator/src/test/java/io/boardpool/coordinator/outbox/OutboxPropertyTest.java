@@ -106,7 +106,8 @@ class OutboxPropertyTest {
             if (attempt == null) {
                 return false;
             }
-            Verdict.Kind kind = Verdict.Kind.values()[random.nextInt(4)];
+            List<Verdict.Kind> kinds = List.of(Verdict.Kind.values());
+            Verdict.Kind kind = kinds.get(random.nextInt(kinds.size()));
             if (kind == Verdict.Kind.SENT || (kind == Verdict.Kind.DOUBT && random.nextBoolean())) {
                 board.add(attempt.id());
             }
