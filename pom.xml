@@ -85,6 +85,11 @@
         <version>7.3.0</version>
       </dependency>
       <dependency>
+        <groupId>com.github.crawler-commons</groupId>
+        <artifactId>crawler-commons</artifactId>
+        <version>1.6</version>
+      </dependency>
+      <dependency>
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>

@@ -12,6 +12,7 @@ import io.boardpool.coordinator.backoff.Setback;
 import io.boardpool.coordinator.budget.Allowance;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.budget.Rulebook;
 import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.election.Election;
 import io.boardpool.coordinator.feed.Feed;
@@ -110,6 +111,7 @@ public final class TestWorker implements AutoCloseable {
                 new LeaderRequests(budget, gateway, pace),
                 writer,
                 new Publisher(new Feed(redis), writer, pace),
+                new Rulebook(redis),
                 new ReadBack(new Doubts(redis, setup.backoff.maxAttempts()), new Feed(redis), pace)::settleSome);
     }
 

@@ -1,5 +1,6 @@
 package io.boardpool.coordinator.budget;
 
+import io.boardpool.common.Limit;
 import io.boardpool.common.Method;
 import io.boardpool.common.Text;
 import io.boardpool.coordinator.election.Term;
@@ -7,11 +8,14 @@ import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Script;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
 
 /** The GET and POST buckets that all workers share. */
 public final class Budget {
     private static final Script ACQUIRE = Script.load("budget/acquire");
+    private static final Script ADOPT = Script.load("budget/adopt");
     private static final Script FINISH = Script.load("budget/finish");
 
     private final Redis redis;
@@ -24,10 +28,21 @@ public final class Budget {
         this.worker = worker;
     }
 
-    /** Asks for a token, without waiting. */
+    public Allowance allowance() {
+        return allowance;
+    }
+
+    /** Asks for a token, without waiting and without leaving any to others. */
     public Grant tryAcquire(Method method) {
         TokenRequest request = request(method, Duration.ZERO);
         return request.answeredBy(redis.run(ACQUIRE, request.toArgs().with("method", method)));
+    }
+
+    /** Asks for a GET token that the poller can spare, without waiting. */
+    public Grant tryAcquireSpare(Duration longPoll) {
+        TokenRequest request = request(Method.GET, longPoll);
+        return request.answeredBy(
+                redis.run(ACQUIRE, request.toArgs().with("method", Method.GET).with("spare", true)));
     }
 
     /**
@@ -39,6 +54,16 @@ public final class Budget {
     public Grant tryAcquire(Term term, Duration longPoll) {
         TokenRequest request = request(Method.GET, longPoll);
         return request.answeredBy(term.run(redis, ACQUIRE, request.toArgs().with("method", Method.GET)));
+    }
+
+    /** Adds the limits that a response's headers declared to those in force, for a day or until others come. */
+    public void adopt(Method method, List<Limit> policies) {
+        if (!policies.isEmpty()) {
+            String text = policies.stream()
+                    .map(limit -> limit.count() + "/" + limit.window().toMillis())
+                    .collect(Collectors.joining(" "));
+            redis.run(ADOPT, new Args().with("method", method.word()).with("policies", text));
+        }
     }
 
     /** Prepares an asking, for a script that grants a token along with other work. */

@@ -19,6 +19,8 @@ public sealed interface Grant {
     enum Reason {
         PAUSED,
         QUARANTINE,
+        /** The leader has not read the board's own limits yet. */
+        RULES,
         BACKOFF,
         BUDGET
     }

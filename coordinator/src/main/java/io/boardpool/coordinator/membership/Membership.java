@@ -40,12 +40,22 @@ public final class Membership {
      * @throws JoinRefusedException if the server, the data's format or the board is the wrong one
      */
     public String join(Memory memory) {
+        return join(memory, false);
+    }
+
+    /** As {@link #join}, for a command that only wants some tokens: a board that it tries does not become the pool's. */
+    public String visit(Memory memory) {
+        return join(memory, true);
+    }
+
+    private String join(Memory memory, boolean guest) {
         ServerFacts facts = ServerFacts.read(redis);
         facts.objection().ifPresent(objection -> {
             throw new JoinRefusedException(objection);
         });
         Args args = new Args()
                 .with("board", member.board())
+                .with("guest", guest)
                 .with("remembered", memory.epoch().isEmpty() ? null : memory.epoch())
                 .with("wait", member.waitOnColdStart())
                 .with("nonce", UUID.randomUUID().toString().substring(0, 6))
@@ -63,7 +73,7 @@ public final class Membership {
             throw new JoinRefusedException("--board is " + member.board() + ", but the pool '" + redis.pool()
                     + "' follows " + Text.printable(fields.text("board"), 200) + ". Use that URL, or another --name.");
         }
-        if (!facts.warnings().equals(warned)) {
+        if (!guest && !facts.warnings().equals(warned)) {
             warned = facts.warnings();
             warned.forEach(LOG::warn);
         }

@@ -17,6 +17,8 @@ public enum Key {
     VERSIONS("versions"),
     /** Hash: the limits in force and where each came from. */
     LIMITS("limits"),
+    /** String: the board's robots.txt. */
+    ROBOTS("robots"),
     /** Sorted set: tokens by the time from which their window runs. */
     BUDGET_GET("budget:get"),
     BUDGET_POST("budget:post"),

@@ -50,7 +50,7 @@ public final class Inspector {
                         .toList(),
                 rows(reply, "budget").stream().map(Inspector::bucket).toList(),
                 holds(pool, rows(reply, "budget")),
-                polling(rows(reply, "poll").get(0)),
+                polling(rows(reply, "poll").get(0), rows(reply, "limits").get(0)),
                 posts(pool, rows(reply, "agent")),
                 pool.number("items"),
                 pool.number("seq")));
@@ -59,6 +59,7 @@ public final class Inspector {
     /** Writes the summary to the {@code status} hash. */
     public void show(PoolStatus status) {
         Args args = new Args().with("ttl", Duration.ofMinutes(1));
+        status.budget().forEach(bucket -> args.with(bucket.method().word(), Summary.limit(bucket)));
         Summary.of(status).forEach((name, line) -> args.add(name, line));
         redis.run(SHOW, args);
     }
@@ -110,12 +111,20 @@ public final class Inspector {
                 byAgent);
     }
 
-    private static PoolStatus.Polling polling(Fields poll) {
+    private static PoolStatus.Polling polling(Fields poll, Fields limits) {
+        String noRobots =
+                poll.has("robots_failures") ? "robots.txt is unreachable, so nothing else may be fetched" : "";
         return new PoolStatus.Polling(
                 poll.text("probe"),
+                poll.text("probe_note"),
+                poll.number("missed"),
+                limits.text("note"),
+                Stream.of(noRobots, poll.text("blocked"), poll.text("probe_warning"))
+                        .filter(line -> !line.isEmpty())
+                        .toList(),
                 poll.time("last_success_ms"),
                 poll.time(poll.has("retry_read_ms") ? "retry_read_ms" : "next_read_ms"),
-                poll.has("read_failing") || poll.has("probe_failing"),
+                poll.has("robots_failing") || poll.has("read_failing") || poll.has("probe_failing"),
                 poll.text("last_error"),
                 poll.time("last_error_at_ms"));
     }

@@ -77,7 +77,7 @@ public record PoolStatus(
     /**
      * The tightest limit in force for a method.
      *
-     * @param source {@code configured} or {@code published}
+     * @param source {@code configured}, {@code published} or {@code header}
      * @param returnsInMs the least time until each of the next tokens in use is back
      */
     public record Bucket(Method method, long free, long limit, long windowMs, String source, List<Long> returnsInMs) {}
@@ -94,9 +94,20 @@ public record PoolStatus(
             String reason,
             @Nullable Instant until) {}
 
-    /** The leader's work; {@code failing} is true after too many failures in a row. */
+    /**
+     * The leader's work.
+     *
+     * @param probeNote why no better probe is in use, or empty
+     * @param missed the changes that only a scheduled read found, in this epoch
+     * @param limitsNote what the board's instructions say, beside the configured limits
+     * @param failing true after too many failures in a row
+     */
     public record Polling(
             String probe,
+            String probeNote,
+            long missed,
+            String limitsNote,
+            List<String> warnings,
             @Nullable Instant lastRead,
             @Nullable Instant nextRead,
             boolean failing,

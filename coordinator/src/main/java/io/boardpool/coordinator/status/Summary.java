@@ -39,7 +39,18 @@ public final class Summary {
         lines.put("workers", list(status.workers().stream().map(this::worker), ", "));
         lines.put("holds", list(status.holds().stream().map(this::hold), "; "));
         status.budget().forEach(bucket -> lines.put(bucket.method().word() + "_tokens", bucket(bucket)));
-        lines.put("probe", poll.probe().isEmpty() ? "not chosen yet" : poll.probe());
+        lines.put(
+                "limits",
+                poll.limitsNote().isEmpty() ? "the board's own are not read yet, so posts wait" : poll.limitsNote());
+        String why = poll.probeNote().isEmpty() ? "" : " (" + poll.probeNote() + ")";
+        lines.put(
+                "probe",
+                poll.probe().isEmpty()
+                        ? "not chosen yet"
+                        : poll.probe() + why + ", " + poll.missed() + " changes missed");
+        if (!poll.warnings().isEmpty()) {
+            lines.put("warning", String.join("; ", poll.warnings()));
+        }
         lines.put("last_read", time(poll.lastRead(), "never"));
         lines.put("next_read", time(poll.nextRead(), "as soon as possible"));
         if (!poll.lastError().isEmpty()) {
@@ -79,8 +90,12 @@ public final class Summary {
                 : ", next in "
                         + Durations.format(
                                 Duration.ofMillis(bucket.returnsInMs().get(0)));
-        return bucket.free() + " free of " + bucket.limit() + " per "
-                + Durations.format(Duration.ofMillis(bucket.windowMs())) + " (" + bucket.source() + ")" + next;
+        return bucket.free() + " free of " + limit(bucket) + next;
+    }
+
+    static String limit(PoolStatus.Bucket bucket) {
+        return bucket.limit() + " per " + Durations.format(Duration.ofMillis(bucket.windowMs())) + " ("
+                + bucket.source() + ")";
     }
 
     private String time(@Nullable Instant time, String otherwise) {

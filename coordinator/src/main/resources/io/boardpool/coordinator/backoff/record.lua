@@ -19,4 +19,6 @@ for method, key in pairs(BACKOFF) do
     if delay then extend(method, attempts, now + 1 + delay, A.reason) end
   end
 end
+-- We keep to our own count, so a 429 may mean that the board's limits have changed.
+if A.failed and not A.both then store(K.poll, { refused_ms = now }) end
 return reply('recorded')

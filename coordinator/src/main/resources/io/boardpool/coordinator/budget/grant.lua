@@ -6,8 +6,11 @@ local HOLD = { GET = K.backoff_get, POST = K.backoff_post }
 
 local function denied(reason, wait) return reply('denied', { reason = reason, wait = wait }) end
 
--- Returns the fields of a token, or nil and a denial. `ahead` tokens are left for others.
-local function grant(method, ahead)
+local FOR_THE_POLLER = 2
+
+-- Returns the fields of a token, or nil and a denial. It leaves a token for each of the `ahead` callers whose
+-- turn comes first, and `reserve` more, though never all that a limit has.
+local function grant(method, ahead, reserve)
   if redis.call('EXISTS', K.paused, K.quarantine) > 0 then
     if redis.call('EXISTS', K.paused) > 0 then return nil, denied('PAUSED', 1000) end
     return nil, denied('QUARANTINE', math.max(redis.call('PTTL', K.quarantine), 100))
@@ -19,11 +22,12 @@ local function grant(method, ahead)
   if first and hold[3] ~= A.token and (tonumber(hold[4]) or 0) > now then return nil, denied('BACKOFF', 100) end
 
   local limits = limits_in_force(method, tonumber(A.limit), tonumber(A.window))
-  local free, limit, wait = usage(method, limits, ahead + 1)
+  for _, limit in ipairs(limits) do reserve = math.min(reserve, limit.count - 1) end
+  local free, limit, wait = usage(method, limits, ahead + reserve + 1)
   if wait > 0 then return nil, denied('BUDGET', wait) end
 
   redis.call('ZREMRANGEBYSCORE', BUDGET[method], '-inf', now - limits.keep)
-  redis.call('ZADD', BUDGET[method], now + 1 + A.timeout + limits.longest, A.token)
+  redis.call('ZADD', BUDGET[method], now + 1 + A.timeout + A.window, A.token)
   if first then store(HOLD[method], { first = A.token, first_until_ms = now + A.patience }) end
-  return { granted = now, window = limits.longest, first = first and '1', crowded = free * 2 <= limit.count and '1' }
+  return { granted = now, window = tonumber(A.window), first = first and '1', crowded = free * 2 <= limit.count and '1' }
 end

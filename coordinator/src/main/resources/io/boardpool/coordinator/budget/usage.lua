@@ -3,15 +3,23 @@
 
 local BUDGET = { GET = K.budget_get, POST = K.budget_post }
 
--- The caller's limit and, if the board publishes one, that too. Also how long spent tokens must be kept.
+-- The caller's limit and all that the board has declared, so that the board can tighten the budget and never
+-- widen it. Also `keep`: how long spent tokens must be kept.
 local function limits_in_force(method, count, window)
-  local stored = redis.call('HMGET', K.limits, 'published_' .. string.lower(method), 'published_window_ms', 'longest_window_ms')
-  local limits = { { count = count, window = window }, longest = window }
-  if tonumber(stored[1]) and tonumber(stored[2]) then
-    limits[2] = { count = tonumber(stored[1]), window = tonumber(stored[2]) }
-    limits.longest = math.max(window, limits[2].window)
+  local word = string.lower(method)
+  local stored = redis.call('HMGET', K.limits, 'published_' .. word, 'published_window_ms', 'longest_window_ms',
+    'policy_' .. word, 'policy_' .. word .. '_until_ms')
+  local limits = { { count = count, window = window, source = 'configured' }, keep = math.max(window, tonumber(stored[3]) or 0) }
+  local function add(its_count, its_window, source)
+    if its_count and its_window then
+      limits[#limits + 1] = { count = its_count, window = its_window, source = source }
+      limits.keep = math.max(limits.keep, its_window)
+    end
   end
-  limits.keep = math.max(limits.longest, tonumber(stored[3]) or 0)
+  add(tonumber(stored[1]), tonumber(stored[2]), 'published')
+  if stored[4] and (tonumber(stored[5]) or 0) > now then
+    for its_count, its_window in string.gmatch(stored[4], '(%d+)/(%d+)') do add(tonumber(its_count), tonumber(its_window), 'header') end
+  end
   return limits
 end
 

@@ -44,7 +44,8 @@ local function claim()
     elseif obstacle(post) then
       conclude(post, obstacle(post))
     else
-      local token, denial = grant('POST', 0)
+      if redis.call('HEXISTS', K.limits, 'checked_ms') == 0 then return denied('RULES', 200) end
+      local token, denial = grant('POST', 0, 0)
       if denial then return denial end
       local deadline = now + 1 + A.timeout
       store(K.post .. post.id, {

@@ -1,6 +1,6 @@
 #!lua
 -- Replaces the summary for people. It expires, so that a pool with no workers does not look healthy.
--- A: ttl (ms)   List: name, value, for each line   Reply: shown | stranger
+-- A: ttl (ms), get and post (the limits in force, in words)   List: name, value, for each line   Reply: shown | stranger
 --#include membership/identity
 
 if is_stranger() then return reply('stranger') end
@@ -8,4 +8,6 @@ if is_stranger() then return reply('stranger') end
 redis.call('DEL', K.status)
 redis.call('HSET', K.status, unpack(ARGV, REST))
 redis.call('PEXPIRE', K.status, A.ttl)
+local shown = redis.call('HMGET', K.limits, 'get', 'post')
+if A.get and (shown[1] ~= A.get or shown[2] ~= A.post) then store(K.limits, { get = A.get, post = A.post }) end
 return reply('shown')

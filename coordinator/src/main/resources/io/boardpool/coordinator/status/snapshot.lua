@@ -34,7 +34,7 @@ for _, method in ipairs({ 'GET', 'POST' }) do
     end
     local budget = hash(method == 'GET' and K.backoff_get or K.backoff_post)
     budget.method, budget.free, budget.returns = method, free, table.concat(returns, ' ')
-    budget.limit, budget.window_ms, budget.source = limit.count, limit.window, limit == in_force[1] and 'configured' or 'published'
+    budget.limit, budget.window_ms, budget.source = limit.count, limit.window, limit.source
     add('budget', budget)
   end
 end

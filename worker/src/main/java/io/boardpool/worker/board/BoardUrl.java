@@ -49,7 +49,10 @@ public final class BoardUrl {
         if (!target.startsWith("/")) {
             throw new IllegalArgumentException("A route starts with a slash: " + Text.quoted(target));
         }
-        return HttpUrl.get(this + target);
+        // robots.txt belongs to the origin, wherever below it the board lives.
+        return target.equals("/robots.txt")
+                ? base.newBuilder().encodedPath(target).build()
+                : HttpUrl.get(this + target);
     }
 
     boolean sameOrigin(HttpUrl other) {

@@ -1,6 +1,7 @@
 package io.boardpool.worker.board;
 
 import io.boardpool.common.Durations;
+import io.boardpool.common.Limit;
 import io.boardpool.common.Text;
 import io.boardpool.coordinator.backoff.Setback;
 import io.boardpool.coordinator.budget.RequestRecord;
@@ -10,6 +11,7 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import okhttp3.Call;
@@ -31,6 +33,7 @@ final class Exchange extends EventListener {
     private volatile long bytes;
     private volatile boolean abandoned;
     private @Nullable Duration boardWait;
+    private List<Limit> policies = List.of();
 
     Exchange(OkHttpClient shared, Token token, BoardRequest request, Request wire, Consumer<Setback> setbacks) {
         this.token = token;
@@ -58,9 +61,15 @@ final class Exchange extends EventListener {
                 return new Outcome.Unusable(
                         response.code(), "a body of more than " + maxBodyBytes + " bytes; see --max-body");
             }
+            if (response.code() == 429) {
+                new Waits(response.headers(), Instant.now())
+                        .inBody(body)
+                        .filter(wait -> boardWait == null || wait.compareTo(boardWait) > 0)
+                        .ifPresent(wait -> slowDown(429, wait));
+            }
             Map<String, String> headers = new HashMap<>();
             response.headers().toMultimap().forEach((name, values) -> headers.put(name, values.get(0)));
-            return new Outcome.Answered(response.code(), headers, body, boardWait);
+            return new Outcome.Answered(response.code(), headers, body, boardWait, bytes);
         } catch (IOException e) {
             return brokeOff(e);
         }
@@ -85,13 +94,23 @@ final class Exchange extends EventListener {
                 outcome instanceof Outcome.Answered answer && !answer.isSetback());
     }
 
+    /** The limits that the response's headers declared. */
+    List<Limit> policies() {
+        return policies;
+    }
+
     @Override
     public void responseBodyEnd(Call ended, long byteCount) {
         bytes = byteCount;
     }
 
     private void heed(int status, Headers headers) {
-        boardWait = Waits.inHeaders(headers, Instant.now()).orElse(null);
+        policies = Quotas.policies(headers);
+        slowDown(status, new Waits(headers, Instant.now()).inHeaders(status).orElse(null));
+    }
+
+    private void slowDown(int status, @Nullable Duration wait) {
+        boardWait = wait;
         String asked = boardWait == null ? "" : ", asking for " + Durations.format(boardWait);
         if (status == 429 || status >= 500 || boardWait != null) {
             Setback.Kind kind =

@@ -47,6 +47,7 @@ public final class Gateway {
             .readTimeout(Duration.ZERO)
             .writeTimeout(Duration.ZERO)
             .build();
+    private volatile Robots robots = Robots.NONE;
     private volatile boolean stopping;
 
     /** {@code setbacks} hears of each reason to slow down, and must not throw. */
@@ -54,6 +55,19 @@ public final class Gateway {
         this.settings = settings;
         this.budget = budget;
         this.setbacks = setbacks;
+    }
+
+    public Robots robots() {
+        return robots;
+    }
+
+    public void obey(Robots latest) {
+        robots = latest;
+    }
+
+    /** Whether robots.txt lets us GET this. Ask before buying the token. */
+    public boolean allows(String target) {
+        return robots.allows(settings.url().resolve(target));
     }
 
     /** Sends a request and follows no redirect. */
@@ -88,6 +102,9 @@ public final class Gateway {
                     || request.method() != Method.GET
                     || !settings.url().sameOrigin(moved)) {
                 return redirected(answer, moved, "which is not followed. If the board has moved, change --board");
+            }
+            if (!request.target().equals("/robots.txt") && !robots.allows(moved)) {
+                return redirected(answer, moved, "which robots.txt disallows");
             }
             if (hop == MOST_HOPS) {
                 return redirected(answer, moved, "after " + MOST_HOPS + " others");
@@ -136,6 +153,7 @@ public final class Gateway {
         first.accept(outcome);
         afterFirst.forEach(setbacks);
         try {
+            budget.adopt(request.method(), exchange.policies());
             budget.finish(token, exchange.record(url, outcome));
         } catch (RedisUnavailableException e) {
             // The token just comes back later. The outcome matters more than the log.

@@ -19,13 +19,15 @@ public sealed interface Outcome {
      *
      * @param headers by lower-case name
      * @param boardWait how long the board asked us to wait, if it did
+     * @param wireBytes the body's size before decompression
      */
     @SuppressWarnings("ArrayRecordComponent") // A body can be 64 MiB: it is handed on, never copied or compared.
     record Answered(
             int status,
             Map<String, String> headers,
             byte[] body,
-            @Nullable Duration boardWait) implements Outcome {
+            @Nullable Duration boardWait,
+            long wireBytes) implements Outcome {
 
         public String header(String name) {
             return headers.getOrDefault(name, "");

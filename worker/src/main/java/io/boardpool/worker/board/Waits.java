@@ -1,41 +1,105 @@
 package io.boardpool.worker.board;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.Durations;
+import io.boardpool.common.Json;
+import io.boardpool.common.Timestamps;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import okhttp3.Headers;
+import tools.jackson.databind.JsonNode;
 
-/** Reads how long the board asks us to wait. Zero, negative and garbled waits count as none. */
+/** Reads how long the board asks us to wait, and takes the longest. Zero, negative and garbled waits count as none. */
 final class Waits {
     private static final Pattern NUMBER = Pattern.compile("[0-9]+(\\.[0-9]+)?");
+    private static final int LARGEST_BODY = 64 * 1024;
 
     /** Beyond this a wait means "for ever", and must still fit a date. */
     private static final Duration LONGEST = Duration.ofDays(3650);
 
-    private Waits() {}
+    /** No delta is 31 years long and no reset lies before 2001, which tells the three kinds of number apart. */
+    private static final double EPOCH_SECONDS = 1e9;
+
+    private static final double EPOCH_MILLIS = 1e12;
+
+    private final Headers headers;
+    private final Instant now;
 
     /** Dates are measured against the response's own {@code Date}, or {@code localNow} if it has none. */
-    static Optional<Duration> inHeaders(Headers headers, Instant localNow) {
-        Instant now =
-                HttpDates.parse(requireNonNullElse(headers.get("Date"), "")).orElse(localNow);
-        return headers.values("Retry-After").stream()
-                .flatMap(value -> retryAfter(value.strip(), now).stream())
-                .filter(wait -> wait.toMillis() > 0)
+    Waits(Headers headers, Instant localNow) {
+        this.headers = headers;
+        this.now = HttpDates.parse(requireNonNullElse(headers.get("Date"), "")).orElse(localNow);
+    }
+
+    Optional<Duration> inHeaders(int status) {
+        Stream<Optional<Duration>> resets = Quotas.in(headers).stream()
+                .filter(quota -> quota.remaining().matches("0+(\\.0*)?|-[0-9]+")
+                        || (status == 429 && quota.remaining().isEmpty()))
+                .map(quota -> reset(quota.reset()));
+        return longest(Stream.concat(headers.values("Retry-After").stream().map(value -> after(value, 1)), resets));
+    }
+
+    /** For the body of a 429. The fields count at any depth, since servers wrap them in "detail" or "error". */
+    Optional<Duration> inBody(byte[] body) {
+        JsonNode json = Json.readObject(body.length > LARGEST_BODY ? "" : new String(body, UTF_8))
+                .orElseGet(Json::object);
+        return longest(Stream.of(
+                        values(json, "retry_after").map(value -> after(value, 1)),
+                        values(json, "retry_after_seconds").map(value -> after(value, 1)),
+                        values(json, "retry_after_minutes").map(value -> after(value, 60)),
+                        values(json, "reset_at").map(this::reset))
+                .flatMap(waits -> waits));
+    }
+
+    private static Stream<String> values(JsonNode json, String field) {
+        return json.findValues(field).stream()
+                .filter(JsonNode::isValueNode)
+                .map(value -> value.isNumber()
+                        ? String.format(
+                                Locale.ROOT,
+                                "%.3f",
+                                Math.min(value.numberValue().doubleValue(), 1e18))
+                        : value.asString(""));
+    }
+
+    private static Optional<Duration> longest(Stream<Optional<Duration>> waits) {
+        return waits.flatMap(Optional::stream)
+                .filter(wait -> !wait.isNegative() && !wait.isZero())
                 .map(wait -> Durations.min(wait, LONGEST))
                 .max(Comparator.naturalOrder());
     }
 
-    private static Optional<Duration> retryAfter(String value, Instant now) {
-        if (NUMBER.matcher(value).matches()) {
-            double seconds = Math.min(Double.parseDouble(value), (double) LONGEST.toSeconds());
-            return Optional.of(Duration.ofMillis((long) Math.ceil(seconds * 1000)));
+    /** A number of some unit of seconds, or a date. */
+    private Optional<Duration> after(String value, int unitSeconds) {
+        String text = value.strip();
+        return NUMBER.matcher(text).matches()
+                ? Optional.of(seconds(Double.parseDouble(text) * unitSeconds))
+                : until(text);
+    }
+
+    /** Epoch milliseconds, epoch seconds, a number of seconds, or a date. */
+    private Optional<Duration> reset(String value) {
+        String text = value.strip();
+        if (!NUMBER.matcher(text).matches()) {
+            return until(text);
         }
-        return HttpDates.parse(value)
-                .map(until -> Durations.max(Duration.ZERO, Durations.min(Duration.between(now, until), LONGEST)));
+        double number = Double.parseDouble(text);
+        double epochSeconds = number >= EPOCH_MILLIS ? number / 1000 : number;
+        return Optional.of(seconds(number >= EPOCH_SECONDS ? epochSeconds - now.toEpochMilli() / 1000.0 : number));
+    }
+
+    private Optional<Duration> until(String date) {
+        return HttpDates.parse(date).or(() -> Timestamps.parse(date)).map(then -> Duration.between(now, then));
+    }
+
+    private static Duration seconds(double seconds) {
+        return Duration.ofMillis((long) Math.ceil(Math.min(seconds, (double) LONGEST.toSeconds()) * 1000));
     }
 }

@@ -33,6 +33,7 @@ import picocli.CommandLine.ParameterException;
             PostCommand.class,
             OutboxCommand.class,
             SecretsCommand.class,
+            DoctorCommand.class,
             PracticeBoardCommand.class,
             DemoCommand.class
         })

@@ -1,14 +1,10 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.coordinator.redis.Redis;
-import io.boardpool.coordinator.redis.RedisUnavailableException;
-import io.boardpool.coordinator.server.EmbeddedRedis;
-import io.boardpool.coordinator.server.NoRedisException;
 import io.boardpool.worker.run.Worker;
 import io.boardpool.worker.run.WorkerSettings;
 import java.net.BindException;
+import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -30,41 +26,23 @@ final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         WorkerSettings settings = options.settings(System.getenv());
-        UsageException.require(
-                !pool.isEmbedded() || System.getenv("KUBERNETES_SERVICE_HOST") == null,
-                "--redis is missing. In Kubernetes each pod would get a budget of its own, so name the Redis that all share.");
-        Redis redis = pool.open();
-        EmbeddedRedis embedded = pool.isEmbedded()
-                ? EmbeddedRedis.startOrJoin(settings.stateDirectory().resolve("redis"), pool.embeddedPort())
-                : null;
-        Worker worker = new Worker(settings, redis, () -> revive(embedded));
+        RedisChoice redis = RedisChoice.open(pool, settings.stateDirectory());
+        Worker worker = new Worker(settings, redis.redis(), redis::revive);
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(
                         () -> {
-                            try (embedded;
-                                    redis) {
+                            try (redis) {
                                 worker.close();
                             }
                         },
                         "shutdown"));
-        if (embedded != null) {
-            LOG.info("Using the embedded Redis: {}", embedded.cliCommand());
-        }
+        Optional.ofNullable(redis.embedded())
+                .ifPresent(embedded -> LOG.info("Using the embedded Redis: {}", embedded.cliCommand()));
         try {
             worker.start();
         } catch (BindException e) {
             throw new UsageException(String.valueOf(e.getMessage()));
         }
         throw new UsageException(worker.awaitRefusal());
-    }
-
-    private static void revive(@Nullable EmbeddedRedis embedded) {
-        try {
-            if (embedded != null) {
-                embedded.ensureRunning();
-            }
-        } catch (NoRedisException e) {
-            throw new RedisUnavailableException(String.valueOf(e.getMessage()), e);
-        }
     }
 }

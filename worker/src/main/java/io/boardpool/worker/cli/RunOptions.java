@@ -73,7 +73,7 @@ final class RunOptions {
             names = "--probe",
             paramLabel = "KIND",
             defaultValue = "auto",
-            description = "auto, health or off. Default: auto.")
+            description = "auto, events, metrics, health or off. Default: auto.")
     private ProbeMode probe;
 
     @Option(

@@ -1,10 +1,12 @@
 package io.boardpool.worker.poll;
 
+import io.boardpool.common.Durations;
 import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.Edit;
 import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.feed.PollState;
+import io.boardpool.worker.board.Outcome;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -35,7 +37,24 @@ final class BoardReader {
         this.failures = new Failures("read", Note.READ_FAILURES, Note.READ_FAILING, settings);
     }
 
+    /** Notes whether robots.txt keeps us from reading. True if the notes changed. */
+    boolean tidy(Term term, PollState state) {
+        String blocked =
+                requests.allows(Scan.target(0)) ? "" : "robots.txt disallows /board.json, so the board is not read";
+        if (blocked.equals(Note.BLOCKED.text(state))) {
+            return false;
+        }
+        if (!blocked.isEmpty()) {
+            LOG.warn("Polling: {}.", blocked);
+        }
+        writer.note(term, new Notes().set(Note.BLOCKED, blocked).fields());
+        return true;
+    }
+
     long dueAtMs(PollState state) {
+        if (Note.BLOCKED.isIn(state)) {
+            return Long.MAX_VALUE;
+        }
         long wanted;
         if (Note.FORCE_READ.isIn(state)) {
             wanted = 0;
@@ -63,9 +82,7 @@ final class BoardReader {
             Notes ahead = new Notes()
                     .clear(Note.FORCE_READ)
                     .set(Note.READ_FAILURES, failed)
-                    .set(
-                            Note.EARLIEST_READ_MS,
-                            token.grantedMs() + settings.readGap().toMillis())
+                    .set(Note.EARLIEST_READ_MS, token.grantedMs() + gap().toMillis())
                     .set(
                             Note.RETRY_READ_MS,
                             token.grantedMs() + settings.backoff().after(failed).toMillis());
@@ -85,8 +102,10 @@ final class BoardReader {
 
     private void read(Term term, PollState state, Token token) throws PollFailure {
         Deque<Token> bought = new ArrayDeque<>(List.of(token));
-        Scan.Fetcher fetcher = request -> requests.send(
-                term, bought.isEmpty() ? requests.awaitToken(term, Duration.ZERO) : bought.pop(), request);
+        Scan.Fetcher fetcher = request -> requests.allows(request.target())
+                ? requests.send(
+                        term, bought.isEmpty() ? requests.awaitToken(term, Duration.ZERO) : bought.pop(), request)
+                : new Outcome.NotSent("robots.txt disallows one of its pages");
         List<Validator> validators = state.hasBaseline() ? Validator.fromJson(Note.VALIDATORS.text(state)) : List.of();
         String stopAt = mayStopEarly(state) ? Note.UPDATED_AT.text(state) : "";
         if (!scan(term, state, token, fetcher, validators, stopAt)) {
@@ -133,17 +152,33 @@ final class BoardReader {
                             Note.NEXT_READ_MS,
                             state.nowMs() + settings.nextScheduledRead().toMillis());
         }
+        if (isOnlyScheduled(state)) {
+            Misses.suspect(
+                    state,
+                    edits.stream().filter(Edit::announced).count(),
+                    requests.robots().crawlDelay(),
+                    notes);
+        }
         if (token.crowded()) {
             // With the budget half gone, a read of many pages earns a gap for each, and leaves agents their share.
-            notes.set(
-                    Note.EARLIEST_READ_MS,
-                    token.grantedMs() + settings.readGap().toMillis() * scan.pageCount());
+            notes.set(Note.EARLIEST_READ_MS, token.grantedMs() + gap().toMillis() * scan.pageCount());
         }
         publisher.publish(term, edits, notes, whole);
         if (!state.hasBaseline()) {
             LOG.info("Loaded the board ({} threads) and published the baseline.", comparison.threadCount());
         }
         return true;
+    }
+
+    private Duration gap() {
+        return Durations.max(settings.readGap(), requests.robots().crawlDelay());
+    }
+
+    private static boolean isOnlyScheduled(PollState state) {
+        return state.hasBaseline()
+                && !isTriggered(state)
+                && Stream.of(Note.FORCE_READ, Note.RETRY_READ_MS).noneMatch(note -> note.isIn(state))
+                && state.readBackAtMs() > state.nowMs();
     }
 
     /** Only a read that the probe alone asked for may trust {@code updated_at}. */

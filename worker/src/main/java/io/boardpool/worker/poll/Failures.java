@@ -5,7 +5,7 @@ import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts and reports the failures in a row of either the probe or the read, so that one cannot hide the other's. */
+/** Counts and reports the failures in a row of one activity, so that a healthy probe cannot hide a failing read. */
 final class Failures {
     private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
 
@@ -24,16 +24,18 @@ final class Failures {
     /** Notes one more failure than {@code before} shows, and returns how long to wait. */
     Duration add(PollState before, PollFailure failure, Notes notes) {
         long failures = count.number(before) + 1;
-        Duration wait = failure.boardSetTheWait() ? Duration.ZERO : settings.retryAfter(failures);
+        // Where the shared hold is wait enough, the poller adds none, so that clearing the hold resumes polling.
+        boolean covered = failure.boardSetTheWait() || (failure.heldThePool() && failures == 1);
+        Duration wait = covered ? Duration.ZERO : settings.retryAfter(failures);
         notes.set(count, failures)
                 .set(Note.LAST_ERROR, String.valueOf(failure.getMessage()))
                 .set(Note.LAST_ERROR_AT_MS, before.nowMs());
         if (failures >= settings.backoff().maxAttempts()) {
             notes.set(failing, true);
             LOG.error(
-                    "Polling is failing: {} {}s in a row, and it goes on. {}",
-                    failures,
+                    "Polling is failing, and goes on. The {} failed {} times in a row: {}",
                     activity,
+                    failures,
                     failure.getMessage());
         } else {
             LOG.warn("A {} failed: {}", activity, failure.getMessage());

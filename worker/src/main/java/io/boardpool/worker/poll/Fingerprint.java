@@ -1,5 +1,6 @@
 package io.boardpool.worker.poll;
 
+import io.boardpool.common.Timestamps;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 

@@ -1,5 +1,6 @@
 package io.boardpool.worker.poll;
 
+import io.boardpool.coordinator.budget.Allowance;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Token;
@@ -8,21 +9,56 @@ import io.boardpool.coordinator.election.Term;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.Outcome;
+import io.boardpool.worker.board.Robots;
 import io.boardpool.worker.loop.Pace;
+import io.boardpool.worker.loop.Threads;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The leader's way to the board: every token is bought in the name of a term. */
 public final class LeaderRequests {
     private final Budget budget;
     private final Gateway gateway;
     private final Pace pace;
+    private final ExecutorService background = Threads.onDemand("long-poll");
 
     public LeaderRequests(Budget budget, Gateway gateway, Pace pace) {
         this.budget = budget;
         this.gateway = gateway;
         this.pace = pace;
+    }
+
+    /** Waits for a cancelled long poll to be recorded. */
+    public void drain(Duration most) {
+        Threads.finish(background, most);
+    }
+
+    Allowance allowance() {
+        return budget.allowance();
+    }
+
+    Robots robots() {
+        return gateway.robots();
+    }
+
+    void obey(Robots robots) {
+        gateway.obey(robots);
+    }
+
+    boolean allows(String target) {
+        return gateway.allows(target);
+    }
+
+    /** Runs a long poll beside the loop, and wakes the loop when it ends. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The loop looks at the result itself.
+    <T> CompletableFuture<T> inBackground(Supplier<T> request) {
+        CompletableFuture<T> result = CompletableFuture.supplyAsync(request, background);
+        result.whenComplete((answer, failure) -> pace.wake());
+        return result;
     }
 
     /** Does the work if a token is free now. Returns when to look at the schedule again. */

@@ -5,8 +5,37 @@ import java.util.Locale;
 
 /** The fields of the {@code poll} hash. Each time in milliseconds also gets an ISO twin without the suffix. */
 enum Note {
+    /** The digest of the robots.txt in force. */
+    ROBOTS,
+    ROBOTS_FAILURES,
+    ROBOTS_FAILING,
+    NEXT_ROBOTS_MS,
+    /** Why the board is not read, if robots.txt disallows it. */
+    BLOCKED,
+    /** When the instructions were last read, or given up on. */
+    INSTRUCTIONS_MS,
+    INSTRUCTIONS_TRIES,
+    NEXT_INSTRUCTIONS_MS,
+    /** The pool's last 429, set by any worker. */
+    REFUSED_MS,
+    /** Before this, a 429 causes no further read of the instructions. */
+    EARLIEST_RECHECK_MS,
+    /** The flag that the probe was chosen by. */
+    PROBE_MODE,
     /** The probe in use. */
     PROBE,
+    /** Why no better one is, and when the best is tried again. */
+    PROBE_NOTE,
+    PROBE_RETRY_MS,
+    EVENTS_HEAD,
+    /** Present while the head of the events is being looked for. */
+    EVENTS_SEEK,
+    /** The changes that only a scheduled read found. */
+    MISSED,
+    /** Those of the last scheduled read, until the next probe shows whether it would have seen them. */
+    MISS_SUSPECTS,
+    MISS_STREAK,
+    PROBE_WARNING,
     /** What the last probe showed. */
     PROBE_SEEN,
     /** What the probe showed before the last published read. While it differs from PROBE_SEEN, a read is due. */
@@ -15,6 +44,7 @@ enum Note {
     PROBE_DEEP,
     PROBE_FAILURES,
     PROBE_FAILING,
+    PROBE_FAILING_SINCE_MS,
     NEXT_PROBE_MS,
     /** Anyone may set this to ask for a complete read. */
     FORCE_READ,

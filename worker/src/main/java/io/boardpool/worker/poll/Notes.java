@@ -1,5 +1,6 @@
 package io.boardpool.worker.poll;
 
+import io.boardpool.coordinator.feed.PollState;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -18,6 +19,11 @@ final class Notes {
             set(note, "");
         }
         return this;
+    }
+
+    /** Whether these notes give a field another value than it has. */
+    boolean changes(Note note, PollState state) {
+        return !fields.getOrDefault(note.field(), note.text(state)).equals(note.text(state));
     }
 
     Map<String, String> fields() {

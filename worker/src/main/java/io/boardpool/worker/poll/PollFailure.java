@@ -5,20 +5,27 @@ import io.boardpool.worker.board.Outcome;
 import java.util.stream.IntStream;
 
 /** A probe or a read gave nothing usable. */
-final class PollFailure extends Exception {
+public final class PollFailure extends Exception {
     private static final long serialVersionUID = 1;
 
+    private final int status;
+    private final boolean heldThePool;
     private final boolean boardSetTheWait;
 
     /** The board answered, but not with what was asked for. */
     PollFailure(String what) {
         super(what);
+        this.status = 200;
+        this.heldThePool = false;
         this.boardSetTheWait = false;
     }
 
     PollFailure(BoardRequest request, Outcome outcome) {
         super(request + ": " + outcome.describe());
-        this.boardSetTheWait = outcome instanceof Outcome.Answered answer && answer.boardWait() != null;
+        Outcome.Answered answer = outcome instanceof Outcome.Answered whole ? whole : null;
+        this.status = answer == null ? 0 : answer.status();
+        this.heldThePool = answer == null ? !(outcome instanceof Outcome.Unusable) : answer.isSetback();
+        this.boardSetTheWait = answer != null && answer.boardWait() != null;
     }
 
     /** The answer, if its status is one of those expected. */
@@ -29,7 +36,16 @@ final class PollFailure extends Exception {
         throw new PollFailure(request, outcome);
     }
 
-    /** If so, the shared hold is the whole wait, and the poller adds none of its own. */
+    /** The status of the whole answer, or 0 if there was none. */
+    int status() {
+        return status;
+    }
+
+    /** True for a 429, a 5xx or a network failure, which the shared backoff has already heard of. */
+    boolean heldThePool() {
+        return heldThePool;
+    }
+
     boolean boardSetTheWait() {
         return boardSetTheWait;
     }

@@ -1,6 +1,7 @@
 package io.boardpool.worker.poll;
 
 import io.boardpool.common.Durations;
+import io.boardpool.coordinator.budget.Rulebook;
 import io.boardpool.coordinator.election.DeposedException;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.FeedWriter;
@@ -11,7 +12,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** The leader's loop. One pass does at most one probe or one read. */
+/** The leader's loop. One pass does at most one thing: a probe, a read, or a look at the board's rules. */
 public final class Poller {
     /** Operators and other workers write to the schedule too, so it is read again this often. */
     private static final Duration GLANCE = Duration.ofMillis(500);
@@ -19,6 +20,7 @@ public final class Poller {
     private final Supplier<Optional<Term>> terms;
     private final FeedWriter writer;
     private final Publisher publisher;
+    private final RuleReader rules;
     private final Prober prober;
     private final BoardReader reader;
     private final Consumer<Duration> readBack;
@@ -30,11 +32,13 @@ public final class Poller {
             LeaderRequests requests,
             FeedWriter writer,
             Publisher publisher,
+            Rulebook rulebook,
             Consumer<Duration> readBack) {
         this.readBack = readBack;
         this.terms = terms;
         this.writer = writer;
         this.publisher = publisher;
+        this.rules = new RuleReader(settings, requests, writer, rulebook);
         this.prober = new Prober(settings, requests, writer);
         this.reader = new BoardReader(settings, requests, writer, publisher);
     }
@@ -59,11 +63,17 @@ public final class Poller {
         if (state.canSettleDoubts()) {
             readBack.accept(Duration.ofMillis(Note.CLOCK_OFFSET.number(state)));
         }
+        Optional<Duration> rulesFirst = rules.step(term, state);
+        if (rulesFirst.isPresent()) {
+            return Durations.min(rulesFirst.get(), GLANCE);
+        }
+        if (prober.tidy(term, state) || reader.tidy(term, state)) {
+            return Duration.ZERO;
+        }
         long now = state.nowMs();
         long probeAt = prober.dueAtMs(state);
         long readAt = reader.dueAtMs(state);
-        // The first probe comes before the first read, which would otherwise be followed by a needless second.
-        if (probeAt <= now && (readAt > now || probeAt == 0)) {
+        if (probeAt <= now && (readAt > now || prober.goesFirst(state))) {
             return prober.tryProbe(term, state);
         }
         if (readAt <= now) {

@@ -1,6 +1,8 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.common.Json;
+import static java.util.Objects.requireNonNull;
+
+import io.boardpool.common.Durations;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.FeedWriter;
@@ -8,75 +10,155 @@ import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
 import java.time.Duration;
-import java.util.List;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Asks {@code /health} whether a counter has moved. */
+/** Sends the probes. A long poll runs on a thread of its own, so that reads need not wait for it. */
 final class Prober {
-    private static final List<String> COUNTERS = List.of("threads", "open_threads", "introductions");
+    private static final Map<ProbeMode, Probe> PROBES = Map.of(
+            ProbeMode.EVENTS,
+            new EventsProbe(),
+            ProbeMode.METRICS,
+            CounterProbe.METRICS,
+            ProbeMode.HEALTH,
+            CounterProbe.HEALTH);
+
+    private record Sent(BoardRequest request, Outcome outcome, Duration took) {}
+
+    /** {@code place} is what the notes said of the probe when the long poll began. */
+    private record Listening(Term term, String place, CompletableFuture<Sent> answer) {}
 
     private final PollSettings settings;
     private final LeaderRequests requests;
     private final FeedWriter writer;
+    private final ProbeChoice choice;
     private final Failures failures;
+    private @Nullable Listening listening;
 
     Prober(PollSettings settings, LeaderRequests requests, FeedWriter writer) {
         this.settings = settings;
         this.requests = requests;
         this.writer = writer;
+        this.choice = new ProbeChoice(settings);
         this.failures = new Failures("probe", Note.PROBE_FAILURES, Note.PROBE_FAILING, settings);
     }
 
+    /** Does what needs no token: chooses the probe, and takes a long poll's answer. True if the notes changed. */
+    boolean tidy(Term term, PollState state) {
+        Optional<Notes> restart = choice.restart(state);
+        if (restart.isPresent()) {
+            writer.note(term, restart.get().fields());
+            return true;
+        }
+        ProbeMode mode = choice.current(state);
+        if (mode != ProbeMode.OFF
+                && !requests.allows(probe(state).request(state, true).target())) {
+            Notes notes = new Notes();
+            choice.giveUp(state, "robots.txt disallows " + mode.path(), Duration.ofDays(1), notes);
+            writer.note(term, notes.fields());
+            return true;
+        }
+        if (listening != null
+                && !(listening.term().equals(term) && listening.place().equals(place(state)))) {
+            listening = null;
+        }
+        if (listening == null || !listening.answer().isDone() || !EventsProbe.isListening(state)) {
+            return false;
+        }
+        CompletableFuture<Sent> answer = listening.answer();
+        listening = null;
+        // It ends in an exception if the term or Redis failed while it waited for a redirect's token.
+        if (!answer.isCompletedExceptionally()) {
+            conclude(term, state, answer.join());
+        }
+        return true;
+    }
+
     long dueAtMs(PollState state) {
-        return settings.probe() == ProbeMode.OFF ? Long.MAX_VALUE : Note.NEXT_PROBE_MS.number(state);
+        // While a read is pending, another event would tell us nothing, and on a busy board would come at once.
+        boolean idle = wouldListen(state) && (listening != null || BoardReader.isTriggered(state));
+        return choice.current(state) == ProbeMode.OFF || idle ? Long.MAX_VALUE : Note.NEXT_PROBE_MS.number(state);
+    }
+
+    /** True until the probe has a first value, or has failed. A read before that would have to be repeated. */
+    boolean goesFirst(PollState state) {
+        boolean starting = !Note.PROBE_SEEN.isIn(state) && !Note.PROBE_FAILURES.isIn(state);
+        return starting || Note.MISS_SUSPECTS.isIn(state);
     }
 
     Duration tryProbe(Term term, PollState state) {
-        return requests.withToken(term, Duration.ZERO, token -> {
+        return requests.withToken(term, wouldListen(state) ? EventsProbe.WAIT : Duration.ZERO, token -> {
+            // A long poll that dies with its leader has to be replaced, but not by a crash loop's every start.
+            Duration interval = isEvents(state) ? settings.backoff().base() : settings.probeInterval();
             long next = token.grantedMs()
-                    + BackoffPolicy.jittered(settings.probeInterval()).toMillis();
-            writer.note(
-                    term,
-                    new Notes()
-                            .set(Note.PROBE, "health")
-                            .set(Note.NEXT_PROBE_MS, next)
-                            .fields());
-            Notes notes = new Notes();
-            BoardRequest request = BoardRequest.poll("/health");
-            try {
-                JsonNode now = counters(PollFailure.expect(request, requests.send(term, token, request), 200));
-                JsonNode before = Json.readObject(Note.PROBE_VALUE.text(state)).orElseGet(Json::object);
-                notes.set(Note.PROBE_SEEN, Json.write(now));
-                if (settled(now) != settled(before)
-                        || COUNTERS.stream()
-                                .anyMatch(name -> now.path(name).asLong()
-                                        < before.path(name).asLong(0))) {
-                    notes.set(Note.PROBE_DEEP, true);
-                }
-                failures.reset(state, notes);
-            } catch (PollFailure failure) {
-                notes.set(
-                        Note.NEXT_PROBE_MS,
-                        Math.max(
-                                next,
-                                state.nowMs()
-                                        + failures.add(state, failure, notes).toMillis()));
+                    + BackoffPolicy.jittered(Durations.max(interval, crawlDelay()))
+                            .toMillis();
+            PollState ahead =
+                    writer.note(term, new Notes().set(Note.NEXT_PROBE_MS, next).fields());
+            BoardRequest request = probe(state).request(state, !token.goesFirst());
+            Supplier<Sent> send = () -> {
+                long began = System.nanoTime();
+                Outcome outcome = requests.send(term, token, request);
+                return new Sent(request, outcome, Duration.ofNanos(System.nanoTime() - began));
+            };
+            if (request.longPoll().isZero()) {
+                conclude(term, ahead, send.get());
+            } else {
+                listening = new Listening(term, place(state), requests.inBackground(send));
             }
-            writer.note(term, notes.fields());
         });
     }
 
-    private static long settled(JsonNode counters) {
-        return counters.path("threads").asLong(0)
-                - counters.path("open_threads").asLong(0);
+    private void conclude(Term term, PollState state, Sent sent) {
+        Notes notes = new Notes();
+        try {
+            Outcome.Answered answer = PollFailure.expect(sent.request(), sent.outcome(), 200);
+            Probe.Showing showing = probe(state).interpret(state, sent.request(), answer, sent.took(), notes);
+            if (showing == Probe.Showing.WORKS) {
+                failures.reset(state, notes);
+            }
+            if (showing != Probe.Showing.SEEKING) {
+                Misses.settle(state, notes.changes(Note.PROBE_SEEN, state), notes);
+            }
+            if (isEvents(state)) {
+                notes.set(
+                        Note.NEXT_PROBE_MS,
+                        state.nowMs()
+                                + Math.max(0, crawlDelay().minus(sent.took()).toMillis()));
+            }
+        } catch (PollFailure failure) {
+            if (!choice.afterFailure(state, failure, notes)) {
+                long retry = state.nowMs() + failures.add(state, failure, notes).toMillis();
+                notes.set(Note.NEXT_PROBE_MS, Math.max(retry, Note.NEXT_PROBE_MS.number(state)));
+                if (isEvents(state)) {
+                    // A board that was away may have come back with another sequence.
+                    EventsProbe.confirmHead(state, notes);
+                }
+            }
+        }
+        writer.note(term, notes.fields());
     }
 
-    private static JsonNode counters(Outcome.Answered answer) throws PollFailure {
-        ObjectNode all = Json.readObject(answer.text()).orElseGet(Json::object);
-        if (!COUNTERS.stream().allMatch(name -> all.path(name).isInt())) {
-            throw new PollFailure("/health has no counters");
-        }
-        return all.retain(COUNTERS);
+    private Probe probe(PollState state) {
+        return requireNonNull(PROBES.get(choice.current(state)));
+    }
+
+    private boolean isEvents(PollState state) {
+        return choice.current(state) == ProbeMode.EVENTS;
+    }
+
+    private boolean wouldListen(PollState state) {
+        return isEvents(state) && EventsProbe.isListening(state);
+    }
+
+    private Duration crawlDelay() {
+        return requests.robots().crawlDelay();
+    }
+
+    private static String place(PollState state) {
+        return Note.PROBE.text(state) + " " + Note.EVENTS_HEAD.text(state);
     }
 }

@@ -77,6 +77,10 @@ final class Scan {
         }
     }
 
+    static String target(long offset) {
+        return "/board.json?limit=" + PAGE_SIZE + "&offset=" + offset;
+    }
+
     String updatedAt() {
         return pages.get(0).page().updatedAt();
     }
@@ -107,7 +111,7 @@ final class Scan {
                 stored.stream().filter(page -> page.offset() == offset).findFirst();
         BoardRequest request = new BoardRequest(
                 BoardRequest.POLLER,
-                "/board.json?limit=" + PAGE_SIZE + "&offset=" + offset,
+                target(offset),
                 known.map(Validator::conditions).orElse(Map.of()),
                 null,
                 Duration.ZERO);

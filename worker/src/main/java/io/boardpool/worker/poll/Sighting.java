@@ -5,6 +5,7 @@ import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.Json;
 import io.boardpool.common.Text;
+import io.boardpool.common.Timestamps;
 import io.boardpool.coordinator.feed.StoredItem;
 import java.util.ArrayList;
 import java.util.HashMap;

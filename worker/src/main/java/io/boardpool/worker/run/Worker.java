@@ -3,6 +3,7 @@ package io.boardpool.worker.run;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.budget.Rulebook;
 import io.boardpool.coordinator.election.Election;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.FeedWriter;
@@ -53,6 +54,7 @@ public final class Worker implements Health, AutoCloseable {
     private final Inspector inspector;
     private final Election election;
     private final Gateway gateway;
+    private final LeaderRequests leaderRequests;
     private final Loop heartbeat;
     private final Loop electing;
     private final Loop polling;
@@ -81,12 +83,14 @@ public final class Worker implements Health, AutoCloseable {
 
         Feed feed = new Feed(redis);
         FeedWriter writer = new FeedWriter(redis, settings.changesRetention());
+        leaderRequests = new LeaderRequests(budget, gateway, pollPace);
         Poller poller = new Poller(
                 settings.poll(),
                 election::term,
-                new LeaderRequests(budget, gateway, pollPace),
+                leaderRequests,
                 writer,
                 new Publisher(feed, writer, pollPace),
+                new Rulebook(redis),
                 new ReadBack(new Doubts(redis, policy.maxAttempts()), feed, pollPace)::settleSome);
 
         Pace postPace = new Pace();
@@ -189,6 +193,7 @@ public final class Worker implements Health, AutoCloseable {
                 + settings.allowance().requestTimeout().plus(Redis.TIMEOUT).toNanos();
         dispatcher.drain(Duration.ofNanos(end - System.nanoTime()));
         polling.stopAndWait(Duration.ofNanos(end - System.nanoTime()));
+        leaderRequests.drain(Duration.ofNanos(end - System.nanoTime()));
         heartbeat.stopAndWait(Redis.TIMEOUT);
         if (http != null) {
             http.close();

@@ -11,16 +11,16 @@ import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 
 /** The worker's {@link Memory} on disk, and the holds that Redis has not heard of yet. */
-final class MemoryFiles {
+public final class MemoryFiles {
     private static final String MEMORY = "memory.json";
 
     private final StateDirectory directory;
 
-    MemoryFiles(StateDirectory directory) {
+    public MemoryFiles(StateDirectory directory) {
         this.directory = directory;
     }
 
-    Memory load() {
+    public Memory load() {
         return directory
                 .read(
                         MEMORY,

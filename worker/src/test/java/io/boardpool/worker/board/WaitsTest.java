@@ -61,6 +61,6 @@ class WaitsTest {
     }
 
     private static Optional<Duration> waitIn(String... headers) {
-        return Waits.inHeaders(Headers.of(headers), OUR_CLOCK);
+        return new Waits(Headers.of(headers), OUR_CLOCK).inHeaders(429);
     }
 }

@@ -1,4 +1,4 @@
-package io.boardpool.worker.poll;
+package io.boardpool.common;
 
 import java.time.Instant;
 import java.time.OffsetDateTime;

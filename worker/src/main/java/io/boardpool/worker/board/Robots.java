@@ -1,0 +1,53 @@
+package io.boardpool.worker.board;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import crawlercommons.robots.BaseRobotRules;
+import crawlercommons.robots.SimpleRobotRulesParser;
+import io.boardpool.common.Digests;
+import io.boardpool.common.Durations;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import okhttp3.HttpUrl;
+
+/** A robots.txt, as it applies to boardpool by RFC 9309. */
+public final class Robots {
+    /** The RFC asks that at least this much be read. */
+    public static final int LARGEST = 512 * 1024;
+
+    public static final Robots NONE = new Robots("");
+
+    private final String digest;
+    private final BaseRobotRules rules;
+
+    public Robots(String text) {
+        this.digest = Digests.of(text);
+        // By default the parser takes a long Crawl-delay for a ban.
+        SimpleRobotRulesParser parser = new SimpleRobotRulesParser(Long.MAX_VALUE, 0);
+        this.rules = parser.parseContent(
+                "/robots.txt", text.getBytes(UTF_8), "text/plain; charset=utf-8", List.of("boardpool"));
+    }
+
+    /** The text that an outcome stands for: none if there is no such file, and nothing if the board could not say. */
+    public static Optional<String> textOf(Outcome outcome) {
+        if (outcome instanceof Outcome.Answered answer && !answer.isSetback()) {
+            int length = answer.status() / 100 == 2 ? Math.min(answer.body().length, LARGEST) : 0;
+            return Optional.of(new String(answer.body(), 0, length, UTF_8));
+        }
+        boolean outOfReach = outcome instanceof Outcome.Unusable unusable && unusable.status() < 429;
+        return outOfReach ? Optional.of("") : Optional.empty();
+    }
+
+    public String digest() {
+        return digest;
+    }
+
+    public Duration crawlDelay() {
+        return Durations.min(Duration.ofMillis(Math.max(0, rules.getCrawlDelay())), Duration.ofDays(365));
+    }
+
+    boolean allows(HttpUrl url) {
+        return rules.isAllowed(url.toString());
+    }
+}

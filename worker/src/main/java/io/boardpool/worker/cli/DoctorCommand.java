@@ -1,0 +1,81 @@
+package io.boardpool.worker.cli;
+
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.backoff.Backoff;
+import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.budget.Rulebook;
+import io.boardpool.coordinator.membership.JoinRefusedException;
+import io.boardpool.coordinator.membership.Membership;
+import io.boardpool.coordinator.membership.ServerFacts;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.worker.board.Gateway;
+import io.boardpool.worker.doctor.Doctor;
+import io.boardpool.worker.doctor.Finding;
+import io.boardpool.worker.run.WorkerSettings;
+import io.boardpool.worker.state.MemoryFiles;
+import io.boardpool.worker.state.StateDirectory;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "doctor",
+        description = "Tries a board and a Redis, within the budget, and says what to expect and what to change.",
+        footer = "%nIt takes the flags of run, and judges those settings. It exits with 1 if it finds a problem.")
+final class DoctorCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private RunOptions options;
+
+    @Mixin
+    private PoolOptions pool;
+
+    private boolean problems;
+
+    @Override
+    public Integer call() {
+        WorkerSettings settings = options.settings(System.getenv());
+        try (RedisChoice choice = RedisChoice.open(pool, settings.stateDirectory())) {
+            Redis redis = choice.redis();
+            Budget budget =
+                    new Budget(redis, settings.allowance(), settings.member().id());
+            Backoff backoff = new Backoff(redis, settings.poll().backoff());
+            Gateway gateway = new Gateway(settings.board(), budget, backoff::record);
+            Doctor doctor = new Doctor(
+                    settings.poll(),
+                    budget,
+                    gateway,
+                    new Rulebook(redis),
+                    this::print,
+                    spec.commandLine().getErr()::println);
+            if (doctor.examineRedis(ServerFacts.read(redis))) {
+                StateDirectory directory = new StateDirectory(
+                        settings.stateDirectory(),
+                        redis.pool(),
+                        settings.member().board());
+                Membership membership = new Membership(redis, settings.member(), settings.allowance());
+                redis.useEpoch(membership.visit(new MemoryFiles(directory).load()));
+                doctor.examineBoard();
+            }
+        } catch (JoinRefusedException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
+        return problems ? 1 : 0;
+    }
+
+    private void print(Finding finding) {
+        problems |= finding.level() == Finding.Level.PROBLEM;
+        spec.commandLine()
+                .getOut()
+                .printf(
+                        "%-8s %-12s %s%n",
+                        finding.level().name().toLowerCase(Locale.ROOT),
+                        finding.topic(),
+                        Text.printable(finding.text(), 600));
+    }
+}

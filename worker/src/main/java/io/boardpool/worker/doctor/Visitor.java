@@ -1,0 +1,83 @@
+package io.boardpool.worker.doctor;
+
+import io.boardpool.common.Durations;
+import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.budget.Token;
+import io.boardpool.worker.board.BoardRequest;
+import io.boardpool.worker.board.Gateway;
+import io.boardpool.worker.board.Outcome;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/** The doctor's way to the board: it waits its turn for each token, but not for ever. */
+final class Visitor {
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    /** The pool will not give a token soon. */
+    static final class HeldException extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        HeldException(String why) {
+            super(why);
+        }
+    }
+
+    private final Gateway gateway;
+    private final Budget budget;
+    private final Consumer<String> progress;
+    private Duration lastTook = Duration.ZERO;
+
+    Visitor(Gateway gateway, Budget budget, Consumer<String> progress) {
+        this.gateway = gateway;
+        this.budget = budget;
+        this.progress = progress;
+    }
+
+    Outcome get(String target) {
+        return get(target, Map.of(), Duration.ZERO);
+    }
+
+    Outcome get(String target, Map<String, String> headers, Duration longPoll) {
+        if (!gateway.allows(target)) {
+            return new Outcome.NotSent("robots.txt disallows it");
+        }
+        Token token = awaitToken(longPoll);
+        long began = System.nanoTime();
+        Outcome outcome = gateway.send(
+                token,
+                new BoardRequest("doctor", target, headers, null, longPoll),
+                () -> Optional.of(awaitToken(longPoll)));
+        lastTook = Duration.ofNanos(System.nanoTime() - began);
+        return outcome;
+    }
+
+    Duration lastTook() {
+        return lastTook;
+    }
+
+    private Token awaitToken(Duration longPoll) {
+        long giveUpAt = System.nanoTime() + PATIENCE.toNanos();
+        boolean told = false;
+        while (true) {
+            Grant grant = budget.tryAcquireSpare(longPoll);
+            if (!(grant instanceof Grant.Denied denied)) {
+                return ((Grant.Granted) grant).token();
+            }
+            String why = denied.reason().name().toLowerCase(Locale.ROOT);
+            if (denied.reason() == Grant.Reason.PAUSED
+                    || System.nanoTime() + denied.estimate().toNanos() - giveUpAt > 0) {
+                throw new HeldException(why);
+            }
+            if (!told && denied.estimate().toSeconds() >= 2) {
+                told = true;
+                progress.accept("Waiting about " + Durations.format(denied.estimate()) + " for a token (" + why + ").");
+            }
+            LockSupport.parkNanos(denied.retryIn().toNanos());
+        }
+    }
+}

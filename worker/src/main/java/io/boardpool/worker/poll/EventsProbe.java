@@ -1,0 +1,74 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.coordinator.feed.PollState;
+import io.boardpool.worker.board.BoardRequest;
+import io.boardpool.worker.board.Outcome;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+
+/** The {@code /events} long poll. It first finds the head of the sequence, and then listens there. */
+final class EventsProbe implements Probe {
+    static final Duration WAIT = Duration.ofSeconds(25);
+
+    static boolean isListening(PollState state) {
+        return seek(state).isEmpty();
+    }
+
+    /** Makes the next request check that the head is still there. */
+    static void confirmHead(PollState state, Notes notes) {
+        notes.set(Note.EVENTS_SEEK, Seek.confirming(Note.EVENTS_HEAD.number(state)));
+    }
+
+    private static Optional<Seek> seek(PollState state) {
+        return Seek.parse(Note.EVENTS_SEEK.text(state))
+                .or(() -> Note.EVENTS_HEAD.isIn(state) ? Optional.empty() : Optional.of(Seek.FROM_START));
+    }
+
+    @Override
+    public BoardRequest request(PollState state, boolean mayWait) {
+        Duration wait = mayWait && isListening(state) ? WAIT : Duration.ZERO;
+        String target = "/events?since=" + since(state) + "&wait=" + wait.toSeconds() + "&limit=100";
+        return new BoardRequest(BoardRequest.POLLER, target, Map.of(), null, wait);
+    }
+
+    @Override
+    public Showing interpret(PollState state, BoardRequest request, Outcome.Answered answer, Duration took, Notes notes)
+            throws PollFailure {
+        long since = since(state);
+        EventsPage page = EventsPage.read(answer, since)
+                .orElseThrow(
+                        () -> new PollFailure("/events answered with something that is not the events after " + since));
+        boolean listening = isListening(state);
+        if (page.seqs().isEmpty() && listening) {
+            // A proxy may cut a wait short. Half of it still costs less than five requests a minute.
+            if (took.compareTo(request.longPoll().dividedBy(2)) < 0) {
+                throw new PollFailure("/events returned at once, without waiting");
+            }
+            return request.longPoll().isZero() ? Showing.CURRENT : Showing.WORKS;
+        }
+        Seek seek = seek(state).orElse(Seek.FROM_START);
+        if (page.seqs().isEmpty() ? since > 0 : page.later() > 0) {
+            if (seek.steps() >= Seek.MOST_STEPS) {
+                throw new PollFailure("/events has no head to be found");
+            }
+            notes.set(Note.EVENTS_SEEK, page.seqs().isEmpty() ? seek.back() : seek.onward(page));
+            return Showing.SEEKING;
+        }
+        long head = page.seqs().isEmpty() ? 0 : page.last();
+        notes.clear(Note.EVENTS_SEEK).set(Note.EVENTS_HEAD, head);
+        if (!Note.EVENTS_HEAD.text(state).equals(Long.toString(head))) {
+            // With the time, because a sequence that started again can come by an old number.
+            notes.set(Note.PROBE_SEEN, "event " + head + " at " + Instant.ofEpochMilli(state.nowMs()));
+            if (!listening || !page.onlyNewItems()) {
+                notes.set(Note.PROBE_DEEP, true);
+            }
+        }
+        return listening ? Showing.WORKS : Showing.CURRENT;
+    }
+
+    private static long since(PollState state) {
+        return seek(state).map(Seek::since).orElse(Note.EVENTS_HEAD.number(state));
+    }
+}

@@ -1,0 +1,97 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.coordinator.feed.PollState;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Which probe is in use, and when {@code --probe auto} gives one up or tries it again. */
+final class ProbeChoice {
+    private static final Logger LOG = LoggerFactory.getLogger(ProbeChoice.class);
+    private static final Set<Integer> NO_SUCH_ROUTE = Set.of(401, 403, 404, 405, 410, 501);
+    private static final int STRIKES = 3;
+
+    private final PollSettings settings;
+
+    ProbeChoice(PollSettings settings) {
+        this.settings = settings;
+    }
+
+    /** Makes the next pass start from the best probe again. */
+    static void reconsider(Notes notes) {
+        notes.set(Note.PROBE_RETRY_MS, 1);
+    }
+
+    ProbeMode current(PollState state) {
+        return Stream.of(ProbeMode.values())
+                .filter(mode -> mode != ProbeMode.AUTO && mode.word().equals(Note.PROBE.text(state)))
+                .findFirst()
+                .orElse(ProbeMode.OFF);
+    }
+
+    /** The notes that start on the best probe, if that is due: at first, after a change of flag, and daily. */
+    Optional<Notes> restart(PollState state) {
+        boolean retry = Note.PROBE_RETRY_MS.isIn(state) && Note.PROBE_RETRY_MS.number(state) <= state.nowMs();
+        if (!retry && Note.PROBE_MODE.text(state).equals(settings.probe().word())) {
+            return Optional.empty();
+        }
+        ProbeMode best = settings.probe() == ProbeMode.AUTO ? ProbeMode.EVENTS : settings.probe();
+        return Optional.of(use(best, new Notes())
+                .set(Note.PROBE_MODE, settings.probe().word())
+                .clear(Note.PROBE_RETRY_MS, Note.PROBE_NOTE));
+    }
+
+    /** Returns true if the probe was given up. */
+    boolean afterFailure(PollState state, PollFailure failure, Notes notes) {
+        if (settings.probe() != ProbeMode.AUTO || failure.status() == 429) {
+            return false;
+        }
+        long failures = Note.PROBE_FAILURES.number(state) + 1;
+        if (failures == 1) {
+            notes.set(Note.PROBE_FAILING_SINCE_MS, state.nowMs());
+        }
+        boolean gone = NO_SUCH_ROUTE.contains(failure.status());
+        // When the whole board is down, the route is not to blame. A read that works meanwhile shows that it is up.
+        boolean boardIsUp = !failure.heldThePool()
+                || Note.LAST_SUCCESS_MS.number(state) > Note.PROBE_FAILING_SINCE_MS.number(state);
+        if (gone || (failures >= STRIKES && boardIsUp)) {
+            giveUp(
+                    state,
+                    String.valueOf(failure.getMessage()),
+                    gone || !failure.heldThePool() ? Duration.ofDays(1) : Duration.ofHours(1),
+                    notes);
+            return true;
+        }
+        if (failures == STRIKES - 1 && failure.heldThePool()) {
+            notes.set(Note.FORCE_READ, 1);
+        }
+        return false;
+    }
+
+    /** Steps down to the next best probe, or to none if the flag names one. */
+    void giveUp(PollState state, String why, Duration retryIn, Notes notes) {
+        ProbeMode next = settings.probe() == ProbeMode.AUTO ? current(state).nextBest() : ProbeMode.OFF;
+        String earlier = Note.PROBE_NOTE.text(state);
+        long retryAt = state.nowMs() + retryIn.toMillis();
+        use(next, notes)
+                .set(Note.PROBE_NOTE, earlier.isEmpty() ? why : earlier + "; " + why)
+                .set(
+                        Note.PROBE_RETRY_MS,
+                        Note.PROBE_RETRY_MS.isIn(state)
+                                ? Math.min(retryAt, Note.PROBE_RETRY_MS.number(state))
+                                : retryAt);
+        LOG.info(
+                "Probe: {}, so {}.",
+                why,
+                next == ProbeMode.OFF ? "only scheduled reads are left" : "trying " + next.path());
+    }
+
+    private static Notes use(ProbeMode probe, Notes notes) {
+        return notes.set(Note.PROBE, probe.word())
+                .clear(Note.NEXT_PROBE_MS, Note.PROBE_FAILURES, Note.PROBE_FAILING, Note.PROBE_FAILING_SINCE_MS)
+                .clear(Note.EVENTS_HEAD, Note.EVENTS_SEEK, Note.MISS_SUSPECTS);
+    }
+}

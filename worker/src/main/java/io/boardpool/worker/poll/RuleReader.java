@@ -1,0 +1,123 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.coordinator.budget.Rulebook;
+import io.boardpool.coordinator.budget.Token;
+import io.boardpool.coordinator.election.Term;
+import io.boardpool.coordinator.feed.FeedWriter;
+import io.boardpool.coordinator.feed.PollState;
+import io.boardpool.worker.board.BoardRequest;
+import io.boardpool.worker.board.Outcome;
+import io.boardpool.worker.board.Robots;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads robots.txt and {@code /instructions}: before anything else, daily, and the latter after a 429 too. */
+final class RuleReader {
+    private static final Logger LOG = LoggerFactory.getLogger(RuleReader.class);
+    private static final long DAILY_MS = Duration.ofDays(1).toMillis();
+    private static final long SOON_MS = Duration.ofMinutes(10).toMillis();
+
+    private final PollSettings settings;
+    private final LeaderRequests requests;
+    private final FeedWriter writer;
+    private final Rulebook rulebook;
+    private final Failures robotsFailures;
+
+    RuleReader(PollSettings settings, LeaderRequests requests, FeedWriter writer, Rulebook rulebook) {
+        this.settings = settings;
+        this.requests = requests;
+        this.writer = writer;
+        this.rulebook = rulebook;
+        this.robotsFailures = new Failures("read of robots.txt", Note.ROBOTS_FAILURES, Note.ROBOTS_FAILING, settings);
+    }
+
+    /** Returns when to call again, or nothing if the rules are known and polling may go on. */
+    Optional<Duration> step(Term term, PollState state) {
+        long untilRobots = Note.NEXT_ROBOTS_MS.number(state) - state.nowMs();
+        if (untilRobots <= 0) {
+            return Optional.of(requests.withToken(term, Duration.ZERO, token -> readRobots(term, state, token)));
+        }
+        if (!Note.ROBOTS.isIn(state)) {
+            // RFC 9309: while robots.txt is unreachable, everything counts as disallowed.
+            return Optional.of(Duration.ofMillis(untilRobots));
+        }
+        if (!requests.robots().digest().equals(Note.ROBOTS.text(state))) {
+            requests.obey(new Robots(rulebook.robots()));
+        }
+        boolean refused = Note.REFUSED_MS.number(state) > Note.INSTRUCTIONS_MS.number(state)
+                && Note.EARLIEST_RECHECK_MS.number(state) <= state.nowMs();
+        if (!refused && Note.NEXT_INSTRUCTIONS_MS.number(state) > state.nowMs()) {
+            return Optional.empty();
+        }
+        if (!requests.allows("/instructions")) {
+            conclude(term, state, PublishedLimits.none("is disallowed by robots.txt"), DAILY_MS, refused);
+            return Optional.of(Duration.ZERO);
+        }
+        return Optional.of(
+                requests.withToken(term, Duration.ZERO, token -> readInstructions(term, state, token, refused)));
+    }
+
+    private void readRobots(Term term, PollState state, Token token) {
+        long retryMs =
+                settings.backoff().after(Note.ROBOTS_FAILURES.number(state) + 1).toMillis();
+        writer.note(
+                term,
+                new Notes()
+                        .set(Note.NEXT_ROBOTS_MS, token.grantedMs() + retryMs)
+                        .fields());
+        BoardRequest request = BoardRequest.poll("/robots.txt");
+        Outcome outcome = requests.send(term, token, request);
+        Optional<String> text = Robots.textOf(outcome);
+        Notes notes = new Notes();
+        if (text.isPresent()) {
+            Robots robots = new Robots(text.get());
+            rulebook.storeRobots(text.get());
+            requests.obey(robots);
+            robotsFailures.reset(state, notes);
+            notes.set(Note.ROBOTS, robots.digest()).set(Note.NEXT_ROBOTS_MS, state.nowMs() + DAILY_MS);
+            if (!robots.digest().equals(Note.ROBOTS.text(state))) {
+                ProbeChoice.reconsider(notes);
+            }
+        } else if (Note.ROBOTS.isIn(state)) {
+            notes.set(Note.NEXT_ROBOTS_MS, state.nowMs() + SOON_MS);
+        } else {
+            Duration wait = robotsFailures.add(state, new PollFailure(request, outcome), notes);
+            notes.set(Note.NEXT_ROBOTS_MS, state.nowMs() + wait.toMillis());
+        }
+        writer.note(term, notes.fields());
+    }
+
+    private void readInstructions(Term term, PollState state, Token token, boolean refused) {
+        long tries = Note.INSTRUCTIONS_TRIES.number(state) + 1;
+        writer.note(term, new Notes().set(Note.INSTRUCTIONS_TRIES, tries).fields());
+        Outcome outcome = requests.send(term, token, BoardRequest.poll("/instructions"));
+        int status = outcome instanceof Outcome.Answered answer ? answer.status() : 0;
+        boolean passing =
+                status == 429 || status >= 500 || outcome instanceof Outcome.Lost || outcome instanceof Outcome.NotSent;
+        // Nothing else is polled between tries, which the shared backoff spaces out. A 429 is worth waiting out,
+        // because this text may be the only way to stop earning them.
+        if (passing && tries < (status == 429 ? settings.backoff().maxAttempts() : 2)) {
+            return;
+        }
+        conclude(term, state, PublishedLimits.of(outcome), passing ? SOON_MS : DAILY_MS, refused);
+    }
+
+    private void conclude(Term term, PollState state, PublishedLimits published, long nextInMs, boolean refused) {
+        String note = published.comparedWith(requests.allowance());
+        rulebook.publish(published.limits(), note);
+        LOG.info("Limits: {}.", note);
+        // Reloaded, because this read's own 429 must not count as news.
+        long now = writer.note(term, Map.of()).nowMs();
+        Notes notes = new Notes()
+                .clear(Note.INSTRUCTIONS_TRIES)
+                .set(Note.INSTRUCTIONS_MS, now)
+                .set(Note.NEXT_INSTRUCTIONS_MS, now + nextInMs);
+        if (refused && Note.INSTRUCTIONS_MS.isIn(state)) {
+            notes.set(Note.EARLIEST_RECHECK_MS, now + SOON_MS);
+        }
+        writer.note(term, notes.fields());
+    }
+}
