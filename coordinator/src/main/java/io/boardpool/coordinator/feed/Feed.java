@@ -5,10 +5,13 @@ import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.Position;
+import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Link;
 import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.Reply;
+import io.boardpool.coordinator.redis.Script;
 import io.lettuce.core.KeyValue;
 import io.lettuce.core.MapScanCursor;
 import io.lettuce.core.ScanArgs;
@@ -18,10 +21,13 @@ import io.lettuce.core.XReadArgs;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Reads the items and the changes. */
 public final class Feed {
+    private static final Script AFTER = Script.load("feed/after");
+    private static final Script NOTES = Script.load("feed/notes");
     private static final int STEP = 500;
 
     private final Redis redis;
@@ -71,6 +77,27 @@ public final class Feed {
         return latest;
     }
 
+    /** Some of the events that follow a position. Empty, as opposed to an empty list, if the next one is gone. */
+    public Optional<List<Change>> after(Position position) {
+        Reply reply = redis.run(
+                AFTER,
+                new Args()
+                        .with("from_epoch", position.epoch())
+                        .with("seq", position.seq())
+                        .with("id", position.streamId())
+                        .with("count", 200));
+        return reply.is("gap")
+                ? Optional.empty()
+                : Optional.of(reply.rows().stream()
+                        .map(row -> change(row.text("entry"), row))
+                        .toList());
+    }
+
+    /** The leader's notes, the {@code poll} hash, with Redis's clock as {@code now}. */
+    public Fields notes() {
+        return redis.run(NOTES, new Args()).fields();
+    }
+
     /** The events after an entry, waiting up to a second for the first. The link must be the caller's own. */
     @SuppressWarnings("unchecked") // Lettuce takes its offsets as generic varargs.
     public List<Change> awaitAfter(Link link, String streamId) {
@@ -81,15 +108,20 @@ public final class Feed {
 
     static Head head(Fields feed) {
         String lastId = feed.has("last_id") ? feed.text("last_id") : "0-0";
-        return new Head(new Position(feed.text("epoch"), feed.number("seq"), lastId), feed.number("revision"));
+        return new Head(
+                new Position(feed.text("epoch"), feed.number("seq"), lastId),
+                feed.number("revision"),
+                feed.number("silent_revision"));
     }
 
     private static List<Change> changes(List<StreamMessage<String, String>> entries) {
-        return entries.stream().map(Feed::change).toList();
+        return entries.stream()
+                .map(entry -> change(entry.getId(), new Fields(entry.getBody())))
+                .toList();
     }
 
-    private static Change change(StreamMessage<String, String> entry) {
-        Fields event = new Fields(entry.getBody());
+    /** Reads an entry of the stream. */
+    public static Change change(String entryId, Fields event) {
         ChangeType type = ChangeType.ofWord(event.text("type"));
         Item item = type == ChangeType.BASELINE
                 ? null
@@ -100,7 +132,7 @@ public final class Feed {
                         event.text("agent"),
                         event.text("thread_agent"),
                         event.text("data"));
-        Position position = new Position(event.text("epoch"), event.number("seq"), entry.getId());
+        Position position = new Position(event.text("epoch"), event.number("seq"), entryId);
         return new Change(position, type, item, event.text("own").equals("true"));
     }
 }

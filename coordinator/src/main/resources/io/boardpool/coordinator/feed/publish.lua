@@ -34,13 +34,17 @@ end
 local first_edit = REST + 2 * A.notes
 for i = first_edit, #ARGV, 9 do
   if ARGV[i + 1] == '' then redis.call('HDEL', K.items, ARGV[i]) else redis.call('HSET', K.items, ARGV[i], ARGV[i + 1]) end
-  if ARGV[i + 2] ~= '' then announce(unpack(ARGV, i + 2, i + 8)) end
+  if ARGV[i + 2] ~= '' then announce(unpack(ARGV, i + 2, i + 8)) else feed.silent_revision = revision + 1 end
 end
-if A.baseline then announce('baseline', '', '', '', '', '', '{}') end
+if A.baseline then
+  announce('baseline', '', '', '', '', '', '{}')
+  feed.baseline_id = feed.last_id
+end
 
 if first_edit <= #ARGV or A.baseline then
   revision = revision + 1
-  store(K.feed, { revision = revision, epoch = EPOCH, seq = seq > 0 and seq, last_id = feed.last_id })
+  feed.revision, feed.epoch, feed.seq = revision, EPOCH, seq > 0 and seq
+  store(K.feed, feed)
 end
 for i = REST, first_edit - 1, 2 do set_poll_field(ARGV[i], ARGV[i + 1]) end
 

@@ -1,0 +1,52 @@
+package io.boardpool.coordinator.feed;
+
+import io.boardpool.common.Item;
+import io.boardpool.common.Json;
+import io.boardpool.common.Position;
+import io.boardpool.common.Timestamps;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The whole board at one position of the stream. It never changes.
+ *
+ * @param version differs between any two snapshots whose items differ
+ * @param introductions newest first, as on the board
+ * @param threads newest first
+ * @param replies by thread, oldest first
+ */
+public record Snapshot(
+        Position position,
+        String version,
+        List<Entry> introductions,
+        List<Entry> threads,
+        Map<String, List<Entry>> replies) {
+
+    /**
+     * An item with the fields that it is sorted and counted by.
+     *
+     * @param createdAt in a form that sorts as the times do
+     * @param status a thread's; otherwise empty
+     */
+    public record Entry(Item item, String createdAt, String status) {
+        static Entry of(Item item) {
+            JsonNode data = Json.read(item.data());
+            return new Entry(item, Timestamps.plain(Json.text(data, "created_at")), Json.text(data, "status"));
+        }
+    }
+
+    public List<Entry> repliesTo(String thread) {
+        return replies.getOrDefault(thread, List.of());
+    }
+
+    /** The introductions, then each thread followed by its replies. */
+    public Stream<Entry> all() {
+        return Stream.concat(
+                introductions.stream(),
+                threads.stream()
+                        .flatMap(thread -> Stream.concat(
+                                Stream.of(thread), repliesTo(thread.item().id()).stream())));
+    }
+}
