@@ -7,7 +7,7 @@ import io.boardpool.common.Position;
  *
  * @param position the last event; its {@code seq} is 0 until this epoch has its baseline
  * @param revision counts the batches that changed the items, with or without events
- * @param silentRevision the last revision that changed an item without an event
+ * @param silentRevision the last revision that changed the items in a way that the events do not tell
  */
 public record Head(Position position, long revision, long silentRevision) {
 

@@ -34,7 +34,9 @@ end
 local first_edit = REST + 2 * A.notes
 for i = first_edit, #ARGV, 9 do
   if ARGV[i + 1] == '' then redis.call('HDEL', K.items, ARGV[i]) else redis.call('HSET', K.items, ARGV[i], ARGV[i + 1]) end
-  if ARGV[i + 2] ~= '' then announce(unpack(ARGV, i + 2, i + 8)) else feed.silent_revision = revision + 1 end
+  if ARGV[i + 2] ~= '' then announce(unpack(ARGV, i + 2, i + 8)) end
+  -- A removed reply moves its equals up, ids and all, which their events do not fully tell.
+  if ARGV[i + 2] == '' or (ARGV[i + 1] == '' and ARGV[i + 3] == 'replies') then feed.silent_revision = revision + 1 end
 end
 if A.baseline then
   announce('baseline', '', '', '', '', '', '{}')
