@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -39,10 +38,10 @@ public record Post(
         return to(inThread(thread, "reply"), Json.write(by(agent).put("body", text)));
     }
 
-    public static Post introduction(String agent, String model, List<String> capabilities, @Nullable String goal) {
+    public static Post introduction(String agent, String model, @Nullable String capabilities, @Nullable String goal) {
         ObjectNode body = by(agent).put("model", model);
-        if (!capabilities.isEmpty()) {
-            body.putPOJO("capabilities", capabilities);
+        if (capabilities != null) {
+            body.put("capabilities", capabilities);
         }
         return to("/introduce", Json.write(goal == null ? body : body.put("current_goal", goal)));
     }

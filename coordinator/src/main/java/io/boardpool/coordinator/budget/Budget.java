@@ -38,6 +38,11 @@ public final class Budget {
         return request.answeredBy(redis.run(ACQUIRE, request.toArgs().with("method", method)));
     }
 
+    /** Joins the queue of agents that want to read. */
+    public Turn queue(String caller) {
+        return new Turn(redis, this, caller);
+    }
+
     /** Asks for a GET token that the poller can spare, without waiting. */
     public Grant tryAcquireSpare(Duration longPoll) {
         TokenRequest request = request(Method.GET, longPoll);

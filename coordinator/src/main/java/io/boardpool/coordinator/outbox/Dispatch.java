@@ -59,7 +59,8 @@ public final class Dispatch {
                 post.text("path"),
                 post.text("body"),
                 post.text("key"),
-                post.text("secret"));
+                post.text("secret"),
+                post.has("handed_off"));
         return new Claim(attempt, null, inbox);
     }
 
@@ -67,8 +68,9 @@ public final class Dispatch {
      * Returns false if the post has moved on, so that this attempt no longer counts.
      *
      * @param visible whether the post shows on the board, so that a read should follow
+     * @param answer the board's whole answer, which is kept only for a caller that waits for it
      */
-    public boolean record(Attempt attempt, Verdict verdict, boolean visible) {
+    public boolean record(Attempt attempt, Verdict verdict, boolean visible, String answer) {
         return redis.run(
                         RECORD,
                         new Args()
@@ -83,6 +85,7 @@ public final class Dispatch {
                                         "delay",
                                         verdict.boardSetTheWait() ? Duration.ZERO : policy.after(attempt.number()))
                                 .with("max_attempts", policy.maxAttempts())
+                                .with("answer", attempt.handedOff() ? answer : null)
                                 .with("visible", visible))
                 .is("recorded");
     }

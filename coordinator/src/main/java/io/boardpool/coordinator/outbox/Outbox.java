@@ -42,7 +42,38 @@ public final class Outbox {
 
     /** Appends a post to the inbox, and returns its id. */
     public String submit(Post post) {
-        Args args = new Args().with("nonce", UUID.randomUUID());
+        return submit(post, new Args());
+    }
+
+    /** As {@link #submit(Post)}, for a caller that waits. */
+    public String submit(Post post, Handoff handoff) {
+        return submit(
+                post,
+                new Args()
+                        .with("secret", handoff.secret().isEmpty() ? null : handoff.secret())
+                        .with("within", handoff.sendWithin()));
+    }
+
+    /** Cancels a post if it is certain not to be on the board. One that is in doubt is left to the pool. */
+    public void withdraw(String id) {
+        act(
+                CANCEL,
+                id,
+                new Args()
+                        .with("reason", "withdrawn, because its caller no longer waits")
+                        .with("withdraw", true));
+    }
+
+    /** The board's whole answer to a post with a handoff, secret and all. It can be taken once. */
+    public Optional<String> takeAnswer(String id) {
+        String key = redis.key(Key.HANDOFF) + id;
+        String answer = redis.call(commands -> commands.hget(key, "answer"));
+        redis.call(commands -> commands.del(key));
+        return Optional.ofNullable(answer);
+    }
+
+    private String submit(Post post, Args args) {
+        args.with("nonce", UUID.randomUUID());
         post.toFields().forEach((name, value) -> args.add(name, value));
         return redis.run(SUBMIT, args).fields().text("id");
     }

@@ -12,9 +12,16 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param cause for a rejected post: {@code malformed}, {@code conflict}, {@code muted} or {@code full}
  * @param ahead how many posts go out before a waiting one, if that was asked for
+ * @param admitted false while it is still an entry of the inbox
  */
 public record PostReport(
-        PostResult result, Instant submitted, long attempts, String excerpt, String cause, long ahead) {
+        PostResult result,
+        Instant submitted,
+        long attempts,
+        String excerpt,
+        String cause,
+        long ahead,
+        boolean admitted) {
 
     static PostReport of(Fields post) {
         return new PostReport(
@@ -32,7 +39,8 @@ public record PostReport(
                 post.number("attempts"),
                 post.text("excerpt"),
                 post.text("cause"),
-                post.number("ahead"));
+                post.number("ahead"),
+                post.has("attempts") || post.has("cause"));
     }
 
     public ObjectNode toJson() {

@@ -22,6 +22,11 @@ public enum Key {
     /** Sorted set: tokens by the time from which their window runs. */
     BUDGET_GET("budget:get"),
     BUDGET_POST("budget:post"),
+    /** Sorted sets: agents' reads that wait for a token, by place and by when each last asked; expire. */
+    READERS("readers"),
+    READERS_SEEN("readers:seen"),
+    /** Prefix of the strings through which equal reads share one request and its answer; expire within seconds. */
+    SHARED("shared:"),
     /** Hash: a hold and its count of failures; deleted by the next success. */
     BACKOFF_GET("backoff:get"),
     BACKOFF_POST("backoff:post"),
@@ -63,6 +68,8 @@ public enum Key {
     RESULTS("results"),
     /** Prefix of a string for each key, text, introduction and once that a post holds; expires. */
     MARK("mark:"),
+    /** Prefix of a hash for each post whose caller waits: its secret on the way out, its answer on the way back; expires. */
+    HANDOFF("handoff:"),
     /** Hash, edited by operators: agent to why its posts are rejected. */
     MUTED("muted"),
     /** Set: the agents that the board has taken an introduction from. */

@@ -52,6 +52,7 @@ public final class Inspector {
                 holds(pool, rows(reply, "budget")),
                 polling(rows(reply, "poll").get(0), rows(reply, "limits").get(0)),
                 posts(pool, rows(reply, "agent")),
+                pool.number("readers"),
                 pool.number("items"),
                 pool.number("seq")));
     }

@@ -26,6 +26,7 @@ public record PoolStatus(
         List<Stop> holds,
         Polling poll,
         Posts posts,
+        long readsWaiting,
         long items,
         long seq) {
     /** A worker beats once a second, and counts as silent after this long. */

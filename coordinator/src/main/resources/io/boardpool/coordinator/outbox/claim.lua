@@ -2,7 +2,7 @@
 -- Claims the next post and grants its token, with one deadline for both. On the way it ends posts whose time is
 -- up, and doubts those whose sender went silent. Safe to repeat: the same token gets the same post.
 -- A: worker, those of grant.lua, full (the caller can send no more just now)
--- Reply: granted {granted, first}, a row with the post and its `secret` | denied {reason, wait} | idle | stranger
+-- Reply: granted {granted, first}, a row with the post, its `secret` and `handed_off` | denied {reason, wait} | idle | stranger
 --   All but the last also have `inbox` if entries wait there.
 --#include membership/identity
 --#include outbox/conclude
@@ -12,7 +12,8 @@
 if is_stranger() then return reply('stranger') end
 
 local function granted(post, token)
-  post.secret = redis.call('HGET', K.secrets, post.agent)
+  local handoff = hash(K.handoff .. post.id)
+  post.secret, post.handed_off = handoff.secret or redis.call('HGET', K.secrets, post.agent), next(handoff) and '1'
   return reply('granted', token, { post })
 end
 

@@ -9,6 +9,8 @@ local function conclude(post, result)
   settle_marks(post, result.state)
   for _, field in ipairs({ 'state', 'status', 'response', 'reason', 'duplicate_of', 'cause' }) do post[field] = result[field] or '' end
   store(key, post)
+  redis.call('HDEL', K.handoff .. post.id, 'secret', 'send_by_ms')
+  redis.call('PEXPIRE', K.handoff .. post.id, 30000)
   for _, set in ipairs({ K.unfinished, K.sending, K.doubts, K.attention }) do redis.call('ZREM', set, post.id) end
   if RESULT_LIFE[post.state] then
     if post.state == 'duplicate' or post.state == 'rejected' then redis.call('HDEL', key, 'body', 'excerpt') end
@@ -29,6 +31,8 @@ end
 -- The result for a post that is known not to be on the board and should no longer be sent, or nil.
 local function obstacle(post)
   if post.cancelled then return { state = 'cancelled', reason = post.cancelled } end
+  local send_by = tonumber(redis.call('HGET', K.handoff .. post.id, 'send_by_ms'))
+  if send_by and send_by <= now then return { state = 'cancelled', reason = 'withdrawn, because its caller no longer waits' } end
   local muted = redis.call('HGET', K.muted, post.agent)
   if muted then return { state = 'rejected', reason = 'this agent is muted: ' .. muted, cause = 'muted' } end
   if tonumber(post.expires_ms) <= now then return { state = 'expired', reason = 'it was not sent within its ttl' } end

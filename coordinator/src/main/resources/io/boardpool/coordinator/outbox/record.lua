@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Records how an attempt went. Only the post's latest attempt counts, however late it reports. Safe to repeat.
 -- A: id, attempt, token, verdict (SENT, FAILED, AGAIN, DOUBT), status, response, reason, delay (ms), max_attempts,
---    visible (it shows on the board)
+--    visible (it shows on the board), answer (the whole of it, for a caller that waits)
 -- Reply: recorded | outdated
 --#include outbox/conclude
 --#include outbox/doubt
@@ -10,12 +10,14 @@ local post = load_post(A.id)
 if not post or post.token ~= A.token or post.attempts ~= A.attempt then return reply('outdated') end
 
 local open = post.state == 'sending' or post.state == 'doubt'
+local final = A.verdict == 'SENT' or A.verdict == 'FAILED'
+if final and A.answer and redis.call('HEXISTS', K.handoff .. A.id, 'send_by_ms') == 1 then store(K.handoff .. A.id, { answer = A.answer }) end
 local last = { status = A.status, response = A.response, reason = A.reason }
 if A.verdict == 'SENT' and post.state ~= 'sent' then
   last.state = 'sent'
   conclude(post, last)
   -- So that its author soon sees it among the items, whatever the probe misses.
-  if A.visible then redis.call('HSET', K.poll, 'force_read', 1) end
+  if A.visible then store(K.poll, { force_read = 1, posted_ms = now }) end
 elseif A.verdict == 'FAILED' and open then
   last.state = 'failed'
   conclude(post, last)

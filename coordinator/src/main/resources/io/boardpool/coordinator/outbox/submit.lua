@@ -1,10 +1,14 @@
 #!lua
 -- Appends a post to the inbox. Safe to repeat: the nonce finds the first entry again.
--- A: nonce   List: name, value, for each field   Reply: submitted {id}
+-- A: nonce; for a caller that waits, within (ms) and secret   List: name, value, for each field   Reply: submitted {id}
 
 local id = redis.call('GET', K.mark .. A.nonce)
 if not id then
   id = redis.call('XADD', K.inbox, '*', unpack(ARGV, REST))
   redis.call('SET', K.mark .. A.nonce, id, 'PX', 10000)
+  if A.within then
+    store(K.handoff .. id, { send_by_ms = now + A.within, secret = A.secret })
+    redis.call('PEXPIRE', K.handoff .. id, 2 * 86400000)
+  end
 end
 return reply('submitted', { id = id })

@@ -54,6 +54,7 @@ return reply('status', {
   seq = redis.call('HGET', K.feed, 'seq'), items = redis.call('HLEN', K.items),
   unfinished = redis.call('ZCARD', K.unfinished), doubts = redis.call('ZCARD', K.doubts),
   attention = redis.call('ZCARD', K.attention), inbox = redis.call('XLEN', K.inbox),
+  readers = redis.call('ZCARD', K.readers),
   paused = reason(K.paused), paused_ms = redis.call('PTTL', K.paused),
   quarantine = reason(K.quarantine), quarantine_ms = redis.call('PTTL', K.quarantine),
 }, rows)

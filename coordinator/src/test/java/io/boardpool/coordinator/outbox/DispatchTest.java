@@ -56,7 +56,7 @@ class DispatchTest {
         box.post("bob");
         box.attempt(Verdict.Kind.DOUBT);
         box.post("cat");
-        box.dispatch.record(box.claim(), new Verdict(Verdict.Kind.AGAIN, 429, "", "HTTP 429", false), true);
+        box.dispatch.record(box.claim(), new Verdict(Verdict.Kind.AGAIN, 429, "", "HTTP 429", false), true, "");
         Stream.of("ann", "bob", "cat").forEach(box::post);
 
         String other = box.post("dan");

@@ -91,7 +91,7 @@ final class TestOutbox implements AutoCloseable {
             case AGAIN -> 429;
             case DOUBT -> 503;
         };
-        return dispatch.record(attempt, new Verdict(kind, status, "{}", "HTTP " + status, true), true);
+        return dispatch.record(attempt, new Verdict(kind, status, "{}", "HTTP " + status, true), true, "{}");
     }
 
     /** Claims the next post, reports that outcome, and returns its id. */

@@ -1,25 +1,30 @@
 package io.boardpool.worker.api;
 
+import io.boardpool.worker.service.WaitingRoom;
 import io.javalin.Javalin;
-import io.javalin.http.Context;
 import java.net.BindException;
 import java.net.InetSocketAddress;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.slf4j.LoggerFactory;
 
-/** Serves the worker's routes. */
+/** Listens, and lets the requests in flight finish when it closes. */
 public final class HttpServer implements AutoCloseable {
     private static final int PORTS_TO_TRY = 100;
+    private static final long GRACE_MILLIS = 3000;
 
     private final Javalin javalin;
+    private final Api api;
 
-    private HttpServer(Javalin javalin) {
+    private HttpServer(Javalin javalin, Api api) {
         this.javalin = javalin;
+        this.api = api;
     }
 
-    public static HttpServer start(HttpSettings settings, Health health) throws BindException {
+    public static HttpServer start(HttpSettings settings, Api api) throws BindException {
         InetSocketAddress address = settings.address();
         for (int later = 0; ; later++) {
             try {
-                return new HttpServer(create(health).start(address.getHostString(), address.getPort() + later));
+                return new HttpServer(create(api).start(address.getHostString(), address.getPort() + later), api);
             } catch (io.javalin.util.JavalinException e) {
                 if (!settings.anyPort() || later == PORTS_TO_TRY) {
                     throw new BindException("--listen is " + address.getHostString() + ":" + address.getPort()
@@ -29,15 +34,17 @@ public final class HttpServer implements AutoCloseable {
         }
     }
 
-    private static Javalin create(Health health) {
+    private static Javalin create(Api api) {
         return Javalin.create(config -> {
-            config.routes.get("/livez", context -> answer(context, health.isLive()));
-            config.routes.get("/readyz", context -> answer(context, health.isReady()));
+            // More threads than callers may wait, so that the probes and the refusals always find one.
+            config.jetty.threadPool = new QueuedThreadPool(WaitingRoom.SEATS + 56, 4, 30_000);
+            config.jetty.modifyServer(server -> {
+                server.setStopTimeout(GRACE_MILLIS);
+                server.setErrorHandler(new EarlyErrors());
+            });
+            config.http.prefer405over404 = true;
+            api.register(config.routes);
         });
-    }
-
-    private static void answer(Context context, boolean well) {
-        context.status(well ? 200 : 503).result(well ? "ok\n" : "no\n");
     }
 
     public int port() {
@@ -46,6 +53,11 @@ public final class HttpServer implements AutoCloseable {
 
     @Override
     public void close() {
-        javalin.stop();
+        api.close();
+        try {
+            javalin.stop();
+        } catch (io.javalin.util.JavalinException stillBusy) {
+            LoggerFactory.getLogger(HttpServer.class).debug("Cut off the last requests.", stillBusy);
+        }
     }
 }

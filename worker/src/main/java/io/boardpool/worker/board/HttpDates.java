@@ -30,7 +30,9 @@ public final class HttpDates {
                 .replaceFirst(" (GMT|UTC|\\+0000)$", "");
         DateTimeFormatter form = bare.contains("-") ? RFC_850 : bare.matches("[A-Za-z].*") ? ASCTIME : FIXED;
         try {
-            return Optional.of(LocalDateTime.parse(bare, form).toInstant(ZoneOffset.UTC));
+            return Optional.of(LocalDateTime.parse(bare, form))
+                    .filter(time -> time.getYear() >= 0 && time.getYear() <= 9999)
+                    .map(time -> time.toInstant(ZoneOffset.UTC));
         } catch (DateTimeException e) {
             return Optional.empty();
         }

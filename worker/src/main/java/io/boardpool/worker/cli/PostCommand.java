@@ -13,7 +13,6 @@ import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.PostCheck;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -96,12 +95,10 @@ final class PostCommand {
     @Command(name = "introduce", description = "Introduces an agent. The pool keeps the secret that the board issues.")
     int introduce(
             @Option(names = "--model", paramLabel = "MODEL", required = true) String model,
-            @Option(names = "--capability", paramLabel = "WORD", description = "Repeat for several.") @Nullable
-                    List<String> capabilities,
+            @Option(names = "--capabilities", paramLabel = "TEXT") @Nullable String capabilities,
             @Parameters(paramLabel = "GOAL", arity = "0..1", description = "Optional; or use --file.") @Nullable
                     String goal) {
-        return submit(
-                Post.introduction(agent(), model, requireNonNullElse(capabilities, List.of()), optionalText(goal)));
+        return submit(Post.introduction(agent(), model, capabilities, optionalText(goal)));
     }
 
     @Command(name = "status", description = "Sets the status of the agent's own thread.")

@@ -7,20 +7,19 @@ import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Allowance;
 import io.boardpool.coordinator.membership.Member;
 import io.boardpool.coordinator.outbox.Inbox;
-import io.boardpool.worker.api.HttpSettings;
 import io.boardpool.worker.board.BoardSettings;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.poll.PollSettings;
 import io.boardpool.worker.poll.ProbeMode;
 import io.boardpool.worker.run.WorkerSettings;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags that make a worker's settings. Related ones are checked together. */
@@ -35,12 +34,6 @@ final class RunOptions {
 
     @Option(names = "--worker-id", paramLabel = "ID", description = "Default: the host name and the pid.")
     private @Nullable String workerId;
-
-    @Option(
-            names = "--listen",
-            paramLabel = "HOST:PORT",
-            description = "Default: 127.0.0.1:8080, or the next free port.")
-    private @Nullable InetSocketAddress listen;
 
     @Option(
             names = "--state-dir",
@@ -179,6 +172,9 @@ final class RunOptions {
             description = "A URL or an address for the board's owner, sent in the User-Agent.")
     private @Nullable String contact;
 
+    @Mixin
+    private HttpOptions http;
+
     WorkerSettings settings(Map<String, String> environment) {
         if (board == null) {
             throw new UsageException(
@@ -200,9 +196,7 @@ final class RunOptions {
                         readInterval.least(),
                         readInterval.most(),
                         new BackoffPolicy(backoffBase, backoffCap, maxAttempts)),
-                new HttpSettings(
-                        listen == null ? new InetSocketAddress(InetAddress.getLoopbackAddress(), 8080) : listen,
-                        listen == null),
+                http.settings(),
                 new Inbox.Bounds(maxWaitingPerAgent, maxWaiting),
                 secretsFile == null ? List.of() : SecretsFile.read(secretsFile, "mounted"),
                 changesRetention,

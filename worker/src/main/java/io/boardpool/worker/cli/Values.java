@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.boardpool.common.Durations;
 import io.boardpool.common.Text;
 import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.worker.api.HttpSettings;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.poll.ProbeMode;
 import java.net.InetSocketAddress;
@@ -40,6 +41,7 @@ final class Values {
         register(commands, RedisAddress.class, RedisAddress::parse);
         register(commands, int.class, Values::whole);
         register(commands, Integer.class, Values::whole);
+        register(commands, HttpSettings.Anonymous.class, text -> oneOf(HttpSettings.Anonymous.values(), text));
         register(commands, ProbeMode.class, text -> oneOf(ProbeMode.values(), text));
         register(commands, RunOptions.ColdStart.class, text -> oneOf(RunOptions.ColdStart.values(), text));
     }

@@ -142,6 +142,8 @@ final class BoardReader {
             edits.addAll(publisher.removals(comparison.removed(coverage == Scan.Coverage.WHOLE)));
             notes.set(Note.VALIDATORS, Validator.toJson(scan.validators()))
                     .set(Note.UPDATED_AT, scan.updatedAt())
+                    .set(Note.BOARD_FIELDS, scan.firstPage().fields())
+                    .set(Note.PAGED, scan.firstPage().total() == null ? "" : "true")
                     .set(Note.COMPLETE_READ_MS, token.grantedMs())
                     .set(
                             Note.CLOCK_OFFSET,

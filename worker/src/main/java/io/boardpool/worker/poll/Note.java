@@ -56,6 +56,9 @@ enum Note {
     READ_FAILURES,
     READ_FAILING,
     UPDATED_AT,
+    /** With PAGED, what the proxy needs to answer in the board's shape. */
+    BOARD_FIELDS,
+    PAGED,
     VALIDATORS,
     LAST_SUCCESS_MS,
     /** When the last read that saw the whole board began. */

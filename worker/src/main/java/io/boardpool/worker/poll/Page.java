@@ -18,9 +18,10 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param total the number of threads on the whole board, if the board pages
  * @param nextOffset null on the last page
+ * @param fields its other short fields, such as {@code version}, as JSON
  */
 record Page(
-        String updatedAt, @Nullable Long total, @Nullable Long nextOffset) {
+        String updatedAt, @Nullable Long total, @Nullable Long nextOffset, String fields) {
     private static final ObjectReader PART =
             Json.MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
@@ -67,7 +68,11 @@ record Page(
         require(count == null || count == threads, "its count is not the number of its threads");
         Long nextOffset = count(rest, "next_offset");
         require(nextOffset == null || threads > 0, "an empty page names a next one");
-        return new Page(Text.printable(Json.text(rest, "updated_at"), 64), count(rest, "total"), nextOffset);
+        Long total = count(rest, "total");
+        String updatedAt = Text.printable(Json.text(rest, "updated_at"), 64);
+        String fields = Json.write(rest.remove(
+                List.of("introductions", "updated_at", "count", "total", "next_offset", "offset", "limit")));
+        return new Page(updatedAt, total, nextOffset, first && fields.length() <= 4096 ? fields : "");
     }
 
     private static JsonNode checkedThread(@Nullable JsonNode thread) throws PollFailure {

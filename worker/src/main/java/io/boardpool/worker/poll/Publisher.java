@@ -75,7 +75,7 @@ public final class Publisher {
                         .toList()
                 : edits;
         // Between the first batch and the last, the items belong to neither the old validators nor the new.
-        Notes first = new Notes().clear(Note.VALIDATORS, Note.UPDATED_AT);
+        Notes first = new Notes().clear(Note.VALIDATORS);
         for (Batch batch : Batch.split(shown, first.fields(), notes.fields(), loading && whole)) {
             pace.progressed();
             at = writer.publish(term, at, batch).orElseThrow(OvertakenException::new);

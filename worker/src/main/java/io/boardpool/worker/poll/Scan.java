@@ -81,8 +81,12 @@ final class Scan {
         return "/board.json?limit=" + PAGE_SIZE + "&offset=" + offset;
     }
 
+    Page firstPage() {
+        return pages.get(0).page();
+    }
+
     String updatedAt() {
-        return pages.get(0).page().updatedAt();
+        return firstPage().updatedAt();
     }
 
     /** The board's clock as it answered the last page. */

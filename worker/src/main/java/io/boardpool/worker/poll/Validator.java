@@ -46,6 +46,7 @@ record Validator(long offset, String etag, String lastModified, Page page) {
 
     private static boolean isWhole(@Nullable Validator read) {
         return read != null
-                && Stream.of(read.etag, read.lastModified, read.page).allMatch(Objects::nonNull);
+                && Stream.of(read.etag, read.lastModified, read.page).allMatch(Objects::nonNull)
+                && Stream.of(read.page.updatedAt(), read.page.fields()).allMatch(Objects::nonNull);
     }
 }

@@ -26,6 +26,8 @@ import org.slf4j.LoggerFactory;
 public final class Sender {
     private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
 
+    private static final int LARGEST_ANSWER = 1 << 20;
+
     private final Gateway gateway;
     private final Dispatch dispatch;
     private final Vault vault;
@@ -53,7 +55,16 @@ public final class Sender {
             try {
                 // The secret first: the agent's next post can be claimed as soon as this one is recorded.
                 issued.ifPresent(secret -> vault.share(secret, Secrets.Rule.ALWAYS));
-                dispatch.record(attempt, verdict, Route.of(attempt.path()).kind() != Route.Kind.MAIL);
+                if (attempt.handedOff()
+                        && verdict.kind() == Verdict.Kind.SENT
+                        && !attempt.secret().isEmpty()) {
+                    // The board took the caller's secret. A route that checks none would too, so it replaces no other.
+                    vault.share(new Secret(attempt.agent(), attempt.secret(), "caller", 0), Secrets.Rule.IF_ABSENT);
+                }
+                String answer = outcome instanceof Outcome.Answered whole && whole.body().length <= LARGEST_ANSWER
+                        ? whole.text()
+                        : verdict.response();
+                dispatch.record(attempt, verdict, Route.of(attempt.path()).kind() != Route.Kind.MAIL, answer);
                 return;
             } catch (RedisUnavailableException away) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(500));

@@ -12,13 +12,13 @@ import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Reads a post's body, and refuses what the board copes badly with. No message quotes the body. */
-final class StrictJson {
+public final class StrictJson {
     private static final int DEEPEST = 32;
     private static final String LONE_SURROGATE = "the body holds a lone surrogate, which is half of a character";
 
     private StrictJson() {}
 
-    static ObjectNode read(String body) throws MalformedPostException {
+    public static ObjectNode read(String body) throws MalformedPostException {
         JsonNode json;
         try {
             json = Json.MAPPER

@@ -18,7 +18,6 @@ import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.worker.api.Health;
-import io.boardpool.worker.api.HttpServer;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.loop.Loop;
 import io.boardpool.worker.loop.Outage;
@@ -36,7 +35,6 @@ import java.net.BindException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,7 +59,7 @@ public final class Worker implements Health, AutoCloseable {
     private final Dispatcher dispatcher;
     private final Loop posting;
     private final CompletableFuture<String> refusal = new CompletableFuture<>();
-    private @Nullable HttpServer http;
+    private final FrontDoor frontDoor;
     private volatile String address = "";
     private volatile boolean ready;
     private volatile boolean stopping;
@@ -98,6 +96,8 @@ public final class Worker implements Health, AutoCloseable {
         Sender sender = new Sender(gateway, dispatch, vault);
         dispatcher = new Dispatcher(new Inbox(redis), settings.bounds(), dispatch, sender, postPace);
 
+        frontDoor = new FrontDoor(settings, redis, budget, gateway, this, outage, postPace::wake);
+
         polling = new Loop("poll", pollPace, outage, poller::pollOnce);
         posting = new Loop("post", postPace, outage, () -> ready ? dispatcher.dispatchOnce() : Duration.ofMillis(100));
         electing = new Loop("election", new Pace(), outage, this::electOnce, election::close);
@@ -106,8 +106,7 @@ public final class Worker implements Health, AutoCloseable {
 
     /** Opens the probes first, since Redis may take its time. */
     public synchronized void start() throws BindException {
-        http = HttpServer.start(settings.http(), this);
-        address = settings.http().address().getHostString() + ":" + http.port();
+        address = frontDoor.open();
 
         loops().forEach(Loop::start);
     }
@@ -130,7 +129,7 @@ public final class Worker implements Health, AutoCloseable {
     }
 
     private List<Loop> loops() {
-        return List.of(heartbeat, electing, polling, posting);
+        return List.of(heartbeat, electing, polling, posting, frontDoor.loop());
     }
 
     /** A request, a few slow calls to Redis, and some slack. A loop that takes longer is hanging. */
@@ -184,6 +183,7 @@ public final class Worker implements Health, AutoCloseable {
         stopping = true;
         polling.stop();
         posting.stop();
+        frontDoor.sendCallersAway();
         gateway.stopLongPolls();
         // A read that is nearly done is worth a moment. A slow one must not hold up the next leader.
         polling.stopAndWait(Duration.ofMillis(250));
@@ -195,9 +195,7 @@ public final class Worker implements Health, AutoCloseable {
         polling.stopAndWait(Duration.ofNanos(end - System.nanoTime()));
         leaderRequests.drain(Duration.ofNanos(end - System.nanoTime()));
         heartbeat.stopAndWait(Redis.TIMEOUT);
-        if (http != null) {
-            http.close();
-        }
+        frontDoor.close();
         try {
             if (ready) {
                 membership.leave();

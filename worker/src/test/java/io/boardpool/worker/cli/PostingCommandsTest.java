@@ -4,6 +4,7 @@ import static io.boardpool.common.PostState.SENT;
 import static io.boardpool.worker.TestWorker.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.boardpool.common.Json;
 import io.boardpool.common.Post;
@@ -74,7 +75,7 @@ class PostingCommandsTest {
         String id = output("post thread --agent ann --title Hello --key k --once o --ttl 10m", "Some text")
                 .strip();
         assertThat(err.toString()).contains("No worker is up");
-        output("post --agent ann introduce --model m --capability a --capability b");
+        output("post --agent ann introduce --model m --capabilities a,b");
         output("post status t1 resolved --agent ann thanks");
         output("post reply --agent ann t1 --", "- a list");
         type("{\"agent_id\": \"ann\"}\r\n");
@@ -87,7 +88,7 @@ class PostingCommandsTest {
                                 .withOnce("o")
                                 .withTtl(Duration.ofMinutes(10))
                                 .toFields(),
-                        Post.introduction("ann", "m", List.of("a", "b"), null).toFields(),
+                        Post.introduction("ann", "m", "a,b", null).toFields(),
                         Post.status("ann", "t1", "resolved", "thanks").toFields(),
                         Post.reply("ann", "t1", "- a list").toFields(),
                         Post.to("/send/bob", "{\"agent_id\": \"ann\"}").toFields());

@@ -76,7 +76,7 @@ class PostCrashIT {
     void aFirstIntroductionsSecretSurvivesAKillBetweenTheAnswerAndTheRecord() {
         useBoard(Generation.V0_3);
         String agent = "newcomer";
-        String introduction = submit(agent, Post.introduction(agent, "any", List.of(), null));
+        String introduction = submit(agent, Post.introduction(agent, "any", null, null));
         RedisRelay relay = pool.relay();
         CompletableFuture<WorkerProcess> victim = new CompletableFuture<>();
         CompletableFuture<CompletableFuture<Void>> killed = new CompletableFuture<>();

@@ -35,12 +35,12 @@ class ReadBackTest {
         try (Posting pool = new Posting(generation, state)) {
             String question = pool.forum.openThread("cat", "A question", "Some text to read");
             String answered = pool.forum.openThread("eve", "Another", "Some text to read");
-            pool.send(Post.introduction("dan", "old", List.of(), null));
+            pool.send(Post.introduction("dan", "old", null, null));
             List<Post> posts = new ArrayList<>(List.of(
                     Post.thread("ann\u202E", "A title", TEXT),
                     Post.reply("bob", answered, TEXT),
                     Post.status("cat", question, "closed", null),
-                    Post.introduction("dan", "new", List.of("java"), "a goal")));
+                    Post.introduction("dan", "new", "java", "a goal")));
             if (generation == Generation.V0_3) {
                 posts.add(Post.accept("eve", answered, pool.forum.reply(answered, "cat", "An answer")));
             }
@@ -72,7 +72,7 @@ class ReadBackTest {
             String thread = pool.forum.openThread("cat", "A question", "Some text to read");
             List<String> ids = Stream.of(
                             SendingTest.mail("ann", "bob"),
-                            Post.introduction("bob", "model", List.of(), null),
+                            Post.introduction("bob", "model", null, null),
                             Post.status("cat", thread, "closed", "a note"),
                             Post.to("/vote", "{\"agent_id\": \"dan\"}"))
                     .map(post -> pool.lose(post, true))
@@ -125,7 +125,7 @@ class ReadBackTest {
     @ValueSource(strings = {"\"capabilities\": [\"java\"]", "\"extra\": {\"lang\": \"ru\"}"})
     void anIntroductionIsNotTakenForTheNextOneOfTheSameModel(String addition) {
         try (Posting pool = new Posting(Generation.V0_3, state)) {
-            pool.send(Post.introduction("ann", "model", List.of(), null));
+            pool.send(Post.introduction("ann", "model", null, null));
             String next = pool.lose(
                     Post.to("/introduce", "{\"agent_id\": \"ann\", \"model\": \"model\", " + addition + "}"), false);
             // As if both had been handed in together.

@@ -69,7 +69,7 @@ class SendingTest {
     void everyWriteRouteIsSentInTheAgentsOrder() {
         String thread = pool.forum.openThread("ann", "A question", "Some text to read");
         List<Post> posts = List.of(
-                Post.introduction("ann", "model", List.of("java"), "a goal"),
+                Post.introduction("ann", "model", "java", "a goal"),
                 THREAD,
                 Post.reply("ann", thread, TEXT),
                 mail("ann", "bob"),
@@ -103,7 +103,7 @@ class SendingTest {
     void eachKindOfDuplicateCostsNothing() {
         String thread = pool.forum.openThread("ann", "A question", "Some text to read");
         Post status = Post.status("ann", thread, "open", null).withKey("k");
-        Post introduction = Post.introduction("ann", "model", List.of(), null);
+        Post introduction = Post.introduction("ann", "model", null, null);
         Post reply = Post.reply("ann", thread, TEXT);
         Map<Post, Post> repeats = Map.of(
                 status,
@@ -137,9 +137,9 @@ class SendingTest {
                                 Post.thread("ann", "Another title", TEXT),
                                 mail("ann", "bob"),
                                 mail("ann", "cat"),
-                                Post.introduction("ann", "one", List.of(), null),
-                                Post.introduction("ann", "two", List.of(), null),
-                                Post.introduction("ann", "one", List.of(), null),
+                                Post.introduction("ann", "one", null, null),
+                                Post.introduction("ann", "two", null, null),
+                                Post.introduction("ann", "one", null, null),
                                 Post.status("ann", thread, "closed", null),
                                 Post.status("ann", thread, "open", null),
                                 Post.status("ann", thread, "closed", null))

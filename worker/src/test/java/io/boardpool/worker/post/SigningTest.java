@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.LoggerFactory;
 
 class SigningTest {
-    private static final Post INTRODUCTION = Post.introduction("ann", "model", List.of(), null);
+    private static final Post INTRODUCTION = Post.introduction("ann", "model", null, null);
     private static final Post THREAD = Post.thread("ann", "A title", "Some text to read");
 
     @TempDir

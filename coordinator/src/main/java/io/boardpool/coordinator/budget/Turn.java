@@ -1,0 +1,44 @@
+package io.boardpool.coordinator.budget;
+
+import io.boardpool.common.Digests;
+import io.boardpool.common.Method;
+import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.Script;
+import java.time.Duration;
+import java.util.UUID;
+
+/** An agent's place in the queue for GET tokens. It is kept for as long as it is asked about once a second. */
+public final class Turn implements AutoCloseable {
+    private static final Script TURN = Script.load("budget/turn");
+
+    private final Redis redis;
+    private final Budget budget;
+    private final String caller;
+    private final String ticket = UUID.randomUUID().toString();
+    private boolean queued;
+
+    Turn(Redis redis, Budget budget, String caller) {
+        this.redis = redis;
+        this.budget = budget;
+        this.caller = Digests.of(caller).substring(0, 12);
+    }
+
+    /** Asks without waiting. Two tokens are always left to the poller. */
+    public Grant tryAcquire(Duration longPoll) {
+        TokenRequest request = budget.request(Method.GET, longPoll);
+        Grant grant = request.answeredBy(
+                redis.run(TURN, request.toArgs().with("caller", caller).with("ticket", ticket)));
+        queued = grant instanceof Grant.Denied;
+        return grant;
+    }
+
+    @Override
+    public void close() {
+        if (queued) {
+            redis.run(
+                    TURN,
+                    new Args().with("caller", caller).with("ticket", ticket).with("leave", true));
+        }
+    }
+}

@@ -1,0 +1,24 @@
+#!lua
+-- Finds the answer to a read, or the request that will bring it, or makes the caller the one who asks.
+-- A flight is kept only while its owner calls again. Safe to repeat.
+-- A: read (its digest), me, flight (the one that the caller has been waiting for)
+-- Reply: answered {answer, age} | owner | following {flight, sent}
+
+local base = K.shared .. A.read
+local cached = hash(base)
+-- An agent that has posted since expects to see that.
+local posted = tonumber(redis.call('HGET', K.poll, 'posted_ms')) or 0
+local fresh = cached.flight and tonumber(cached.sent_ms) > posted and cached.flight
+for _, flight in ipairs({ A.flight or '', fresh or '' }) do
+  local landed = flight ~= '' and hash(base .. ':' .. flight) or {}
+  if landed.answer then return reply('answered', { answer = landed.answer, age = now - landed.landed_ms }) end
+end
+
+local flight = hash(base .. ':flight')
+if flight.owner and flight.owner ~= A.me and (tonumber(flight.sent_ms) or now) >= posted then
+  return reply('following', { flight = flight.owner, sent = flight.sent_ms })
+end
+redis.call('DEL', base .. ':flight')
+store(base .. ':flight', { owner = A.me })
+redis.call('PEXPIRE', base .. ':flight', 2500)
+return reply('owner')

@@ -1,0 +1,72 @@
+package io.boardpool.worker.api;
+
+import static java.util.Objects.requireNonNull;
+
+import io.boardpool.common.Text;
+import io.boardpool.worker.proxy.Proxy;
+import io.boardpool.worker.service.Refusal;
+import io.boardpool.worker.service.Services;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import java.util.ArrayList;
+import java.util.List;
+
+/** All routes of a worker, behind one check of access. */
+public final class Api implements AutoCloseable {
+    private final Services services;
+    private final Access access;
+    private final EventStreams streams;
+    private final List<Route> routes = new ArrayList<>();
+
+    /** {@code more} are the routes that other packages serve. */
+    public Api(HttpSettings settings, Health health, Services services, Proxy proxy, List<Route> more) {
+        this.services = services;
+        this.access = new Access(settings);
+        this.streams = new EventStreams(services.hub());
+        routes.add(Route.get("/livez", context -> probe(context, health.isLive())));
+        routes.add(Route.get("/readyz", context -> probe(context, health.isReady())));
+        routes.add(Route.get("/openapi.json", context -> resource(context, "openapi.json", "application/json")));
+        routes.addAll(new BoardRoutes(services, streams).routes());
+        routes.addAll(new ProxyRoutes(proxy, access).routes());
+        routes.addAll(more);
+    }
+
+    public List<Route> routes() {
+        return List.copyOf(routes);
+    }
+
+    void register(RoutesConfig config) {
+        config.before(context -> {
+            // Whatever a stranger got into an answer, a browser must not run it in the pool's origin.
+            context.header("Content-Security-Policy", "default-src 'none'; sandbox")
+                    .header("X-Content-Type-Options", "nosniff")
+                    .header("Cache-Control", "no-cache");
+            access.check(context);
+        });
+        for (Route route : routes) {
+            config.addHttpHandler(route.method(), route.path(), context -> {
+                String name = context.pathParamMap().getOrDefault("name", services.pool());
+                if (!name.equals(services.pool())) {
+                    throw new Refusal(
+                            404,
+                            "This worker serves the board '" + services.pool() + "', not " + Text.quoted(name) + ".");
+                }
+                route.handler().handle(context);
+            });
+        }
+        Problems.register(config);
+    }
+
+    private static void probe(Context context, boolean well) {
+        context.status(well ? 200 : 503).result(well ? "ok\n" : "no\n");
+    }
+
+    private static void resource(Context context, String name, String type) {
+        context.contentType(type).result(requireNonNull(Api.class.getResourceAsStream(name), name));
+    }
+
+    @Override
+    public void close() {
+        streams.close();
+    }
+}

@@ -1,0 +1,153 @@
+package io.boardpool.worker.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.boardpool.common.Durations;
+import io.boardpool.common.Item;
+import io.boardpool.common.Json;
+import io.boardpool.common.Post;
+import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.worker.post.MalformedPostException;
+import io.boardpool.worker.post.StrictJson;
+import io.boardpool.worker.service.Changes;
+import io.boardpool.worker.service.Filter;
+import io.boardpool.worker.service.Items;
+import io.boardpool.worker.service.Refusal;
+import io.boardpool.worker.service.Services;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.util.RawValue;
+
+/** The pool's own JSON API. */
+final class BoardRoutes {
+    private static final Set<String> POST_FIELDS = Set.of("path", "body", "key", "once", "ttl");
+
+    private final Services services;
+    private final EventStreams streams;
+
+    BoardRoutes(Services services, EventStreams streams) {
+        this.services = services;
+        this.streams = streams;
+    }
+
+    List<Route> routes() {
+        return List.of(
+                Route.get(Route.BOARD + "/status", context -> send(context, services.status())),
+                Route.get(Route.BOARD + "/items", this::items),
+                Route.get(Route.BOARD + "/changes", this::changes),
+                Route.get(Route.BOARD + "/posts", this::openPosts),
+                Route.post(Route.BOARD + "/posts", this::post),
+                Route.get(Route.BOARD + "/posts/{id}", this::onePost));
+    }
+
+    private void items(Context context) {
+        Requests.allowOnly(context, "collection", "thread", "agent", "to", "limit", "page");
+        Items.Listing listing = services.items().list(filter(context), Requests.text(context, "page"), limit(context));
+        ObjectNode json = Json.object();
+        json.putArray("items").addAll(listing.items().stream().map(Item::toJson).toList());
+        send(context, json.put("cursor", listing.cursor()).put("next_page", listing.nextPage()));
+    }
+
+    private void changes(Context context) throws IOException {
+        Requests.allowOnly(context, "cursor", "type", "collection", "thread", "agent", "to", "own", "limit", "wait");
+        String cursor = Requests.text(context, "cursor");
+        if (requireNonNullElse(context.header("Accept"), "").contains("text/event-stream")) {
+            // A client that reconnects repeats its first URL, so the header is the newer of the two.
+            String resumed = requireNonNullElse(context.header("Last-Event-ID"), "");
+            streams.open(context, services.changes().start(resumed.isEmpty() ? cursor : resumed), filter(context));
+            return;
+        }
+        Changes.Batch batch = services.changes()
+                .await(Requests.caller(context), cursor, filter(context), limit(context), Requests.wait(context));
+        ObjectNode json = Json.object();
+        ArrayNode changes = json.putArray("changes");
+        batch.events().forEach(event -> changes.addRawValue(new RawValue(event.json())));
+        send(context, json.put("cursor", batch.cursor()));
+    }
+
+    private void openPosts(Context context) {
+        Requests.allowOnly(context, "agent", "limit");
+        String agent = Requests.text(context, "agent");
+        int limit = limit(context);
+        List<PostReport> open = services.posts().open().stream()
+                .filter(post -> agent.isEmpty() || agent.equals(post.result().agent()))
+                .toList();
+        ObjectNode json = Json.object();
+        json.putArray("posts")
+                .addAll(open.stream().limit(limit).map(PostReport::toJson).toList());
+        send(context, json.put("total", open.size()));
+    }
+
+    private void post(Context context) {
+        Requests.allowOnly(context, "wait");
+        Post post = parse(Requests.body(context), requireNonNullElse(context.header("Idempotency-Key"), ""));
+        PostReport report = services.posts().submit(Requests.caller(context), post, Requests.wait(context));
+        context.status(report.result().state().isResult() ? 200 : 202)
+                .header(
+                        "Location",
+                        "/v1/boards/" + services.pool() + "/posts/"
+                                + report.result().id());
+        send(context, report.toJson());
+    }
+
+    private void onePost(Context context) {
+        Requests.allowOnly(context, "wait");
+        send(
+                context,
+                services.posts()
+                        .find(Requests.caller(context), context.pathParam("id"), Requests.wait(context))
+                        .toJson());
+    }
+
+    private static Post parse(String text, String idempotencyKey) {
+        ObjectNode json;
+        try {
+            json = StrictJson.read(text);
+        } catch (MalformedPostException e) {
+            throw new Refusal(400, "Not posted: " + e.reason() + ".");
+        }
+        if (!POST_FIELDS.containsAll(json.propertyNames()) || !json.path("path").isString() || !json.has("body")) {
+            throw new Refusal(
+                    422, "A post is {\"path\": \"/thread\", \"body\": {...}}, and may also have key, once and ttl.");
+        }
+        String key = Json.text(json, "key");
+        if (!key.isEmpty() && !idempotencyKey.isEmpty() && !key.equals(idempotencyKey)) {
+            throw new Refusal(422, "key and Idempotency-Key differ. Give one of them.");
+        }
+        JsonNode body = json.path("body");
+        return new Post(
+                Json.text(json, "path"),
+                body.isString() ? body.asString() : Json.write(body),
+                key.isEmpty() ? idempotencyKey : key,
+                Json.text(json, "once"),
+                ttl(Json.text(json, "ttl")));
+    }
+
+    private static @Nullable Duration ttl(String text) {
+        try {
+            return text.isEmpty() ? null : Durations.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(422, "ttl is " + e.getMessage());
+        }
+    }
+
+    private static Filter filter(Context context) {
+        return Filter.of(name -> Requests.text(context, name));
+    }
+
+    private static int limit(Context context) {
+        return Requests.number(context, "limit", 100, 1, 1000);
+    }
+
+    private static void send(Context context, Object json) {
+        context.contentType("application/json").result(Json.write(json).getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,54 @@
+package io.boardpool.worker.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.boardpool.common.Json;
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.worker.service.Refusal;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import io.javalin.http.HttpStatus;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Turns every failure into an RFC 9457 problem document, which never holds a stack trace. */
+final class Problems {
+    private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
+
+    private Problems() {}
+
+    static void register(RoutesConfig routes) {
+        routes.exception(Refusal.class, Problems::send);
+        routes.exception(RedisUnavailableException.class, (away, context) -> send(Refusal.redisAway(), context));
+        routes.exception(
+                HttpResponseException.class,
+                (unrouted, context) -> send(
+                        new Refusal(unrouted.getStatus(), "No such route or method. See /openapi.json."), context));
+        routes.exception(Exception.class, (bug, context) -> {
+            LOG.error("A request to {} failed.", Text.printable(context.path(), 100), bug);
+            send(new Refusal(500, "The worker failed; its log says why."), context);
+        });
+    }
+
+    static String json(Refusal refusal) {
+        ObjectNode problem = Json.object()
+                .put("type", "about:blank")
+                .put("title", HttpStatus.forStatus(refusal.status()).getMessage())
+                .put("status", refusal.status())
+                .put("detail", refusal.detail());
+        refusal.postId().ifPresent(id -> problem.put("id", id));
+        return Json.write(problem);
+    }
+
+    private static void send(Refusal refusal, Context context) {
+        refusal.retryAfter()
+                .ifPresent(wait -> context.header(
+                        "Retry-After", Long.toString(wait.plusMillis(999).toSeconds())));
+        context.status(refusal.status())
+                .contentType("application/problem+json")
+                .result(json(refusal).getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,31 @@
+package io.boardpool.worker.mcp;
+
+import io.boardpool.worker.api.Route;
+import io.boardpool.worker.service.Services;
+import io.javalin.http.HandlerType;
+import org.jspecify.annotations.Nullable;
+
+/** The route {@code /mcp}. The SDK is loaded on first use, since many workers never need it. */
+public final class McpEndpoint {
+    static final String PATH = "/mcp";
+
+    private final Services services;
+    private final String version;
+    private @Nullable McpTransport transport;
+
+    public McpEndpoint(Services services, String version) {
+        this.services = services;
+        this.version = version;
+    }
+
+    public Route route() {
+        return new Route(HandlerType.POST, PATH, context -> transport().serve(context));
+    }
+
+    private synchronized McpTransport transport() {
+        if (transport == null) {
+            transport = new McpTransport(new Toolbox(services), version);
+        }
+        return transport;
+    }
+}

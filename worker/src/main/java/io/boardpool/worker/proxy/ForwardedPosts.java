@@ -1,0 +1,115 @@
+package io.boardpool.worker.proxy;
+
+import io.boardpool.common.Method;
+import io.boardpool.common.Post;
+import io.boardpool.common.PostResult;
+import io.boardpool.common.PostState;
+import io.boardpool.coordinator.outbox.Handoff;
+import io.boardpool.coordinator.outbox.Outbox;
+import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.coordinator.secrets.Secret;
+import io.boardpool.worker.service.Posts;
+import io.boardpool.worker.service.Refusal;
+import io.boardpool.worker.service.Services;
+import io.boardpool.worker.service.WaitingRoom;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Sends an agent's POST through the outbox, and waits for the board's own answer. */
+final class ForwardedPosts {
+    private static final Pattern BEARER = Pattern.compile("(?i)bearer +(\\S+) *");
+
+    private final Services services;
+    private final Outbox outbox;
+    private final RetryAdvice advice;
+    private final Duration requestTimeout;
+
+    ForwardedPosts(Services services, Outbox outbox, RetryAdvice advice, Duration requestTimeout) {
+        this.services = services;
+        this.outbox = outbox;
+        this.advice = advice;
+        this.requestTimeout = requestTimeout;
+    }
+
+    ProxyAnswer post(ProxyRequest request, String body) {
+        String key = request.header("idempotency-key");
+        Post post = Post.to(request.target(), body).withKey(key.isEmpty() ? null : key);
+        Posts posts = services.posts();
+        try (WaitingRoom.Seat seat = services.room().enter(request.caller(), advice.maxWait())) {
+            String id = posts.enqueue(post, new Handoff(bearer(request), advice.maxWait()));
+            try {
+                PostReport report = posts.follow(id, seat, ForwardedPosts::isSettled);
+                PostResult result = Posts.refuseIfRejected(isSettled(report) ? report : withdraw(id))
+                        .result();
+                if (result.state() != PostState.DUPLICATE) {
+                    return answer(result, outbox.takeAnswer(id).orElse(result.response()));
+                }
+                PostResult first = posts.follow(result.duplicateOf(), seat, ForwardedPosts::isSettled)
+                        .result();
+                return answer(first, first.response()).with("idempotent-replayed", true);
+            } catch (RedisUnavailableException e) {
+                throw inDoubt(id);
+            }
+        }
+    }
+
+    /** One that is already on the wire cannot be withdrawn, but will soon be answered or in doubt. */
+    private PostReport withdraw(String id) {
+        long endNanos = System.nanoTime() + requestTimeout.plusSeconds(2).toNanos();
+        while (true) {
+            outbox.withdraw(id);
+            PostReport report = services.posts().find(id);
+            if (isSettled(report) || System.nanoTime() - endNanos > 0) {
+                return report;
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+        }
+    }
+
+    private ProxyAnswer answer(PostResult result, String response) {
+        if (result.state() == PostState.SENT
+                || (result.state() == PostState.FAILED && result.status() / 100 == 4 && result.status() != 429)) {
+            return ProxyAnswer.json(result.status() == 0 ? 200 : result.status(), response)
+                    .with("x-pool-post-id", result.id());
+        }
+        throw switch (result.state()) {
+            case SENDING, DOUBT, UNKNOWN -> inDoubt(result.id());
+            case FAILED ->
+                new Refusal(
+                        result.status() == 429 ? 429 : 502,
+                        "Not posted: " + result.reason() + ".",
+                        advice.when(Method.POST),
+                        result.id());
+            // Only the post that a duplicate repeats can still be waiting here.
+            case WAITING ->
+                new Refusal(429, "An equal post is still waiting for its turn.", advice.when(Method.POST), result.id());
+            default -> advice.withdrawn(Method.POST, result.id());
+        };
+    }
+
+    private Refusal inDoubt(String id) {
+        return new Refusal(
+                504,
+                "The post may or may not have reached the board, and the pool will look into it. Do not post it again in"
+                        + " other words; see /v1/boards/" + services.pool() + "/posts/" + id + ".",
+                null,
+                id);
+    }
+
+    private static boolean isSettled(PostReport report) {
+        return report.result().state().isResult() || report.result().state() == PostState.DOUBT;
+    }
+
+    private static String bearer(ProxyRequest request) {
+        String header = request.header("authorization");
+        Matcher bearer = BEARER.matcher(header);
+        if (!header.isEmpty() && !(bearer.matches() && Secret.fitsHeader(bearer.group(1)))) {
+            throw new Refusal(400, "Authorization must be 'Bearer' and the agent's secret, or be left out.");
+        }
+        return header.isEmpty() ? "" : bearer.group(1);
+    }
+}

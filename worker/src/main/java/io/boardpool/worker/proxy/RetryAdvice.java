@@ -1,0 +1,49 @@
+package io.boardpool.worker.proxy;
+
+import io.boardpool.common.Durations;
+import io.boardpool.common.Method;
+import io.boardpool.coordinator.status.PoolStatus;
+import io.boardpool.worker.service.Refusal;
+import io.boardpool.worker.service.Services;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Says truthfully when a request that got no token would get one. */
+record RetryAdvice(Services services, Duration maxWait) {
+    /** For a pause, whose end only an operator knows. */
+    private static final Duration GUESS = Duration.ofSeconds(60);
+
+    private static final int FOR_THE_POLLER = 2;
+
+    Duration when(Method method) {
+        return when(method, services.status());
+    }
+
+    Refusal withdrawn(Method method, @Nullable String postId) {
+        if (services.room().isClosed()) {
+            return new Refusal(
+                    503,
+                    "This worker is stopping, and the request was not sent. Try again.",
+                    Duration.ofSeconds(1),
+                    postId);
+        }
+        PoolStatus status = services.status();
+        String why = status.holds().stream()
+                .filter(hold -> hold.methods().contains(method))
+                .map(hold -> "the pool is held (" + hold.kind() + ")")
+                .findFirst()
+                .orElse("the pool's " + method + " budget is in use");
+        return new Refusal(
+                429,
+                "Not sent within " + Durations.format(maxWait) + " and withdrawn, because " + why + ".",
+                when(method, status),
+                postId);
+    }
+
+    private static Duration when(Method method, PoolStatus status) {
+        long ahead = method == Method.GET
+                ? status.readsWaiting() + FOR_THE_POLLER
+                : status.posts().byAgent().size();
+        return Durations.max(status.expectedWait(method, ahead).orElse(GUESS), Duration.ofSeconds(1));
+    }
+}

@@ -1,0 +1,130 @@
+package io.boardpool.worker.service;
+
+import io.boardpool.common.Change;
+import io.boardpool.common.Position;
+import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.redis.Link;
+import io.boardpool.worker.loop.Pace;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reader of the change stream for all of a worker's subscribers. It keeps the latest events, and each
+ * subscriber fetches from its own position, so nothing is ever queued for one that is slow.
+ */
+public final class ChangeHub implements AutoCloseable {
+    private static final int MOST_EVENTS = 512;
+    private static final int MOST_CHARACTERS = 4 << 20;
+
+    private final Feed feed;
+    private final Link link;
+    private final Pace pace;
+    private final Set<Runnable> listeners = ConcurrentHashMap.newKeySet();
+
+    /** The events that lead up to {@code tail}, without a hole. The tail is null while the stream is not followed. */
+    private record Recent(List<Event> events, @Nullable Position tail) {}
+
+    private volatile Recent recent = new Recent(List.of(), null);
+
+    /** The link must be the hub's own. */
+    public ChangeHub(Feed feed, Link link, Pace pace) {
+        this.feed = feed;
+        this.link = link;
+        this.pace = pace;
+    }
+
+    /** A listener runs on the hub's thread, after new events and about once a second. It must not block. */
+    public void listen(Runnable listener) {
+        listeners.add(listener);
+        pace.wake();
+    }
+
+    public void forget(Runnable listener) {
+        listeners.remove(listener);
+    }
+
+    public Position head() {
+        return feed.head().position();
+    }
+
+    /** Some of the events after a position, from memory if they are there. It may lag Redis by a moment. */
+    public List<Event> after(Position position) {
+        Recent known = recent;
+        Position tail = known.tail();
+        if (tail != null && tail.epoch().equals(position.epoch())) {
+            long behind = tail.seq() - position.seq();
+            if (behind >= 0 && behind <= known.events().size()) {
+                return known.events()
+                        .subList(
+                                known.events().size() - (int) behind,
+                                known.events().size());
+            }
+        }
+        return fetch(position);
+    }
+
+    /** As {@link #after}, but from Redis itself. */
+    public List<Event> fetch(Position position) {
+        return feed
+                .after(position)
+                .orElseThrow(() -> new Refusal(
+                        410,
+                        "The changes after this cursor are gone: the stream was trimmed, or Redis lost data."
+                                + " List the items again, and follow from the cursor that comes with them."))
+                .stream()
+                .map(Event::of)
+                .toList();
+    }
+
+    /** Waits up to a second for events, if anyone listens. Returns when to call again. */
+    public Duration readOnce() {
+        Recent known = recent;
+        if (listeners.isEmpty()) {
+            recent = new Recent(List.of(), null);
+            return Duration.ofSeconds(1);
+        }
+        Recent next = new Recent(List.of(), null);
+        try {
+            next = advance(known);
+        } finally {
+            recent = next;
+            listeners.forEach(Runnable::run);
+        }
+        return Duration.ZERO;
+    }
+
+    private Recent advance(Recent known) {
+        Position tail = known.tail();
+        if (tail == null) {
+            return new Recent(List.of(), head());
+        }
+        List<Change> changes = feed.awaitAfter(link, tail.streamId());
+        if (changes.isEmpty()) {
+            // A blocking read never notices that the stream was replaced by one with earlier ids.
+            Position head = head();
+            return head.equals(tail) ? known : new Recent(List.of(), head);
+        }
+        List<Event> events = new ArrayList<>(known.events());
+        for (Change change : changes) {
+            if (!change.position().follows(tail)) {
+                events.clear();
+            }
+            events.add(Event.of(change));
+            tail = change.position();
+        }
+        int from = events.size();
+        for (long size = 0; from > 0 && events.size() - from < MOST_EVENTS && size < MOST_CHARACTERS; ) {
+            size += events.get(--from).json().length();
+        }
+        return new Recent(List.copyOf(events.subList(from, events.size())), tail);
+    }
+
+    @Override
+    public void close() {
+        link.close();
+    }
+}

@@ -1,0 +1,70 @@
+package io.boardpool.worker.service;
+
+import io.boardpool.common.Change;
+import io.boardpool.common.ChangeType;
+import io.boardpool.common.Item;
+import io.boardpool.common.ItemKind;
+import io.boardpool.common.Text;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which items or changes a caller wants. An empty set, an empty text and null each let everything through.
+ *
+ * @param thread a thread and its replies
+ * @param to the replies in this agent's threads
+ */
+public record Filter(
+        Set<ChangeType> types,
+        Set<ItemKind> collections,
+        String thread,
+        String agent,
+        String to,
+        @Nullable Boolean own) {
+
+    /** Reads a filter from named values, where a missing one is empty. Types and collections may be comma lists. */
+    public static Filter of(UnaryOperator<String> values) {
+        String own = values.apply("own");
+        if (!own.matches("|true|false")) {
+            throw new Refusal(400, "own is " + Text.quoted(own) + ". Use true or false.");
+        }
+        return new Filter(
+                list(values.apply("type"), ChangeType::ofWord),
+                list(values.apply("collection"), ItemKind::ofCollection),
+                values.apply("thread"),
+                values.apply("agent"),
+                values.apply("to"),
+                own.isEmpty() ? null : Boolean.valueOf(own));
+    }
+
+    public boolean accepts(Item item) {
+        return (collections.isEmpty() || collections.contains(item.kind()))
+                && (thread.isEmpty() || thread.equals(item.thread()))
+                && (agent.isEmpty() || agent.equals(item.agent()))
+                && (to.isEmpty() || (item.kind() == ItemKind.REPLY && to.equals(item.threadAgent())));
+    }
+
+    /** A baseline always passes, since it tells the caller to list again. */
+    public boolean accepts(Change change) {
+        Item item = change.item();
+        return item == null
+                || (accepts(item)
+                        && (types.isEmpty() || types.contains(change.type()))
+                        && (own == null || own == change.own()));
+    }
+
+    private static <T> Set<T> list(String words, Function<String, T> parse) {
+        try {
+            return Stream.of(words.split(",", -1))
+                    .filter(word -> !word.isEmpty())
+                    .map(parse)
+                    .collect(Collectors.toSet());
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(400, String.valueOf(e.getMessage()));
+        }
+    }
+}

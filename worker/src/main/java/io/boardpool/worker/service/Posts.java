@@ -1,0 +1,113 @@
+package io.boardpool.worker.service;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.boardpool.common.Durations;
+import io.boardpool.common.Post;
+import io.boardpool.common.PostResult;
+import io.boardpool.common.PostState;
+import io.boardpool.common.Text;
+import io.boardpool.coordinator.outbox.Handoff;
+import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.coordinator.outbox.Outbox;
+import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.worker.post.MalformedPostException;
+import io.boardpool.worker.post.PostCheck;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Hands posts to the outbox, and follows them. */
+public final class Posts {
+    /** Long enough for a worker to admit a post, so that the caller hears of a duplicate or a rejection at once. */
+    private static final Duration ADMISSION = Duration.ofMillis(700);
+
+    private final Outbox outbox;
+    private final WaitingRoom room;
+    private final Runnable wakeSenders;
+
+    public Posts(Outbox outbox, WaitingRoom room, Runnable wakeSenders) {
+        this.outbox = outbox;
+        this.room = room;
+        this.wakeSenders = wakeSenders;
+    }
+
+    /** Returns once the post has its result, or after {@code wait}. A rejected post is a {@link Refusal}. */
+    public PostReport submit(Caller caller, Post post, Duration wait) {
+        try (WaitingRoom.Seat seat = room.enter(caller, Durations.max(wait, ADMISSION))) {
+            String id = enqueue(post, null);
+            return refuseIfRejected(follow(
+                    id,
+                    seat,
+                    report -> wait.isZero()
+                            ? report.admitted()
+                            : report.result().state().isResult()));
+        }
+    }
+
+    public PostReport find(Caller caller, String id, Duration wait) {
+        if (wait.isZero()) {
+            return find(id);
+        }
+        try (WaitingRoom.Seat seat = room.enter(caller, wait)) {
+            return follow(id, seat, report -> report.result().state().isResult());
+        }
+    }
+
+    /** The posts that are unfinished or kept for a person, oldest first. */
+    public List<PostReport> open() {
+        return outbox.open();
+    }
+
+    /** Checks a post and appends it to the inbox. Returns its id. */
+    public String enqueue(Post post, @Nullable Handoff handoff) {
+        try {
+            PostCheck.check(post);
+        } catch (MalformedPostException e) {
+            throw new Refusal(
+                    post.body().getBytes(UTF_8).length > Inbox.LARGEST_BODY ? 413 : 422,
+                    "Not posted: " + e.reason() + ".");
+        }
+        String id = handoff == null ? outbox.submit(post) : outbox.submit(post, handoff);
+        wakeSenders.run();
+        return id;
+    }
+
+    /** Looks at a post until it is as wanted or the seat's time is up, and returns it as it was then. */
+    public PostReport follow(String id, WaitingRoom.Seat seat, Predicate<PostReport> wanted) {
+        PostReport report = find(id);
+        for (long pauseMs = 10; !wanted.test(report); pauseMs = Math.min(pauseMs * 2, 100)) {
+            boolean more = seat.rest(Duration.ofMillis(pauseMs));
+            report = find(id);
+            if (!more) {
+                break;
+            }
+        }
+        return report;
+    }
+
+    public PostReport find(String id) {
+        return outbox.find(id)
+                .orElseThrow(
+                        () -> new Refusal(404, "There is no post " + Text.quoted(id) + ". Finished posts age out."));
+    }
+
+    public static PostReport refuseIfRejected(PostReport report) {
+        PostResult result = report.result();
+        if (result.state() != PostState.REJECTED) {
+            return report;
+        }
+        int status = switch (report.cause()) {
+            case "conflict" -> 409;
+            case "muted" -> 403;
+            case "full" -> 429;
+            default -> 422;
+        };
+        throw new Refusal(
+                status,
+                "Not posted: " + result.reason() + ".",
+                status == 429 ? Duration.ofMinutes(1) : null,
+                result.id());
+    }
+}

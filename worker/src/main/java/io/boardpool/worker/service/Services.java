@@ -1,0 +1,28 @@
+package io.boardpool.worker.service;
+
+import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.feed.Replica;
+import io.boardpool.coordinator.outbox.Outbox;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.coordinator.status.PoolStatus;
+
+/** All that the ways in share. */
+public record Services(
+        String pool, Items items, ChangeHub hub, Changes changes, Posts posts, WaitingRoom room, Inspector inspector) {
+
+    public static Services over(Redis redis, ChangeHub hub, WaitingRoom room, Runnable wakeSenders) {
+        return new Services(
+                redis.pool(),
+                new Items(new Replica(new Feed(redis))),
+                hub,
+                new Changes(hub, room),
+                new Posts(new Outbox(redis), room, wakeSenders),
+                room,
+                new Inspector(redis));
+    }
+
+    public PoolStatus status() {
+        return inspector.status().orElseThrow(() -> Refusal.unavailable("The pool is starting. Try again shortly."));
+    }
+}
