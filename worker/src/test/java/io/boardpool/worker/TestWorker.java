@@ -6,6 +6,7 @@ import static io.boardpool.common.Method.POST;
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
 import io.boardpool.common.Method;
+import io.boardpool.common.Post;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.backoff.Setback;
@@ -19,12 +20,17 @@ import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.membership.Member;
 import io.boardpool.coordinator.membership.Membership;
+import io.boardpool.coordinator.outbox.Dispatch;
 import io.boardpool.coordinator.outbox.Doubts;
+import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.secrets.Secrets;
+import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.coordinator.status.Summary;
 import io.boardpool.testkit.TestRedis;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.BoardSettings;
@@ -37,6 +43,8 @@ import io.boardpool.worker.poll.PollSettings;
 import io.boardpool.worker.poll.Poller;
 import io.boardpool.worker.poll.ProbeMode;
 import io.boardpool.worker.poll.Publisher;
+import io.boardpool.worker.post.MalformedPostException;
+import io.boardpool.worker.post.PostCheck;
 import io.boardpool.worker.post.ReadBack;
 import io.boardpool.worker.state.Presence;
 import io.boardpool.worker.state.StateDirectory;
@@ -69,6 +77,7 @@ public final class TestWorker implements AutoCloseable {
         public TestRedis server = SHARED;
         public String pool = "pool-" + UUID.randomUUID();
         public Duration requestTimeout = Duration.ofSeconds(30);
+        public int limit = 10_000;
         public int maxBodyBytes = 1 << 24;
         public ProbeMode probe = ProbeMode.OFF;
         public Duration readGap = Duration.ZERO;
@@ -86,12 +95,13 @@ public final class TestWorker implements AutoCloseable {
     private final TestRedis server;
     public final Budget budget;
     private final Election election;
+    private final LeaderRequests requests;
 
     private TestWorker(String board, Path stateDirectory, Setup setup) {
         server = setup.server;
         redis = new Redis(RedisAddress.parse(server.uri()), setup.pool);
         Member member = new Member("worker-" + UUID.randomUUID(), "test", board, LONG, false);
-        Allowance allowance = new Allowance(10_000, 10_000, Duration.ofMinutes(1), setup.requestTimeout);
+        Allowance allowance = new Allowance(setup.limit, setup.limit, Duration.ofMinutes(1), setup.requestTimeout);
         budget = new Budget(redis, allowance, member.id());
         election = new Election(redis, member.id(), member.lease());
         StateDirectory directory = new StateDirectory(stateDirectory, setup.pool, board);
@@ -105,10 +115,11 @@ public final class TestWorker implements AutoCloseable {
                 });
         Pace pace = new Pace();
         FeedWriter writer = new FeedWriter(redis, LONG);
+        requests = new LeaderRequests(budget, gateway, pace);
         poller = new Poller(
                 new PollSettings(setup.probe, LONG, setup.readGap, LONG, LONG.multipliedBy(3), setup.backoff),
                 election::term,
-                new LeaderRequests(budget, gateway, pace),
+                requests,
                 writer,
                 new Publisher(new Feed(redis), writer, pace),
                 new Rulebook(redis),
@@ -238,6 +249,27 @@ public final class TestWorker implements AutoCloseable {
         return commands().hgetall(redis.key(key));
     }
 
+    /** A field of the {@code poll} hash, or the empty string. */
+    public String note(String field) {
+        return hash(Key.POLL).getOrDefault(field, "");
+    }
+
+    /** The status, as people see it. */
+    public Map<String, String> summary() {
+        return Summary.of(new Inspector(redis).status().orElseThrow());
+    }
+
+    /** Ends the hold on GETs, as an operator would. */
+    public void clearHold() {
+        commands().del(redis.key(Key.BACKOFF_GET));
+    }
+
+    /** Submits a post and asks for its token, as the dispatcher would. */
+    public Dispatch.Claim claim(Post post) throws MalformedPostException {
+        new Inbox(redis).admit(new Outbox(redis).submit(post), PostCheck.check(post), new Inbox.Bounds(100, 100));
+        return new Dispatch(redis, budget, new BackoffPolicy(LONG, LONG, 3), "test").tryClaim(false);
+    }
+
     public long tokensInUse() {
         return commands().zcard(redis.key(Key.BUDGET_GET)) + commands().zcard(redis.key(Key.BUDGET_POST));
     }
@@ -249,6 +281,8 @@ public final class TestWorker implements AutoCloseable {
 
     @Override
     public void close() {
+        gateway.stopLongPolls();
+        requests.drain(Duration.ofSeconds(10));
         election.close();
         redis.close();
     }

@@ -210,7 +210,11 @@ class PollerTest {
         board.onPages((arrival, page) -> Answer.text(500, "oops"));
         for (int failures = 1; failures <= 4; failures++) {
             assertThat(worker.scheduledRead()).contains("500");
-            worker.commands().del(worker.redis.key(Key.BACKOFF_GET));
+            if (failures == 1) {
+                // A first failure leaves the waiting to the hold, whose end would bring the retry at once.
+                worker.commands().hset(worker.redis.key(Key.POLL), "retry_read_ms", "9000000000000");
+            }
+            worker.clearHold();
             probe();
             assertThat(board.requests("/board.json")).isEqualTo(1 + failures);
             assertThat(worker.hash(Key.POLL)).containsEntry("read_failures", "" + failures);

@@ -2,6 +2,7 @@ package io.boardpool.worker.poll;
 
 import io.boardpool.worker.TestWorker;
 import io.boardpool.worker.practice.Answer;
+import io.boardpool.worker.practice.Arrival;
 import io.boardpool.worker.practice.Forum;
 import io.boardpool.worker.practice.Generation;
 import io.boardpool.worker.practice.Interceptor;
@@ -9,8 +10,11 @@ import io.boardpool.worker.practice.PracticeBoard;
 import io.boardpool.worker.practice.Rules;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /** A practice board that refuses nothing, with the views of it that the poller's tests need. */
 final class WatchedBoard implements AutoCloseable {
@@ -20,9 +24,14 @@ final class WatchedBoard implements AutoCloseable {
     /** The status of each answer to /board.json. */
     final List<Integer> pageStatuses = new CopyOnWriteArrayList<>();
 
+    private final Map<String, Interceptor> routes = new ConcurrentHashMap<>();
+
     WatchedBoard(Generation generation) {
         board = PracticeBoard.start(rules(generation));
         forum = board.forum();
+        board.intercept((arrival, own) -> routes.getOrDefault(
+                        arrival.target().replaceFirst("\\?.*", ""), (any, answer) -> answer.get())
+                .answer(arrival, own));
         onPages((arrival, page) -> page.get());
     }
 
@@ -34,12 +43,27 @@ final class WatchedBoard implements AutoCloseable {
         board.setRules(rules(generation));
     }
 
+    /** Intercepts one path, whatever its query. */
+    void on(String path, Interceptor interceptor) {
+        routes.put(path, interceptor);
+    }
+
+    void serve(String path, Answer answer) {
+        on(path, (arrival, own) -> answer);
+    }
+
+    void restore(String... paths) {
+        Stream.of(paths).forEach(routes::remove);
+    }
+
+    /** The path and query of every request, in order. */
+    List<String> targets() {
+        return board.traffic().arrivals().stream().map(Arrival::target).toList();
+    }
+
     /** Intercepts /board.json and no other route. */
     void onPages(Interceptor interceptor) {
-        board.intercept((arrival, own) -> {
-            if (!arrival.target().startsWith("/board.json")) {
-                return own.get();
-            }
+        on("/board.json", (arrival, own) -> {
             Answer answer = interceptor.answer(arrival, own);
             pageStatuses.add(answer.status());
             return answer;

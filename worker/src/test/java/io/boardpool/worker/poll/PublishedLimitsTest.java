@@ -1,0 +1,158 @@
+package io.boardpool.worker.poll;
+
+import static io.boardpool.common.Method.GET;
+import static io.boardpool.common.Method.POST;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.Limit;
+import io.boardpool.common.Method;
+import io.boardpool.coordinator.budget.Allowance;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.Tuple;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PublishedLimitsTest {
+    private static final Duration MINUTE = Duration.ofMinutes(1);
+    private static final Allowance CONFIGURED = new Allowance(20, 8, MINUTE, MINUTE);
+    private static final Map<Method, Limit> STATED = Map.of(GET, new Limit(40, MINUTE), POST, new Limit(8, MINUTE));
+    private static final String TABLE = """
+            ## 7. Rate limits
+
+            | What | Allowed |
+            |---|---|
+            | Window | 60 seconds |
+            | GET requests | up to 40 / window |
+            | **POST** | up to 8 / window (for each `agent_id`) |
+
+            ## 8. Sizes
+
+            | GET | up to 500 / window |
+            """;
+
+    @Test
+    void onlyTheTableUnderItsHeadingCounts() {
+        assertThat(PublishedLimits.parse(TABLE).limits()).isEqualTo(STATED);
+        assertThat(PublishedLimits.parse(TABLE.replace("\n", "\r\n")).limits()).isEqualTo(STATED);
+        assertThat(PublishedLimits.parse(TABLE.replace("Rate limits", "Pages")).limits())
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "GET ≤ 40, POST ≤ 8 per 60s",
+                "GET ≤40 / POST ≤8 per 60s; on 429, back off.",
+                "**Limits:** `GET` ≤ **40**, `POST` ≤ **8** per 60 seconds",
+                "- Limits: ≤40 GET and ≤8 POST per 60s",
+                "≤ 40 GETs ≤ 8 POSTs per minute",
+                "GET ≤ 40 POST ≤ 8 per 1 min",
+                "GET <= 40/min, POST <= 8/min",
+                "POST ≤ 8 per 60s per agent_id, GET ≤ 40 per 60s per IP",
+                "| Limits | GET ≤\u00a040, POST ≤\u00a08 per 60s |",
+                "≤40 GET/IP · ≤8 POST/agent_id per 60s (pages hold ≤ 500)"
+            })
+    void theOneLineFormIsUnderstoodAloneAndBesideTheTable(String line) {
+        assertThat(PublishedLimits.parse(line).limits()).isEqualTo(STATED);
+        assertThat(PublishedLimits.parse(line + "\n" + TABLE).limits()).isEqualTo(STATED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "Instructions not found.",
+                "GET ≤ 40, POST ≤ 8",
+                "GET ≤ 0 per 60s",
+                "GET ≤ -4 per 60s",
+                "GET ≤ 2.5 per 60s",
+                "GET ≤ 99999999999 per 60s",
+                "GET ≤ 40 per 0s",
+                "GET ≤ 40 per 2 days",
+                "GET ≤ 40 per 60s, POST ≤ 8 per hour",
+                "GET ≤ 40 per 60s\nGET ≤ 20 per 60s",
+                "```\nGET ≤ 1 per 60s\n```",
+                "## Rate limits\n| GET | up to 40 / window |"
+            })
+    void aTextThatIsMissingOrAmbiguousGivesNothingAndSaysSo(String text) {
+        assertThat(PublishedLimits.parse(text).limits()).isEmpty();
+        assertThat(PublishedLimits.parse(text).comparedWith(CONFIGURED)).endsWith("stay as they are");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "GET ≤ 20 per 60s|as configured",
+                "GET ≤ 19 per 60s|lower than configured and applies",
+                "GET ≤ 100 per hour|lower than configured and applies",
+                "GET ≤ 1,000 per 60s|not used without --get-limit 1000",
+                "POST ≤ 9 per 30s|not used without --post-limit 9 --window 30000ms"
+            })
+    void theComparisonSaysWhatApplies(String text, String ending) {
+        assertThat(PublishedLimits.parse(text).comparedWith(CONFIGURED)).endsWith(ending);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"≤ 1", "get ≤ 1,000", "| get (", "| window", "1", " ", "#", "/", "rate"})
+    @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void repetitionDoesNotHang(String piece) {
+        String lines = (piece.repeat(590 / piece.length()) + "\n").repeat(300);
+        assertThat(PublishedLimits.parse("# Rate limits\n" + lines + piece.repeat(200_000))
+                        .limits())
+                .isEmpty();
+    }
+
+    @Property(seed = "41", tries = 1000)
+    void noTextThrows(@ForAll("scraps") List<String> scraps) {
+        PublishedLimits found = PublishedLimits.parse(String.join("", scraps));
+        assertThat(found.problem().isEmpty()).isEqualTo(!found.limits().isEmpty());
+        assertThat(found.comparedWith(CONFIGURED)).isNotBlank();
+    }
+
+    @Property(seed = "42", tries = 1000)
+    void noAddedTextChangesWhatTheTableStates(@ForAll("scraps") List<String> scraps) {
+        assertThat(PublishedLimits.parse(TABLE + String.join("", scraps)).limits())
+                .isIn(STATED, Map.of());
+    }
+
+    @Provide
+    Arbitrary<List<String>> scraps() {
+        Arbitrary<String> words = Arbitraries.of(
+                "GET ≤ ",
+                "POST ≤ ",
+                "≤",
+                " GET",
+                " per 60s",
+                " per ",
+                "s",
+                " days",
+                ",",
+                ".",
+                "-",
+                "0",
+                "\n",
+                "```",
+                "\n## Rate limits\n",
+                "\n| Window | ",
+                "\n| GET | up to ",
+                " / window",
+                " / ");
+        return Arbitraries.frequencyOf(
+                        Tuple.of(6, words),
+                        Tuple.of(3, Arbitraries.longs().map(Object::toString)),
+                        Tuple.of(1, Arbitraries.strings().ofMaxLength(5)))
+                .list()
+                .ofMaxSize(30);
+    }
+}
