@@ -44,6 +44,8 @@ enum Note {
     PROBE_DEEP,
     PROBE_FAILURES,
     PROBE_FAILING,
+    /** Those of its failures that may be the route's own fault, which a 429 is not, and the time of the first. */
+    PROBE_STRIKES,
     PROBE_FAILING_SINCE_MS,
     NEXT_PROBE_MS,
     /** Anyone may set this to ask for a complete read. */

@@ -49,7 +49,8 @@ final class ProbeChoice {
         if (settings.probe() != ProbeMode.AUTO || failure.status() == 429) {
             return false;
         }
-        long failures = Note.PROBE_FAILURES.number(state) + 1;
+        long failures = Note.PROBE_STRIKES.number(state) + 1;
+        notes.set(Note.PROBE_STRIKES, failures);
         if (failures == 1) {
             notes.set(Note.PROBE_FAILING_SINCE_MS, state.nowMs());
         }
@@ -92,6 +93,6 @@ final class ProbeChoice {
     private static Notes use(ProbeMode probe, Notes notes) {
         return notes.set(Note.PROBE, probe.word())
                 .clear(Note.NEXT_PROBE_MS, Note.PROBE_FAILURES, Note.PROBE_FAILING, Note.PROBE_FAILING_SINCE_MS)
-                .clear(Note.EVENTS_HEAD, Note.EVENTS_SEEK, Note.MISS_SUSPECTS);
+                .clear(Note.PROBE_STRIKES, Note.EVENTS_HEAD, Note.EVENTS_SEEK, Note.MISS_SUSPECTS);
     }
 }

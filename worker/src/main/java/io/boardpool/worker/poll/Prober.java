@@ -119,6 +119,7 @@ final class Prober {
             Probe.Showing showing = probe(state).interpret(state, sent.request(), answer, sent.took(), notes);
             if (showing == Probe.Showing.WORKS) {
                 failures.reset(state, notes);
+                notes.clear(Note.PROBE_STRIKES, Note.PROBE_FAILING_SINCE_MS);
             }
             if (showing != Probe.Showing.SEEKING) {
                 Misses.settle(state, notes.changes(Note.PROBE_SEEN, state), notes);

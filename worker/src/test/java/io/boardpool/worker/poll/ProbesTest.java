@@ -212,6 +212,16 @@ class ProbesTest {
     }
 
     @Test
+    void a429IsNoStrikeAgainstAProbe() {
+        load(setup -> {});
+        board.serve("/events", Answer.json(429, "{}"));
+        hurryUntil(() -> worker.note("probe_failures").equals("4"));
+        Stream.of(ROUTES).forEach(route -> board.serve(route, Answer.text(503, "Down")));
+        hurryUntil(() -> worker.note("probe_failures").equals("8") || !uses("events"));
+        assertThat(worker.note("probe")).isEqualTo("events");
+    }
+
+    @Test
     void aProbeThatTheFlagNamesIsNeverReplaced() {
         board.become(Generation.V0_2);
         load(setup -> setup.probe = ProbeMode.EVENTS);
