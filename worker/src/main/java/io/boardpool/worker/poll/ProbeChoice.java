@@ -59,11 +59,9 @@ final class ProbeChoice {
         boolean boardIsUp = !failure.heldThePool()
                 || Note.LAST_SUCCESS_MS.number(state) > Note.PROBE_FAILING_SINCE_MS.number(state);
         if (gone || (failures >= STRIKES && boardIsUp)) {
-            giveUp(
-                    state,
-                    String.valueOf(failure.getMessage()),
-                    gone || !failure.heldThePool() ? Duration.ofDays(1) : Duration.ofHours(1),
-                    notes);
+            // Every board has /health, so to lose that too is more likely a host's error page than the board's word.
+            boolean lasting = (gone || !failure.heldThePool()) && current(state) != ProbeMode.HEALTH;
+            giveUp(state, String.valueOf(failure.getMessage()), Duration.ofHours(lasting ? 24 : 1), notes);
             return true;
         }
         if (failures == STRIKES - 1 && failure.heldThePool()) {

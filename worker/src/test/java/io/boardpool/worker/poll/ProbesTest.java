@@ -222,6 +222,14 @@ class ProbesTest {
     }
 
     @Test
+    void anOutageThatLooksLikeMissingRoutesDoesNotCostADay() {
+        load(setup -> {});
+        Stream.of(ROUTES).forEach(route -> board.serve(route, Answer.text(404, "No such app")));
+        worker.pollUntil(() -> uses("off"));
+        assertThat(retryIn()).isBetween(Duration.ofMinutes(50), Duration.ofHours(1));
+    }
+
+    @Test
     void aProbeThatTheFlagNamesIsNeverReplaced() {
         board.become(Generation.V0_2);
         load(setup -> setup.probe = ProbeMode.EVENTS);
