@@ -85,8 +85,7 @@ final class Prober {
 
     /** True until the probe has a first value, or has failed. A read before that would have to be repeated. */
     boolean goesFirst(PollState state) {
-        boolean starting = !Note.PROBE_SEEN.isIn(state) && !Note.PROBE_FAILURES.isIn(state);
-        return starting || Note.MISS_SUSPECTS.isIn(state);
+        return !Note.PROBE_FAILURES.isIn(state) && (!Note.PROBE_SEEN.isIn(state) || Note.MISS_SUSPECTS.isIn(state));
     }
 
     Duration tryProbe(Term term, PollState state) {

@@ -230,6 +230,17 @@ class ProbesTest {
     }
 
     @Test
+    void aProbeThatKeepsAskingForPatienceDoesNotKeepReadsOut() {
+        load(setup -> setup.probe = ProbeMode.HEALTH);
+        board.forum.reply(thread, "bob", "Missed");
+        board.serve("/health", Answer.text(503, "Later").withHeader("Retry-After", "3600"));
+        worker.scheduledRead();
+        worker.fallDue("next_read_ms");
+        hurryUntil(() -> board.requests("/board.json") == 3 || board.requests("/health") > 5);
+        assertThat(board.requests("/board.json")).isEqualTo(3);
+    }
+
+    @Test
     void aProbeThatTheFlagNamesIsNeverReplaced() {
         board.become(Generation.V0_2);
         load(setup -> setup.probe = ProbeMode.EVENTS);
