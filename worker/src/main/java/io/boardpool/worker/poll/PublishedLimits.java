@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record PublishedLimits(Map<Method, Limit> limits, String problem) {
     private static final int LONGEST_LINE = 600;
-    private static final String COUNT = "(?<![0-9.,-])([0-9]{1,3}(?:,[0-9]{3}){1,2}|[0-9]{1,9})(?![0-9]|[.,][0-9])";
+    private static final String COUNT =
+            "(?<![0-9.,-])([0-9]{1,3}(?:,[0-9]{3}){1,2}|[0-9]{1,9})(?![0-9]|[.,][0-9]| [0-9]{3}\\b| ?(?:k|[km]i?b)\\b)";
     private static final String SPAN =
             "(?:([0-9]{1,6}(?:\\.[0-9]{1,3})?) ?)?(seconds?|secs?|s|minutes?|mins?|hours?|h|days?)\\b";
     private static final Pattern HEADING = Pattern.compile("(#{1,6}) (.*)");

@@ -90,6 +90,12 @@ class PublishedLimitsTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"GET ≤ 1 000 per 60s", "GET ≤ 1k per 60s", "POST ≤ 2 KB per second"})
+    void thePartOfANumberOrASizeIsNotTakenForATinyLimit(String text) {
+        assertThat(PublishedLimits.parse(text).limits()).isEmpty();
+    }
+
+    @ParameterizedTest
     @CsvSource(
             delimiter = '|',
             value = {
