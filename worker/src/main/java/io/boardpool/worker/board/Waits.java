@@ -92,7 +92,8 @@ final class Waits {
         }
         double number = Double.parseDouble(text);
         double epochSeconds = number >= EPOCH_MILLIS ? number / 1000 : number;
-        return Optional.of(seconds(number >= EPOCH_SECONDS ? epochSeconds - now.toEpochMilli() / 1000.0 : number));
+        double sinceNow = epochSeconds - (double) now.getEpochSecond() - now.getNano() / 1e9;
+        return Optional.of(seconds(number >= EPOCH_SECONDS ? sinceNow : number));
     }
 
     private Optional<Duration> until(String date) {

@@ -57,6 +57,13 @@ class HintsTest {
                 .isEqualTo(wait);
     }
 
+    @Test
+    void anAbsurdDateDoesNotCostTheOtherWaits() {
+        Headers headers =
+                headers("Date: Wed, 18 May +999999999 03:32:50 GMT & X-RateLimit-Reset: 2000000030 & Retry-After: 5");
+        assertThat(new Waits(headers, NOW).inHeaders(429).orElseThrow()).isGreaterThanOrEqualTo(Duration.ofSeconds(5));
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             {"retry_after":30}                                         | PT30S
