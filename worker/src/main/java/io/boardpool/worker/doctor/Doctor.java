@@ -162,6 +162,9 @@ public final class Doctor {
     }
 
     private Optional<Forecast.ReadCost> reads() {
+        if (!gateway.allows(BoardSample.TARGET)) {
+            return Optional.empty();
+        }
         Outcome first = board.get(BoardSample.TARGET);
         BoardSample sample;
         try {

@@ -84,6 +84,15 @@ class DoctorCommandTest {
         assertThat(board.traffic().arrivals()).isEmpty();
     }
 
+    @Test
+    void aDisallowedBoardIsNotFetchedAndOnlyRobotsIsBlamed() {
+        board.intercept((arrival, own) -> Answer.text(200, "User-agent: *\nDisallow: /\n"));
+        assertThat(doctor()).isOne();
+        assertFinding("problem", "robots.txt", "Ask the board's owner");
+        assertThat(out.toString()).doesNotContain("base URL");
+        assertThat(board.traffic().arrivals()).hasSize(1);
+    }
+
     private int doctor(String... flags) {
         Map<String, String> environment = Map.of(
                 "BOARDPOOL_BOARD", board.url().toString(),
