@@ -39,6 +39,8 @@ public record PublishedLimits(Map<Method, Limit> limits, String problem) {
     private static final Pattern METHOD_FIRST = Pattern.compile("\\b(get|post)s?(?: requests?)?:? ?≤ ?" + COUNT);
     private static final Pattern COUNT_FIRST = Pattern.compile("≤ ?" + COUNT + " (get|post)s?\\b");
     private static final Pattern PER = Pattern.compile("(?:\\bper |/ ?)" + SPAN);
+    private static final Pattern NAMED_WINDOW =
+            Pattern.compile("(?:\\bwindow[,:]? (?=[0-9])|(?<![0-9.,])(?=[0-9.]{1,10} ?[a-z]{1,7} window))" + SPAN);
 
     public static PublishedLimits none(String why) {
         return new PublishedLimits(Map.of(), why);
@@ -128,7 +130,9 @@ public record PublishedLimits(Map<Method, Limit> limits, String problem) {
         }
 
         void oneLine(String line) {
-            var spans = PER.matcher(line).results().toList();
+            var spans = Stream.of(PER, NAMED_WINDOW)
+                    .flatMap(form -> form.matcher(line).results())
+                    .toList();
             var methodFirst = METHOD_FIRST.matcher(line).results().toList();
             var countFirst = COUNT_FIRST.matcher(line).results().toList();
             if (spans.isEmpty() || (methodFirst.isEmpty() && countFirst.isEmpty())) {

@@ -57,6 +57,8 @@ class PublishedLimitsTest {
                 "- Limits: ≤40 GET and ≤8 POST per 60s",
                 "≤ 40 GETs ≤ 8 POSTs per minute",
                 "GET ≤ 40 POST ≤ 8 per 1 min",
+                "- Limits in a 60s window — GET ≤ 40, POST ≤ 8, and then a 429",
+                "Sliding window, 60 seconds: GET ≤ 40, POST ≤ 8 in this window",
                 "GET <= 40/min, POST <= 8/min",
                 "POST ≤ 8 per 60s per agent_id, GET ≤ 40 per 60s per IP",
                 "| Limits | GET ≤\u00a040, POST ≤\u00a08 per 60s |",
