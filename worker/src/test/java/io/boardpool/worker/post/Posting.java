@@ -103,7 +103,7 @@ public final class Posting implements AutoCloseable {
     String lose(Post post, boolean arrives) {
         onPosts((arrival, own) -> {
             if (arrives) {
-                own.get();
+                Answer unused = own.get();
             }
             return Answer.hangUp();
         });
