@@ -21,6 +21,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Where tests get their Redis: auto, local or docker. -->
     <redis>auto</redis>
+    <flavour/>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
 
@@ -169,6 +170,8 @@
   </dependencies>
 
   <build>
+    <outputDirectory>${project.build.directory}/classes${flavour}</outputDirectory>
+    <testOutputDirectory>${project.build.directory}/test-classes${flavour}</testOutputDirectory>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -186,6 +189,9 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <forceCreation>true</forceCreation>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
@@ -248,6 +254,18 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Unchecked classes go elsewhere, or the next full build would find them up to date and check nothing. -->
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <flavour>-quick</flavour>
+      </properties>
+    </profile>
     <profile>
       <!-- On unless -Dquick is given, as the launcher does when it only needs the jar. -->
       <id>checks</id>

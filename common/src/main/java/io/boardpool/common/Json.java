@@ -48,7 +48,7 @@ public final class Json {
     public static Optional<ObjectNode> readObject(String text) {
         try {
             return read(text) instanceof ObjectNode object ? Optional.of(object) : Optional.empty();
-        } catch (JacksonException notJson) {
+        } catch (JacksonException | NumberFormatException notJson) {
             return Optional.empty();
         }
     }

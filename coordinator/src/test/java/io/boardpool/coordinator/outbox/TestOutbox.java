@@ -45,6 +45,7 @@ final class TestOutbox implements AutoCloseable {
         inbox = new Inbox(node.redis);
         outbox = new Outbox(node.redis);
         doubts = new Doubts(node.redis, MAX_ATTEMPTS);
+        new Rulebook(node.redis).publish(Map.of(), "as the leader would, before any post");
         dispatch = new Dispatch(
                 node.redis, node.budget, new BackoffPolicy(TestPool.LONG, TestPool.LONG, MAX_ATTEMPTS), "worker");
     }

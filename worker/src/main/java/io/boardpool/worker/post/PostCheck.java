@@ -44,13 +44,9 @@ public final class PostCheck {
 
     /** The author of an entry that may be malformed, as far as it can be told. */
     static String agentOf(Inbox.Entry entry) {
-        try {
-            return Json.readObject(entry.fields().getOrDefault("body", ""))
-                    .map(body -> Text.printable(Json.text(body, "agent_id"), 128))
-                    .orElse("");
-        } catch (NumberFormatException outOfRange) {
-            return "";
-        }
+        return Json.readObject(entry.fields().getOrDefault("body", ""))
+                .map(body -> Text.printable(Json.text(body, "agent_id"), 128))
+                .orElse("");
     }
 
     private static Admission check(Map<String, String> fields) throws MalformedPostException {
