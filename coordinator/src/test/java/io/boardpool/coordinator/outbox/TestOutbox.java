@@ -14,6 +14,7 @@ import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.TestPool.Node;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Allowance;
+import io.boardpool.coordinator.budget.Rulebook;
 import io.boardpool.coordinator.membership.Memory;
 import io.boardpool.coordinator.outbox.Admission.Mark;
 import io.boardpool.coordinator.outbox.Doubts.Evidence;
