@@ -17,6 +17,7 @@ import org.redisson.api.RedissonClient;
 import org.redisson.client.RedisException;
 import org.redisson.client.codec.StringCodec;
 import org.redisson.config.Config;
+import org.redisson.config.SslVerificationMode;
 
 /**
  * Redisson's fenced lock, on the same server as the rest of the pool's state. The lock belongs to a thread,
@@ -94,6 +95,15 @@ final class LeaderLock implements AutoCloseable {
                 .setNettyThreads(1)
                 .setCheckLockSyncedSlaves(false)
                 .setAddressResolverGroupFactory((datagrams, sockets, servers) -> DefaultAddressResolverGroup.INSTANCE);
+        if (redis.address().trust() != null) {
+            config.setSslTrustManagerFactory(redis.address().trust());
+        }
+        config.setSslVerificationMode(
+                switch (primary.getVerifyMode()) {
+                    case FULL -> SslVerificationMode.STRICT;
+                    case CA -> SslVerificationMode.CA_ONLY;
+                    case NONE -> SslVerificationMode.NONE;
+                });
         RedisCredentials credentials =
                 primary.getCredentialsProvider().resolveCredentials().block();
         if (credentials != null && credentials.hasPassword()) {

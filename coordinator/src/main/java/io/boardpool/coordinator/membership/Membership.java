@@ -60,14 +60,12 @@ public final class Membership {
                 .with("wait", member.waitOnColdStart())
                 .with("nonce", UUID.randomUUID().toString().substring(0, 6))
                 .with("timeout", allowance.requestTimeout())
-                .with("window", allowance.window());
+                .with("window", Math.max(allowance.window().toMillis(), memory.windowMs()));
         memory.holds().forEach(hold -> hold.addTo(args));
         Reply reply = redis.run(JOIN, args);
         Fields fields = reply.fields();
         if (reply.is("other_format")) {
-            throw new JoinRefusedException(
-                    "The pool '" + redis.pool() + "' holds data of format " + Text.printable(fields.text("format"), 20)
-                            + ", and this boardpool knows format 1. Upgrade boardpool.");
+            throw otherFormat(redis, fields.text("format"));
         }
         if (reply.is("other_board")) {
             throw new JoinRefusedException("--board is " + member.board() + ", but the pool '" + redis.pool()
@@ -102,7 +100,25 @@ public final class Membership {
                 epoch,
                 reply.fields().text("run_id"),
                 reply.fields().text("updated_at"),
+                reply.fields().number("window"),
                 reply.rows().stream().map(Hold::of).toList());
+    }
+
+    /**
+     * For commands that do not join.
+     *
+     * @throws JoinRefusedException if the pool's data is of a format that this version does not know
+     */
+    public static void checkFormat(Redis redis) {
+        String format = redis.call(commands -> commands.hget(redis.key(Key.META), "format"));
+        if (format != null && !format.equals("1")) {
+            throw otherFormat(redis, format);
+        }
+    }
+
+    private static JoinRefusedException otherFormat(Redis redis, String format) {
+        return new JoinRefusedException("The pool '" + redis.pool() + "' holds data of format "
+                + Text.printable(format, 20) + ", and this boardpool knows format 1. Upgrade boardpool.");
     }
 
     public void leave() {

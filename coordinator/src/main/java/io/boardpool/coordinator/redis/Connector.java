@@ -3,8 +3,10 @@ package io.boardpool.coordinator.redis;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisConnectionException;
+import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
+import io.lettuce.core.SslOptions;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.resource.ClientResources;
@@ -12,6 +14,7 @@ import io.netty.resolver.DefaultAddressResolverGroup;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.TrustManagerFactory;
 
 /** Opens connections to the primary. They never reconnect or buffer: a broken one is replaced by its owner. */
 final class Connector implements AutoCloseable {
@@ -25,7 +28,13 @@ final class Connector implements AutoCloseable {
 
     Connector(RedisAddress address) {
         this.address = address;
+        TrustManagerFactory trust = address.trust();
         client.setOptions(ClientOptions.builder()
+                .sslOptions((trust == null
+                                ? SslOptions.builder()
+                                : SslOptions.builder().trustManager(trust))
+                        .handshakeTimeout(Redis.TIMEOUT)
+                        .build())
                 .autoReconnect(false)
                 .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
                 .protocolVersion(ProtocolVersion.RESP2)
@@ -36,12 +45,20 @@ final class Connector implements AutoCloseable {
 
     /** The primary's own address; for Sentinel, as the first sentinel that answers names it. */
     RedisURI findPrimary() {
-        RedisURI given = address.uri();
-        given.setTimeout(Redis.TIMEOUT);
-        if (given.getSentinels().isEmpty()) {
-            return given;
+        if (!address.usesSentinel()) {
+            return address.uri();
         }
-        given.getSentinels().forEach(sentinel -> sentinel.setTimeout(Redis.TIMEOUT));
+        try {
+            return ask(address.uri());
+        } catch (RedisException e) {
+            if (!RedisUnavailableException.rootOf(e).startsWith("NOAUTH")) {
+                throw e;
+            }
+            return ask(address.withSentinelCredentials());
+        }
+    }
+
+    private RedisURI ask(RedisURI given) {
         try (var sentinel = client.connectSentinel(given)) {
             if (!(sentinel.sync().getMasterAddrByName(given.getSentinelMasterId())
                     instanceof InetSocketAddress found)) {

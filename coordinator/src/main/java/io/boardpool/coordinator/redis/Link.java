@@ -64,6 +64,24 @@ public final class Link implements AutoCloseable {
         return guarded(() -> connect().primary());
     }
 
+    /** Leaves a server that the sentinels no longer name. It may go on taking writes for seconds, all of them lost. */
+    void followSentinels() {
+        Open current = open.get();
+        if (current == null) {
+            return;
+        }
+        RedisURI named;
+        try {
+            named = connector.findPrimary();
+        } catch (RedisException noSentinelAnswers) {
+            return;
+        }
+        if (!named.getHost().equals(current.primary().getHost())
+                || named.getPort() != current.primary().getPort()) {
+            drop(current);
+        }
+    }
+
     private <T> T guarded(Supplier<T> work) {
         try {
             return breaker.executeSupplier(work);

@@ -68,6 +68,11 @@ public final class Redis implements AutoCloseable {
         return reply;
     }
 
+    /** Moves to the primary that the sentinels name, if that is another one. */
+    public void followSentinels() {
+        link.followSentinels();
+    }
+
     /** A connection of the caller's own, for blocking reads. Keep {@code BLOCK} well below {@link #TIMEOUT}. */
     public Link openLink() {
         return new Link(address, connector);

@@ -1,9 +1,21 @@
 package io.boardpool.coordinator.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.lettuce.core.RedisCredentials;
+import io.lettuce.core.RedisCredentialsProvider;
 import io.lettuce.core.RedisURI;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
 import java.util.regex.Pattern;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Where Redis is and how to sign in. Its text form never shows a password. */
 public final class RedisAddress {
@@ -11,8 +23,13 @@ public final class RedisAddress {
 
     private final RedisURI uri;
 
-    private RedisAddress(RedisURI uri) {
+    private final @Nullable TrustManagerFactory trust;
+
+    private RedisAddress(RedisURI uri, @Nullable TrustManagerFactory trust) {
         this.uri = uri;
+        this.trust = trust;
+        uri.setTimeout(Redis.TIMEOUT);
+        uri.getSentinels().forEach(sentinel -> sentinel.setTimeout(Redis.TIMEOUT));
     }
 
     /**
@@ -33,7 +50,80 @@ public final class RedisAddress {
         if (!SCHEME.matcher(uri).matches() || (host.contains(":") && !host.startsWith("["))) {
             throw new IllegalArgumentException(advice);
         }
-        return new RedisAddress(parsed);
+        return new RedisAddress(parsed, null);
+    }
+
+    /** Signs in with this password, as the user that the URI names, if it names one. */
+    public RedisAddress withPassword(String password) {
+        RedisCredentials given =
+                uri.getCredentialsProvider().resolveCredentials().block();
+        // Lettuce takes the "name" of redis://name@host for a password.
+        String user = given == null
+                ? null
+                : given.hasUsername()
+                        ? given.getUsername()
+                        : given.hasPassword() ? new String(given.getPassword()) : null;
+        RedisURI signed = copyOf(uri);
+        signed.setCredentialsProvider(RedisCredentialsProvider.from(() -> RedisCredentials.just(user, password)));
+        return new RedisAddress(signed, trust);
+    }
+
+    /**
+     * Trusts these certificate authorities, and no others.
+     *
+     * @throws IllegalArgumentException if the text holds no certificate, or the URI does not use TLS
+     */
+    public RedisAddress withAuthorities(String pem) {
+        if (!uri.isSsl()) {
+            throw new IllegalArgumentException("has no effect without TLS. Start --redis with rediss://.");
+        }
+        try {
+            KeyStore authorities = KeyStore.getInstance(KeyStore.getDefaultType());
+            authorities.load(null, null);
+            for (Certificate certificate : CertificateFactory.getInstance("X.509")
+                    .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))) {
+                authorities.setCertificateEntry("authority-" + authorities.size(), certificate);
+            }
+            if (authorities.size() == 0) {
+                throw new CertificateException();
+            }
+            TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            factory.init(authorities);
+            return new RedisAddress(uri, factory);
+        } catch (GeneralSecurityException | IOException e) {
+            throw new IllegalArgumentException("holds no certificate. Give the authority's, in PEM form.", e);
+        }
+    }
+
+    /** Null for the JVM's own authorities. */
+    public @Nullable TrustManagerFactory trust() {
+        return trust;
+    }
+
+    public boolean usesSentinel() {
+        return !uri.getSentinels().isEmpty();
+    }
+
+    /** The same, but signing in to the sentinels as to the primary. */
+    RedisURI withSentinelCredentials() {
+        RedisURI signed = copyOf(uri);
+        signed.getSentinels().forEach(sentinel -> sentinel.setCredentialsProvider(uri.getCredentialsProvider()));
+        return signed;
+    }
+
+    private static RedisURI copyOf(RedisURI uri) {
+        RedisURI copy = new RedisURI();
+        if (uri.getSentinels().isEmpty()) {
+            copy.setHost(uri.getHost());
+            copy.setPort(uri.getPort());
+        }
+        copy.setSentinelMasterId(uri.getSentinelMasterId());
+        copy.setDatabase(uri.getDatabase());
+        copy.setTimeout(uri.getTimeout());
+        copy.applySsl(uri);
+        copy.applyAuthentication(uri);
+        uri.getSentinels().forEach(sentinel -> copy.getSentinels().add(copyOf(sentinel)));
+        return copy;
     }
 
     RedisURI uri() {

@@ -15,12 +15,16 @@ public final class RedisUnavailableException extends RuntimeException {
 
     /** Names the innermost cause, which is the one that says what to mend. */
     public static RedisUnavailableException of(Object where, Throwable failure) {
+        return new RedisUnavailableException(
+                "Redis at " + where + " is not usable: " + rootOf(failure).replaceFirst("\\.$", ""), failure);
+    }
+
+    static String rootOf(Throwable failure) {
         Throwable root = failure;
         while (root.getCause() != null) {
             root = root.getCause();
         }
-        String why = requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
-        return new RedisUnavailableException(
-                "Redis at " + where + " is not usable: " + Text.printable(why, 200), failure);
+        return Text.printable(
+                requireNonNullElse(root.getMessage(), root.getClass().getSimpleName()), 200);
     }
 }

@@ -22,7 +22,7 @@ import net.jqwik.api.ShrinkingMode;
 class OutboxPropertyTest {
     /** The keys that do not grow with the number of posts, or are trimmed. */
     private static final List<Key> LASTING =
-            List.of(Key.META, Key.POLL, Key.INBOX, Key.RESULTS, Key.AGENTS, Key.BUDGET_POST);
+            List.of(Key.META, Key.LIMITS, Key.POLL, Key.INBOX, Key.RESULTS, Key.AGENTS, Key.BUDGET_POST);
 
     @Property(seed = "3", tries = 10, shrinking = ShrinkingMode.OFF)
     void whateverHappensEachPostLandsOnceInOrderOrIsToldAndThenAgesOut(@ForAll long seed) {

@@ -4,7 +4,6 @@ import io.boardpool.common.Text;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Rulebook;
-import io.boardpool.coordinator.membership.JoinRefusedException;
 import io.boardpool.coordinator.membership.Membership;
 import io.boardpool.coordinator.membership.ServerFacts;
 import io.boardpool.coordinator.redis.Redis;
@@ -62,8 +61,6 @@ final class DoctorCommand implements Callable<Integer> {
                 redis.useEpoch(membership.visit(new MemoryFiles(directory).load()));
                 doctor.examineBoard();
             }
-        } catch (JoinRefusedException e) {
-            throw new UsageException(String.valueOf(e.getMessage()));
         }
         return problems ? 1 : 0;
     }

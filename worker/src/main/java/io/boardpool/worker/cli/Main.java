@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.boardpool.common.Text;
+import io.boardpool.coordinator.membership.JoinRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.server.NoRedisException;
 import java.io.PrintWriter;
@@ -64,7 +65,7 @@ public final class Main {
                 .setParameterExceptionHandler(
                         (mistake, args) -> fail(mistake.getCommandLine(), explain(mistake, args), 2))
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    if (failure instanceof UsageException) {
+                    if (failure instanceof UsageException || failure instanceof JoinRefusedException) {
                         return fail(command, String.valueOf(failure.getMessage()), 2);
                     }
                     if (failure instanceof RedisUnavailableException) {

@@ -1,11 +1,13 @@
 package io.boardpool.worker.cli;
 
+import io.boardpool.coordinator.membership.Membership;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.server.EmbeddedRedis;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -35,6 +37,20 @@ final class PoolOptions {
                     + EmbeddedRedis.DEFAULT_PORT + ".")
     private int embeddedPort;
 
+    @Option(
+            names = "--redis-password-file",
+            paramLabel = "FILE",
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "The password for --redis, which then names at most the user: redis://USER@HOST.")
+    private @Nullable Path passwordFile;
+
+    @Option(
+            names = "--redis-ca-file",
+            paramLabel = "FILE",
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "A private certificate authority for rediss://, in PEM form.")
+    private @Nullable Path caFile;
+
     boolean isEmbedded() {
         return redis == null;
     }
@@ -45,14 +61,48 @@ final class PoolOptions {
         return embeddedPort;
     }
 
-    /** Connects on first use. */
+    /** For a command that does not join the pool. It refuses data of another format. */
     Redis open() {
+        Redis opened = openLazily();
+        try {
+            Membership.checkFormat(opened);
+        } catch (RuntimeException e) {
+            opened.close();
+            throw e;
+        }
+        return opened;
+    }
+
+    /** Connects on first use. */
+    Redis openLazily() {
         try {
             Key.checkPoolName(name);
         } catch (IllegalArgumentException e) {
             throw new UsageException("--name is " + e.getMessage());
         }
-        return new Redis(redis == null ? RedisAddress.parse("redis://127.0.0.1:" + embeddedPort()) : redis, name);
+        return new Redis(address(), name);
+    }
+
+    private RedisAddress address() {
+        if (redis == null) {
+            UsageException.require(
+                    passwordFile == null && caFile == null,
+                    "--redis is missing, and the embedded Redis takes no password or certificate.");
+            return RedisAddress.parse("redis://127.0.0.1:" + embeddedPort());
+        }
+        RedisAddress address = redis;
+        if (passwordFile != null) {
+            String password = TextInput.read(passwordFile);
+            UsageException.require(
+                    !password.isEmpty() && !password.contains("\n"),
+                    "--redis-password-file must hold one line: the password.");
+            address = address.withPassword(password);
+        }
+        try {
+            return caFile == null ? address : address.withAuthorities(TextInput.read(caFile));
+        } catch (IllegalArgumentException e) {
+            throw new UsageException("--redis-ca-file " + e.getMessage());
+        }
     }
 
     /** The pool's status, or an error if the name or the Redis is likely a wrong one. */

@@ -14,7 +14,7 @@ record RedisChoice(Redis redis, @Nullable EmbeddedRedis embedded) implements Aut
         UsageException.require(
                 !pool.isEmbedded() || System.getenv("KUBERNETES_SERVICE_HOST") == null,
                 "--redis is missing. In Kubernetes each pod would get a budget of its own, so name the Redis that all share.");
-        Redis redis = pool.open();
+        Redis redis = pool.openLazily();
         return new RedisChoice(
                 redis,
                 pool.isEmbedded()

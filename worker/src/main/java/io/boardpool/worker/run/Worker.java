@@ -33,6 +33,7 @@ import io.boardpool.worker.state.StateDirectory;
 import io.boardpool.worker.state.Vault;
 import java.net.BindException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
@@ -53,6 +54,7 @@ public final class Worker implements Health, AutoCloseable {
     private final Election election;
     private final Gateway gateway;
     private final LeaderRequests leaderRequests;
+    private final List<Loop> loops = new ArrayList<>();
     private final Loop heartbeat;
     private final Loop electing;
     private final Loop polling;
@@ -102,13 +104,20 @@ public final class Worker implements Health, AutoCloseable {
         posting = new Loop("post", postPace, outage, () -> ready ? dispatcher.dispatchOnce() : Duration.ofMillis(100));
         electing = new Loop("election", new Pace(), outage, this::electOnce, election::close);
         heartbeat = new Loop("heartbeat", new Pace(), outage, this::beatOnce);
+        loops.addAll(List.of(heartbeat, electing, polling, posting, frontDoor.loop()));
+        if (redis.address().usesSentinel()) {
+            loops.add(new Loop("sentinel", new Pace(), outage, () -> {
+                redis.followSentinels();
+                return BEAT;
+            }));
+        }
     }
 
     /** Opens the probes first, since Redis may take its time. */
     public synchronized void start() throws BindException {
         address = frontDoor.open();
 
-        loops().forEach(Loop::start);
+        loops.forEach(Loop::start);
     }
 
     /** Waits for as long as the worker runs. Returns only if the pool would not have it, with the reason. */
@@ -119,17 +128,13 @@ public final class Worker implements Health, AutoCloseable {
     @Override
     public boolean isLive() {
         return stopping
-                || loops().stream()
+                || loops.stream()
                         .allMatch(loop -> loop.turnedWithin(longestStep().plusMinutes(1)));
     }
 
     @Override
     public boolean isReady() {
         return ready && !stopping;
-    }
-
-    private List<Loop> loops() {
-        return List.of(heartbeat, electing, polling, posting, frontDoor.loop());
     }
 
     /** A request, a few slow calls to Redis, and some slack. A loop that takes longer is hanging. */
@@ -195,6 +200,7 @@ public final class Worker implements Health, AutoCloseable {
         polling.stopAndWait(Duration.ofNanos(end - System.nanoTime()));
         leaderRequests.drain(Duration.ofNanos(end - System.nanoTime()));
         heartbeat.stopAndWait(Redis.TIMEOUT);
+        loops.forEach(Loop::stop);
         frontDoor.close();
         try {
             if (ready) {

@@ -28,6 +28,7 @@ public final class MemoryFiles {
                                 json.required("epoch").asString(),
                                 Json.text(json, "run_id"),
                                 Json.text(json, "updated_at"),
+                                json.path("window_ms").asLong(0),
                                 holds(json)))
                 .orElse(Memory.NONE);
     }

@@ -77,9 +77,16 @@ public final class Presence {
     }
 
     private void join() {
-        String epoch = membership.join(memory);
+        String epoch;
+        try {
+            epoch = membership.join(memory);
+        } catch (JoinRefusedException e) {
+            // Without an epoch this worker also leaves the lock to those that belong here.
+            redis.useEpoch("");
+            throw e;
+        }
         if (!epoch.equals(memory.epoch())) {
-            remember(new Memory(epoch, "", memory.updatedAt(), memory.holds()));
+            remember(new Memory(epoch, "", memory.updatedAt(), memory.windowMs(), memory.holds()));
         }
         unrecorded.putAll(files.loadUnrecorded());
         unrecorded.values().forEach(backoff::restore);
