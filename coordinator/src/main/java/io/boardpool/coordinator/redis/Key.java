@@ -44,6 +44,12 @@ public enum Key {
     FEED("feed"),
     /** Stream, trimmed by age and length. */
     CHANGES("changes"),
+    /** Prefix of a hash for each consumer group of the Java client: how far it has come, and any gap still to tell. */
+    GROUP("group:"),
+    /** Prefix of a sorted set for each such group: its members, by the end of their leases. */
+    MEMBERS("members:"),
+    /** Prefix of a capped stream for each such group: the events that it gave up on. */
+    ASIDE("aside:"),
     /** Set: the agents that post through this pool. */
     AGENTS("agents"),
     /** Stream that agents append to. An entry is deleted when it becomes a {@link #POST}. */

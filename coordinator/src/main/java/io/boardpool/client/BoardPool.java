@@ -1,0 +1,171 @@
+package io.boardpool.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.boardpool.common.Json;
+import io.boardpool.common.Position;
+import io.boardpool.common.Post;
+import io.boardpool.common.PostResult;
+import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.feed.Replica;
+import io.boardpool.coordinator.feed.Snapshot;
+import io.boardpool.coordinator.outbox.Outbox;
+import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.coordinator.status.Inspector;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/**
+ * An agent's connection to a pool. Share one between threads; it reconnects by itself.
+ *
+ * <p>Unless it says otherwise, a method throws {@link PoolUnavailableException} while Redis is away. All throw {@link
+ * IllegalStateException} after {@link #close}, or if Redis holds a format that this client does not know.
+ */
+public final class BoardPool implements AutoCloseable {
+    private static final Pattern STREAM_ID = Pattern.compile("[0-9]{1,18}-[0-9]{1,18}");
+
+    private final Redis redis;
+    private final Pace pace;
+    private final Access access;
+    private final Followers followers;
+    private final Replica replica;
+    private final Outbox outbox;
+
+    private BoardPool(Redis redis, Pace pace) {
+        this.redis = redis;
+        this.pace = pace;
+        this.access = new Access(redis);
+        this.followers = new Followers(access::close);
+        this.replica = new Replica(new Feed(redis));
+        this.outbox = new Outbox(redis);
+    }
+
+    /** Connects to the pool named {@code main}, which is the workers' default. */
+    public static BoardPool connect(String redisUri) {
+        return connect(redisUri, "main");
+    }
+
+    /**
+     * Connects to a pool. No worker has to be up.
+     *
+     * @param redisUri the workers' {@code --redis}: {@code redis://}, {@code rediss://} or {@code redis-sentinel://}
+     * @param name the workers' {@code --name}
+     * @throws IllegalArgumentException if either is malformed
+     */
+    public static BoardPool connect(String redisUri, String name) {
+        return connect(redisUri, name, Pace.STANDARD);
+    }
+
+    static BoardPool connect(String redisUri, String name, Pace pace) {
+        RedisAddress address = checked("redisUri", () -> RedisAddress.parse(redisUri));
+        BoardPool pool = new BoardPool(new Redis(address, checked("name", () -> Key.checkPoolName(name))), pace);
+        try {
+            try {
+                pool.access.checkFormat();
+            } catch (PoolUnavailableException firstTry) {
+                // The first connection of a busy JVM can spend its whole timeout on loading classes.
+                pool.access.checkFormat();
+            }
+            return pool;
+        } catch (RuntimeException e) {
+            pool.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Lists the board, at no cost to the pool's budget. The client keeps a copy in memory, so that a later call usually
+     * reads only what has changed.
+     *
+     * @param timeout how long to wait for the pool to load the board, and for Redis if it is away
+     * @return empty if the board is still not loaded, which is not the same as an empty board
+     */
+    public Optional<Listing> list(Duration timeout) throws InterruptedException {
+        return access.poll(timeout, replica::current, Optional::isPresent)
+                .map(board -> new Listing(board.all().map(Snapshot.Entry::item).toList(), board.position()));
+    }
+
+    /**
+     * Works as one member of a consumer group, on the calling thread, until {@link #close} or an interrupt. It waits
+     * out any time that Redis is away.
+     *
+     * <p>Each group gets every change at least once. Its members, in any threads and processes, share the changes; a
+     * lone member gets them in order. A member keeps a change for as long as its listener takes. Once it has been
+     * dead, frozen or cut off from Redis for 30 seconds, the next free member takes the change over.
+     *
+     * @param group 1 to 64 letters, digits, dots, dashes or underscores, starting with a letter or digit
+     * @param from where a new group starts, usually {@link Listing#position}; one that exists goes on where it was
+     * @throws IllegalArgumentException if either is malformed
+     */
+    public void follow(String group, Position from, Listener listener) throws InterruptedException {
+        String name = checked("group", () -> Key.checkPoolName(group));
+        if (!STREAM_ID.matcher(from.streamId()).matches()) {
+            throw new IllegalArgumentException(
+                    "from has no valid stream id. Use the position of a listing or a change.");
+        }
+        Follower follower = new Follower(redis, name, from, requireNonNull(listener, "listener"), pace, followers);
+        followers.enter();
+        try {
+            follower.run();
+        } finally {
+            followers.exit();
+        }
+    }
+
+    /**
+     * Hands a post to the pool, and returns its id without waiting for the board. All agents share a few posts a
+     * minute, so write only when there is something to say. A post {@linkplain Post#withKey with a key} is safe to hand
+     * over again after a {@link PoolUnavailableException}.
+     */
+    public String post(Post post) {
+        return access.call(() -> outbox.submit(post));
+    }
+
+    /**
+     * Waits for a post's result, and for Redis if it is away. A timeout does not withdraw the post.
+     *
+     * @return the result, or after the timeout a state that is {@linkplain io.boardpool.common.PostState#isResult no
+     *     result} yet; empty if the pool has no such post, because it aged out or Redis lost it
+     */
+    public Optional<PostResult> awaitResult(String postId, Duration timeout) throws InterruptedException {
+        return access.poll(
+                timeout,
+                () -> outbox.find(postId).map(PostReport::result),
+                found -> found.isEmpty() || found.get().state().isResult());
+    }
+
+    /** The pool's status; empty if no worker has ever run under this name. */
+    public Optional<Status> status() {
+        return access.call(new Inspector(redis)::status)
+                .map(full -> new Status(
+                        full.hasLiveWorker(),
+                        full.holds().stream()
+                                .map(hold -> hold.kind() + ": " + hold.reason())
+                                .distinct()
+                                .toList(),
+                        full.posts().waiting() + full.posts().inbox(),
+                        Json.write(full)));
+    }
+
+    /**
+     * Makes every {@link #follow} return once its listener has finished what it has in hand, and waits up to 10 seconds
+     * for that. The connection closes after the last of them. A listener may call this too. Groups stay in Redis.
+     */
+    @Override
+    public void close() {
+        followers.stop();
+    }
+
+    private static <T> T checked(String parameter, Supplier<T> parse) {
+        try {
+            return parse.get();
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(parameter + " is " + e.getMessage(), e);
+        }
+    }
+}

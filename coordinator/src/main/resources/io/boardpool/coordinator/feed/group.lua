@@ -1,0 +1,27 @@
+-- What the scripts of a consumer group share. An entry's delivery count is the number of its present attempt.
+-- A: group, member, lease (ms), attempts (the most that an entry gets)
+
+local GROUP, MEMBERS, ASIDE = K.group .. A.group, K.members .. A.group, K.aside .. A.group
+
+local function renew_lease() redis.call('ZADD', MEMBERS, now + A.lease, A.member) end
+
+local function event_at(id)
+  local entry = redis.call('XRANGE', K.changes, id, id)[1]
+  return entry and unflatten(entry[2])
+end
+
+-- The id and attempt of the oldest entry that a member holds. Nothing if it holds none, or the group is gone.
+local function held_by(member)
+  local pending = redis.pcall('XPENDING', K.changes, A.group, '-', '+', 1, member)[1]
+  if pending then return pending[1], pending[4] end
+end
+
+-- Gives the caller the entry for its next attempt. One that is set aside stays pending until the caller was told.
+-- The entry must have its body, or XCLAIM would drop it without a word.
+local function count_failure(id, event, attempt, reason)
+  if attempt == tonumber(A.attempts) then
+    redis.call('XADD', ASIDE, 'MAXLEN', 1000, '*', 'entry', id, 'reason', reason, unpack(flatten(event)))
+  end
+  redis.call('XCLAIM', K.changes, A.group, A.member, 0, id, 'RETRYCOUNT', attempt + 1, 'JUSTID')
+  return attempt + 1
+end

@@ -1,0 +1,274 @@
+package io.boardpool.coordinator.feed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.Position;
+import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.redis.Key;
+import io.lettuce.core.Range;
+import io.lettuce.core.XReadArgs.StreamOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class GroupMemberTest {
+    @AutoClose
+    private final TestPool pool = new TestPool();
+
+    private final TestLeader leader = new TestLeader(pool);
+    private final Position start = leader.baseline();
+    private final String changes = pool.key(Key.CHANGES);
+    private final String members = pool.key(Key.MEMBERS) + "g";
+    private final String aside = pool.key(Key.ASIDE) + "g";
+    private final GroupMember ann = member("g", start);
+    private final GroupMember bob = member("g", start);
+
+    @Test
+    void aNewGroupStartsAtItsPositionAndAnOldOneWhereItWas() {
+        Position listed = leader.add("history");
+        leader.add("a");
+        assertThat(drain(member("g", listed))).containsExactly("a");
+
+        Position later = leader.add("b");
+        assertThat(drain(member("g", later))).containsExactly("b");
+    }
+
+    @Test
+    void membersShareTheChangesWithoutAGapAndEachGroupGetsAll() {
+        leader.add("a", "b", "c");
+        Work.Event first = (Work.Event) ann.take();
+        assertThat(word(bob.take())).isEqualTo("b");
+        ann.done(first);
+
+        assertThat(drain(ann)).containsExactly("c");
+        assertThat(drain(member("other", start))).containsExactly("a", "b", "c");
+    }
+
+    @Test
+    void repeatedCallsLoseNothingAndCountOnce() {
+        leader.add("a", "b");
+        Work.Event event = (Work.Event) ann.take();
+        assertThat(ann.take()).isEqualTo(event);
+
+        ann.failed(event, "no");
+        ann.failed(event, "no");
+        assertThat(((Work.Event) ann.take()).attempt()).isEqualTo(2);
+    }
+
+    @Test
+    void onlyADeadMembersEntryIsTakenOver() {
+        leader.add("a");
+        Work.Event event = (Work.Event) ann.take();
+        assertThat(drain(bob)).isEmpty();
+
+        endLeases();
+        assertThat(word(bob.take())).isEqualTo("a");
+        ann.failed(event, "too late");
+        assertThat(drain(ann)).isEmpty();
+        assertThat(drain(bob)).containsExactly("a");
+    }
+
+    @Test
+    void aLeavingMemberHandsOnItsEntryAtOnce() {
+        leader.add("a");
+        ann.take();
+        ann.leave();
+        assertThat(drain(bob)).containsExactly("a");
+
+        bob.leave();
+        assertThat(pool.commands().xinfoConsumers(changes, "g")).isEmpty();
+        assertThat(pool.commands().zcard(members)).isZero();
+    }
+
+    @Test
+    void deadMembersDoNotPileUp() {
+        for (int n = 0; n < 5; n++) {
+            leader.add("t" + n);
+            drain(member("g", start));
+        }
+        member("g", start).take();
+        endLeases();
+        ann.take();
+
+        assertThat(pool.commands().xinfoConsumers(changes, "g")).isEmpty();
+        assertThat(pool.commands().zcard(members)).isOne();
+    }
+
+    @Test
+    void anEntryThatKillsItsMembersIsSetAsideOnceAndToldUntilHeard() {
+        leader.add("poison", "b");
+        for (int n = 0; n < GroupMember.ATTEMPTS; n++) {
+            assertThat(word(member("g", start).take())).isEqualTo("poison");
+            endLeases();
+        }
+        assertThat(word(ann.take())).isEqualTo("aside poison");
+        endLeases();
+
+        assertThat(drain(bob)).containsExactly("aside poison", "b");
+        assertThat(pool.commands().xrange(aside, Range.unbounded()))
+                .singleElement()
+                .satisfies(entry -> assertThat(entry.getBody())
+                        .containsEntry("id", "poison")
+                        .containsEntry("reason", "its member died or left"));
+    }
+
+    @Test
+    void whatIsSetAsideIsBounded() {
+        IntStream.range(0, 1000).forEach(n -> pool.commands().xadd(aside, Map.of("id", "old")));
+        leader.add("a");
+        for (int n = 0; n < GroupMember.ATTEMPTS; n++) {
+            ann.failed((Work.Event) ann.take(), "no");
+        }
+        assertThat(drain(ann)).containsExactly("aside a");
+        assertThat(pool.commands().xlen(aside)).isEqualTo(1000);
+    }
+
+    @Test
+    void trimmedEntriesAreAGapEvenIfNoneFollows() {
+        leader.add("a", "b");
+        leader.trimTo(1);
+        assertThat(drain(ann)).containsExactly("gap trimmed", "b");
+
+        leader.add("c");
+        leader.trimTo(0);
+        assertThat(drain(ann)).containsExactly("gap trimmed");
+
+        leader.add("d");
+        assertThat(drain(ann)).containsExactly("d");
+        leader.trimTo(0);
+        assertThat(drain(ann)).isEmpty();
+    }
+
+    @Test
+    void aPendingEntryWithoutABodyIsAGap() {
+        leader.add("a", "b");
+        Work.Event event = (Work.Event) ann.take();
+        leader.trimTo(1);
+        ann.failed(event, "no");
+        endLeases();
+
+        assertThat(drain(bob)).containsExactly("gap trimmed", "b");
+    }
+
+    @Test
+    void aGapHoldsTheGroupBackAndOutlivesItsMember() {
+        leader.add("a", "b");
+        leader.trimTo(1);
+        assertThat(ann.take()).isEqualTo(new Work.Missed("trimmed"));
+        bob.gapDone();
+        assertThat(bob.take()).isEqualTo(new Work.Blocked());
+
+        endLeases();
+        assertThat(drain(bob)).containsExactly("gap trimmed", "b");
+    }
+
+    @Test
+    void anotherEpochIsOneGapEvenIfItsBaselineWasTrimmed() {
+        leader.add("old");
+        leader.newEpoch();
+        leader.baseline();
+        leader.add("new");
+        assertThat(drain(ann)).containsExactly("old", "gap baseline", "new");
+
+        leader.trimTo(1);
+        assertThat(drain(member("late", start))).containsExactly("gap baseline", "new");
+    }
+
+    @Test
+    void aVanishedGroupGoesOnWhereItWas() {
+        leader.add("a");
+        drain(ann);
+        pool.commands().xgroupDestroy(changes, "g");
+        leader.add("b");
+
+        assertThat(drain(bob)).containsExactly("gap reset", "b");
+        assertThat(drain(ann)).isEmpty();
+    }
+
+    @Test
+    void aVanishedStreamIsAGap() {
+        leader.add("a");
+        Work.Event event = (Work.Event) ann.take();
+        pool.delete(Key.CHANGES);
+        ann.failed(event, "no");
+        assertThat(drain(ann)).containsExactly("gap reset");
+
+        TestPool.eventually()
+                .until(() -> pool.nowMs() > Long.parseLong(event.entry().replaceAll("-.*", "")));
+        leader.add("b");
+        assertThat(drain(ann)).containsExactly("b");
+    }
+
+    @Test
+    void afterDataLossTheGapWaitsForItemsToList() {
+        drain(ann);
+        pool.loseData();
+        assertThat(ann.take()).isEqualTo(new Work.Blocked());
+
+        leader.newEpoch();
+        leader.baseline();
+        leader.add("a");
+        assertThat(drain(ann)).containsExactly("gap baseline", "a");
+    }
+
+    @Test
+    void aLossIsToldEvenIfANewcomerFoundsTheGroupAgain() {
+        drain(ann);
+        drain(bob);
+        pool.loseData();
+        leader.newEpoch();
+        assertThat(drain(member("g", leader.baseline()))).isEmpty();
+
+        assertThat(drain(ann)).containsExactly("gap reset");
+        assertThat(drain(bob)).isEmpty();
+    }
+
+    @Test
+    void anOperatorCanRewindAGroup() {
+        Position first = leader.add("a");
+        leader.add("b");
+        drain(ann);
+        pool.commands().xgroupSetid(StreamOffset.from(changes, first.streamId()), "g");
+
+        assertThat(drain(ann)).containsExactly("b");
+    }
+
+    @Test
+    void anEntryThatIsNoEventIsPassedOver() {
+        pool.commands().xadd(changes, Map.of("path", "/thread"));
+        leader.add("a");
+        assertThat(ann.take()).isEqualTo(new Work.Idle());
+        assertThat(drain(ann)).containsExactly("a");
+    }
+
+    private GroupMember member(String group, Position from) {
+        return new GroupMember(leader.node().redis, group, from, TestPool.LONG);
+    }
+
+    private void endLeases() {
+        pool.commands().zrange(members, 0, -1).forEach(id -> pool.commands().zadd(members, 1.0, id));
+    }
+
+    private static List<String> drain(GroupMember member) {
+        List<String> told = new ArrayList<>();
+        for (Work work = member.take(); !(work instanceof Work.Idle) && told.size() < 20; work = member.take()) {
+            told.add(word(work));
+            if (work instanceof Work.Event event) {
+                member.done(event);
+            } else {
+                member.gapDone();
+            }
+        }
+        return told;
+    }
+
+    private static String word(Work work) {
+        if (work instanceof Work.Event event) {
+            return (event.setAside() ? "aside " : "") + event.fields().text("id");
+        }
+        return work instanceof Work.Missed missed ? "gap " + missed.kind() : work.toString();
+    }
+}
