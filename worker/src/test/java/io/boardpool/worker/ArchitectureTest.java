@@ -4,7 +4,6 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import io.boardpool.coordinator.redis.Link;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.worker.board.Gateway;
@@ -26,7 +25,7 @@ class ArchitectureTest {
             "(io\\.javalin|org\\.eclipse\\.jetty|jakarta\\.servlet|com\\.sun\\.net\\.httpserver)\\..*";
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/test-classes"))
             .importPackages("io.boardpool");
 
     @Test

@@ -24,6 +24,7 @@ public final class Inbox {
 
     private static final Script PEEK = Script.load("outbox/peek");
     private static final Script ADMIT = Script.load("outbox/admit");
+    private static final Script ORDER_RETRY = Script.load("outbox/order_retry");
     private static final String FIELD = "field:";
 
     /**
@@ -71,6 +72,13 @@ public final class Inbox {
                 agent,
                 Text.printable(entry.fields().getOrDefault("path", ""), 200),
                 Text.printable(entry.fields().getOrDefault("key", ""), 256));
+    }
+
+    /** Carries out an entry whose one field is {@code retry}. Returns false if another worker got there first. */
+    public boolean obeyRetry(Entry entry) {
+        String post = Text.printable(entry.fields().getOrDefault("retry", ""), 64);
+        return !redis.run(ORDER_RETRY, new Args().with("id", entry.id()).with("post", post))
+                .is("gone");
     }
 
     List<String> ids() {

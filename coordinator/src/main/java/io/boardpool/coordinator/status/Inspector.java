@@ -53,6 +53,10 @@ public final class Inspector {
                 polling(rows(reply, "poll").get(0), rows(reply, "limits").get(0)),
                 posts(pool, rows(reply, "agent")),
                 pool.number("readers"),
+                rows(reply, "group").stream()
+                        .map(row -> new PoolStatus.Group(
+                                row.text("name"), row.number("members"), row.number("behind"), row.number("pending")))
+                        .toList(),
                 pool.number("items"),
                 pool.number("seq")));
     }
@@ -109,7 +113,8 @@ public final class Inspector {
                 pool.number("doubts"),
                 pool.number("attention"),
                 pool.number("inbox"),
-                byAgent);
+                byAgent,
+                pool.time("oldest_ms"));
     }
 
     private static PoolStatus.Polling polling(Fields poll, Fields limits) {

@@ -27,6 +27,7 @@ public record PoolStatus(
         Polling poll,
         Posts posts,
         long readsWaiting,
+        List<Group> groups,
         long items,
         long seq) {
     /** A worker beats once a second, and counts as silent after this long. */
@@ -38,8 +39,23 @@ public record PoolStatus(
      * @param waiting the unfinished posts, those in doubt included
      * @param inbox the entries that no worker has admitted yet
      * @param byAgent the waiting posts of the agents that have the most
+     * @param oldest when the oldest waiting post was submitted
      */
-    public record Posts(long waiting, long inDoubt, long givenUp, long inbox, Map<String, Long> byAgent) {}
+    public record Posts(
+            long waiting,
+            long inDoubt,
+            long givenUp,
+            long inbox,
+            Map<String, Long> byAgent,
+            @Nullable Instant oldest) {}
+
+    /**
+     * One of the first twenty consumer groups.
+     *
+     * @param behind the events that no member has been given yet
+     * @param pending those given out and not yet acknowledged
+     */
+    public record Group(String name, long members, long behind, long pending) {}
 
     public boolean hasLiveWorker() {
         return workers.stream()

@@ -62,6 +62,13 @@ public final class Summary {
                 "changes",
                 status.seq() == 0 ? "no baseline yet" : "seq " + status.seq() + ", " + status.items() + " items");
         lines.put("posts", posts(status.posts()));
+        lines.put(
+                "consumers",
+                list(
+                        status.groups().stream()
+                                .map(group -> Text.printable(group.name(), 24) + " (" + group.behind() + " behind, "
+                                        + group.pending() + " pending)"),
+                        ", "));
         return lines;
     }
 

@@ -2,8 +2,9 @@
 -- Reads all that the status shows, at one moment.
 -- Reply: empty | status {now, board, epoch, seq, items, paused, quarantine, quarantine_ms},
 --   and rows told apart by `row`: leader, poll, limits, worker {id, version, seen_ms}, budget {method, free, ...},
---   agent {id, waiting}
+--   agent {id, waiting}, group {name, members, pending, behind}
 --#include budget/usage
+--#include status/consumers
 
 local meta, limits = hash(K.meta), hash(K.limits)
 if not meta.epoch then return reply('empty') end
@@ -39,8 +40,18 @@ for _, method in ipairs({ 'GET', 'POST' }) do
   end
 end
 
+for _, group in ipairs(consumer_groups(hash(K.feed))) do add('group', group) end
+
+-- A post's id begins with the time of its submission.
+local oldest
+local function consider(id) oldest = id and math.min(oldest or now, tonumber(string.match(id, '^%d+'))) or oldest end
+consider((redis.call('XRANGE', K.inbox, '-', '+', 'COUNT', 1)[1] or {})[1])
+
 local agents = {}
-for agent, waiting in pairs(hash(K.queued)) do agents[#agents + 1] = { id = agent, waiting = tonumber(waiting) } end
+for agent, waiting in pairs(hash(K.queued)) do
+  agents[#agents + 1] = { id = agent, waiting = tonumber(waiting) }
+  consider(redis.call('LINDEX', K.queue .. agent, 0))
+end
 table.sort(agents, function(a, b) return a.waiting > b.waiting or (a.waiting == b.waiting and a.id < b.id) end)
 for i = 1, math.min(#agents, 8) do add('agent', agents[i]) end
 
@@ -54,7 +65,7 @@ return reply('status', {
   seq = redis.call('HGET', K.feed, 'seq'), items = redis.call('HLEN', K.items),
   unfinished = redis.call('ZCARD', K.unfinished), doubts = redis.call('ZCARD', K.doubts),
   attention = redis.call('ZCARD', K.attention), inbox = redis.call('XLEN', K.inbox),
-  readers = redis.call('ZCARD', K.readers),
+  oldest_ms = oldest, readers = redis.call('ZCARD', K.readers),
   paused = reason(K.paused), paused_ms = redis.call('PTTL', K.paused),
   quarantine = reason(K.quarantine), quarantine_ms = redis.call('PTTL', K.quarantine),
 }, rows)

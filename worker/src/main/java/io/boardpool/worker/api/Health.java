@@ -1,10 +1,15 @@
 package io.boardpool.worker.api;
 
-/** What an orchestrator asks of a worker. Neither answer depends on the board or on leading. */
+/** What a worker says of itself to an orchestrator or a monitor. */
 public interface Health {
     /** Whether the worker's loops turn. It never depends on Redis: a restart would not bring Redis back. */
     boolean isLive();
 
-    /** Whether the worker has joined the pool and is not stopping. */
+    /** Whether the worker has joined the pool and is not stopping. It never depends on the board or on leading. */
     boolean isReady();
+
+    /** Whether Redis took the last heartbeat. One that is read-only or full still answers reads. */
+    boolean isInTouch();
+
+    boolean leads();
 }

@@ -4,6 +4,7 @@ import io.boardpool.common.Method;
 import io.boardpool.common.Text;
 import io.boardpool.coordinator.backoff.Setback;
 import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.budget.RequestRecord;
 import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import java.time.Duration;
@@ -47,6 +48,7 @@ public final class Gateway {
             .readTimeout(Duration.ZERO)
             .writeTimeout(Duration.ZERO)
             .build();
+    private final Tally tally = new Tally();
     private volatile Robots robots = Robots.NONE;
     private volatile boolean stopping;
 
@@ -55,6 +57,10 @@ public final class Gateway {
         this.settings = settings;
         this.budget = budget;
         this.setbacks = setbacks;
+    }
+
+    public Tally tally() {
+        return tally;
     }
 
     public Robots robots() {
@@ -152,9 +158,11 @@ public final class Gateway {
         }
         first.accept(outcome);
         afterFirst.forEach(setbacks);
+        RequestRecord record = exchange.record(url, outcome);
+        tally.count(request.method(), record.status());
         try {
             budget.adopt(request.method(), exchange.policies());
-            budget.finish(token, exchange.record(url, outcome));
+            budget.finish(token, record);
         } catch (RedisUnavailableException e) {
             // The token just comes back later. The outcome matters more than the log.
             LOG.debug("Could not report {}", request, e);

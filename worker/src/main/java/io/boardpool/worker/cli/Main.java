@@ -30,6 +30,8 @@ import picocli.CommandLine.ParameterException;
         subcommands = {
             RunCommand.class,
             StatusCommand.class,
+            PauseCommand.class,
+            ResumeCommand.class,
             TailCommand.class,
             PostCommand.class,
             OutboxCommand.class,

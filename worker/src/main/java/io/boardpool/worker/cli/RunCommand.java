@@ -9,6 +9,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "run",
@@ -23,9 +24,20 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     private PoolOptions pool;
 
+    enum LogFormat {
+        TEXT,
+        JSON
+    }
+
+    @Option(names = "--log-format", paramLabel = "text|json", defaultValue = "text", description = "Default: text.")
+    private LogFormat logFormat;
+
     @Override
     public Integer call() {
         WorkerSettings settings = options.settings(System.getenv());
+        if (logFormat == LogFormat.JSON) {
+            JsonLog.use(settings.member().id());
+        }
         RedisChoice redis = RedisChoice.open(pool, settings.stateDirectory());
         Worker worker = new Worker(settings, redis.redis(), redis::revive);
         Runtime.getRuntime()

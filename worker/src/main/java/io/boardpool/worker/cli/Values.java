@@ -42,6 +42,7 @@ final class Values {
         register(commands, int.class, Values::whole);
         register(commands, Integer.class, Values::whole);
         register(commands, HttpSettings.Anonymous.class, text -> oneOf(HttpSettings.Anonymous.values(), text));
+        register(commands, RunCommand.LogFormat.class, text -> oneOf(RunCommand.LogFormat.values(), text));
         register(commands, ProbeMode.class, text -> oneOf(ProbeMode.values(), text));
         register(commands, RunOptions.ColdStart.class, text -> oneOf(RunOptions.ColdStart.values(), text));
     }

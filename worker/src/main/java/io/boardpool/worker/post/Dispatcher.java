@@ -8,6 +8,7 @@ import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.loop.Pace;
 import io.boardpool.worker.loop.Threads;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
@@ -70,6 +71,9 @@ public final class Dispatcher {
     }
 
     private boolean admit(Inbox.Entry entry) {
+        if (entry.fields().keySet().equals(Set.of("retry"))) {
+            return inbox.obeyRetry(entry);
+        }
         try {
             return inbox.admit(entry.id(), PostCheck.check(entry), bounds);
         } catch (MalformedPostException e) {

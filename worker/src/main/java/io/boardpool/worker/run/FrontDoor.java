@@ -12,6 +12,7 @@ import io.boardpool.worker.loop.Loop;
 import io.boardpool.worker.loop.Outage;
 import io.boardpool.worker.loop.Pace;
 import io.boardpool.worker.mcp.McpEndpoint;
+import io.boardpool.worker.metrics.MetricsEndpoint;
 import io.boardpool.worker.proxy.Proxy;
 import io.boardpool.worker.service.ChangeHub;
 import io.boardpool.worker.service.Services;
@@ -48,7 +49,9 @@ final class FrontDoor {
                 health,
                 services,
                 proxy,
-                List.of(new McpEndpoint(services, worker.member().version()).route()));
+                List.of(
+                        new McpEndpoint(services, worker.member().version()).route(),
+                        new MetricsEndpoint(services, gateway.tally(), health).route()));
     }
 
     Loop loop() {

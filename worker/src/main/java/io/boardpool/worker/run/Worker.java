@@ -64,6 +64,7 @@ public final class Worker implements Health, AutoCloseable {
     private final FrontDoor frontDoor;
     private volatile String address = "";
     private volatile boolean ready;
+    private volatile boolean inTouch;
     private volatile boolean stopping;
 
     /** {@code reviveRedis} is called while Redis is away, and starts the embedded one again. */
@@ -137,6 +138,16 @@ public final class Worker implements Health, AutoCloseable {
         return ready && !stopping;
     }
 
+    @Override
+    public boolean isInTouch() {
+        return inTouch;
+    }
+
+    @Override
+    public boolean leads() {
+        return election.term().isPresent();
+    }
+
     /** A request, a few slow calls to Redis, and some slack. A loop that takes longer is hanging. */
     private Duration longestStep() {
         return settings.allowance()
@@ -148,13 +159,16 @@ public final class Worker implements Health, AutoCloseable {
     private Duration beatOnce() {
         try {
             presence.beat();
+            inTouch = true;
         } catch (JoinRefusedException e) {
+            inTouch = false;
             if (!ready) {
                 refusal.complete(String.valueOf(e.getMessage()));
                 return BEAT;
             }
             throw new RedisUnavailableException(String.valueOf(e.getMessage()).replaceFirst("\\.$", ""), e);
         } catch (RedisUnavailableException e) {
+            inTouch = false;
             reviveRedis.run();
             throw e;
         }
@@ -167,16 +181,16 @@ public final class Worker implements Health, AutoCloseable {
             ready = true;
         }
         outage.worked();
-        if (election.term().isPresent()) {
+        if (leads()) {
             inspector.status().ifPresent(inspector::show);
         }
         return BEAT;
     }
 
     private Duration electOnce() {
-        boolean led = election.term().isPresent();
+        boolean led = leads();
         Duration next = election.electOnce(polling.turnedWithin(longestStep()));
-        if (!led && election.term().isPresent()) {
+        if (!led && leads()) {
             pollPace.wake();
         }
         return next;

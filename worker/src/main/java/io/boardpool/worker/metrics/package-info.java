@@ -1,0 +1,8 @@
+/**
+ * Prometheus metrics, made from the status at each scrape. Every worker reports the pool's figures as well as its
+ * own, so take their maximum and not their sum. No label holds an agent, a path or any board text.
+ */
+@NullMarked
+package io.boardpool.worker.metrics;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,169 @@
+package io.boardpool.worker.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.Json;
+import io.boardpool.common.Post;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.server.RedisInstall;
+import io.boardpool.worker.practice.Answer;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** Runs every line of docs/runbook.md, as it stands there, through a shell and the real redis-cli. */
+class RunbookIT {
+    private static final Pattern SECTION = Pattern.compile("(?ms)^## ([^\n]+)\n(?:(?!^## ).)*?^```sh\n(.*?)^```");
+
+    @org.junit.jupiter.api.extension.RegisterExtension
+    final Pool pool = new Pool();
+
+    private final Map<String, String> unrun = new LinkedHashMap<>();
+
+    @Test
+    void everyLineDoesWhatItsHeadingSaysAndTheLimitHolds() throws Exception {
+        SECTION.matcher(Files.readString(Path.of("../docs/runbook.md")))
+                .results()
+                .forEach(section -> unrun.put(section.group(1), section.group(2)));
+        String[] slow = {"--probe=off", "--read-interval=1h", "--log-format=json"};
+        WorkerProcess first = pool.start("first", slow);
+        WorkerProcess second = pool.start("second", slow);
+        pool.awaitJoined(first, second);
+        pool.awaitChanges(1);
+
+        pauseAndResume();
+        forceARead();
+        clearABackoff();
+        mute();
+        handOver();
+        retry();
+        removeAGroup(first);
+        run("Follow a board that has moved");
+        assertThat(pool.hash(Key.META)).doesNotContainKey("board");
+
+        assertThat(unrun).isEmpty();
+        assertThat(first.log().lines().map(Json::read))
+                .isNotEmpty()
+                .allSatisfy(
+                        line -> assertThat(line.propertyNames()).containsExactly("time", "level", "worker", "message"));
+    }
+
+    private void pauseAndResume() throws Exception {
+        run("Pause");
+        String id = post("ann", "while paused");
+        Pool.await("the status")
+                .until(() -> status("holds").contains("being moved")
+                        && status("posts").contains("ann 1"));
+        assertThat(run("Who leads, why is nothing being sent, and when will it resume?"))
+                .contains(pool.leader() + " since 20", "paused until an operator resumes: the board is being moved");
+        assertThat(state(id)).isEqualTo("waiting");
+        run("Resume");
+        awaitState(id, "sent");
+
+        assertThat(pool.run("pause", "for", "a", "test", "--for=1h").out()).contains("paused until 20", "for a test");
+        assertThat(pool.run("resume").out()).isEqualTo("holds: none\n");
+        pool.awaitChanges(2);
+    }
+
+    private void forceARead() throws Exception {
+        pool.board().forum().openThread("stranger", "unseen", "until a read is forced");
+        run("Force a read");
+        pool.awaitChanges(3);
+    }
+
+    private void clearABackoff() throws Exception {
+        pool.board().intercept((arrival, own) -> Answer.json(503, "{}").withHeader("Retry-After", "86400"));
+        pool.redis().commands().hset(pool.key(Key.POLL), "force_read", "1");
+        Pool.await("the hold").until(() -> status("holds").contains("GET backoff until"));
+        pool.board().intercept((arrival, own) -> own.get());
+        String id = post("ann", "after the backoff");
+        run("Clear a backoff");
+        awaitState(id, "sent");
+        pool.awaitChanges(4);
+    }
+
+    private void mute() throws Exception {
+        run("Mute an agent", "AGENT", "bob");
+        awaitState(post("bob", "while muted"), "rejected");
+        run("Unmute an agent", "AGENT", "bob");
+        awaitState(post("bob", "no longer muted"), "sent");
+    }
+
+    private void handOver() throws Exception {
+        String old = pool.leader();
+        run("Hand over leadership");
+        Pool.await("the other worker to lead").until(() -> !Set.of("", old).contains(pool.leader()));
+    }
+
+    private void retry() throws Exception {
+        pool.board().intercept((arrival, own) -> arrival.method().equals("POST") ? Answer.json(400, "{}") : own.get());
+        String id = post("ann", "refused at first");
+        awaitState(id, "failed");
+        pool.board().intercept((arrival, own) -> own.get());
+        assertThat(run("Retry a post", "POST_ID", id)).contains(id, "refused at first");
+        awaitState(id, "sent");
+        awaitState(pool.redis().commands().xadd(pool.key(Key.INBOX), "retry", id), "rejected");
+    }
+
+    private void removeAGroup(WorkerProcess worker) throws Exception {
+        pool.awaitChanges(6);
+        pool.redis()
+                .commands()
+                .xgroupCreate(io.lettuce.core.XReadArgs.StreamOffset.from(pool.key(Key.CHANGES), "0"), "dead");
+        Pool.await("the group").until(() -> status("consumers").equals("dead (6 behind, 0 pending)"));
+        try (InputStream metrics = URI.create(worker.url() + "/metrics").toURL().openStream()) {
+            assertThat(new String(metrics.readAllBytes(), UTF_8))
+                    .contains(
+                            "boardpool_consumer_lag{group=\"dead\",pool=\"main\"} 6.0",
+                            "boardpool_tokens_limit{method=\"POST\",pool=\"main\"} 8.0",
+                            "boardpool_requests_total{method=\"GET\",pool=\"main\",status=\"429\"} 0.0",
+                            "boardpool_hold_remaining_seconds{kind=\"paused\",method=\"GET\",pool=\"main\"} 0.0",
+                            "boardpool_outbox_posts{pool=\"main\",state=\"given_up\"} 0.0",
+                            "boardpool_redis_up{pool=\"main\"} 1.0");
+        }
+        run("Remove a dead consumer group", " GROUP", " dead");
+        Pool.await("the group to go").until(() -> status("consumers").equals("none"));
+    }
+
+    private String run(String heading) throws Exception {
+        return run(heading, "", "");
+    }
+
+    private String run(String heading, String placeholder, String value) throws Exception {
+        String cli =
+                RedisInstall.obtain().cliCommand() + " -e -p " + pool.redis().port();
+        String lines = unrun.remove(heading).replace(placeholder, value).replace("redis-cli", cli);
+        Process shell =
+                new ProcessBuilder("sh", "-ec", lines).redirectErrorStream(true).start();
+        String output = new String(shell.getInputStream().readAllBytes(), UTF_8);
+        assertThat(shell.waitFor()).as(output).isZero();
+        return output;
+    }
+
+    private String post(String agent, String title) {
+        return pool.redis()
+                .commands()
+                .xadd(
+                        pool.key(Key.INBOX),
+                        Post.thread(agent, title, "The text of " + title).toFields());
+    }
+
+    private String status(String line) {
+        return pool.hash(Key.STATUS).getOrDefault(line, "");
+    }
+
+    private String state(String id) {
+        return pool.redis().commands().hget(pool.key(Key.POST) + id, "state");
+    }
+
+    private void awaitState(String id, String state) {
+        Pool.await("post " + id + " to be " + state).until(() -> state.equals(state(id)));
+    }
+}
