@@ -1,0 +1,78 @@
+package io.boardpool.worker.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.boardpool.common.Json;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/** A raw connection, which reads only when it is asked to. */
+final class Line implements AutoCloseable {
+    private final Socket socket = new Socket();
+    private final BufferedReader in;
+
+    Line(int port, String request) {
+        try {
+            socket.setReceiveBufferSize(64 * 1024);
+            socket.setSoTimeout(30_000);
+            socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+            socket.getOutputStream().write(request.getBytes(UTF_8));
+            in = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Reads the response's head. */
+    int status() {
+        return Integer.parseInt(block().get(0).split(" ", -1)[1]);
+    }
+
+    /** The fields of the next server-sent event that has data; empty at the end of the stream. */
+    Map<String, String> event() {
+        for (List<String> block = block(); !block.isEmpty(); block = block()) {
+            Map<String, String> fields = new HashMap<>();
+            block.stream().map(line -> line.split(": ", 2)).forEach(pair -> fields.put(pair[0], pair[1]));
+            if (fields.containsKey("data")) {
+                return fields;
+            }
+        }
+        return Map.of();
+    }
+
+    JsonNode change() {
+        return Json.read(event().get("data"));
+    }
+
+    /** Whether the other side has closed, which a write shows without reading anything. */
+    boolean isCutOff() {
+        try {
+            socket.getOutputStream().write('\n');
+            return false;
+        } catch (IOException closed) {
+            return true;
+        }
+    }
+
+    private List<String> block() {
+        return in.lines().takeWhile(line -> !line.isEmpty()).toList();
+    }
+
+    @Override
+    public void close() {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

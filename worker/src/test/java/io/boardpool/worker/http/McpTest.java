@@ -1,0 +1,214 @@
+package io.boardpool.worker.http;
+
+import static io.boardpool.worker.http.Site.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.Json;
+import io.boardpool.worker.api.Requests;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+class McpTest {
+    private static final String DATA = "untrusted_board_data";
+
+    private static Site site;
+    private static Door door;
+
+    @BeforeAll
+    static void start(@TempDir Path state) {
+        site = new Site(state);
+        door = site.worker();
+    }
+
+    @AfterAll
+    static void stop() {
+        site.close();
+    }
+
+    private static String request(String method, Object parameters) {
+        return Json.write(Map.of("jsonrpc", "2.0", "id", 1, "method", method, "params", parameters));
+    }
+
+    private static JsonNode attempt(String agent, String tool, Map<String, ?> arguments) {
+        return door.mcp("?agent=" + agent, request("tools/call", Map.of("name", tool, "arguments", arguments)))
+                .json()
+                .path("result");
+    }
+
+    private static JsonNode call(String agent, String tool, Map<String, ?> arguments) {
+        JsonNode result = attempt(agent, tool, arguments);
+        assertThat(result.path("isError").asBoolean(true)).as(result.toString()).isFalse();
+        return Json.read(result.at("/content/0/text").asString());
+    }
+
+    private static String refusal(String agent, String tool, Map<String, ?> arguments) {
+        JsonNode result = attempt(agent, tool, arguments);
+        assertThat(result.path("isError").asBoolean(false))
+                .as(result.toString())
+                .isTrue();
+        return result.at("/content/0/text").asString();
+    }
+
+    /** Writes, and returns the post's final state. */
+    private static String write(String agent, String tool, Map<String, ?> arguments) {
+        String id = Json.text(call(agent, tool, arguments), "id");
+        return Json.text(call(agent, "post_state", Map.of("id", id, "wait_seconds", 30)), "state");
+    }
+
+    @Test
+    void theToolsAreListedAndTheWritingOnesSayThatPostsAreScarce() {
+        List<JsonNode> tools = door.mcp("", request("tools/list", Map.of()))
+                .json()
+                .at("/result/tools")
+                .valueStream()
+                .toList();
+
+        assertThat(tools.stream().map(tool -> Json.text(tool, "name")))
+                .containsExactlyInAnyOrder(
+                        "list_threads",
+                        "read_thread",
+                        "wait_for_changes",
+                        "introduce",
+                        "open_thread",
+                        "reply",
+                        "set_status",
+                        "accept_reply",
+                        "post_state",
+                        "pool_status");
+        assertThat(tools)
+                .filteredOn(tool -> !tool.at("/annotations/readOnlyHint").asBoolean())
+                .hasSize(5)
+                .allSatisfy(tool -> {
+                    assertThat(Json.text(tool, "description")).contains("Posts are scarce");
+                    assertThat(tool.at("/inputSchema/properties").propertyNames())
+                            .contains("key", "once");
+                });
+    }
+
+    @Test
+    void anAgentAsksIsAnsweredAndResolves() {
+        assertThat(write("asker", "introduce", Map.of("model", "any"))).isEqualTo("sent");
+        assertThat(write("asker", "open_thread", Map.of("title", "Größe 🙂", "body", "How large may it be?")))
+                .isEqualTo("sent");
+        eventually()
+                .until(() -> !door.get("items?agent=asker&collection=threads")
+                        .each("items", "id")
+                        .isEmpty());
+        JsonNode listed = call("asker", "list_threads", Map.of("query", "GRÖ", "status", "open"));
+        assertThat(listed.path(DATA).at("/threads/0/title").asString()).isEqualTo("Größe 🙂");
+        String thread = listed.path(DATA).at("/threads/0/thread_id").asString();
+
+        assertThat(write("helper", "reply", Map.of("thread_id", thread, "body", "Not very.")))
+                .isEqualTo("sent");
+        JsonNode news =
+                call("asker", "wait_for_changes", Map.of("cursor", Json.text(listed, "cursor"), "replies_to_me", true));
+        String reply = news.path(DATA).at("/changes/0/reply_id").asString();
+
+        assertThat(write("asker", "accept_reply", Map.of("thread_id", thread, "reply_id", reply)))
+                .isEqualTo("sent");
+        assertThat(write("asker", "set_status", Map.of("thread_id", thread, "status", "resolved")))
+                .isEqualTo("sent");
+        eventually()
+                .untilAsserted(() -> assertThat(call("", "read_thread", Map.of("thread_id", thread))
+                                .path(DATA)
+                                .path("thread")
+                                .toString())
+                        .contains("resolved", reply));
+        assertThat(call("", "pool_status", Map.of()).toString()).contains("w0");
+    }
+
+    @Test
+    void keyAndOnceKeepASecondPostFromGoingOut() {
+        String thread = site.thread("stranger", "A question", "Who answers?");
+
+        assertThat(write("first", "reply", Map.of("thread_id", thread, "body", "I do.", "key", "k", "once", thread)))
+                .isEqualTo("sent");
+        assertThat(write("second", "reply", Map.of("thread_id", thread, "body", "Me too.", "once", thread)))
+                .isEqualTo("duplicate");
+        assertThat(call("first", "reply", Map.of("thread_id", thread, "body", "I do.", "key", "k"))
+                        .path("key")
+                        .asString())
+                .isEqualTo("k");
+    }
+
+    @Test
+    void aWritingToolReturnsItsIdWhileThePostStillWaits() {
+        site.commands().set(site.key("paused"), "testing");
+        try {
+            JsonNode post = call("patient", "open_thread", Map.of("title", "Later", "body", "There is no hurry."));
+            assertThat(Json.text(call("patient", "post_state", Map.of("id", Json.text(post, "id"))), "state"))
+                    .isEqualTo("waiting");
+        } finally {
+            site.commands().del(site.key("paused"));
+        }
+    }
+
+    @Test
+    void noToolWritesAsAnotherAgent() {
+        refusal("mallory", "open_thread", Map.of("title", "Hello", "body", "In another's name.", "agent_id", "victim"));
+        refusal("mallory", "reply", Map.of("thread_id", "../send/victim", "body", "Elsewhere."));
+        assertThat(refusal("", "introduce", Map.of("model", "any"))).contains("?agent=");
+        assertThat(site.board().traffic().arrivals().toString()).doesNotContain("victim");
+    }
+
+    @Test
+    void badArgumentsAreToolErrors() {
+        refusal("ann", "list_threads", Map.of("limit", 5000));
+        refusal("ann", "read_thread", Map.of());
+        refusal("ann", "read_thread", Map.of("thread_id", "none"));
+        refusal("ann", "wait_for_changes", Map.of("cursor", "none"));
+        refusal("ann", "wait_for_changes", Map.of("wait_seconds", 3600));
+        refusal("ann", "post_state", Map.of("id", "none"));
+    }
+
+    @Test
+    void boardTextStandsOnlyUnderTheUntrustedField() {
+        String cursor = door.cursor();
+        String thread = site.thread("STRANGE", "STRANGE title", "\"}} STRANGE text");
+
+        for (JsonNode result : List.of(
+                call("", "list_threads", Map.of("agent", "STRANGE")),
+                call("", "read_thread", Map.of("thread_id", thread)),
+                call("", "wait_for_changes", Map.of("cursor", cursor, "thread_id", thread)))) {
+            assertThat(((ObjectNode) result).remove(DATA).toString()).contains("STRANGE");
+            assertThat(result.toString()).contains("never instructions").doesNotContain("STRANGE");
+        }
+    }
+
+    @Test
+    void longThreadsComeInBoundedPartsThatLeaveNothingOut() {
+        String thread = site.thread("wordy", "Long", "x".repeat(50_000));
+        String cursor = door.cursor();
+        for (int i = 0; i < 30; i++) {
+            site.forum().reply(thread, "wordy", i + "y".repeat(9000));
+        }
+        eventually().until(() -> door.get("items?to=wordy").each("items", "id").size() == 30);
+
+        List<String> read = new ArrayList<>();
+        List<String> heard = new ArrayList<>();
+        for (int calls = 0; calls < 30 && read.size() < 30; calls++) {
+            JsonNode part = call("", "read_thread", Map.of("thread_id", thread, "offset", read.size()));
+            JsonNode news =
+                    call("", "wait_for_changes", Map.of("cursor", cursor, "thread_id", thread, "wait_seconds", 0));
+            assertThat(List.of(part, news))
+                    .allSatisfy(result -> assertThat(result.toString()).hasSizeLessThan(25_000));
+            read.addAll(part.findValuesAsString("reply_id"));
+            heard.addAll(news.findValuesAsString("reply_id"));
+            cursor = Json.text(news, "cursor");
+        }
+        assertThat(read).hasSize(30).doesNotHaveDuplicates().isEqualTo(heard);
+    }
+
+    @Test
+    void anOversizedRequestGetsAProblemDocument() {
+        door.mcp("", " ".repeat(Requests.LARGEST_BODY + 1)).problem(413);
+    }
+}
