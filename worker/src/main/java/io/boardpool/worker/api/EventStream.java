@@ -9,7 +9,6 @@ import io.boardpool.worker.service.Cursor;
 import io.boardpool.worker.service.Event;
 import io.boardpool.worker.service.Filter;
 import io.boardpool.worker.service.Refusal;
-import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
 import java.io.IOException;
@@ -25,7 +24,7 @@ final class EventStream implements WriteListener, Runnable {
     private static final int MOST_CHARACTERS = 32 * 1024;
 
     /** The connection. {@code cut} ends it even in the middle of a write. */
-    record Wire(AsyncContext async, ServletOutputStream out, Runnable cut, BooleanSupplier hungUp) {}
+    record Wire(ServletOutputStream out, Runnable finish, Runnable cut, BooleanSupplier hungUp) {}
 
     private final EventStreams owner;
     private final ChangeHub hub;
@@ -77,7 +76,7 @@ final class EventStream implements WriteListener, Runnable {
                 if (!wire.out().isReady()) {
                     wire.cut().run();
                 }
-                wire.async().complete();
+                wire.finish().run();
             } catch (IllegalStateException alreadyOver) {
                 wire.cut().run();
             }

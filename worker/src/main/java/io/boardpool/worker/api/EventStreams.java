@@ -6,9 +6,9 @@ import io.boardpool.worker.service.ChangeHub;
 import io.boardpool.worker.service.Filter;
 import io.boardpool.worker.service.Refusal;
 import io.javalin.http.Context;
-import jakarta.servlet.AsyncContext;
 import java.io.IOException;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import org.eclipse.jetty.io.EndPoint;
@@ -36,14 +36,20 @@ final class EventStreams implements AutoCloseable {
         // The socket is read to notice a caller that has gone, so it cannot serve another request afterwards.
         context.header("Connection", "close");
         EndPoint endPoint = Requests.endPoint(context);
-        AsyncContext async = context.req().startAsync();
-        async.setTimeout(0);
+        CompletableFuture<Boolean> finished = new CompletableFuture<>();
         EventStream.Wire wire = new EventStream.Wire(
-                async, context.res().getOutputStream(), endPoint::close, () -> Requests.hasHungUp(endPoint, () -> {}));
-        EventStream stream = new EventStream(this, hub, wire, from, filter);
-        open.add(stream);
-        hub.listen(stream);
-        wire.out().setWriteListener(stream);
+                context.res().getOutputStream(),
+                () -> finished.complete(true),
+                endPoint::close,
+                () -> Requests.hasHungUp(endPoint, () -> {}));
+        // Javalin ends the response when the handler returns, unless it is given a future to wait for.
+        context.future(() -> {
+            EventStream stream = new EventStream(this, hub, wire, from, filter);
+            open.add(stream);
+            hub.listen(stream);
+            wire.out().setWriteListener(stream);
+            return finished;
+        });
     }
 
     void execute(Runnable pump) {

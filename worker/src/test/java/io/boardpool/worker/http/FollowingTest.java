@@ -127,4 +127,44 @@ class FollowingTest {
         door.get("changes", "Accept", "text/event-stream", "Last-Event-ID", cursor)
                 .problem(410);
     }
+
+    @Test
+    void eventsResumeFromLastEventIdAtAnotherWorker() {
+        String path = "changes?agent=streamer&cursor=" + door.cursor();
+        Map<String, String> seen;
+        try (Line line = door.subscribe(path)) {
+            site.thread("streamer", "One", "Two\n\ndata: lines, é and 🙂");
+            seen = line.event();
+        }
+        site.thread("unwanted", "No", "Not this.");
+        String missed = site.thread("streamer", "Two", "While away.");
+
+        assertThat(Json.read(seen.get("data")).at("/data/body").asString()).isEqualTo("Two\n\ndata: lines, é and 🙂");
+        try (Line line = other.subscribe(path, "Last-Event-ID: " + seen.get("id"))) {
+            assertThat(Json.text(line.change(), "id")).isEqualTo(missed);
+        }
+    }
+
+    @Test
+    void subscribersShareOneRedisReader() {
+        List<Line> lines = new ArrayList<>(List.of(door.subscribe("changes")));
+        eventually().until(() -> site.commands().clientList().contains("cmd=xread "));
+        site.thread("ann", "Warm", "The reader is connected.");
+        lines.get(0).change();
+        long connections = site.commands().clientList().lines().count();
+        try {
+            for (int i = 0; i < WaitingRoom.SEATS + 100; i++) {
+                lines.add(door.subscribe("changes"));
+            }
+            String id = site.thread("ann", "All", "For everyone.");
+
+            assertThat(lines)
+                    .allSatisfy(
+                            line -> assertThat(Json.text(line.change(), "id")).isEqualTo(id));
+            // The other worker's lock and reader may connect meanwhile.
+            assertThat(site.commands().clientList().lines().count()).isLessThanOrEqualTo(connections + 2);
+        } finally {
+            lines.forEach(Line::close);
+        }
+    }
 }
