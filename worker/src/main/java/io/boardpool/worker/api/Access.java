@@ -16,7 +16,7 @@ final class Access {
     private static final Pattern PROXY = Pattern.compile("/v1/boards/[^/]+/proxy(/.*)?");
     private static final Pattern LOOPBACK =
             Pattern.compile("(?i)(localhost\\.?|127(\\.[0-9]{1,3}){3}|\\[::1])(:[0-9]+)?");
-    private static final Set<String> PROBES = Set.of("/livez", "/readyz");
+    static final Set<String> PROBES = Set.of("/livez", "/readyz");
 
     private final HttpSettings settings;
 

@@ -54,6 +54,10 @@ public final class Api implements AutoCloseable {
                 route.handler().handle(context);
             });
         }
+        // Javalin would answer HEAD with 200 and never ask the route.
+        routes.stream()
+                .filter(route -> Access.PROBES.contains(route.path()))
+                .forEach(probe -> config.head(probe.path(), probe.handler()));
         Problems.register(config);
     }
 

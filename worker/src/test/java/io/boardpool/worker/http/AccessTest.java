@@ -125,6 +125,21 @@ class AccessTest {
         assertThat(allOpen.get("items").status()).isEqualTo(200);
     }
 
+    @Test
+    void aWorkerThatIsNotReadySaysSoToHeadToo() {
+        Door refused = site.startWorker("--board=" + site.board().url() + "/another");
+
+        assertThat(refused.get("/readyz").status()).isEqualTo(503);
+        assertThat(refused.send("HEAD", "/readyz", HttpRequest.BodyPublishers.noBody())
+                        .join()
+                        .status())
+                .isEqualTo(503);
+        assertThat(plain.send("HEAD", "/readyz", HttpRequest.BodyPublishers.noBody())
+                        .join()
+                        .status())
+                .isEqualTo(200);
+    }
+
     /** Only reads the flags: nothing listens. */
     @Test
     void listeningBeyondLoopbackNeedsATokenOrAnExplicitChoice() {
