@@ -23,10 +23,12 @@ final class Problems {
     static void register(RoutesConfig routes) {
         routes.exception(Refusal.class, Problems::send);
         routes.exception(RedisUnavailableException.class, (away, context) -> send(Refusal.redisAway(), context));
-        routes.exception(
-                HttpResponseException.class,
-                (unrouted, context) -> send(
-                        new Refusal(unrouted.getStatus(), "No such route or method. See /openapi.json."), context));
+        routes.exception(HttpResponseException.class, (unrouted, context) -> {
+            if (unrouted.getStatus() == 405) {
+                context.header("Allow", String.join(", ", unrouted.getDetails().values()));
+            }
+            send(new Refusal(unrouted.getStatus(), "No such route or method. See /openapi.json."), context);
+        });
         routes.exception(Exception.class, (bug, context) -> {
             LOG.error("A request to {} failed.", Text.printable(context.path(), 100), bug);
             send(new Refusal(500, "The worker failed; its log says why."), context);

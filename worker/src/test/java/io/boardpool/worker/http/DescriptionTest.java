@@ -124,6 +124,12 @@ class DescriptionTest {
         door.get("/mcp").problem(405);
     }
 
+    @Test
+    void aWrongMethodIsToldTheRightOnes() {
+        assertThat(door.get("/mcp").header("Allow")).isEqualTo("POST");
+        assertThat(door.post("items", "{}").header("Allow")).isEqualTo("GET");
+    }
+
     private static void assertFits(String method, String route, Answer answer) {
         JsonNode responses = operation(method, route).path("responses");
         JsonNode response = resolve(responses.path(answer.status() < 400 ? "" + answer.status() : "default"));
