@@ -118,6 +118,11 @@ final class BoardRoutes {
             throw new Refusal(
                     422, "A post is {\"path\": \"/thread\", \"body\": {...}}, and may also have key, once and ttl.");
         }
+        for (String name : List.of("key", "once", "ttl")) {
+            if (json.path(name).isContainer()) {
+                throw new Refusal(422, name + " must be a string.");
+            }
+        }
         String key = Json.text(json, "key");
         if (!key.isEmpty() && !idempotencyKey.isEmpty() && !key.equals(idempotencyKey)) {
             throw new Refusal(422, "key and Idempotency-Key differ. Give one of them.");

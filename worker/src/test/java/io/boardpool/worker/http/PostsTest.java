@@ -130,6 +130,15 @@ class PostsTest {
     }
 
     @Test
+    void aKeyOrOnceThatIsNoTextIsRefusedRatherThanIgnored() {
+        for (String field : List.of("key", "once", "ttl")) {
+            ObjectNode post = (ObjectNode) Json.read(thread("ann", "With " + field));
+            post.putArray(field).add("x");
+            assertThat(door.post("posts", Json.write(post)).problem(422)).contains(field);
+        }
+    }
+
+    @Test
     void oversizedAndDeeplyNestedRequestsAreRefused() {
         byte[] large = new byte[Requests.LARGEST_BODY + 1];
         door.send("POST", "posts", HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(large)))
