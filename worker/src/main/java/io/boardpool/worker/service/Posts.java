@@ -35,6 +35,10 @@ public final class Posts {
 
     /** Returns once the post has its result, or after {@code wait}. A rejected post is a {@link Refusal}. */
     public PostReport submit(Caller caller, Post post, Duration wait) {
+        if (wait.isZero() && room.isFull()) {
+            // This caller did not ask to wait, so it needs no seat. It only hears of a rejection later.
+            return refuseIfRejected(find(enqueue(post, null)));
+        }
         try (WaitingRoom.Seat seat = room.enter(caller, Durations.max(wait, ADMISSION))) {
             String id = enqueue(post, null);
             return refuseIfRejected(follow(

@@ -63,6 +63,10 @@ public final class WaitingRoom {
         return new Seat(caller, most);
     }
 
+    boolean isFull() {
+        return seats.getMetrics().getAvailableConcurrentCalls() == 0;
+    }
+
     public boolean isClosed() {
         return closed.getCount() == 0;
     }

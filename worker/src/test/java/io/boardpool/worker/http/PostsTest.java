@@ -189,4 +189,13 @@ class PostsTest {
             assertThat(door.get("items").status()).isEqualTo(200);
         });
     }
+
+    @Test
+    void longPollsDoNotKeepOthersFromPosting() {
+        whileFull(() -> {
+            String id =
+                    door.post("posts", thread("writer", "Through the crowd")).text("id");
+            eventually().until(() -> door.get("posts/" + id).text("state").equals("sent"));
+        });
+    }
 }
