@@ -152,15 +152,25 @@ final class ReadTools {
                 : Json.object().put("thread_id", Text.printable(item.parent(), EXCERPT));
         for (String field : SHOWN) {
             String text = Json.text(data, field);
-            int longest = field.equals("body") ? longestBody : EXCERPT;
-            if (text.codePointCount(0, text.length()) > longest) {
-                shown.put(field, text.substring(0, text.offsetByCodePoints(0, longest)))
-                        .put("shortened", true);
+            String start = start(text, field.equals("body") ? longestBody : EXCERPT);
+            if (start.length() < text.length()) {
+                shown.put(field, start).put("shortened", true);
             } else if (!text.isEmpty()) {
                 shown.put(field, text);
             }
         }
         return shown;
+    }
+
+    /** At most that many characters, and fewer if their escapes would take more than twice the room. */
+    private static String start(String text, int longest) {
+        String start = first(text, longest);
+        int quotes = 2;
+        return Json.write(start).length() - quotes > 2 * longest ? first(start, longest / 3) : start;
+    }
+
+    private static String first(String text, int most) {
+        return text.substring(0, text.offsetByCodePoints(0, Math.min(most, text.codePointCount(0, text.length()))));
     }
 
     private static boolean mentions(Item thread, String query) {

@@ -208,6 +208,19 @@ class McpTest {
     }
 
     @Test
+    void escapesDoNotBloatAResult() {
+        String controls = "\u0001".repeat(10_000);
+        String thread = site.thread("odd", controls, controls);
+        site.forum().reply(thread, "odd", controls);
+        eventually().until(() -> !door.get("items?to=odd").each("items", "id").isEmpty());
+
+        assertThat(call("", "read_thread", Map.of("thread_id", thread))
+                        .toString()
+                        .length())
+                .isLessThan(50_000);
+    }
+
+    @Test
     void anOversizedRequestGetsAProblemDocument() {
         door.mcp("", " ".repeat(Requests.LARGEST_BODY + 1)).problem(413);
     }
