@@ -18,6 +18,7 @@ import java.util.Map;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.JavaType;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.json.JsonMapper;
@@ -29,13 +30,12 @@ final class McpTransport {
     private final HttpServletStatelessServerTransport servlet;
 
     McpTransport(Toolbox toolbox, String version) {
-        JacksonMcpJsonMapper mapper = new JacksonMcpJsonMapper(JsonMapper.builder(JsonFactory.builder()
+        JacksonMcpJsonMapper mapper = new JacksonMcpJsonMapper(new WithoutNull(JsonMapper.builder(JsonFactory.builder()
                         .streamReadConstraints(StreamReadConstraints.builder()
                                 .maxNestingDepth(32)
                                 .build())
                         .build())
-                .addModule(new SimpleModule().addSerializer(McpError.class, new WithoutStackTrace()))
-                .build());
+                .addModule(new SimpleModule().addSerializer(McpError.class, new WithoutStackTrace()))));
         servlet = HttpServletStatelessServerTransport.builder()
                 .jsonMapper(mapper)
                 .messageEndpoint(McpEndpoint.PATH)
@@ -63,14 +63,38 @@ final class McpTransport {
         servlet.service(context.req(), context.res());
     }
 
+    /** The SDK takes the body {@code null} for a message, and fails on it with a 500. */
+    private static final class WithoutNull extends JsonMapper {
+        private static final long serialVersionUID = 1;
+
+        WithoutNull(JsonMapper.Builder builder) {
+            super(builder);
+        }
+
+        @Override
+        @SuppressWarnings("TypeParameterUnusedInFormals") // Jackson's signature.
+        public <T> T readValue(String content, JavaType type) {
+            T value = super.readValue(content, type);
+            if (value == null) {
+                throw new IllegalArgumentException("A message must be a JSON object.");
+            }
+            return value;
+        }
+    }
+
     /** The SDK writes its exceptions to the response as they are, stack trace and all. */
     private static final class WithoutStackTrace extends ValueSerializer<McpError> {
         @Override
         public void serialize(McpError error, JsonGenerator json, SerializationContext context) {
+            String message = String.valueOf(error.getMessage());
             ObjectNode response = Json.object().put("jsonrpc", "2.0").putNull("id");
             response.putObject("error")
                     .put("code", error.getJsonRpcError().code())
-                    .put("message", Text.printable(String.valueOf(error.getMessage()), 200));
+                    .put(
+                            "message",
+                            message.contains("Exception")
+                                    ? "The request failed. Check that its params fit its method."
+                                    : Text.printable(message, 200));
             json.writeRawValue(Json.write(response));
         }
     }

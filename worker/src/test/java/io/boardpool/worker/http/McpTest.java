@@ -221,6 +221,25 @@ class McpTest {
     }
 
     @Test
+    void malformedRequestsGetAShortRefusalWithoutAStackTrace() {
+        String deep =
+                request("tools/list", Map.of("a", "HERE")).replace("\"HERE\"", "[".repeat(5000) + "]".repeat(5000));
+        for (String body : List.of("", "{", "[]", "null", "42", "{}", "{\"method\": {}, \"id\": []}", deep)) {
+            Answer answer = door.mcp("", body);
+            assertThat(answer.status()).as("%.40s: %s", body, answer.body()).isEqualTo(400);
+            assertThat(answer.body()).hasSizeLessThan(400).doesNotContain("stackTrace", "Exception", "java.");
+        }
+        for (String body : List.of(
+                request("no/such", Map.of()),
+                request("tools/call", Map.of("name", "none")),
+                request("tools/call", List.of(1)))) {
+            assertThat(door.mcp("", body).body())
+                    .contains("\"error\"")
+                    .doesNotContain("stackTrace", "Exception", "java.");
+        }
+    }
+
+    @Test
     void anOversizedRequestGetsAProblemDocument() {
         door.mcp("", " ".repeat(Requests.LARGEST_BODY + 1)).problem(413);
     }
