@@ -1,0 +1,78 @@
+package io.boardpool.coordinator.outbox;
+
+import static io.boardpool.common.PostState.CANCELLED;
+import static io.boardpool.common.PostState.SENDING;
+import static io.boardpool.common.PostState.SENT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.Post;
+import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.redis.Key;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class HandoffTest {
+    @AutoClose
+    private final TestOutbox box = new TestOutbox();
+
+    @Test
+    void theCallersSecretGoesOutAndTheAnswerCanBeTakenOnce() {
+        String id = handOff(TestPool.LONG);
+        Attempt attempt = box.claim();
+        box.report(attempt, Verdict.Kind.SENT);
+
+        assertThat(attempt.secret()).isEqualTo("the secret");
+        assertThat(box.pool.commands().hkeys(box.pool.key(Key.HANDOFF) + id)).containsExactly("answer");
+        assertThat(box.keysWithoutTtl()).noneMatch(key -> key.contains("handoff"));
+        assertThat(box.outbox.takeAnswer(id)).contains("{}");
+        assertThat(box.outbox.takeAnswer(id)).isEmpty();
+    }
+
+    @Test
+    void aPostIsWithdrawnInTimeThoughTheWorkerThatTookTheCallIsGone() {
+        box.pool.commands().set(box.pool.key(Key.PAUSED), "for a test");
+        String id = handOff(Duration.ofMillis(100));
+        long submittedMs = box.pool.nowMs();
+        TestPool.eventually().until(() -> box.pool.nowMs() > submittedMs + 100);
+        box.pool.delete(Key.PAUSED);
+
+        assertThat(box.isIdle()).isTrue();
+        assertThat(box.state(id)).isEqualTo(CANCELLED);
+    }
+
+    @Test
+    void aPostWithdrawnOnTheWireIsNotSentAgain() {
+        String id = handOff(TestPool.LONG);
+        Attempt attempt = box.claim();
+
+        box.outbox.withdraw(id);
+        assertThat(box.state(id)).isEqualTo(SENDING);
+        box.report(attempt, Verdict.Kind.AGAIN);
+
+        assertThat(box.state(id)).isEqualTo(CANCELLED);
+    }
+
+    @Test
+    void aPostInDoubtIsThePoolsToDeliverWithTheCallersSecret() {
+        String id = handOff(TestPool.LONG);
+        Attempt first = box.claim();
+        box.outbox.withdraw(id);
+        box.report(first, Verdict.Kind.DOUBT);
+        box.outbox.withdraw(id);
+
+        box.readBack(Doubts.Finding.ABSENT);
+        Attempt second = box.claim();
+        box.report(second, Verdict.Kind.SENT);
+
+        assertThat(second.secret()).isEqualTo("the secret");
+        assertThat(box.state(id)).isEqualTo(SENT);
+        assertThat(box.pool.commands().exists(box.pool.key(Key.HANDOFF) + id)).isZero();
+    }
+
+    private String handOff(Duration within) {
+        String id = box.outbox.submit(Post.thread("ann", "Title", "text"), new Handoff("the secret", within));
+        return box.admit(id, TestOutbox.admission("ann", "text", TestOutbox.DAY, Map.of()));
+    }
+}

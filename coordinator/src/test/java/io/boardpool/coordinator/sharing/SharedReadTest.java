@@ -1,0 +1,128 @@
+package io.boardpool.coordinator.sharing;
+
+import static io.boardpool.common.Method.GET;
+import static io.boardpool.coordinator.TestPool.LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.budget.Token;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.sharing.SharedRead.Role;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class SharedReadTest {
+    private static final Role OWNER = new Role.Owner();
+
+    @AutoClose
+    private final TestPool pool = new TestPool();
+
+    private final Node node = pool.worker("worker");
+    private final Token token = node.token(GET);
+    private final SharedRead first = caller();
+    private final SharedRead second = caller();
+
+    @Test
+    void theFirstCallerAsksAndTheOthersGetItsAnswer() {
+        assertThat(first.join()).isEqualTo(OWNER);
+        assertThat(second.join()).isEqualTo(new Role.Follower(false));
+        assertThat(first.join()).isEqualTo(OWNER);
+
+        first.takeOff(token);
+        assertThat(second.join()).isEqualTo(new Role.Follower(true));
+
+        first.land(token, "the answer", null);
+        assertAnswered(second);
+        assertThat(caller().join()).as("one who came too late").isEqualTo(OWNER);
+    }
+
+    @Test
+    void readsThatDifferAreNotShared() {
+        first.join();
+
+        assertThat(new SharedRead(node.redis, "/search", "text/html").join()).isEqualTo(OWNER);
+    }
+
+    @Test
+    void aCachedAnswerServesNewcomersUntilSomeonePosts() {
+        takeOff();
+        first.land(token, "the answer", LONG);
+        first.land(token, "the answer", LONG);
+        assertAnswered(second);
+
+        post();
+        assertThat(caller().join()).isEqualTo(OWNER);
+    }
+
+    @Test
+    void aNewcomerDoesNotFollowARequestFromBeforeAPost() {
+        takeOff();
+        post();
+
+        assertThat(second.join()).isEqualTo(OWNER);
+        first.land(token, "the answer", LONG);
+        assertThat(caller().join()).isEqualTo(new Role.Follower(false));
+    }
+
+    @Test
+    void aFollowerTakesOverFromAnOwnerThatGivesUp() {
+        takeOff();
+        second.join();
+
+        first.abandon();
+
+        assertThat(second.join()).isEqualTo(OWNER);
+    }
+
+    @Test
+    void aFollowerThatGivesUpDisturbsNobody() {
+        takeOff();
+        second.join();
+
+        second.abandon();
+
+        assertThat(caller().join()).isEqualTo(new Role.Follower(true));
+    }
+
+    @Test
+    void everyKeyExpiresSoThatADeadOwnerIsReplaced() {
+        first.join();
+        assertAllExpire();
+        first.takeOff(token);
+        assertAllExpire();
+        first.land(token, "the answer", LONG);
+        assertAllExpire();
+    }
+
+    private SharedRead caller() {
+        return new SharedRead(node.redis, "/search", "");
+    }
+
+    private void takeOff() {
+        first.join();
+        first.takeOff(token);
+    }
+
+    private void post() {
+        long before = pool.nowMs();
+        long later = TestPool.eventually().until(pool::nowMs, now -> now > before);
+        pool.set(Key.POLL, Map.of("posted_ms", Long.toString(later)));
+    }
+
+    private static void assertAnswered(SharedRead read) {
+        assertThat(read.join())
+                .isInstanceOfSatisfying(
+                        Role.Answered.class,
+                        shared -> assertThat(shared.answer()).isEqualTo("the answer"));
+    }
+
+    private void assertAllExpire() {
+        List<String> keys = pool.commands().keys(pool.key(Key.SHARED) + "*");
+        assertThat(keys)
+                .isNotEmpty()
+                .allSatisfy(key -> assertThat(pool.commands().pttl(key)).isPositive());
+    }
+}
