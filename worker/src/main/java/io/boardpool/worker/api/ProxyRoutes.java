@@ -9,6 +9,7 @@ import io.javalin.http.Context;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Carries requests between HTTP and the {@link Proxy}. */
 final class ProxyRoutes {
@@ -42,11 +43,15 @@ final class ProxyRoutes {
     private ProxyRequest request(Context context) {
         Map<String, String> headers = new HashMap<>();
         PASSED_ON.forEach(name -> headers.put(name, requireNonNullElse(context.header(name), "")));
-        if (access.holdsToken(headers.getOrDefault("authorization", ""))) {
-            headers.remove("authorization");
-        }
+        headers.values().removeIf(this::mayHoldToken);
         String path = context.path().replaceFirst("^/v1/boards/[^/]+/proxy/?", "/");
         return new ProxyRequest(Requests.caller(context), path, requireNonNullElse(context.queryString(), ""), headers);
+    }
+
+    /** The board takes no Basic credentials, and a token in a base URL becomes their user or their password. */
+    private boolean mayHoldToken(String header) {
+        return header.matches("(?i)basic\\s.*")
+                || Stream.of(header.split("\\s+")).anyMatch(access::holdsToken);
     }
 
     private static void send(Context context, ProxyAnswer answer) {

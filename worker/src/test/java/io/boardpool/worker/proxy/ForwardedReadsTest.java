@@ -193,6 +193,29 @@ class ForwardedReadsTest {
         assertThat(pool.arrivals("held")).hasSize(1);
     }
 
+    @Test
+    void thePoolsTokenReachesTheBoardInNoHeader() {
+        List<String> spellings = List.of(TOKEN, base64("me:" + TOKEN), base64(TOKEN + ":"));
+        List<List<String>> headers = List.of(
+                List.of("X-Pool-Token", TOKEN),
+                List.of("Authorization", "Bearer " + spellings.get(0)),
+                List.of("Authorization", "bearer\t" + spellings.get(0)),
+                List.of("Authorization", "Basic " + spellings.get(1)),
+                List.of("Authorization", "Basic " + spellings.get(2)),
+                List.of("Idempotency-Key", TOKEN),
+                List.of("Accept", TOKEN));
+        for (int n = 0; n < headers.size(); n++) {
+            String[] header = headers.get(n).toArray(String[]::new);
+            patient.get("/search?q=guarded-" + n, header);
+            patient.post(Post.thread("cy", "A title", "This is guarded-" + n), header);
+        }
+
+        assertThat(pool.arrivals("guarded-"))
+                .allSatisfy(arrival ->
+                        assertThat(arrival.headers().toString()).doesNotContain(spellings.toArray(String[]::new)))
+                .hasSize(2 * headers.size());
+    }
+
     private static String base64(String text) {
         return Base64.getEncoder().encodeToString(text.getBytes(UTF_8));
     }
