@@ -6,14 +6,15 @@
 local base = K.shared .. A.read
 local owns = redis.call('HGET', base .. ':flight', 'owner') == A.me
 if A.timeout then
-  if owns then
-    store(base .. ':flight', { sent_ms = now })
-    redis.call('PEXPIRE', base .. ':flight', A.timeout + 1000)
+  for _, key in ipairs({ base .. ':' .. A.me, owns and base .. ':flight' or nil }) do
+    store(key, { sent_ms = now })
+    redis.call('PEXPIRE', key, A.timeout + 1000)
   end
   return reply('noted')
 end
 
 if owns then redis.call('DEL', base .. ':flight') end
+redis.call('HDEL', base .. ':' .. A.me, 'sent_ms')
 if A.answer then
   store(base .. ':' .. A.me, { answer = A.answer, landed_ms = now })
   redis.call('PEXPIRE', base .. ':' .. A.me, (A.cache or 0) + 2000)

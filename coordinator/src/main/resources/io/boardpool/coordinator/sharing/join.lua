@@ -14,6 +14,10 @@ for _, flight in ipairs({ A.flight or '', fresh or '' }) do
   if landed.answer then return reply('answered', { answer = landed.answer, age = now - landed.landed_ms }) end
 end
 
+-- Only a newcomer can have posted after the request went out. Those who were there stay with it.
+local followed = A.flight and redis.call('HGET', base .. ':' .. A.flight, 'sent_ms')
+if followed then return reply('following', { flight = A.flight, sent = followed }) end
+
 local flight = hash(base .. ':flight')
 if flight.owner and flight.owner ~= A.me and (tonumber(flight.sent_ms) or now) >= posted then
   return reply('following', { flight = flight.owner, sent = flight.sent_ms })

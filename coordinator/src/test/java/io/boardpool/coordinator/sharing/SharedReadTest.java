@@ -68,6 +68,19 @@ class SharedReadTest {
     }
 
     @Test
+    void aFollowerFromBeforeAPostStaysWithItsRequest() {
+        takeOff();
+        second.join();
+        post();
+
+        assertThat(second.join()).isEqualTo(new Role.Follower(true));
+        assertThat(caller().join()).isEqualTo(OWNER);
+        assertThat(second.join()).isEqualTo(new Role.Follower(true));
+        first.land(token, "the answer", null);
+        assertAnswered(second);
+    }
+
+    @Test
     void aFollowerTakesOverFromAnOwnerThatGivesUp() {
         takeOff();
         second.join();

@@ -158,6 +158,23 @@ class ForwardedReadsTest {
     }
 
     @Test
+    void aPostDoesNotCostAFollowerItsLongPoll() {
+        String target = "/events?since=0&wait=25&limit=7";
+        CountDownLatch release = pool.holdAtTheBoard(target);
+        var owner = patient.startGet(target);
+        await().until(() -> pool.arrivals(target).size() == 1);
+        var follower = hasty.startGet(target);
+        ProxyPool.awaitFollowers(1);
+
+        patient.post(Post.thread("ann", "Meanwhile", "Another agent posts."));
+        pool.read();
+        release.countDown();
+
+        assertThat(follower.join().body()).isEqualTo(owner.join().body());
+        assertThat(pool.arrivals(target)).hasSize(1);
+    }
+
+    @Test
     void whatRobotsTxtDisallowsIsNotFetched() {
         pool.redis.set(pool.key(Key.ROBOTS), "User-agent: *\nDisallow: /metrics\n");
         HttpResponse<String> refused = hasty.get("/metrics");
