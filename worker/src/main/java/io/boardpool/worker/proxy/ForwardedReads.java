@@ -86,6 +86,7 @@ final class ForwardedReads {
             }
             if (role instanceof Role.Follower follower
                     && follower.sent()
+                    && !services.room().isClosed()
                     && !caller.hungUp().getAsBoolean()) {
                 // It is on the wire, so its own deadline bounds the wait.
                 LockSupport.parkNanos(FOLLOW.toNanos());

@@ -175,6 +175,23 @@ class ForwardedReadsTest {
     }
 
     @Test
+    void aWorkerThatStopsSendsItsFollowersAway() throws IOException {
+        String target = "/events?since=0&wait=25&limit=8";
+        Door leaving = pool.worker();
+        CountDownLatch release = pool.holdAtTheBoard(target);
+        var owner = patient.startGet(target);
+        await().until(() -> pool.arrivals(target).size() == 1);
+        var follower = leaving.startGet(target);
+        ProxyPool.awaitFollowers(1);
+
+        leaving.close();
+        release.countDown();
+
+        assertThat(follower.join().statusCode()).isEqualTo(503);
+        assertThat(owner.join().statusCode()).isEqualTo(200);
+    }
+
+    @Test
     void whatRobotsTxtDisallowsIsNotFetched() {
         pool.redis.set(pool.key(Key.ROBOTS), "User-agent: *\nDisallow: /metrics\n");
         HttpResponse<String> refused = hasty.get("/metrics");
