@@ -36,6 +36,7 @@ public final class Turn implements AutoCloseable {
     @Override
     public void close() {
         if (queued) {
+            queued = false;
             redis.run(
                     TURN,
                     new Args().with("caller", caller).with("ticket", ticket).with("leave", true));

@@ -60,11 +60,7 @@ final class ForwardedReads {
         try (WaitingRoom.Seat seat = services.room().enter(request.caller(), advice.maxWait());
                 Turn turn = budget.queue(request.caller().name())) {
             ProxyAnswer answer = headers.containsKey("Authorization")
-                    ? send(
-                            awaitToken(turn, wire, seat).orElseThrow(() -> advice.withdrawn(Method.GET, null)),
-                            wire,
-                            turn,
-                            seat)
+                    ? send(awaitToken(turn, wire, seat).orElseThrow(() -> withdraw(turn)), wire, turn, seat)
                     : share(request.caller(), wire, turn, seat);
             boolean held = answer.status() == 429 || answer.status() == 503;
             return held
@@ -102,9 +98,15 @@ final class ForwardedReads {
             }
             if (!seat.rest(pause)) {
                 read.abandon();
-                throw advice.withdrawn(Method.GET, null);
+                throw withdraw(turn);
             }
         }
+    }
+
+    /** Leaves the queue first, or the caller would be counted among those ahead of it. */
+    private Refusal withdraw(Turn turn) {
+        turn.close();
+        return advice.withdrawn(Method.GET, null);
     }
 
     private ProxyAnswer fly(SharedRead read, Token token, BoardRequest wire, Turn turn, WaitingRoom.Seat seat) {

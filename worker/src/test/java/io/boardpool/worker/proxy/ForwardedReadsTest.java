@@ -204,6 +204,25 @@ class ForwardedReadsTest {
     }
 
     @Test
+    void aReadThatIsNotSentInTimeIsWithdrawnAndToldWhenItsTokenComes() {
+        long startMs = pool.nowMs();
+        pool.spend(Key.BUDGET_GET, 2, Duration.ofSeconds(100));
+        pool.spend(Key.BUDGET_GET, 1, Duration.ofSeconds(200));
+        pool.spend(Key.BUDGET_GET, LIMIT - 3, Duration.ofMinutes(5));
+
+        for (String authorization : List.of("", "Bearer a-secret")) {
+            HttpResponse<String> refused = hasty.get("/search?q=late", "Authorization", authorization);
+
+            assertThat(refused.statusCode()).isEqualTo(429);
+            assertThat(Long.parseLong(header(refused, "Retry-After")))
+                    .as("the first two tokens are the poller's")
+                    .isBetween(200 - (pool.nowMs() - startMs) / 1000, 200L);
+        }
+        assertThat(readsWaiting()).isZero();
+        assertThat(pool.arrivals("late")).isEmpty();
+    }
+
+    @Test
     void aReadWhoseCallerHungUpLeavesTheQueue() throws IOException {
         pool.redis.set(pool.key(Key.PAUSED), "for a test");
         try (Socket unused = patient.call("GET", "/search?q=gone", "")) {
