@@ -5,6 +5,7 @@ import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Script;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -70,6 +71,14 @@ public final class Outbox {
         String answer = redis.call(commands -> commands.hget(key, "answer"));
         redis.call(commands -> commands.del(key));
         return Optional.ofNullable(answer);
+    }
+
+    /** If the agent's first post is in doubt, the time by Redis's clock before which none of its others goes out. */
+    public Optional<Instant> inDoubtUntil(String agent) {
+        String first = redis.call(commands -> commands.lindex(redis.key(Key.QUEUE) + agent, 0));
+        return Optional.ofNullable(first)
+                .map(id -> redis.call(commands -> commands.zscore(redis.key(Key.DOUBTS), id)))
+                .map(checkAfterMs -> Instant.ofEpochMilli(checkAfterMs.longValue()));
     }
 
     private String submit(Post post, Args args) {

@@ -87,7 +87,10 @@ final class ForwardedPosts {
             // Only the post that a duplicate repeats can still be waiting here.
             case WAITING ->
                 new Refusal(429, "An equal post is still waiting for its turn.", advice.when(Method.POST), result.id());
-            default -> advice.withdrawn(Method.POST, result.id());
+            default ->
+                outbox.inDoubtUntil(result.agent())
+                        .map(until -> advice.behindDoubt(until, result.id()))
+                        .orElseGet(() -> advice.withdrawn(Method.POST, result.id()));
         };
     }
 

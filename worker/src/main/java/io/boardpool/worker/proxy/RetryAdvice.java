@@ -6,6 +6,7 @@ import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;
 import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Says truthfully when a request that got no token would get one. */
@@ -37,6 +38,16 @@ record RetryAdvice(Services services, Duration maxWait) {
                 429,
                 "Not sent within " + Durations.format(maxWait) + " and withdrawn, because " + why + ".",
                 when(method, status),
+                postId);
+    }
+
+    /** An agent's posts keep their order, so a free token is of no use before the read-back. */
+    Refusal behindDoubt(Instant until, String postId) {
+        PoolStatus status = services.status();
+        return new Refusal(
+                429,
+                "Not sent and withdrawn, because an earlier post of this agent is in doubt.",
+                Durations.max(when(Method.POST, status), Duration.between(status.asOf(), until)),
                 postId);
     }
 

@@ -201,6 +201,20 @@ class ForwardedPostsTest {
         assertThat(pool.arrivals("ivy-" + arrived)).hasSize(arrived ? 1 : 2);
     }
 
+    @Test
+    void aPostBehindOneInDoubtIsToldToWaitForTheReadBack() {
+        long startMs = pool.nowMs();
+        String id = putInDoubt(thread("jo", "the first"), true);
+
+        HttpResponse<String> refused = hasty.post(thread("jo", "the second"));
+        readBack(id);
+
+        assertThat(refused.statusCode()).isEqualTo(429);
+        assertThat(Long.parseLong(header(refused, "Retry-After")))
+                .isGreaterThanOrEqualTo(WINDOW.toSeconds() - (pool.nowMs() - startMs) / 1000);
+        assertThat(refused.body()).contains("in doubt");
+    }
+
     private static String putInDoubt(Post post, boolean arrived) {
         pool.board.intercept((arrival, board) -> {
             Answer answer = arrived || arrival.method().equals("GET") ? board.get() : Answer.hangUp();
