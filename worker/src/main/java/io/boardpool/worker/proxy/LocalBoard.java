@@ -67,9 +67,9 @@ final class LocalBoard {
     ProxyAnswer health(ProxyRequest request) {
         Fields notes = notesAfterOwnPosts(request.caller());
         Snapshot board = services.items().snapshot();
-        ObjectNode json = Json.object()
-                .put("status", "ok")
-                .put("threads", board.threads().size())
+        ObjectNode json = Json.object().put("status", "ok");
+        Json.readObject(notes.text("board_fields")).ifPresent(fields -> json.setAll(fields.retain("version")));
+        json.put("threads", board.threads().size())
                 .put(
                         "open_threads",
                         board.threads().stream()

@@ -99,6 +99,11 @@ class LocalBoardTest {
     }
 
     @Test
+    void healthEqualsTheBoardsOwn() {
+        assertEqualsTheBoards("/health");
+    }
+
+    @Test
     void theCopyCostsNothingAndIsServedDuringAPause() {
         long requests = pool.board.traffic().requests("GET");
         assertThat(door.get("/board.json").statusCode()).isEqualTo(200);
