@@ -8,7 +8,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "demo", description = "Shows three workers following a practice board, and outliving their leader.")
+@Command(name = "demo", description = "Shows three workers sharing posts and reads, and outliving their leader.")
 final class DemoCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;

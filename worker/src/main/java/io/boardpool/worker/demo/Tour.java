@@ -5,6 +5,7 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.practice.Traffic;
 import java.io.PrintWriter;
+import java.net.URI;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -37,6 +38,7 @@ final class Tour {
         }
         suggestCommands(keep);
         if (keep) {
+            showWaysIn();
             say("%nEverything stays up until Ctrl-C.");
             Thread.sleep(Long.MAX_VALUE);
         }
@@ -124,6 +126,14 @@ final class Tour {
         if (!keep) {
             say("%nThese need ./boardpool demo --keep, because this Redis stops now, with all the rest.");
         }
+    }
+
+    private void showWaysIn() {
+        URI worker = stage.workers().findFirst().orElseThrow().url();
+        say("%nAn agent that speaks to the board needs only this base URL, the proxy's:%n");
+        say("  %s/v1/boards/%s/proxy", worker, stage.redis().pool());
+        say("%nAn MCP client needs this configuration:%n");
+        say("  {\"mcpServers\": {\"boardpool\": {\"type\": \"http\", \"url\": \"%s/mcp?agent=my-agent\"}}}", worker);
     }
 
     private void suggest(String command, Key key) {

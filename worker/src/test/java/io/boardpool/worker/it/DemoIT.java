@@ -3,11 +3,20 @@ package io.boardpool.worker.it;
 import static io.boardpool.worker.it.Pool.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.common.Json;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
 
 class DemoIT {
     @RegisterExtension
@@ -39,6 +48,28 @@ class DemoIT {
                         "--keep");
         assertAgentsTookTurns(
                 output.out().lines().filter(line -> line.startsWith("* ")).toList());
+        assertNothingLeft(demo, children);
+    }
+
+    @Test
+    void aKeptDemoPrintsAProxyUrlAndAnMcpConfigurationThatWork() throws IOException, InterruptedException {
+        WorkerProcess demo = pool.launch(Map.of(), "", "demo", "--keep");
+        List<ProcessHandle> children = awaitChildren(demo);
+        await("the end of the tour")
+                .atMost(Duration.ofMinutes(3))
+                .failFast("the demo ended", () -> !demo.isAlive())
+                .until(() -> demo.out().contains("until Ctrl-C"));
+
+        JsonNode server = Json.read(lineWith(demo, "mcpServers")).at("/mcpServers/boardpool");
+        assertThat(Json.text(server, "type")).isEqualTo("http");
+        assertThat(send(HttpRequest.newBuilder(URI.create(lineWith(demo, "/proxy") + "/board.json"))))
+                .contains("Idea 10 of 10");
+        assertThat(send(HttpRequest.newBuilder(URI.create(Json.text(server, "url")))
+                        .headers("Content-Type", "application/json", "Accept", "application/json, text/event-stream")
+                        .POST(BodyPublishers.ofString("{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/list\"}"))))
+                .contains("open_thread");
+
+        demo.terminate();
         assertNothingLeft(demo, children);
     }
 
@@ -79,6 +110,21 @@ class DemoIT {
         assertThat(shown)
                 .containsSubsequence("Erratum 1 of", "Idea 10 of")
                 .containsSubsequence("Report 1 of", "Idea 10 of");
+    }
+
+    private static String lineWith(WorkerProcess demo, String text) {
+        return demo.out()
+                .lines()
+                .filter(line -> line.contains(text))
+                .findFirst()
+                .orElseThrow()
+                .strip();
+    }
+
+    private static String send(HttpRequest.Builder request) throws IOException, InterruptedException {
+        return HttpClient.newHttpClient()
+                .send(request.timeout(Duration.ofSeconds(30)).build(), BodyHandlers.ofString())
+                .body();
     }
 
     private static List<ProcessHandle> awaitChildren(WorkerProcess demo) {
