@@ -11,10 +11,12 @@ import io.boardpool.coordinator.outbox.Handoff;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.PostCheck;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -37,16 +39,26 @@ public final class Posts {
     public PostReport submit(Caller caller, Post post, Duration wait) {
         if (wait.isZero() && room.isFull()) {
             // This caller did not ask to wait, so it needs no seat. It only hears of a rejection later.
-            return refuseIfRejected(find(enqueue(post, null)));
+            return enqueueAndThen(post, this::find);
         }
         try (WaitingRoom.Seat seat = room.enter(caller, Durations.max(wait, ADMISSION))) {
-            String id = enqueue(post, null);
-            return refuseIfRejected(follow(
-                    id,
-                    seat,
-                    report -> wait.isZero()
-                            ? report.admitted()
-                            : report.result().state().isResult()));
+            Predicate<PostReport> wanted = wait.isZero()
+                    ? PostReport::admitted
+                    : report -> report.result().state().isResult();
+            return enqueueAndThen(post, id -> follow(id, seat, wanted));
+        }
+    }
+
+    private PostReport enqueueAndThen(Post post, Function<String, PostReport> look) {
+        String id = enqueue(post, null);
+        try {
+            return refuseIfRejected(look.apply(id));
+        } catch (RedisUnavailableException away) {
+            throw new Refusal(
+                    503,
+                    "The pool took the post as " + id + ", and then lost touch with its Redis. Ask for it by that id.",
+                    Duration.ofSeconds(2),
+                    id);
         }
     }
 
