@@ -85,7 +85,7 @@ public final class Membership {
     }
 
     /** Shows this worker as alive, and returns what it should remember. */
-    public Memory beat() {
+    public Beat beat() {
         String epoch = redis.epoch();
         Reply reply = redis.run(
                 BEAT,
@@ -96,12 +96,13 @@ public final class Membership {
                         .with("get", allowance.gets())
                         .with("post", allowance.posts())
                         .with("window", allowance.window()));
-        return new Memory(
+        Memory memory = new Memory(
                 epoch,
                 reply.fields().text("run_id"),
                 reply.fields().text("updated_at"),
                 reply.fields().number("window"),
                 reply.rows().stream().map(Hold::of).toList());
+        return new Beat(memory, epoch + "/" + reply.fields().text("secrets"));
     }
 
     /**

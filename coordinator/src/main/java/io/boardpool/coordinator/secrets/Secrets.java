@@ -50,9 +50,4 @@ public final class Secrets {
         });
         return all;
     }
-
-    /** A value that changes whenever {@link #put} changes a secret. */
-    public String revision() {
-        return redis.epoch() + "/" + redis.call(commands -> commands.get(redis.key(Key.SECRETS_REVISION)));
-    }
 }

@@ -1,7 +1,7 @@
 #!lua
 -- A worker's heartbeat. Declares its limits, drops silent workers, and returns what it mirrors to disk.
 -- A: worker, version, silence (ms after which a worker is dropped), get, post, window (ms)
--- Reply: alive {run_id, updated_at, window}, a row for each hold {method, attempts, until_ms, reason} | stranger
+-- Reply: alive {run_id, updated_at, secrets, window}, a row for each hold {method, attempts, until_ms, reason} | stranger
 --#include membership/identity
 
 if is_stranger() then return reply('stranger') end
@@ -33,5 +33,6 @@ end
 return reply('alive', {
   run_id = redis.call('HGET', K.meta, 'run_id'),
   updated_at = redis.call('HGET', K.poll, 'updated_at'),
+  secrets = redis.call('GET', K.secrets_revision),
   window = math.max(tonumber(A.window), tonumber(limits.longest_window_ms) or 0, tonumber(limits.published_window_ms) or 0),
 }, holds)

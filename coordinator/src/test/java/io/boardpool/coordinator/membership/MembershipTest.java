@@ -84,14 +84,14 @@ class MembershipTest {
     @Test
     void dataLossStartsAnEpochInQuarantineAndRestoresTheHolds() {
         ann.backoff.record(new Setback(ann.token(POST), Setback.Kind.REFUSED, Duration.ofDays(1), "slow down"));
-        Memory memory = ann.membership.beat();
+        Memory memory = ann.membership.beat().memory();
         pool.loseData();
         long before = pool.nowMs();
 
         assertThat(ann.join(memory)).isNotEqualTo(memory.epoch());
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
         assertThat(quarantineEndsMs()).isGreaterThanOrEqualTo(before + 3 * TestPool.LONG.toMillis());
-        assertThat(ann.membership.beat().holds()).hasSize(1).isEqualTo(memory.holds());
+        assertThat(ann.membership.beat().memory().holds()).hasSize(1).isEqualTo(memory.holds());
     }
 
     @ParameterizedTest
@@ -108,7 +108,7 @@ class MembershipTest {
 
     @Test
     void oneLossStartsOneEpochHoweverManyWorkersNotice() {
-        Memory memory = ann.membership.beat();
+        Memory memory = ann.membership.beat().memory();
         pool.loseData();
         String epoch = ann.join(memory);
 
@@ -118,7 +118,7 @@ class MembershipTest {
 
     @Test
     void aLossIsNoticedEvenIfAWorkerWithoutAMemoryCameFirst() {
-        Memory memory = ann.membership.beat();
+        Memory memory = ann.membership.beat().memory();
         pool.loseData();
         Node bob = pool.worker("bob");
         ann.join(memory);
@@ -146,7 +146,7 @@ class MembershipTest {
     @Test
     void joiningTheSameEpochDoesNotBringBackAHoldThatAnOperatorEnded() {
         ann.backoff.record(new Setback(ann.token(GET), Setback.Kind.REFUSED, Duration.ofDays(1), "slow down"));
-        Memory memory = ann.membership.beat();
+        Memory memory = ann.membership.beat().memory();
         pool.delete(Key.BACKOFF_GET);
         ann.join(memory);
         ann.token(GET);

@@ -14,7 +14,8 @@ class SecretsTest {
     @AutoClose
     private final TestPool pool = new TestPool();
 
-    private final Secrets secrets = new Secrets(pool.worker("worker").redis);
+    private final TestPool.Node node = pool.worker("worker");
+    private final Secrets secrets = new Secrets(node.redis);
 
     @ParameterizedTest
     @CsvSource({
@@ -29,11 +30,11 @@ class SecretsTest {
         Secret held = new Secret("ann", "held", heldSource, 20);
         Secret offered = new Secret("ann", "offered", "imported", sinceMs);
         assertThat(secrets.put(List.of(held), rule)).isEmpty();
-        String revision = secrets.revision();
+        String revision = node.membership.beat().secretsRevision();
 
         assertThat(secrets.put(List.of(offered), rule)).isEqualTo(replaced ? List.of() : List.of("ann"));
         assertThat(secrets.all()).containsExactly(replaced ? offered : held);
-        assertThat(secrets.revision().equals(revision)).isNotEqualTo(replaced);
+        assertThat(node.membership.beat().secretsRevision().equals(revision)).isNotEqualTo(replaced);
     }
 
     @Test

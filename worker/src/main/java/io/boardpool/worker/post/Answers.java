@@ -72,7 +72,8 @@ final class Answers {
     private static String without(List<String> secrets, String text) {
         String clean = text;
         for (String secret : secrets) {
-            if (!secret.isEmpty()) {
+            // A caller's placeholder bearer, such as "x", is no secret, and replacing it would wreck the answer.
+            if (secret.length() >= 6) {
                 String inJson = Json.write(secret);
                 clean = clean.replace(secret, "[secret]").replace(inJson.substring(1, inJson.length() - 1), "[secret]");
             }

@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 /** Every worker's loop for posts: admits what is in the inbox, claims what can go, and hands it to a sender. */
 public final class Dispatcher {
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
-    private static final Duration GLANCE = Duration.ofMillis(300);
+    private static final Duration GLANCE = Duration.ofMillis(400);
 
     /** Posts are sent side by side, so that one that hangs does not hold up other agents'. */
     private static final int SENDERS = 16;

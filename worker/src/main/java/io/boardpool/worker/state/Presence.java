@@ -3,6 +3,7 @@ package io.boardpool.worker.state;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.backoff.Hold;
 import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.membership.Beat;
 import io.boardpool.coordinator.membership.JoinRefusedException;
 import io.boardpool.coordinator.membership.Membership;
 import io.boardpool.coordinator.membership.Memory;
@@ -48,8 +49,9 @@ public final class Presence {
         }
         // Whatever goes wrong, the next beat starts by checking that Redis is still the one we knew.
         joined = false;
-        remember(membership.beat());
-        vault.mirror();
+        Beat beat = membership.beat();
+        remember(beat.memory());
+        vault.mirror(beat.secretsRevision());
         joined = true;
     }
 

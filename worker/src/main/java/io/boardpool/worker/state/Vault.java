@@ -67,8 +67,7 @@ public final class Vault {
     }
 
     /** Copies to disk what other workers and operators have stored. */
-    void mirror() {
-        String revision = secrets.revision();
+    void mirror(String revision) {
         if (revision.equals(mirrored) && unsaved.isEmpty()) {
             return;
         }

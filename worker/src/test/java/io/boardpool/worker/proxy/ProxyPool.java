@@ -1,6 +1,7 @@
 package io.boardpool.worker.proxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
 
 import io.boardpool.common.Json;
 import io.boardpool.common.Post;
@@ -8,7 +9,7 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.testkit.TestRedis;
-import io.boardpool.worker.cli.WorkerFlags;
+import io.boardpool.worker.cli.RunFlags;
 import io.boardpool.worker.practice.Arrival;
 import io.boardpool.worker.practice.Generation;
 import io.boardpool.worker.practice.PracticeBoard;
@@ -26,6 +27,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -88,7 +90,7 @@ final class ProxyPool implements AutoCloseable {
                 "--max-wait=30s"));
         flags.addAll(List.of(more));
         Redis link = new Redis(RedisAddress.parse(REDIS.uri()), name);
-        Door door = new Door(new Worker(WorkerFlags.parse(flags), link, () -> {}), link, port);
+        Door door = new Door(new Worker(RunFlags.parse(Map.of(), flags), link, () -> {}), link, port);
         doors.add(door);
         door.worker.start();
         await().until(() -> door.worker.isReady() && note("complete_read_ms") > 0);

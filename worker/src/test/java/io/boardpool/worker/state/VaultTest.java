@@ -42,7 +42,7 @@ class VaultTest {
         boot("stopped-early");
         Vault running = boot("running");
         secrets.put(List.of(new Secret("ann", "replacement", "imported", 0)), Rule.ALWAYS);
-        running.mirror();
+        running.mirror(revision());
 
         worker.loseData();
         Stream.of("stopped-early", "running", "stopped-early").forEach(this::boot);
@@ -62,7 +62,7 @@ class VaultTest {
         secrets.put(List.of(ISSUED), Rule.ALWAYS);
         Vault vault = boot("one");
         Files.delete(obstacle);
-        vault.mirror();
+        vault.mirror(revision());
 
         worker.loseData();
         boot("one");
@@ -83,11 +83,11 @@ class VaultTest {
         Vault veteran = boot("veteran", mounted("ann", "stale"));
         worker.loseData();
         Vault newcomer = boot("newcomer", mounted("ann", "stale"));
-        veteran.mirror();
+        veteran.mirror(revision());
         veteran.restore();
         assertThat(secrets.all()).containsExactly(ISSUED);
 
-        newcomer.mirror();
+        newcomer.mirror(revision());
         worker.loseData();
         boot("newcomer");
         assertThat(secrets.all()).containsExactly(ISSUED);
@@ -98,8 +98,12 @@ class VaultTest {
         Vault vault =
                 new Vault(secrets, new StateDirectory(state.resolve(directory), "pool", "board"), List.of(mounted));
         vault.restore();
-        vault.mirror();
+        vault.mirror(revision());
         return vault;
+    }
+
+    private String revision() {
+        return "epoch/" + worker.commands().get(worker.redis.key(Key.SECRETS_REVISION));
     }
 
     private static Secret mounted(String agent, String value) {
