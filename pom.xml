@@ -203,6 +203,11 @@
           <version>3.6.2</version>
         </plugin>
         <plugin>
+          <!-- Tells the launcher which libraries the tools among the test sources need. -->
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>

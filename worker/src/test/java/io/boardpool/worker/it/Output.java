@@ -1,4 +1,4 @@
 package io.boardpool.worker.it;
 
 /** How a command ended, and what it wrote to standard output and standard error. */
-record Output(int exitCode, String out, String err) {}
+public record Output(int exitCode, String out, String err) {}

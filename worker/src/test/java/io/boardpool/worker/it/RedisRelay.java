@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -17,12 +18,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Stands between a worker and Redis, so that a test can act at an exact step. Scripts go by their digest, so the text
  * to look for is one of their keys or arguments. A callback runs once, and holds up only its own connection.
  */
-final class RedisRelay implements AutoCloseable {
+public final class RedisRelay implements AutoCloseable {
     private static final String HOST = "127.0.0.1";
 
     private record Trap(String text, Runnable callback, CompletableFuture<Void> done) {
@@ -48,9 +50,10 @@ final class RedisRelay implements AutoCloseable {
     private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
     private volatile boolean refusing;
     private volatile boolean swallowing;
+    private volatile Duration delay = Duration.ZERO;
 
     @SuppressWarnings("AddressSelection") // The host is a literal address.
-    RedisRelay(int redisPort) {
+    public RedisRelay(int redisPort) {
         this.redisPort = redisPort;
         try {
             listener = new ServerSocket();
@@ -62,7 +65,7 @@ final class RedisRelay implements AutoCloseable {
     }
 
     /** For a worker's {@code --redis}. */
-    String uri() {
+    public String uri() {
         return "redis://" + HOST + ":" + listener.getLocalPort();
     }
 
@@ -91,20 +94,26 @@ final class RedisRelay implements AutoCloseable {
     }
 
     /** Closes every connection, and each new one until {@link #heal}. */
-    void cut() {
+    public void cut() {
         refusing = true;
         connections.forEach(Connection::close);
     }
 
     /** Keeps connections open and passes nothing on, in either direction, until {@link #heal}. */
-    void blackHole() {
+    public void blackHole() {
         swallowing = true;
     }
 
+    /** Holds up each command and each reply, and so all that is behind it, until {@link #heal}. */
+    public void delay(Duration each) {
+        delay = each;
+    }
+
     /** New connections work again. One that has lost bytes stays silent, like a half-open socket. */
-    void heal() {
+    public void heal() {
         refusing = false;
         swallowing = false;
+        delay = Duration.ZERO;
     }
 
     @Override
@@ -202,6 +211,7 @@ final class RedisRelay implements AutoCloseable {
         }
 
         private void forward(byte[] bytes, Socket to) throws IOException {
+            LockSupport.parkNanos(delay.toNanos());
             if (swallowing) {
                 lostBytes = true;
             } else if (!lostBytes) {

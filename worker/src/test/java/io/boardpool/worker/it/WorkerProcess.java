@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** One process of the jar: a worker, or any other command. Any thread may signal it. */
-final class WorkerProcess {
+public final class WorkerProcess {
     private static final Duration LONGEST_RUN = Duration.ofMinutes(3);
 
     private final String id;
@@ -25,7 +25,7 @@ final class WorkerProcess {
     private final Process process;
 
     /** The process's standard streams and temporary files go into {@code directory}, which must be its own. */
-    WorkerProcess(
+    public WorkerProcess(
             String id, int port, Path directory, Map<String, String> environment, String input, List<String> args) {
         this.id = id;
         this.port = port;
@@ -62,7 +62,7 @@ final class WorkerProcess {
     }
 
     /** Where it listens, if it is a worker. */
-    URI url() {
+    public URI url() {
         return URI.create("http://127.0.0.1:" + port);
     }
 
@@ -70,7 +70,7 @@ final class WorkerProcess {
         return directory.resolve("tmp");
     }
 
-    boolean isAlive() {
+    public boolean isAlive() {
         return process.isAlive();
     }
 
@@ -97,22 +97,22 @@ final class WorkerProcess {
     }
 
     /** SIGTERM. Returns once the process is gone. */
-    Output terminate() {
+    public Output terminate() {
         process.destroy();
         return awaitExit();
     }
 
     /** SIGKILL. Returns once the process is gone. */
-    void kill() {
+    public void kill() {
         process.destroyForcibly().onExit().join();
     }
 
     /** SIGSTOP: like a long pause of the collector, or a suspended machine. */
-    void freeze() {
+    public void freeze() {
         signal("STOP");
     }
 
-    void thaw() {
+    public void thaw() {
         signal("CONT");
     }
 
