@@ -80,7 +80,9 @@ public final class TestWorker implements AutoCloseable {
         public int limit = 10_000;
         public int maxBodyBytes = 1 << 24;
         public ProbeMode probe = ProbeMode.OFF;
+        public Duration probeInterval = LONG;
         public Duration readGap = Duration.ZERO;
+        public Duration readMin = LONG;
         public BackoffPolicy backoff = new BackoffPolicy(LONG, LONG.multipliedBy(100), 3);
     }
 
@@ -117,7 +119,13 @@ public final class TestWorker implements AutoCloseable {
         FeedWriter writer = new FeedWriter(redis, LONG);
         requests = new LeaderRequests(budget, gateway, pace);
         poller = new Poller(
-                new PollSettings(setup.probe, LONG, setup.readGap, LONG, LONG.multipliedBy(3), setup.backoff),
+                new PollSettings(
+                        setup.probe,
+                        setup.probeInterval,
+                        setup.readGap,
+                        setup.readMin,
+                        setup.readMin.multipliedBy(3),
+                        setup.backoff),
                 election::term,
                 requests,
                 writer,

@@ -1,0 +1,123 @@
+package io.boardpool.worker.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.boardpool.common.Limit;
+import io.boardpool.common.Method;
+import io.boardpool.coordinator.budget.Allowance;
+import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.budget.RequestRecord;
+import io.boardpool.coordinator.membership.Member;
+import io.boardpool.coordinator.membership.Membership;
+import io.boardpool.coordinator.membership.Memory;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.testkit.TestRedis;
+import io.github.bucket4j.BucketConfiguration;
+import io.github.bucket4j.distributed.BucketProxy;
+import io.github.bucket4j.redis.lettuce.Bucket4jLettuce;
+import io.github.resilience4j.ratelimiter.RateLimiter;
+import io.github.resilience4j.ratelimiter.RateLimiterConfig;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.codec.ByteArrayCodec;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.redisson.Redisson;
+import org.redisson.api.RRateLimiter;
+import org.redisson.api.RateType;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+
+/** boardpool's budget and its peers behind one interface, each set up as its own documentation shows. */
+final class Limiters implements AutoCloseable {
+    /** Asks without waiting. */
+    interface Limiter {
+        /** What to call once the response is in, or nothing if there is no permit now. */
+        Optional<Runnable> tryAcquire(int caller);
+    }
+
+    private static final Optional<Runnable> GRANTED = Optional.of(() -> {});
+
+    private final TestRedis server;
+    private final RedisClient lettuce;
+    private final StatefulRedisConnection<byte[], byte[]> connection;
+    private final RedissonClient redisson;
+    private final List<Redis> pools = new ArrayList<>();
+
+    Limiters(TestRedis server) {
+        this.server = server;
+        lettuce = RedisClient.create(server.uri());
+        connection = lettuce.connect(ByteArrayCodec.INSTANCE);
+        Config config = new Config();
+        config.useSingleServer().setAddress(server.uri());
+        redisson = Redisson.create(config);
+    }
+
+    Limiter ping() {
+        return caller -> permit(connection.sync().ping().equals("PONG"));
+    }
+
+    Limiter boardpool(Limit limit, Duration timeout) {
+        Redis redis = new Redis(RedisAddress.parse(server.uri()), name());
+        pools.add(redis);
+        Allowance allowance = new Allowance(limit.count(), 1, limit.window(), timeout);
+        redis.useEpoch(new Membership(redis, new Member("bench", "bench", "none", timeout, false), allowance)
+                .join(Memory.NONE));
+        Budget budget = new Budget(redis, allowance, "bench");
+        return caller -> budget.tryAcquire(Method.GET) instanceof Grant.Granted granted
+                ? Optional.of(
+                        () -> budget.finish(granted.token(), new RequestRecord("bench", "/", 200, 0, "", true, true)))
+                : Optional.empty();
+    }
+
+    Limiter bucket4j(Limit limit) {
+        BucketConfiguration configuration = BucketConfiguration.builder()
+                .addLimit(bandwidth -> bandwidth.capacity(limit.count()).refillGreedy(limit.count(), limit.window()))
+                .build();
+        BucketProxy bucket = Bucket4jLettuce.casBasedBuilder(connection)
+                .build()
+                .getProxy(name().getBytes(UTF_8), () -> configuration);
+        return caller -> permit(bucket.tryConsume(1));
+    }
+
+    Limiter redisson(Limit limit, Duration padding) {
+        RRateLimiter limiter = redisson.getRateLimiter(name());
+        limiter.trySetRate(RateType.OVERALL, limit.count(), limit.window().plus(padding));
+        return caller -> permit(limiter.tryAcquire());
+    }
+
+    /** Each caller has a limiter of its own, with an equal share. */
+    Limiter resilience4j(Limit limit, int callers) {
+        RateLimiterConfig share = RateLimiterConfig.custom()
+                .limitForPeriod(limit.count() / callers)
+                .limitRefreshPeriod(limit.window())
+                .timeoutDuration(Duration.ZERO)
+                .build();
+        List<RateLimiter> each = IntStream.range(0, callers)
+                .mapToObj(caller -> RateLimiter.of(name(), share))
+                .toList();
+        return caller -> permit(each.get(caller).acquirePermission());
+    }
+
+    private static Optional<Runnable> permit(boolean granted) {
+        return granted ? GRANTED : Optional.empty();
+    }
+
+    private static String name() {
+        return UUID.randomUUID().toString();
+    }
+
+    @Override
+    public void close() {
+        pools.forEach(Redis::close);
+        redisson.shutdown(0, 1, TimeUnit.SECONDS);
+        lettuce.close();
+    }
+}

@@ -1,0 +1,19 @@
+package io.boardpool.worker.poll;
+
+/** Lets the benchmark run a comparison without the requests around it. */
+public final class ComparisonTrial {
+    private final Index index = new Index();
+
+    public ComparisonTrial(byte[] known) throws PollFailure {
+        Comparison first = new Comparison(index);
+        Page.read(known, true, first);
+        first.takeEdits().forEach(index::apply);
+    }
+
+    /** The number of differences. */
+    public int compare(byte[] board) throws PollFailure {
+        Comparison comparison = new Comparison(index);
+        Page.read(board, true, comparison);
+        return comparison.takeEdits().size() + comparison.removed(true).size();
+    }
+}
