@@ -3,11 +3,14 @@ package io.boardpool.worker.run;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.status.Backlog;
+import io.boardpool.coordinator.status.RequestLog;
 import io.boardpool.worker.api.Api;
 import io.boardpool.worker.api.Health;
 import io.boardpool.worker.api.HttpServer;
 import io.boardpool.worker.api.HttpSettings;
 import io.boardpool.worker.board.Gateway;
+import io.boardpool.worker.dashboard.Dashboard;
 import io.boardpool.worker.loop.Loop;
 import io.boardpool.worker.loop.Outage;
 import io.boardpool.worker.loop.Pace;
@@ -44,12 +47,16 @@ final class FrontDoor {
         following = new Loop("changes", pace, outage, hub::readOnce);
         Services services = Services.over(redis, hub, room, wakeSenders);
         Proxy proxy = new Proxy(services, redis, budget, gateway, settings.maxWait());
+        Dashboard dashboard =
+                new Dashboard(services, health, new RequestLog(redis), new Feed(redis), new Backlog(redis));
         api = new Api(
                 settings,
                 health,
                 services,
                 proxy,
                 List.of(
+                        dashboard.page(),
+                        dashboard.data(),
                         new McpEndpoint(services, worker.member().version()).route(),
                         new MetricsEndpoint(services, gateway.tally(), health).route()));
     }

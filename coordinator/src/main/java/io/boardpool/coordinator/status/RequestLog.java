@@ -1,0 +1,56 @@
+package io.boardpool.coordinator.status;
+
+import io.boardpool.common.Method;
+import io.boardpool.coordinator.redis.Fields;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.Redis;
+import io.lettuce.core.Limit;
+import io.lettuce.core.Range;
+import io.lettuce.core.StreamMessage;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** Reads the {@code requests} stream. A request is logged when it ends, so one in flight is missing. */
+public final class RequestLog {
+    /**
+     * One request to the board.
+     *
+     * @param sentMs when its token was granted, on Redis's clock
+     * @param status 0 if no response came
+     */
+    public record Request(Method method, long sentMs, int status) {}
+
+    /** The logged requests that were sent from {@code fromMs} on, oldest first. */
+    public record Excerpt(long fromMs, List<Request> requests) {}
+
+    private final Redis redis;
+
+    public RequestLog(Redis redis) {
+        this.redis = redis;
+    }
+
+    /** If there are more than {@code most}, the excerpt begins later than was asked for. */
+    public Excerpt since(long fromMs, int most) {
+        Range<String> ended =
+                Range.from(Range.Boundary.including(Long.toString(Math.max(fromMs, 0))), Range.Boundary.unbounded());
+        List<StreamMessage<String, String>> entries =
+                redis.call(commands -> commands.xrevrange(redis.key(Key.REQUESTS), ended, Limit.from(most + 1L)));
+        long beginMs = entries.size() > most ? endedMs(entries.get(most)) + 1 : fromMs;
+        List<Request> requests = new ArrayList<>();
+        for (StreamMessage<String, String> entry : entries) {
+            Fields fields = new Fields(entry.getBody());
+            for (Method method : Method.values()) {
+                if (method.name().equals(fields.text("method")) && fields.number("granted_ms") >= beginMs) {
+                    requests.add(new Request(method, fields.number("granted_ms"), (int) fields.number("status")));
+                }
+            }
+        }
+        requests.sort(Comparator.comparingLong(Request::sentMs));
+        return new Excerpt(beginMs, requests);
+    }
+
+    private static long endedMs(StreamMessage<String, String> entry) {
+        return Long.parseLong(entry.getId().substring(0, entry.getId().indexOf('-')));
+    }
+}

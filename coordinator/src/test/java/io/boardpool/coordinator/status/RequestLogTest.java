@@ -1,0 +1,50 @@
+package io.boardpool.coordinator.status;
+
+import static io.boardpool.common.Method.GET;
+import static io.boardpool.common.Method.POST;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.status.RequestLog.Excerpt;
+import io.boardpool.coordinator.status.RequestLog.Request;
+import io.lettuce.core.XAddArgs;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class RequestLogTest {
+    @AutoClose
+    private final TestPool pool = new TestPool();
+
+    @Test
+    void itReadsWhatTheBudgetLogs() {
+        Node ann = pool.worker("ann");
+        long fromMs = pool.nowMs();
+        ann.finish(ann.token(GET), 200);
+        ann.finish(ann.token(POST), 429);
+
+        assertThat(new RequestLog(ann.redis).since(fromMs, 10).requests())
+                .extracting(Request::method, Request::status)
+                .containsExactlyInAnyOrder(tuple(GET, 200), tuple(POST, 429));
+    }
+
+    @Test
+    void aLongLogIsCutAtItsOldEndAndSaysWhere() {
+        for (long sentMs = 1000; sentMs <= 4000; sentMs += 1000) {
+            pool.commands()
+                    .xadd(
+                            pool.key(Key.REQUESTS),
+                            new XAddArgs().id((sentMs + 5) + "-0"),
+                            Map.of("method", "GET", "granted_ms", Long.toString(sentMs), "status", "200"));
+        }
+        RequestLog log = new RequestLog(pool.newcomer("onlooker").redis);
+        List<Request> lastTwo = List.of(new Request(GET, 3000, 200), new Request(GET, 4000, 200));
+
+        assertThat(log.since(2500, 2)).isEqualTo(new Excerpt(2500, lastTwo));
+        assertThat(log.since(0, 2)).isEqualTo(new Excerpt(2006, lastTwo));
+    }
+}

@@ -1,0 +1,77 @@
+package io.boardpool.worker.dashboard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.boardpool.common.Json;
+import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.status.Backlog;
+import io.boardpool.coordinator.status.PoolStatus;
+import io.boardpool.coordinator.status.RequestLog;
+import io.boardpool.worker.api.Health;
+import io.boardpool.worker.api.Route;
+import io.boardpool.worker.service.Services;
+import io.javalin.http.Context;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The routes {@code /} and {@code /dashboard.json}. Each open page asks once a second, so every read is bounded. */
+public final class Dashboard {
+    private static final int MOST_REQUESTS = 2000;
+    private static final int MOST_CHANGES = 8;
+    private static final int MOST_UNFINISHED = 4;
+    private static final int MOST_GIVEN_UP = 2;
+
+    /** All that the page shows. */
+    record View(PoolStatus status, boolean inTouch, List<Plot> plots, List<ChangeRow> changes, List<PostRow> posts) {}
+
+    private final Page page = Page.load();
+    private final Services services;
+    private final Health health;
+    private final RequestLog requests;
+    private final Feed feed;
+    private final Backlog backlog;
+
+    public Dashboard(Services services, Health health, RequestLog requests, Feed feed, Backlog backlog) {
+        this.services = services;
+        this.health = health;
+        this.requests = requests;
+        this.feed = feed;
+        this.backlog = backlog;
+    }
+
+    /** It needs no Redis, so that it can say when Redis is away. */
+    public Route page() {
+        return Route.get(
+                "/",
+                context -> context.header("Content-Security-Policy", page.policy())
+                        .contentType("text/html; charset=utf-8")
+                        .result(page.html().getBytes(UTF_8)));
+    }
+
+    public Route data() {
+        return Route.get("/dashboard.json", this::send);
+    }
+
+    private void send(Context context) {
+        context.header("Cache-Control", "no-store")
+                .contentType("application/json")
+                .result(Json.write(view()).getBytes(UTF_8));
+    }
+
+    private View view() {
+        PoolStatus status = services.status();
+        long nowMs = status.asOf().toEpochMilli();
+        long reachMs = status.budget().stream().mapToLong(Plot::reachMs).max().orElse(0);
+        RequestLog.Excerpt log = requests.since(nowMs - reachMs, MOST_REQUESTS);
+        return new View(
+                status,
+                health.isInTouch(),
+                status.budget().stream()
+                        .map(bucket -> Plot.of(bucket, log, nowMs))
+                        .toList(),
+                feed.latest(MOST_CHANGES).stream().map(ChangeRow::of).toList(),
+                Stream.concat(backlog.givenUp(MOST_GIVEN_UP).stream(), backlog.unfinished(MOST_UNFINISHED).stream())
+                        .map(PostRow::of)
+                        .toList());
+    }
+}

@@ -1,0 +1,89 @@
+// Holds, workers, changes and the outbox.
+
+/** As in the pool's own status. */
+const SILENT_MS = 5000;
+const NOUNS = {threads: 'thread', replies: 'reply', introductions: 'introduction'};
+const POST_TONES = {sending: 'good', doubt: 'warn', failed: 'bad', unknown: 'bad'};
+
+function holdNotice({kind, methods, reason, until}) {
+  const title = {paused: 'Paused', quarantine: 'In quarantine', backoff: `${methods.join(' and ')} is backing off`}[kind];
+  return {tone: 'warn', title, detail: reason, until, open: !until};
+}
+
+function showHolds({status, in_touch}) {
+  const {poll} = status;
+  const notices = [
+    !in_touch && {tone: 'bad', title: 'Redis does not take this worker’s heartbeat', detail: 'It may be read-only or full.'},
+    ...status.holds.map(holdNotice),
+    !status.leader && {tone: 'warn', title: 'No leader', detail: 'Nobody polls the board until a worker takes over.'},
+    poll.failing && {tone: 'bad', title: 'Polling is failing', detail: poll.last_error},
+    ...poll.warnings.map(detail => ({tone: 'warn', title: 'Warning', detail})),
+  ].filter(Boolean);
+  const calm = {tone: 'good', title: 'No holds', detail: 'Requests go out as the budget allows.'};
+  fill(byId('holds'), notices.length ? notices : [calm], notice => box('li', `notice ${notice.tone}`,
+      box('p', 'what', text('strong', '', notice.title), text('span', '', notice.detail)),
+      notice.until && box('p', 'when', text('span', '', 'ends in '), timer('countdown', notice.until)),
+      notice.open && text('p', 'when', 'until an operator ends it')));
+}
+
+function showWorkers({status}) {
+  const rows = status.workers.map(({id, version, seen}) => ({
+    id,
+    version,
+    leadsSince: id === status.leader?.worker && status.leader.since,
+    silentSince: Date.parse(status.as_of) - Date.parse(seen) > SILENT_MS && seen,
+  }));
+  fill(byId('workers'), rows, row => box('li', row.leadsSince ? 'worker leader' : 'worker',
+      box('span', `dot ${row.silentSince ? 'bad' : 'good'}`),
+      text('strong', '', row.id),
+      row.leadsSince && box('span', 'tag accent', text('span', '', 'leader for '), timer('age', row.leadsSince)),
+      row.silentSince && box('span', 'tag bad', text('span', '', 'silent for '), timer('age', row.silentSince)),
+      text('span', 'aside', row.version)));
+}
+
+function changeRow(change) {
+  const baseline = change.type === 'baseline';
+  const noun = NOUNS[change.collection];
+  const what = baseline ? 'baseline' : change.type === 'added' ? `new ${noun}` : `${noun} ${change.type}`;
+  return box('li', redisNowMs() - change.at_ms < 2500 ? 'fresh' : '',
+      box('p', 'meta',
+          change.agent && text('strong', '', change.agent),
+          change.own && text('span', 'tag accent', 'ours'),
+          text('span', '', change.type === 'changed' && change.status ? `${what} (${change.status})` : what),
+          box('span', 'aside', timer('ago', change.at_ms))),
+      text('p', change.type === 'removed' ? 'words gone' : 'words',
+          baseline ? 'The board was loaded. Changes follow from here.' : change.text));
+}
+
+function showChanges({status, changes}) {
+  const {last_read, probe} = status.poll;
+  fill(byId('polling'), [{last_read, probe, items: status.items}], poll => box('span', '',
+      text('span', '', poll.last_read ? `${poll.items} ${poll.items === 1 ? 'item' : 'items'} · read ` : 'not read yet'),
+      poll.last_read && timer('ago', poll.last_read),
+      poll.probe && text('span', '', ` · probe: ${poll.probe}`)));
+  fill(byId('changes'), changes.length ? [...changes].reverse() : [null],
+      change => (change ? changeRow(change) : text('li', 'empty', 'Nothing yet.')));
+}
+
+function postRow(post) {
+  const kept = POST_TONES[post.state] === 'bad';
+  return box('li', '',
+      box('p', 'meta',
+          text('strong', '', post.agent),
+          text('span', `tag ${POST_TONES[post.state] ?? ''}`, post.state === 'doubt' ? 'in doubt' : post.state),
+          box('span', 'aside', timer('ago', post.at_ms))),
+      text('p', 'words', post.text),
+      post.reason && text('p', 'reason', kept ? `${post.id}: ${post.reason}` : post.reason));
+}
+
+function showOutbox({status, posts}) {
+  const {waiting, inbox, in_doubt, given_up, by_agent} = status.posts;
+  const totals = [['waiting', waiting + inbox, ''], ['in doubt', in_doubt, 'warn'], ['given up', given_up, 'bad']];
+  fill(byId('totals'), totals, ([name, count, tone]) =>
+      box('div', count ? tone : 'zero', text('dt', '', name), text('dd', 'figure', count)));
+  const agents = Object.entries(by_agent).sort((a, b) => b[1] - a[1]).slice(0, 3);
+  setText(byId('queued'), agents.map(([agent, count]) => `${agent} ${count}`).join(' · '));
+  const more = waiting + inbox + given_up - posts.length;
+  const note = more > 0 ? `${more} more: see boardpool outbox` : !posts.length && 'No post is waiting.';
+  fill(byId('posts'), [...posts, note].filter(Boolean), row => (row.id ? postRow(row) : text('li', 'empty', row)));
+}

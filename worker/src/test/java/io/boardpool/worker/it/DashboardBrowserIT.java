@@ -1,0 +1,141 @@
+package io.boardpool.worker.it;
+
+import static io.boardpool.worker.it.Pool.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.worker.practice.Answer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+@EnabledIfSystemProperty(named = "browser", matches = ".+", disabledReason = "Run it with -Dbrowser=chromium.")
+class DashboardBrowserIT {
+    private static final String TOKEN = "a-token-for-the-dashboard";
+    private static final String MARKUP = "<img src=/x onerror=alert(1)><b>bold</b>";
+
+    @RegisterExtension
+    final Pool pool = new Pool();
+
+    @Test
+    void aPersonWithTheTokenSeesThePoolLive(@TempDir Path directory) throws IOException {
+        pool.board()
+                .intercept((arrival, board) -> arrival.target().equals("/thread")
+                        ? Answer.json(429, "{}").withHeader("Retry-After", "600")
+                        : board.get());
+        WorkerProcess worker = pool.start("only", "--api-token=" + TOKEN);
+        try (Browser browser = new Browser(directory)) {
+            browser.connect();
+            pool.awaitChanges(1);
+            setTheBrowsersClockADayAhead(browser);
+            browser.open(worker.url() + "/", TOKEN);
+
+            browser.awaitText("#workers .leader", "only", "leader");
+            browser.awaitText("#holds", "No holds");
+            browser.awaitText("#changes", "baseline");
+            aNewTitleAppearsAsText(browser);
+            aRefusedPostWaitsUnderACountdown(browser);
+            assertThat(colours(browser, "light")).isNotEqualTo(colours(browser, "dark"));
+            nothingOverflowsOnAPhone(browser);
+            everyRequestWentToTheWorkerAndGotIn(browser, worker);
+
+            // A bookmark may hold the token.
+            browser.evaluate("document.body.replaceChildren()");
+            browser.tools()
+                    .call(
+                            "Page.navigate",
+                            Map.of(
+                                    "url",
+                                    "http://me:" + TOKEN + "@" + worker.url().getAuthority()));
+            browser.awaitText("#link", "Live");
+
+            outagesAreNamed(browser, worker);
+        }
+    }
+
+    private static void setTheBrowsersClockADayAhead(Browser browser) {
+        String source = """
+                Date = class extends Date {
+                  constructor(...given) { super(...(given.length ? given : [Date.now()])); }
+                  static now() { return super.now() + 86400000; }
+                };
+                """;
+        browser.tools().call("Page.addScriptToEvaluateOnNewDocument", Map.of("source", source));
+    }
+
+    private void aNewTitleAppearsAsText(Browser browser) {
+        pool.board().forum().openThread("stranger", MARKUP + "W".repeat(100), "text");
+        browser.awaitText("#changes li", "stranger", "new thread", MARKUP);
+        assertThat(browser.evaluate("document.querySelectorAll('img, b').length"))
+                .isEqualTo("0");
+    }
+
+    private void aRefusedPostWaitsUnderACountdown(Browser browser) {
+        String body = "{\"agent_id\": \"my-agent\", \"title\": \"Held back\", \"body\": \"text\"}";
+        pool.redis().commands().xadd(pool.key(Key.INBOX), Map.of("path", "/thread", "body", body));
+        browser.awaitText("#holds", "POST is backing off", "429");
+        browser.awaitText("#posts", "my-agent", "waiting", "Held back");
+        browser.awaitText(".plot.post", "1 refused (429)");
+        assertThat(browser.evaluate("document.querySelectorAll('.post svg .refused').length"))
+                .isEqualTo("1");
+
+        // The board's ten minutes, with up to a fifth on top.
+        String first = browser.text(".countdown");
+        assertThat(first).matches("(9|10|11|12)m \\d\\ds");
+        await("the countdown to run").until(() -> seconds(browser.text(".countdown")) < seconds(first));
+    }
+
+    private static int seconds(String countdown) {
+        String[] parts = countdown.split("m |s", -1);
+        return Integer.parseInt(parts[0]) * 60 + Integer.parseInt(parts[1]);
+    }
+
+    private static String colours(Browser browser, String scheme) {
+        Map<String, String> feature = Map.of("name", "prefers-color-scheme", "value", scheme);
+        browser.tools().call("Emulation.setEmulatedMedia", Map.of("features", List.of(feature)));
+        return browser.evaluate("getComputedStyle(document.body).backgroundColor");
+    }
+
+    private static void nothingOverflowsOnAPhone(Browser browser) {
+        browser.tools()
+                .call(
+                        "Emulation.setDeviceMetricsOverride",
+                        Map.of("width", 320, "height", 640, "deviceScaleFactor", 2, "mobile", true));
+        await("nothing to overflow")
+                .untilAsserted(() -> assertThat(browser.evaluate("""
+                [...document.querySelectorAll('html, body, body *')]
+                    .filter(node => node.getBoundingClientRect().right > 320
+                        || (node instanceof HTMLElement && node.scrollWidth > node.clientWidth))
+                    .map(node => node.cloneNode().outerHTML)
+                """)).isEmpty());
+    }
+
+    private static void everyRequestWentToTheWorkerAndGotIn(Browser browser, WorkerProcess worker) {
+        DevTools tools = browser.tools();
+        assertThat(tools.events("Network.requestWillBeSent"))
+                .extracting(event -> event.at("/request/url").asString())
+                .filteredOn(url -> !url.startsWith("data:"))
+                .containsOnly(worker.url() + "/", worker.url() + "/dashboard.json");
+        assertThat(tools.events("Network.responseReceived"))
+                .extracting(event -> event.at("/response/status").asInt())
+                .containsOnly(200);
+        // A request or a style that the policy blocks shows up only here.
+        assertThat(tools.events("Log.entryAdded")).isEmpty();
+        assertThat(tools.events("Runtime.exceptionThrown")).isEmpty();
+    }
+
+    private void outagesAreNamed(Browser browser, WorkerProcess worker) {
+        pool.redis().stop();
+        browser.awaitText("#outage", "cannot reach its Redis");
+        pool.redis().restart();
+        browser.awaitText("#link", "Live");
+        assertThat(browser.text("#outage")).isEmpty();
+        worker.kill();
+        browser.awaitText("#outage", "The worker cannot be reached");
+    }
+}
