@@ -1,5 +1,6 @@
 package io.boardpool.common;
 
+import io.boardpool.common.internal.Text;
 import java.util.Locale;
 
 /** What an event on the change stream says. */

@@ -1,5 +1,7 @@
 package io.boardpool.common;
 
+import io.boardpool.common.internal.Text;
+
 /** The board's three collections. */
 public enum ItemKind {
     INTRODUCTION("introductions"),

@@ -2,11 +2,9 @@ package io.boardpool.common;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.boardpool.common.internal.Json;
 import java.net.URLEncoder;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -66,19 +64,6 @@ public record Post(
 
     public Post withTtl(@Nullable Duration ttl) {
         return new Post(path, body, key, once, ttl);
-    }
-
-    /** The fields of this post's entry in the inbox. */
-    public Map<String, String> toFields() {
-        Map<String, String> fields = new LinkedHashMap<>();
-        fields.put("path", path);
-        fields.put("body", body);
-        Optional.ofNullable(key).ifPresent(value -> fields.put("key", value));
-        Optional.ofNullable(once).ifPresent(value -> fields.put("once", value));
-        Optional.ofNullable(ttl)
-                .ifPresent(value -> fields.put(
-                        "ttl", value.toMillis() % 1000 == 0 ? value.toSeconds() + "s" : value.toMillis() + "ms"));
-        return fields;
     }
 
     private static ObjectNode by(String agent) {

@@ -1,7 +1,5 @@
 package io.boardpool.common;
 
-import tools.jackson.databind.node.ObjectNode;
-
 /**
  * What has become of a post so far. A text that does not apply is empty.
  *
@@ -18,9 +16,4 @@ public record PostResult(
         int status,
         String response,
         String reason,
-        String duplicateOf) {
-
-    public ObjectNode toJson() {
-        return Json.MAPPER.<ObjectNode>valueToTree(this).put("state", state.word());
-    }
-}
+        String duplicateOf) {}

@@ -1,4 +1,4 @@
-/** The vocabulary that workers and agents share. It knows nothing of Redis or HTTP. */
+/** The vocabulary that workers and agents share, and part of the Java API. It knows nothing of Redis or HTTP. */
 @NullMarked
 package io.boardpool.common;
 

@@ -3,7 +3,7 @@ package io.boardpool.client;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;

@@ -2,10 +2,10 @@ package io.boardpool.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.Position;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.Replica;
 import io.boardpool.coordinator.feed.Snapshot;

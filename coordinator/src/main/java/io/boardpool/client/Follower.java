@@ -1,7 +1,7 @@
 package io.boardpool.client;
 
 import io.boardpool.common.Position;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.feed.GroupMember;
 import io.boardpool.coordinator.feed.Work;
 import io.boardpool.coordinator.redis.Link;

@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.common.Item;
-import io.boardpool.common.Json;
 import io.boardpool.common.Position;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
+import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.feed.TestLeader;
 import io.boardpool.coordinator.outbox.Inbox;
@@ -61,7 +62,7 @@ class BoardPoolTest {
     @Test
     void aPostIsAwaitedUntilItsResultOrTheTimeout() throws Exception {
         String id = client.post(POST);
-        assertThat(pool.entries(Key.INBOX)).containsExactly(POST.toFields());
+        assertThat(pool.entries(Key.INBOX)).containsExactly(Forms.fields(POST));
         assertThat(client.awaitResult(id, Duration.ofMillis(20)).map(PostResult::state))
                 .contains(PostState.WAITING);
 

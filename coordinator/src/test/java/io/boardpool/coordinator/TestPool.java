@@ -2,7 +2,7 @@ package io.boardpool.coordinator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Allowance;

@@ -1,12 +1,17 @@
 package io.boardpool.worker;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.boardpool.coordinator.redis.Link;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.worker.board.Gateway;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import okhttp3.OkHttpClient;
 import org.junit.jupiter.api.Test;
@@ -44,6 +49,22 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAPackage(WORKER)
                 .check(CLASSES);
+    }
+
+    @Test
+    void theJavaApiShowsOnlyItsOwnTypesAndTheJdks() {
+        Set<String> api = Set.of("io.boardpool.client", "io.boardpool.common");
+        List<JavaClass> shown = CLASSES.stream()
+                .filter(type -> api.contains(type.getPackageName())
+                        && type.getModifiers().contains(JavaModifier.PUBLIC))
+                .flatMap(type -> type.getMembers().stream())
+                .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                .flatMap(member -> member.getAllInvolvedRawTypes().stream())
+                .toList();
+
+        assertThat(shown)
+                .isNotEmpty()
+                .allMatch(type -> type.getPackageName().startsWith("java.") || api.contains(type.getPackageName()));
     }
 
     @Test

@@ -1,12 +1,12 @@
 package io.boardpool.worker;
 
-import static io.boardpool.common.Method.GET;
-import static io.boardpool.common.Method.POST;
+import static io.boardpool.common.internal.Method.GET;
+import static io.boardpool.common.internal.Method.POST;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
-import io.boardpool.common.Method;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.backoff.Setback;

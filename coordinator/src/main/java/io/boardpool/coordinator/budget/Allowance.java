@@ -1,7 +1,7 @@
 package io.boardpool.coordinator.budget;
 
-import io.boardpool.common.Limit;
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Limit;
+import io.boardpool.common.internal.Method;
 import java.time.Duration;
 
 /** The configured limits, and how long a request may take once it has its token. */

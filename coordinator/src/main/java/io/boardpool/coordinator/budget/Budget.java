@@ -1,8 +1,8 @@
 package io.boardpool.coordinator.budget;
 
-import io.boardpool.common.Limit;
-import io.boardpool.common.Method;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Limit;
+import io.boardpool.common.internal.Method;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Redis;

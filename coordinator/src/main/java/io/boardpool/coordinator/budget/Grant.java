@@ -1,6 +1,6 @@
 package io.boardpool.coordinator.budget;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import java.time.Duration;
 
 /** The budget's answer. */

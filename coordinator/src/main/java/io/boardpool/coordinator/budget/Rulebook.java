@@ -2,8 +2,8 @@ package io.boardpool.coordinator.budget;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.Limit;
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Limit;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;

@@ -1,6 +1,6 @@
 package io.boardpool.coordinator.budget;
 
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.redis.Fields;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;

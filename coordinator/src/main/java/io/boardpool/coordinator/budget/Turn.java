@@ -1,7 +1,7 @@
 package io.boardpool.coordinator.budget;
 
-import io.boardpool.common.Digests;
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Script;

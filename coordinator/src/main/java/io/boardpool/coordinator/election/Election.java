@@ -1,6 +1,6 @@
 package io.boardpool.coordinator.election;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;

@@ -1,9 +1,9 @@
 package io.boardpool.coordinator.feed;
 
 import io.boardpool.common.Item;
-import io.boardpool.common.Json;
 import io.boardpool.common.Position;
-import io.boardpool.common.Timestamps;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Timestamps;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

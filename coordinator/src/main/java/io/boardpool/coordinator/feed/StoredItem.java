@@ -1,7 +1,8 @@
 package io.boardpool.coordinator.feed;
 
 import io.boardpool.common.Item;
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.Json;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -13,12 +14,11 @@ import tools.jackson.databind.JsonNode;
 public record StoredItem(String field, Item item, int position) {
 
     String toJson() {
-        return Json.write(item.toJson().put("position", position));
+        return Json.write(Forms.json(item).put("position", position));
     }
 
     static StoredItem parse(String field, String json) {
         JsonNode stored = Json.read(json);
-        return new StoredItem(
-                field, Item.fromJson(stored), stored.path("position").asInt(0));
+        return new StoredItem(field, Forms.item(stored), stored.path("position").asInt(0));
     }
 }

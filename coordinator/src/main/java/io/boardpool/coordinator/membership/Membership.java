@@ -1,7 +1,7 @@
 package io.boardpool.coordinator.membership;
 
-import io.boardpool.common.Durations;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.backoff.Hold;
 import io.boardpool.coordinator.budget.Allowance;
 import io.boardpool.coordinator.redis.Args;

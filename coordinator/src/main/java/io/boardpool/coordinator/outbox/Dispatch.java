@@ -1,6 +1,6 @@
 package io.boardpool.coordinator.outbox;
 
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;

@@ -1,7 +1,7 @@
 package io.boardpool.coordinator.outbox;
 
-import io.boardpool.common.Digests;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Redis;

@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.outbox;
 
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Forms;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
@@ -83,7 +84,7 @@ public final class Outbox {
 
     private String submit(Post post, Args args) {
         args.with("nonce", UUID.randomUUID());
-        post.toFields().forEach((name, value) -> args.add(name, value));
+        Forms.fields(post).forEach((name, value) -> args.add(name, value));
         return redis.run(SUBMIT, args).fields().text("id");
     }
 

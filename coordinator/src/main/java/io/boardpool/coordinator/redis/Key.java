@@ -1,6 +1,6 @@
 package io.boardpool.coordinator.redis;
 
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import java.util.regex.Pattern;
 
 /** Every key of a pool. A script names one as {@code K.budget_get}. Keys live for ever unless said otherwise. */

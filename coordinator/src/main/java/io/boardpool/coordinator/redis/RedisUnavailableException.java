@@ -2,7 +2,7 @@ package io.boardpool.coordinator.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import org.jspecify.annotations.Nullable;
 
 /** Redis could not be used just now. The call may or may not have taken effect; trying again later is right. */

@@ -3,7 +3,7 @@ package io.boardpool.coordinator.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.boardpool.common.Digests;
+import io.boardpool.common.internal.Digests;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package io.boardpool.coordinator.secrets;
 
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 
 /**
  * One agent's secret.

@@ -2,7 +2,7 @@ package io.boardpool.coordinator.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import java.io.File;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -1,6 +1,6 @@
 package io.boardpool.coordinator.sharing;
 
-import io.boardpool.common.Digests;
+import io.boardpool.common.internal.Digests;
 import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Fields;

@@ -1,7 +1,7 @@
 package io.boardpool.coordinator.status;
 
-import io.boardpool.common.Durations;
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Method;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.boardpool.coordinator.status;
 
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;

@@ -2,8 +2,8 @@ package io.boardpool.coordinator.status;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.Durations;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

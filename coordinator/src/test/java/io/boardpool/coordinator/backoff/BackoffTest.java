@@ -1,7 +1,7 @@
 package io.boardpool.coordinator.backoff;
 
-import static io.boardpool.common.Method.GET;
-import static io.boardpool.common.Method.POST;
+import static io.boardpool.common.internal.Method.GET;
+import static io.boardpool.common.internal.Method.POST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.TestPool;

@@ -1,6 +1,6 @@
 package io.boardpool.coordinator.election;
 
-import static io.boardpool.common.Method.GET;
+import static io.boardpool.common.internal.Method.GET;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

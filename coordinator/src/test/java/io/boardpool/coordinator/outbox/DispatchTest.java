@@ -8,8 +8,8 @@ import static io.boardpool.common.PostState.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.boardpool.common.Method;
 import io.boardpool.common.PostState;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.outbox.Doubts.Doubt;

@@ -8,9 +8,9 @@ import static io.boardpool.common.PostState.REJECTED;
 import static io.boardpool.common.PostState.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Digests;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
+import io.boardpool.common.internal.Digests;
 import io.boardpool.coordinator.outbox.Admission.Mark;
 import io.boardpool.coordinator.outbox.Doubts.Finding;
 import io.boardpool.coordinator.redis.Key;

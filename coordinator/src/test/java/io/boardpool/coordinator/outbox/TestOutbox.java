@@ -7,9 +7,9 @@ import static io.boardpool.common.PostState.WAITING;
 import static io.boardpool.coordinator.TestPool.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Digests;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
+import io.boardpool.common.internal.Digests;
 import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.TestPool.Node;
 import io.boardpool.coordinator.backoff.BackoffPolicy;

@@ -1,6 +1,6 @@
 package io.boardpool.coordinator.sharing;
 
-import static io.boardpool.common.Method.GET;
+import static io.boardpool.common.internal.Method.GET;
 import static io.boardpool.coordinator.TestPool.LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 

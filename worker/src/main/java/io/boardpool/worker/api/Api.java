@@ -2,7 +2,7 @@ package io.boardpool.worker.api;
 
 import static java.util.Objects.requireNonNull;
 
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import io.boardpool.worker.proxy.Proxy;
 import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;

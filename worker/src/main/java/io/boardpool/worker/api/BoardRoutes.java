@@ -3,10 +3,10 @@ package io.boardpool.worker.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.Durations;
-import io.boardpool.common.Item;
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.StrictJson;
@@ -52,7 +52,7 @@ final class BoardRoutes {
         Requests.allowOnly(context, "collection", "thread", "agent", "to", "limit", "page");
         Items.Listing listing = services.items().list(filter(context), Requests.text(context, "page"), limit(context));
         ObjectNode json = Json.object();
-        json.putArray("items").addAll(listing.items().stream().map(Item::toJson).toList());
+        json.putArray("items").addAll(listing.items().stream().map(Forms::json).toList());
         send(context, json.put("cursor", listing.cursor()).put("next_page", listing.nextPage()));
     }
 

@@ -2,8 +2,8 @@ package io.boardpool.worker.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.boardpool.common.Json;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.service.Refusal;
 import io.javalin.config.RoutesConfig;

@@ -2,8 +2,8 @@ package io.boardpool.worker.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.boardpool.common.Digests;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.service.Caller;
 import io.boardpool.worker.service.Refusal;

@@ -1,7 +1,7 @@
 package io.boardpool.worker.board;
 
-import io.boardpool.common.Method;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Method;
+import io.boardpool.common.internal.Text;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.boardpool.worker.board;
 
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 

@@ -1,8 +1,8 @@
 package io.boardpool.worker.board;
 
-import io.boardpool.common.Durations;
-import io.boardpool.common.Limit;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Limit;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.backoff.Setback;
 import io.boardpool.coordinator.budget.RequestRecord;
 import io.boardpool.coordinator.budget.Token;

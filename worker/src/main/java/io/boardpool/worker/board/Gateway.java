@@ -1,7 +1,7 @@
 package io.boardpool.worker.board;
 
-import io.boardpool.common.Method;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Method;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.backoff.Setback;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.RequestRecord;
@@ -74,11 +74,6 @@ public final class Gateway {
     /** Whether robots.txt lets us GET this. Ask before buying the token. */
     public boolean allows(String target) {
         return robots.allows(settings.url().resolve(target));
-    }
-
-    /** Sends a request and follows no redirect. */
-    public Outcome send(Token token, BoardRequest request) {
-        return send(token, request, Optional::empty);
     }
 
     /**

@@ -2,7 +2,7 @@ package io.boardpool.worker.board;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.Limit;
+import io.boardpool.common.internal.Limit;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

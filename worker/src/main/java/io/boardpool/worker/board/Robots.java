@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import crawlercommons.robots.BaseRobotRules;
 import crawlercommons.robots.SimpleRobotRulesParser;
-import io.boardpool.common.Digests;
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

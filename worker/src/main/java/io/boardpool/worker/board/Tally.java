@@ -1,6 +1,6 @@
 package io.boardpool.worker.board;
 
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;

@@ -3,9 +3,9 @@ package io.boardpool.worker.board;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.Durations;
-import io.boardpool.common.Json;
-import io.boardpool.common.Timestamps;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Timestamps;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

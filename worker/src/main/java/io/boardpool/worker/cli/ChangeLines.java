@@ -2,8 +2,8 @@ package io.boardpool.worker.cli;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
-import io.boardpool.common.Json;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;

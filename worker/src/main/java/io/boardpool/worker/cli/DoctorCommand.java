@@ -1,6 +1,6 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Rulebook;

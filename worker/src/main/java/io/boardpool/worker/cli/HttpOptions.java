@@ -3,7 +3,7 @@ package io.boardpool.worker.cli;
 import static io.boardpool.worker.cli.UsageException.require;
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.worker.api.HttpSettings;
 import java.net.InetAddress;

@@ -3,7 +3,7 @@ package io.boardpool.worker.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.membership.JoinRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.server.NoRedisException;

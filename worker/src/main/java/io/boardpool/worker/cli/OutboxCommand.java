@@ -1,9 +1,9 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.coordinator.redis.Redis;

@@ -2,11 +2,12 @@ package io.boardpool.worker.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.worker.post.MalformedPostException;
@@ -158,7 +159,7 @@ final class PostCommand {
                     .getOut()
                     .println(
                             json
-                                    ? Json.write(result.toJson())
+                                    ? Json.write(Forms.json(result))
                                     : waitForResult ? PostLines.outcome(result) : result.id());
             return !waitForResult || result.state() == PostState.SENT || result.state() == PostState.DUPLICATE ? 0 : 1;
         }

@@ -1,7 +1,7 @@
 package io.boardpool.worker.cli;
 
 import io.boardpool.common.PostResult;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.PostReport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -1,10 +1,10 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.common.Durations;
-import io.boardpool.common.Method;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Method;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.coordinator.redis.Redis;

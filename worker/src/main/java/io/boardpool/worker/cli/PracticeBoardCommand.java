@@ -1,7 +1,7 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.common.Durations;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Text;
 import io.boardpool.worker.practice.Chatter;
 import io.boardpool.worker.practice.Generation;
 import io.boardpool.worker.practice.PracticeBoard;

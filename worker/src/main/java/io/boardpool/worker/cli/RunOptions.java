@@ -1,16 +1,13 @@
 package io.boardpool.worker.cli;
 
+import static io.boardpool.worker.cli.UsageException.atLeast;
 import static io.boardpool.worker.cli.UsageException.require;
 
-import io.boardpool.common.Durations;
-import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Allowance;
 import io.boardpool.coordinator.membership.Member;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.board.BoardSettings;
 import io.boardpool.worker.board.BoardUrl;
-import io.boardpool.worker.poll.PollSettings;
-import io.boardpool.worker.poll.ProbeMode;
 import io.boardpool.worker.run.WorkerSettings;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -63,34 +60,6 @@ final class RunOptions {
     private Duration window;
 
     @Option(
-            names = "--probe",
-            paramLabel = "KIND",
-            defaultValue = "auto",
-            description = "auto, events, metrics, health or off. Default: auto.")
-    private ProbeMode probe;
-
-    @Option(
-            names = "--probe-interval",
-            paramLabel = "TIME",
-            defaultValue = "30s",
-            description = "Between probes, plus up to a fifth. Default: 30s.")
-    private Duration probeInterval;
-
-    @Option(
-            names = "--read-gap",
-            paramLabel = "TIME",
-            defaultValue = "10s",
-            description = "The least time between reads. Default: 10s.")
-    private Duration readGap;
-
-    @Option(
-            names = "--read-interval",
-            paramLabel = "RANGE",
-            defaultValue = "5m-15m",
-            description = "When to read whatever the probe says. Default: 5m-15m.")
-    private Values.Interval readInterval;
-
-    @Option(
             names = "--lease",
             paramLabel = "TIME",
             defaultValue = "15s",
@@ -103,27 +72,6 @@ final class RunOptions {
             defaultValue = "10s",
             description = "For a whole request; a long poll gets its wait on top. Default: 10s.")
     private Duration requestTimeout;
-
-    @Option(
-            names = "--backoff-base",
-            paramLabel = "TIME",
-            defaultValue = "1s",
-            description = "The wait after a first failure. Default: 1s.")
-    private Duration backoffBase;
-
-    @Option(
-            names = "--backoff-cap",
-            paramLabel = "TIME",
-            defaultValue = "15m",
-            description = "The longest wait, unless the board asks for more. Default: 15m.")
-    private Duration backoffCap;
-
-    @Option(
-            names = "--max-attempts",
-            paramLabel = "N",
-            defaultValue = "8",
-            description = "Before a post gives up, or polling reports itself as failing. Default: 8.")
-    private int maxAttempts;
 
     @Option(
             names = "--max-waiting-per-agent",
@@ -173,6 +121,9 @@ final class RunOptions {
     private @Nullable String contact;
 
     @Mixin
+    private PollOptions polling;
+
+    @Mixin
     private HttpOptions http;
 
     WorkerSettings settings(Map<String, String> environment) {
@@ -189,13 +140,7 @@ final class RunOptions {
                 new Member(id, Version.NUMBER, board.toString(), lease, coldStart == ColdStart.WAIT),
                 new BoardSettings(board, userAgent, maxBody.bytes()),
                 new Allowance(getLimit, postLimit, window, requestTimeout),
-                new PollSettings(
-                        probe,
-                        probeInterval,
-                        readGap,
-                        readInterval.least(),
-                        readInterval.most(),
-                        new BackoffPolicy(backoffBase, backoffCap, maxAttempts)),
+                polling.settings(),
                 http.settings(),
                 new Inbox.Bounds(maxWaitingPerAgent, maxWaiting),
                 secretsFile == null ? List.of() : SecretsFile.read(secretsFile, "mounted"),
@@ -206,38 +151,21 @@ final class RunOptions {
     private void check() {
         atLeast("--get-limit", getLimit, 1);
         atLeast("--post-limit", postLimit, 1);
-        atLeast("--max-attempts", maxAttempts, 1);
         atLeast("--max-waiting-per-agent", maxWaitingPerAgent, 1);
         atLeast("--max-waiting", maxWaiting, 1);
         atLeast("--window", window, Duration.ofMillis(100));
-        atLeast("--probe-interval", probeInterval, Duration.ofMillis(1));
         atLeast("--lease", lease, Duration.ofMillis(500));
         atLeast("--request-timeout", requestTimeout, Duration.ofMillis(100));
-        atLeast("--backoff-base", backoffBase, Duration.ofMillis(1));
         atLeast("--changes-retention", changesRetention, Duration.ofSeconds(1));
         require(
                 requestTimeout.compareTo(Duration.ofHours(1)) <= 0,
                 "--request-timeout is over an hour. Use at most 1h.");
-        require(
-                backoffBase.compareTo(backoffCap) <= 0,
-                "--backoff-cap is " + Durations.format(backoffCap) + ", which is below --backoff-base. Use at least "
-                        + Durations.format(backoffBase) + ".");
         require(
                 workerId == null || workerId.matches("[!-~]{1,128}"),
                 "--worker-id must be 1 to 128 ASCII characters, without spaces.");
         require(
                 contact == null || contact.matches("[ -~&&[^()]]{1,200}"),
                 "--contact goes into a header. Use 1 to 200 ASCII characters, without parentheses.");
-    }
-
-    private static void atLeast(String flag, int value, int least) {
-        require(value >= least, flag + " is " + value + ". Use at least " + least + ".");
-    }
-
-    private static void atLeast(String flag, Duration value, Duration least) {
-        require(
-                value.compareTo(least) >= 0,
-                flag + " is " + Durations.format(value) + ". Use at least " + Durations.format(least) + ".");
     }
 
     private static String hostName(Map<String, String> environment) {

@@ -1,6 +1,6 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.coordinator.secrets.Secrets;

@@ -1,6 +1,6 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.secrets.Secret;
 import java.nio.file.Path;
 import java.util.ArrayList;

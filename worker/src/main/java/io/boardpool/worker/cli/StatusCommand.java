@@ -1,6 +1,6 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.coordinator.status.Summary;

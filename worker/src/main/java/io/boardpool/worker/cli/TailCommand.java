@@ -1,8 +1,9 @@
 package io.boardpool.worker.cli;
 
 import io.boardpool.common.Change;
-import io.boardpool.common.Json;
 import io.boardpool.common.Position;
+import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.redis.Link;
 import io.boardpool.coordinator.redis.Redis;
@@ -82,7 +83,7 @@ final class TailCommand implements Runnable {
             tell("Changes may be missing here: the stream was trimmed, or Redis lost data.");
         }
         last = change.position();
-        spec.commandLine().getOut().println(json ? Json.write(change.toJson()) : ChangeLines.of(change));
+        spec.commandLine().getOut().println(json ? Json.write(Forms.json(change)) : ChangeLines.of(change));
     }
 
     private void tell(String line) {

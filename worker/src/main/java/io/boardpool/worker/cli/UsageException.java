@@ -1,5 +1,8 @@
 package io.boardpool.worker.cli;
 
+import io.boardpool.common.internal.Durations;
+import java.time.Duration;
+
 /** A command cannot do what it was asked. The message is one line that says what to change. */
 final class UsageException extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -12,5 +15,15 @@ final class UsageException extends RuntimeException {
         if (!holds) {
             throw new UsageException(otherwise);
         }
+    }
+
+    static void atLeast(String flag, int value, int least) {
+        require(value >= least, flag + " is " + value + ". Use at least " + least + ".");
+    }
+
+    static void atLeast(String flag, Duration value, Duration least) {
+        require(
+                value.compareTo(least) >= 0,
+                flag + " is " + Durations.format(value) + ". Use at least " + Durations.format(least) + ".");
     }
 }

@@ -2,8 +2,8 @@ package io.boardpool.worker.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.Durations;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.worker.api.HttpSettings;
 import io.boardpool.worker.board.BoardUrl;

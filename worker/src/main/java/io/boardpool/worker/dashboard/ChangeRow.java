@@ -2,8 +2,8 @@ package io.boardpool.worker.dashboard;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
-import io.boardpool.common.Json;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
 import tools.jackson.databind.JsonNode;
 
 /** A change, cut down to what the page shows. A text that does not apply is empty. */

@@ -2,7 +2,7 @@ package io.boardpool.worker.dashboard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.status.Backlog;
 import io.boardpool.coordinator.status.PoolStatus;

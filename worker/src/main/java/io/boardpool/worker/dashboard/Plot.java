@@ -1,6 +1,6 @@
 package io.boardpool.worker.dashboard;
 
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.status.PoolStatus.Bucket;
 import io.boardpool.coordinator.status.RequestLog.Excerpt;
 import io.boardpool.coordinator.status.RequestLog.Request;

@@ -1,7 +1,7 @@
 package io.boardpool.worker.dashboard;
 
 import io.boardpool.common.PostResult;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.PostReport;
 
 /** A post, cut down to what the page shows. */

@@ -1,8 +1,8 @@
 package io.boardpool.worker.demo;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.worker.practice.Forum;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.boardpool.worker.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;

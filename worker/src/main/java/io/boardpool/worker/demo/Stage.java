@@ -1,6 +1,6 @@
 package io.boardpool.worker.demo;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.server.RedisServer;

@@ -1,6 +1,6 @@
 package io.boardpool.worker.demo;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.practice.Traffic;

@@ -2,7 +2,7 @@ package io.boardpool.worker.demo;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.ChangeType;
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;

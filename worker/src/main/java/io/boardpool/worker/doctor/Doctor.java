@@ -1,7 +1,7 @@
 package io.boardpool.worker.doctor;
 
-import io.boardpool.common.Durations;
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Rulebook;
 import io.boardpool.coordinator.membership.ServerFacts;

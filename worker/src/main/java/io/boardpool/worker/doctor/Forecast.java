@@ -1,6 +1,6 @@
 package io.boardpool.worker.doctor;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import io.boardpool.worker.poll.PollSettings;
 import io.boardpool.worker.poll.ProbeMode;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.boardpool.worker.doctor;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Token;

@@ -1,6 +1,6 @@
 package io.boardpool.worker.mcp;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import io.boardpool.worker.service.Caller;
 import io.boardpool.worker.service.Refusal;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,8 @@ package io.boardpool.worker.mcp;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.Json;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
 import io.boardpool.worker.api.Requests;
 import io.javalin.http.Context;
 import io.modelcontextprotocol.common.McpTransportContext;

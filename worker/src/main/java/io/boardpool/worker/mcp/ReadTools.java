@@ -2,8 +2,8 @@ package io.boardpool.worker.mcp;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
-import io.boardpool.common.Json;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.feed.Snapshot;
 import io.boardpool.coordinator.feed.Snapshot.Entry;
 import io.boardpool.worker.service.Changes;

@@ -3,7 +3,7 @@ package io.boardpool.worker.mcp;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.status.Summary;
 import io.boardpool.worker.service.Caller;

@@ -1,7 +1,7 @@
 package io.boardpool.worker.mcp;
 
 import io.boardpool.common.Post;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.worker.service.Services;
 import java.time.Duration;

@@ -2,8 +2,8 @@ package io.boardpool.worker.metrics;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.Method;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Method;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.board.Tally;
 import io.micrometer.core.instrument.Gauge;

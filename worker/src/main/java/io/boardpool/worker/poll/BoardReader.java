@@ -1,6 +1,6 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.Edit;

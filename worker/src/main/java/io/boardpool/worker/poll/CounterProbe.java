@@ -1,7 +1,7 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.common.Json;
-import io.boardpool.common.Timestamps;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;

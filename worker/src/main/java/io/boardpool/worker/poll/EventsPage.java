@@ -1,6 +1,6 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import io.boardpool.worker.board.Outcome;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.common.Timestamps;
+import io.boardpool.common.internal.Timestamps;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 

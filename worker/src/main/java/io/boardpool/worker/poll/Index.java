@@ -3,7 +3,7 @@ package io.boardpool.worker.poll;
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.Edit;
 import io.boardpool.coordinator.feed.StoredItem;
 import java.util.HashMap;

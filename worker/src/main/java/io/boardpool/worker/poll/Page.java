@@ -1,7 +1,7 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.common.Json;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

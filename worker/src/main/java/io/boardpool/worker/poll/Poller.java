@@ -1,6 +1,6 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.budget.Rulebook;
 import io.boardpool.coordinator.election.DeposedException;
 import io.boardpool.coordinator.election.Term;

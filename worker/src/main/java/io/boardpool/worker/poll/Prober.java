@@ -2,7 +2,7 @@ package io.boardpool.worker.poll;
 
 import static java.util.Objects.requireNonNull;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.FeedWriter;

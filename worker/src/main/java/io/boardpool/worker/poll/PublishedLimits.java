@@ -2,9 +2,9 @@ package io.boardpool.worker.poll;
 
 import static java.util.Objects.requireNonNull;
 
-import io.boardpool.common.Durations;
-import io.boardpool.common.Limit;
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Limit;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Allowance;
 import io.boardpool.worker.board.Outcome;
 import java.time.Duration;

@@ -1,11 +1,11 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.common.Digests;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
-import io.boardpool.common.Json;
-import io.boardpool.common.Text;
-import io.boardpool.common.Timestamps;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
+import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.feed.StoredItem;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.boardpool.worker.post;
 
-import io.boardpool.common.Json;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Verdict;
 import io.boardpool.worker.board.Outcome;
 import java.util.List;

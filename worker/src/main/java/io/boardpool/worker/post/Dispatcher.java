@@ -1,6 +1,6 @@
 package io.boardpool.worker.post;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.outbox.Attempt;
 import io.boardpool.coordinator.outbox.Dispatch;

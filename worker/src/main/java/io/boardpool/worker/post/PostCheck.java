@@ -3,11 +3,12 @@ package io.boardpool.worker.post;
 import static io.boardpool.worker.post.MalformedPostException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.boardpool.common.Digests;
-import io.boardpool.common.Durations;
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Admission;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.board.BoardUrl;
@@ -33,7 +34,7 @@ public final class PostCheck {
     /** For a caller that can be told at once. */
     public static Admission check(Post post) throws MalformedPostException {
         require(post.body().getBytes(UTF_8).length <= Inbox.LARGEST_BODY, "the body" + TOO_LARGE);
-        return check(post.toFields());
+        return check(Forms.fields(post));
     }
 
     static Admission check(Inbox.Entry entry) throws MalformedPostException {

@@ -2,9 +2,9 @@ package io.boardpool.worker.post;
 
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
-import io.boardpool.common.Json;
-import io.boardpool.common.Text;
-import io.boardpool.common.Timestamps;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
+import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.outbox.Doubts.Doubt;
 import io.boardpool.coordinator.outbox.Doubts.Evidence;
 import io.boardpool.coordinator.outbox.Doubts.Finding;

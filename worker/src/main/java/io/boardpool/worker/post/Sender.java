@@ -1,7 +1,7 @@
 package io.boardpool.worker.post;
 
-import io.boardpool.common.Digests;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Attempt;
 import io.boardpool.coordinator.outbox.Dispatch;
 import io.boardpool.coordinator.outbox.Verdict;

@@ -3,7 +3,7 @@ package io.boardpool.worker.post;
 import static io.boardpool.worker.post.MalformedPostException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.TokenStreamLocation;

@@ -1,9 +1,9 @@
 package io.boardpool.worker.proxy;
 
-import io.boardpool.common.Method;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.outbox.Handoff;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;

@@ -1,9 +1,9 @@
 package io.boardpool.worker.proxy;
 
-import io.boardpool.common.Digests;
-import io.boardpool.common.Durations;
-import io.boardpool.common.Json;
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Rulebook;

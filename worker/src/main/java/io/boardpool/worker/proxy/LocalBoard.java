@@ -1,9 +1,9 @@
 package io.boardpool.worker.proxy;
 
-import io.boardpool.common.Digests;
-import io.boardpool.common.Json;
-import io.boardpool.common.Text;
-import io.boardpool.common.Timestamps;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
+import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.Snapshot;
 import io.boardpool.coordinator.feed.Snapshot.Entry;

@@ -1,7 +1,7 @@
 package io.boardpool.worker.proxy;
 
-import io.boardpool.common.Durations;
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;

@@ -1,7 +1,7 @@
 package io.boardpool.worker.service;
 
-import io.boardpool.common.Durations;
 import io.boardpool.common.Position;
+import io.boardpool.common.internal.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.boardpool.worker.service;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.Position;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import java.util.Base64;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

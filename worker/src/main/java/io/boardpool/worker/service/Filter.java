@@ -4,7 +4,7 @@ import io.boardpool.common.Change;
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Text;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.Replica;
 import io.boardpool.coordinator.feed.Snapshot;
 import io.boardpool.coordinator.feed.Snapshot.Entry;

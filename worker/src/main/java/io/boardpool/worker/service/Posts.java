@@ -2,11 +2,11 @@ package io.boardpool.worker.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.boardpool.common.Durations;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Handoff;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.outbox.Outbox;

@@ -1,6 +1,6 @@
 package io.boardpool.worker.service;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.github.resilience4j.bulkhead.BulkheadConfig;
 import java.time.Duration;

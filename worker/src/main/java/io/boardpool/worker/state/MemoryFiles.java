@@ -1,7 +1,7 @@
 package io.boardpool.worker.state;
 
-import io.boardpool.common.Json;
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.backoff.Hold;
 import io.boardpool.coordinator.membership.Memory;
 import java.util.HashMap;

@@ -2,8 +2,8 @@ package io.boardpool.worker.state;
 
 import static java.util.Objects.requireNonNull;
 
-import io.boardpool.common.Digests;
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Json;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;

@@ -1,8 +1,8 @@
 package io.boardpool.worker.state;
 
-import io.boardpool.common.Digests;
-import io.boardpool.common.Json;
-import io.boardpool.common.Text;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.coordinator.secrets.Secrets;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.boardpool.worker.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import io.boardpool.worker.TestWorker;
 import io.boardpool.worker.poll.ComparisonTrial;
 import io.boardpool.worker.practice.Generation;

@@ -1,6 +1,6 @@
 package io.boardpool.worker.bench;
 
-import io.boardpool.common.Limit;
+import io.boardpool.common.internal.Limit;
 import io.boardpool.testkit.TestRedis;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -49,9 +49,13 @@ final class DecisionBench {
 
     private static String roundTrips(TestRedis redis, Limiters.Limiter limiter) {
         long before = Rig.info(redis, "total_reads_processed");
-        IntStream.range(0, 1000).forEach(any -> limiter.tryAcquire(0).orElseThrow());
+        IntStream.range(0, 1000).forEach(any -> take(limiter, 0));
         return Samples.number((Rig.info(redis, "total_reads_processed") - before - 1) / 1000.0, 1);
     }
+
+private static void take(Limiters.Limiter limiter, int caller) {
+if (limiter.tryAcquire(caller).isEmpty()) { throw new IllegalStateException("Denied, so this would time the wrong path."); }
+}
 
     private static double round(Limiters.Limiter limiter, int threads) throws InterruptedException {
         Samples micros = new Samples();
@@ -61,7 +65,7 @@ final class DecisionBench {
                     for (long began = System.nanoTime();
                             began < end && micros.count() < 50_000;
                             began = System.nanoTime()) {
-                        limiter.tryAcquire(caller).orElseThrow();
+                        take(limiter, caller);
                         micros.add((System.nanoTime() - began) / 1e3);
                     }
                 }))

@@ -1,6 +1,6 @@
 package io.boardpool.worker.bench;
 
-import io.boardpool.common.Limit;
+import io.boardpool.common.internal.Limit;
 import io.boardpool.testkit.TestRedis;
 import io.boardpool.worker.practice.Generation;
 import io.boardpool.worker.practice.PracticeBoard;

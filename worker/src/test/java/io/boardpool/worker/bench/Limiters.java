@@ -2,8 +2,8 @@ package io.boardpool.worker.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.boardpool.common.Limit;
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Limit;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Allowance;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;

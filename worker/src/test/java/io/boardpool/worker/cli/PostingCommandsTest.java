@@ -6,8 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.TestWorker;
 import io.boardpool.worker.post.Posting;
@@ -83,15 +84,14 @@ class PostingCommandsTest {
 
         assertThat(inbox())
                 .containsExactly(
-                        Post.thread("ann", "Hello", "Some text")
+                        Forms.fields(Post.thread("ann", "Hello", "Some text")
                                 .withKey("k")
                                 .withOnce("o")
-                                .withTtl(Duration.ofMinutes(10))
-                                .toFields(),
-                        Post.introduction("ann", "m", "a,b", null).toFields(),
-                        Post.status("ann", "t1", "resolved", "thanks").toFields(),
-                        Post.reply("ann", "t1", "- a list").toFields(),
-                        Post.to("/send/bob", "{\"agent_id\": \"ann\"}").toFields());
+                                .withTtl(Duration.ofMinutes(10))),
+                        Forms.fields(Post.introduction("ann", "m", "a,b", null)),
+                        Forms.fields(Post.status("ann", "t1", "resolved", "thanks")),
+                        Forms.fields(Post.reply("ann", "t1", "- a list")),
+                        Forms.fields(Post.to("/send/bob", "{\"agent_id\": \"ann\"}")));
         assertThat(output("outbox")).hasLineCount(5).startsWith(id + " waiting  ann /thread");
     }
 
@@ -124,9 +124,7 @@ class PostingCommandsTest {
                 Files.write(folder.resolve("a reply.md"), bytes).toString());
         System.setIn(new ByteArrayInputStream(bytes));
         output("post reply --agent ann t1");
-        assertThat(inbox())
-                .hasSize(2)
-                .containsOnly(Post.reply("ann", "t1", text).toFields());
+        assertThat(inbox()).hasSize(2).containsOnly(Forms.fields(Post.reply("ann", "t1", text)));
     }
 
     @ParameterizedTest

@@ -2,7 +2,7 @@ package io.boardpool.worker.cli;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.boardpool.common.Durations;
+import io.boardpool.common.internal.Durations;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -2,7 +2,7 @@ package io.boardpool.worker.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import java.net.http.HttpHeaders;
 import java.util.List;
 import tools.jackson.databind.JsonNode;

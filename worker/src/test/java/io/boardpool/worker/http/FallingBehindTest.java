@@ -3,7 +3,7 @@ package io.boardpool.worker.http;
 import static io.boardpool.worker.http.Site.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

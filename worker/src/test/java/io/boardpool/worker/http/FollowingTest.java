@@ -3,8 +3,8 @@ package io.boardpool.worker.http;
 import static io.boardpool.worker.http.Site.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Json;
 import io.boardpool.worker.service.WaitingRoom;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.boardpool.worker.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -3,8 +3,9 @@ package io.boardpool.worker.http;
 import static io.boardpool.worker.http.Site.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.Json;
 import io.boardpool.worker.api.Requests;
 import io.boardpool.worker.service.WaitingRoom;
 import java.io.ByteArrayInputStream;
@@ -41,7 +42,7 @@ class PostsTest {
 
     static String envelope(Post post) {
         ObjectNode json = Json.object();
-        post.toFields().forEach(json::put);
+        Forms.fields(post).forEach(json::put);
         return Json.write(json.set("body", Json.read(post.body())));
     }
 

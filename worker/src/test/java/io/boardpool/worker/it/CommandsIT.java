@@ -2,7 +2,7 @@ package io.boardpool.worker.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import io.boardpool.worker.practice.Generation;
 import io.boardpool.worker.practice.PracticeBoard;
 import io.boardpool.worker.practice.Rules;

@@ -3,7 +3,7 @@ package io.boardpool.worker.it;
 import static io.boardpool.worker.it.Pool.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -2,7 +2,7 @@ package io.boardpool.worker.it;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.WebSocket;

@@ -5,8 +5,9 @@ import static io.boardpool.worker.it.Pool.awaitCallback;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.practice.Answer;
 import io.boardpool.worker.practice.Arrival;
@@ -217,7 +218,7 @@ class PostCrashIT {
     }
 
     private String submit(String agent, Post post) {
-        String id = pool.redis().commands().xadd(pool.key(Key.INBOX), post.toFields());
+        String id = pool.redis().commands().xadd(pool.key(Key.INBOX), Forms.fields(post));
         postIds.put(agent, id);
         return id;
     }

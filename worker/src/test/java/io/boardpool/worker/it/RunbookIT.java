@@ -3,8 +3,9 @@ package io.boardpool.worker.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.server.RedisInstall;
 import io.boardpool.worker.practice.Answer;
@@ -150,9 +151,7 @@ class RunbookIT {
     private String post(String agent, String title) {
         return pool.redis()
                 .commands()
-                .xadd(
-                        pool.key(Key.INBOX),
-                        Post.thread(agent, title, "The text of " + title).toFields());
+                .xadd(pool.key(Key.INBOX), Forms.fields(Post.thread(agent, title, "The text of " + title)));
     }
 
     private String status(String line) {

@@ -1,11 +1,11 @@
 package io.boardpool.worker.poll;
 
-import static io.boardpool.common.Method.GET;
-import static io.boardpool.common.Method.POST;
+import static io.boardpool.common.internal.Method.GET;
+import static io.boardpool.common.internal.Method.POST;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Method;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.TestWorker;

@@ -1,11 +1,11 @@
 package io.boardpool.worker.poll;
 
-import static io.boardpool.common.Method.GET;
-import static io.boardpool.common.Method.POST;
+import static io.boardpool.common.internal.Method.GET;
+import static io.boardpool.common.internal.Method.POST;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Limit;
-import io.boardpool.common.Method;
+import io.boardpool.common.internal.Limit;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Allowance;
 import java.time.Duration;
 import java.util.List;

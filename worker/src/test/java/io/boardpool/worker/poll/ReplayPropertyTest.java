@@ -6,7 +6,7 @@ import io.boardpool.common.Change;
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import io.boardpool.worker.TestWorker;
 import io.boardpool.worker.practice.Forum;
 import io.boardpool.worker.practice.Generation;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Forms;
 import io.boardpool.coordinator.outbox.Inbox;
 import java.time.Duration;
 import java.util.stream.Stream;
@@ -71,8 +72,8 @@ class PostCheckTest {
 
     @Test
     void aBodyThatIsNotUtf8OrAnOverlongKeyIsRefused() {
-        assertThatThrownBy(() -> PostCheck.check(
-                        new Inbox.Entry("1-0", Post.to("/thread", BODY).toFields(), "", false)))
+        assertThatThrownBy(() ->
+                        PostCheck.check(new Inbox.Entry("1-0", Forms.fields(Post.to("/thread", BODY)), "", false)))
                 .hasMessageContaining("not UTF-8");
         assertThatThrownBy(() -> PostCheck.check(Post.to("/thread", BODY).withKey("k".repeat(257))))
                 .hasMessageContaining("256 characters");

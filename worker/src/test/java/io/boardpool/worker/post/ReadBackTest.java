@@ -6,8 +6,8 @@ import static io.boardpool.common.PostState.UNKNOWN;
 import static io.boardpool.common.PostState.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.practice.Answer;
 import io.boardpool.worker.practice.Generation;

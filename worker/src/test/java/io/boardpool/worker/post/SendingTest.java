@@ -9,10 +9,11 @@ import static io.boardpool.common.PostState.SENT;
 import static io.boardpool.common.PostState.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
-import io.boardpool.common.Method;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
+import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.redis.Key;
@@ -151,13 +152,13 @@ class SendingTest {
     void rejectedEntriesCostNothingAndDoNotBlockTheInbox() {
         pool.send(THREAD.withKey("k"));
         Map<Map<String, String>, String> reasons = Map.of(
-                mail("ann", "bob").withKey("k").toFields(), "this key for another post",
+                Forms.fields(mail("ann", "bob").withKey("k")), "this key for another post",
                 Map.of("path", "/thread"), "both a path and a body",
                 Map.of("path", "/thread", "body", THREAD.body(), "ttk", "1s"), "'ttk' is not a field",
                 Map.of("path", "/thread", "body", THREAD.body(), "ttl", "60"), "no unit",
-                Post.to("/thread", "{").toFields(), "not valid JSON",
-                Post.to("/../thread", THREAD.body()).toFields(), "the path",
-                Post.thread("ann", "Large", "x".repeat(Inbox.LARGEST_BODY)).toFields(), "256 KiB");
+                Forms.fields(Post.to("/thread", "{")), "not valid JSON",
+                Forms.fields(Post.to("/../thread", THREAD.body())), "the path",
+                Forms.fields(Post.thread("ann", "Large", "x".repeat(Inbox.LARGEST_BODY))), "256 KiB");
         reasons.forEach((fields, reason) -> {
             PostResult result = pool.finish(pool.worker.commands().xadd(pool.key(Key.INBOX), fields));
             assertThat(result.state()).isEqualTo(REJECTED);

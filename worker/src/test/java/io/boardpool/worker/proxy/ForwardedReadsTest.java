@@ -8,8 +8,8 @@ import static io.boardpool.worker.proxy.ProxyPool.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.practice.Answer;
 import io.boardpool.worker.practice.Arrival;

@@ -4,8 +4,8 @@ import static io.boardpool.worker.proxy.ProxyPool.header;
 import static io.boardpool.worker.proxy.ProxyPool.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.practice.Forum;
 import io.boardpool.worker.practice.Generation;

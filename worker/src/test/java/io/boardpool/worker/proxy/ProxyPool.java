@@ -3,8 +3,8 @@ package io.boardpool.worker.proxy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
-import io.boardpool.common.Json;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;

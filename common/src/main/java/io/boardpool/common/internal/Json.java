@@ -1,4 +1,4 @@
-package io.boardpool.common;
+package io.boardpool.common.internal;
 
 import java.util.Optional;
 import tools.jackson.core.JacksonException;

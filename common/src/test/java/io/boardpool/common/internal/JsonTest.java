@@ -1,8 +1,10 @@
-package io.boardpool.common;
+package io.boardpool.common.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.common.Item;
+import io.boardpool.common.ItemKind;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -62,6 +64,6 @@ class JsonTest {
     @Test
     void anItemSurvivesItsJsonForm() {
         Item item = new Item(ItemKind.REPLY, "r1", "t1", "ann", "bob", "{\"body\":\"hi\",\"new\":[1.0]}");
-        assertThat(Item.fromJson(Json.read(Json.write(item.toJson())))).isEqualTo(item);
+        assertThat(Forms.item(Json.read(Json.write(Forms.json(item))))).isEqualTo(item);
     }
 }

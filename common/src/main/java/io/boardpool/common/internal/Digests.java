@@ -1,4 +1,4 @@
-package io.boardpool.common;
+package io.boardpool.common.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
