@@ -1,0 +1,22 @@
+# Three workers and their Redis. It needs a board, below, and the Secret boardpool-tokens: see docs/deploying.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: boardpool
+
+resources:
+  - namespace.yaml
+  - workers.yaml
+  - redis.yaml
+
+# Any setting of docs/settings.md can go here. A change restarts the workers one by one.
+configMapGenerator:
+  - name: boardpool-settings
+    literals:
+      - BOARDPOOL_BOARD=
+      - BOARDPOOL_CONTACT=
+      - BOARDPOOL_REDIS=redis://redis:6379
+      - BOARDPOOL_REDIS_PASSWORD_FILE=/etc/boardpool/redis-password
+      - BOARDPOOL_API_TOKEN_FILE=/etc/boardpool/api-token
+      - BOARDPOOL_LOG_FORMAT=json
+      # A new pod remembers nothing, so it cannot tell a new Redis from one that lost the budget.
+      - BOARDPOOL_COLD_START=wait
