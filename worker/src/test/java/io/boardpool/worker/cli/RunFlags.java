@@ -1,5 +1,6 @@
 package io.boardpool.worker.cli;
 
+import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.worker.run.WorkerSettings;
 import java.util.List;
 import java.util.Map;
@@ -12,9 +13,21 @@ public final class RunFlags {
 
     /** Of two equal flags, the later wins. Nothing is started. */
     public static WorkerSettings parse(Map<String, String> environment, List<String> flags) {
+        return ((RunOptions) mixin("options", environment, flags)).settings(environment);
+    }
+
+    /** The Redis that the flags name. The caller closes it. */
+    public static Redis redis(List<String> flags) {
+        PoolOptions pool = (PoolOptions) mixin("pool", Map.of(), flags);
+        if (pool.isEmbedded()) {
+            throw new IllegalArgumentException("Give --redis, or the test would use the developer's own pool.");
+        }
+        return pool.openLazily();
+    }
+
+    private static Object mixin(String name, Map<String, String> environment, List<String> flags) {
         CommandLine commands = Main.commands(environment);
         commands.parseArgs(Stream.concat(Stream.of("run"), flags.stream()).toArray(String[]::new));
-        CommandLine run = commands.getSubcommands().get("run");
-        return ((RunOptions) run.getCommandSpec().mixins().get("options").userObject()).settings(environment);
+        return commands.getSubcommands().get("run").getMixins().get(name);
     }
 }
