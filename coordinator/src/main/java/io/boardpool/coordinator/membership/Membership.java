@@ -62,7 +62,7 @@ public final class Membership {
                 .with("timeout", allowance.requestTimeout())
                 .with("window", Math.max(allowance.window().toMillis(), memory.windowMs()));
         memory.holds().forEach(hold -> hold.addTo(args));
-        Reply reply = redis.run(JOIN, args);
+        Reply reply = redis.knock(JOIN, args);
         Fields fields = reply.fields();
         if (reply.is("other_format")) {
             throw otherFormat(redis, fields.text("format"));

@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 public record ServerFacts(String version, boolean cluster, boolean appendOnly, String evictionPolicy) {
 
     public static ServerFacts read(Redis redis) {
-        return parse(redis.call(commands -> commands.info()));
+        return parse(redis.info());
     }
 
     static ServerFacts parse(String info) {

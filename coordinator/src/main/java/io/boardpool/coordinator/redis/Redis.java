@@ -17,6 +17,7 @@ public final class Redis implements AutoCloseable {
     private final Connector connector;
     private final Link link;
     private volatile String epoch = "";
+    private volatile String refusal = "";
 
     public Redis(RedisAddress address, String pool) {
         this.address = address;
@@ -46,12 +47,39 @@ public final class Redis implements AutoCloseable {
         this.epoch = epoch;
     }
 
+    /**
+     * Makes {@link #call} and {@link #run} fail with this reason, until it is set to the empty string. Not every script
+     * checks the epoch, and data that is not this process's own must be left alone by all of them.
+     */
+    public void keepOut(String reason) {
+        this.refusal = reason;
+    }
+
+    private void checkWelcome() {
+        String reason = refusal;
+        if (!reason.isEmpty()) {
+            throw new RedisUnavailableException(reason, null);
+        }
+    }
+
+    /** The server's {@code INFO}, also while this process is kept out. */
+    public String info() {
+        return link.call(RedisCommands::info);
+    }
+
     /** Runs commands that are safe to repeat and do not block. */
     public <T> T call(Function<RedisCommands<String, String>, T> commands) {
+        checkWelcome();
         return link.call(commands);
     }
 
     public Reply run(Script script, Args args) {
+        checkWelcome();
+        return knock(script, args);
+    }
+
+    /** As {@link #run}, but also while this process is kept out: for the script that decides whether it may join. */
+    public Reply knock(Script script, Args args) {
         String[] keys = script.keysIn(pool);
         String[] values = args.toArray(epoch);
         Reply reply = Reply.of(link.call(commands -> {

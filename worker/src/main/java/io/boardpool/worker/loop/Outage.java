@@ -1,5 +1,6 @@
 package io.boardpool.worker.loop;
 
+import io.boardpool.coordinator.membership.JoinRefusedException;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -11,12 +12,16 @@ public final class Outage {
     private static final long CALM_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private boolean ongoing;
+    private boolean refused;
     private long loggedAtNanos;
     private long failedAtNanos;
 
     public synchronized void report(RuntimeException failure) {
         failedAtNanos = System.nanoTime();
-        if (!ongoing || failedAtNanos - loggedAtNanos > REMIND_NANOS) {
+        // A refusal follows a vaguer failure, and only a person can end it, so it does not wait for the reminder.
+        boolean newRefusal = !refused && failure.getCause() instanceof JoinRefusedException;
+        refused |= newRefusal;
+        if (!ongoing || newRefusal || failedAtNanos - loggedAtNanos > REMIND_NANOS) {
             ongoing = true;
             loggedAtNanos = failedAtNanos;
             LOG.warn("{}. Nothing is sent meanwhile; trying again.", failure.getMessage());
@@ -27,6 +32,7 @@ public final class Outage {
     public synchronized void worked() {
         if (ongoing && System.nanoTime() - failedAtNanos > CALM_NANOS) {
             ongoing = false;
+            refused = false;
             LOG.info("Redis is usable again.");
         }
     }

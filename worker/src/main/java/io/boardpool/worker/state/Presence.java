@@ -85,8 +85,10 @@ public final class Presence {
         } catch (JoinRefusedException e) {
             // Without an epoch this worker also leaves the lock to those that belong here.
             redis.useEpoch("");
+            redis.keepOut(String.valueOf(e.getMessage()).replaceFirst("\\.$", ""));
             throw e;
         }
+        redis.keepOut("");
         if (!epoch.equals(memory.epoch())) {
             remember(new Memory(epoch, "", memory.updatedAt(), memory.windowMs(), memory.holds()));
         }
