@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.redis;
 
 import io.lettuce.core.ClientOptions;
+import io.lettuce.core.MaintNotificationsConfig;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisConnectionException;
 import io.lettuce.core.RedisException;
@@ -38,6 +39,7 @@ final class Connector implements AutoCloseable {
                 .autoReconnect(false)
                 .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
                 .protocolVersion(ProtocolVersion.RESP2)
+                .maintNotificationsConfig(MaintNotificationsConfig.disabled())
                 .socketOptions(
                         SocketOptions.builder().connectTimeout(Redis.TIMEOUT).build())
                 .build());
@@ -59,7 +61,7 @@ final class Connector implements AutoCloseable {
     }
 
     private RedisURI ask(RedisURI given) {
-        try (var sentinel = client.connectSentinel(given)) {
+        try (var sentinel = client.connectSentinel(unnamed(given))) {
             if (!(sentinel.sync().getMasterAddrByName(given.getSentinelMasterId())
                     instanceof InetSocketAddress found)) {
                 throw new RedisConnectionException("the sentinels know no primary of that name");
@@ -76,7 +78,18 @@ final class Connector implements AutoCloseable {
     }
 
     StatefulRedisConnection<String, String> connect(RedisURI primary) {
-        return client.connect(primary);
+        return client.connect(unnamed(primary));
+    }
+
+    /**
+     * Keeps Lettuce from sending {@code CLIENT SETINFO}. An ACL that allows it does not load on Redis 7.0, and one
+     * that does not fills a newer server's {@code ACL LOG}.
+     */
+    private static RedisURI unnamed(RedisURI uri) {
+        uri.setLibraryName("");
+        uri.setLibraryVersion("");
+        uri.getSentinels().forEach(Connector::unnamed);
+        return uri;
     }
 
     @Override

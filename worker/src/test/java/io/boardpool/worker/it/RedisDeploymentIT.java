@@ -1,0 +1,250 @@
+package io.boardpool.worker.it;
+
+import static io.boardpool.worker.it.ConfiguredRedis.ADMIN_PASSWORD;
+import static io.boardpool.worker.it.InJvmWorker.API;
+import static io.boardpool.worker.it.InJvmWorker.json;
+import static io.boardpool.worker.it.Pool.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.boardpool.client.BoardPool;
+import io.boardpool.client.Gap;
+import io.boardpool.client.Listener;
+import io.boardpool.common.Change;
+import io.boardpool.common.Post;
+import io.boardpool.common.PostState;
+import io.boardpool.coordinator.membership.Membership;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.worker.cli.RunFlags;
+import io.lettuce.core.AclSetuserArgs;
+import io.lettuce.core.api.sync.RedisCommands;
+import io.lettuce.core.protocol.CommandType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RedisDeploymentIT extends InJvmPool {
+    private static final Path RULE = Path.of("../deploy/redis/boardpool.acl");
+    private static final String PASSWORD = "from-a-file";
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    @SuppressWarnings("NullAway.Init")
+    private static Certificates certificates;
+
+    @BeforeAll
+    static void makeCertificates(@TempDir Path shared) throws IOException, GeneralSecurityException {
+        certificates = Certificates.make(shared);
+    }
+
+    @Test
+    void theShippedRuleIsEnoughForWorkersAndAgentsOverTls() throws Exception {
+        ConfiguredRedis server = guarded("appendonly yes\n");
+        RedisCommands<String, String> redis = server.commands();
+        String uri = "rediss://boardpool@127.0.0.1:" + server.tlsPort() + "/1";
+        redis.select(1);
+        InJvmWorker first = start("first", uri, signIn());
+        assertWorks(first, "at first");
+        InJvmWorker second = start("second", uri, signIn());
+        await("the second to join").until(() -> second.get("/readyz").statusCode() == 200);
+
+        assertThat(second.get(API + "/proxy/health").statusCode()).isEqualTo(200);
+        assertThat(second.get(API + "/proxy/whoami").statusCode()).isLessThan(500);
+        assertThat(second.post(API + "/proxy/introduce", "{\"agent_id\": \"bob\", \"model\": \"any\"}")
+                        .body())
+                .contains("agent_secret");
+        String cursor = json(second.get(API + "/items")).path("cursor").asString();
+        for (String path : List.of("/status", "/posts", "/changes?wait=1&cursor=" + cursor)) {
+            assertThat(second.get(API + path).statusCode()).as(path).isEqualTo(200);
+        }
+        followAsAnAgent("redis://boardpool:" + PASSWORD + "@127.0.0.1:" + server.port() + "/1");
+
+        redis.scriptFlush();
+        first.close();
+        assertWorks(second, "after the handover");
+        second.close();
+
+        assertThat(redis.aclLog()).isEmpty();
+        assertThat(redis.exists(key(Key.LOCK))).as("the lock was given back").isZero();
+        // A command that this server does not know is not in its ACL LOG, but would be in a newer one's.
+        assertThat(redis.info("errorstats")).doesNotContain("errorstat_ERR");
+        assertThat(log.lines()).noneMatch(line -> line.contains(PASSWORD) || line.contains("AOF"));
+    }
+
+    @Test
+    void theShippedRuleAllowsEveryCommandOfEveryScriptAndNamesNoPassword() throws IOException {
+        List<String> rule = List.of(Files.readString(RULE).strip().split(" ", -1));
+        Pattern call = Pattern.compile("redis\\.p?call\\('(\\w+)'(?:, '(\\w+)')?");
+        try (Stream<Path> files = Files.walk(Path.of("../coordinator/src/main/resources"))) {
+            for (Path script : files.filter(Files::isRegularFile).toList()) {
+                Matcher found = call.matcher(Files.readString(script).toLowerCase(Locale.ROOT));
+                while (found.find()) {
+                    assertThat(rule)
+                            .as("for %s", script)
+                            .containsAnyOf("+" + found.group(1), "+" + found.group(1) + "|" + found.group(2));
+                }
+            }
+        }
+        assertThat(rule).noneMatch(word -> word.matches("[>#].*|nopass|\\+@.*|all\\w+|[~&]\\*"));
+    }
+
+    @Test
+    void aWrongAuthorityHostNameOrPasswordIsRefusedAndNamed() throws IOException {
+        int port = guarded("").tlsPort();
+        String uri = "--redis=rediss://boardpool@127.0.0.1:" + port;
+        Path wrong = Files.writeString(directory.resolve("wrong"), "not-it\n");
+
+        assertRefused("certification path", uri, "--redis-ca-file=" + certificates.otherAuthority());
+        assertRefused("localhost", "--redis=rediss://boardpool@localhost:" + port);
+        assertRefused("WRONGPASS", uri, "--redis-password-file=" + wrong);
+    }
+
+    @Test
+    void thePoolFollowsTheSentinelsWhenThePrimaryDies() throws IOException {
+        ConfiguredRedis primary = server("");
+        ConfiguredRedis replica = server("replicaof 127.0.0.1 " + primary.port() + "\n");
+        ConfiguredRedis sentinel = sentinel(replica, primary.port(), "");
+        ConfiguredRedis dead = closeLater(new ConfiguredRedis(directory, certificates, "", "--sentinel"));
+        dead.kill();
+        InJvmWorker worker =
+                start("only", "redis-sentinel://127.0.0.1:" + dead.port() + ",127.0.0.1:" + sentinel.port() + "#pool");
+        assertWorks(worker, "at first");
+        String old = awaitReplicated(primary, replica);
+
+        primary.kill();
+        Instant diedAt = Instant.now();
+        sentinel.sentinel("SET", "pool", "down-after-milliseconds", "500");
+        await("a promotion")
+                .ignoreExceptions()
+                .until(() -> replica.commands().info("replication").contains("role:master"));
+        sentinel.sentinel("SET", "pool", "down-after-milliseconds", "60000");
+        Instant quarantineEnd = awaitNewEpoch(replica.commands(), old);
+
+        assertWorks(worker, "after the failover");
+        assertNothingSent(diedAt, quarantineEnd);
+        assertThat(postsOf("at first")).isOne();
+        assertThat(log.linesWith("Redis restarted or failed over")).hasSize(1);
+    }
+
+    @Test
+    void thePoolLeavesALivePrimaryThatGuardedSentinelsReplace() throws IOException {
+        String replication = "tls-replication yes\nmasterauth " + ADMIN_PASSWORD + "\n";
+        ConfiguredRedis primary = guarded(replication);
+        ConfiguredRedis replica = guarded(replication + "replicaof 127.0.0.1 " + primary.tlsPort() + "\n");
+        ConfiguredRedis sentinel = sentinel(replica, primary.tlsPort(), """
+                tls-replication yes
+                sentinel auth-pass pool %1$s
+                user default on >%1$s &* +@all
+                user boardpool on >%2$s -@all +ping +sentinel|get-master-addr-by-name
+                """.formatted(ADMIN_PASSWORD, PASSWORD));
+        InJvmWorker worker =
+                start("only", "rediss-sentinel://boardpool@127.0.0.1:" + sentinel.tlsPort() + "#pool", signIn());
+        assertWorks(worker, "at first");
+        String old = awaitReplicated(primary, replica);
+        // Otherwise the sentinel would soon demote it, and so do the worker's job.
+        primary.commands()
+                .aclSetuser(
+                        "default",
+                        AclSetuserArgs.Builder.removeCommand(CommandType.MULTI)
+                                .removeCommand(CommandType.SLAVEOF)
+                                .removeCommand(CommandType.REPLICAOF)
+                                .removeCommand(CommandType.CLIENT));
+
+        await("the failover to start").ignoreExceptions().until(() -> {
+            sentinel.sentinel("FAILOVER", "pool");
+            return true;
+        });
+        awaitNewEpoch(replica.commands(), old);
+
+        assertWorks(worker, "after the failover");
+        assertThat(leader(replica.commands())).isEqualTo("only");
+        assertThat(primary.commands().info("replication")).contains("role:master");
+        assertThat(replica.commands().aclLog()).isEmpty();
+    }
+
+    private void followAsAnAgent(String uri) throws Exception {
+        BoardPool agent = closeLater(BoardPool.connect(uri));
+        var from = agent.list(PATIENCE).orElseThrow().position();
+        String id = agent.post(Post.thread("cat", "from an agent", "Some words about it."));
+        assertThat(agent.awaitResult(id, PATIENCE).orElseThrow().state()).isEqualTo(PostState.SENT);
+        assertThat(agent.status()).isPresent();
+        FutureTask<Boolean> member = new FutureTask<>(() -> {
+            agent.follow("readers", from, new Listener() {
+                @Override
+                public void onChange(Change change) {
+                    agent.close();
+                }
+
+                @Override
+                public void onGap(Gap gap) {}
+            });
+            return true;
+        });
+        new Thread(member, "agent").start();
+        assertThat(member.get(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
+    }
+
+    private void assertRefused(String reason, String... flags) throws IOException {
+        List<String> all = Stream.of(List.of("--board=" + board.url()), List.of(signIn()), List.of(flags))
+                .flatMap(List::stream)
+                .toList();
+        try (Redis redis = RunFlags.parse(all).redis()) {
+            // A cold JVM's first handshake may time out instead.
+            await(reason)
+                    .untilAsserted(() -> assertThatThrownBy(() -> Membership.checkFormat(redis))
+                            .isInstanceOf(RedisUnavailableException.class)
+                            .message()
+                            .containsPattern("is not usable: .*" + reason)
+                            .doesNotContain(PASSWORD, "not-it"));
+        }
+    }
+
+    private String[] signIn() throws IOException {
+        return new String[] {
+            "--redis-ca-file=" + certificates.authority(),
+            "--redis-password-file=" + Files.writeString(directory.resolve("password"), PASSWORD + "\n")
+        };
+    }
+
+    private ConfiguredRedis server(String settings) throws IOException {
+        return closeLater(
+                new ConfiguredRedis(directory, certificates, "save \"\"\nrepl-diskless-sync-delay 0\n" + settings));
+    }
+
+    /** A server that lets nobody in without a password. */
+    private ConfiguredRedis guarded(String settings) throws IOException {
+        return server("user default on >" + ADMIN_PASSWORD + " ~* &* +@all\n"
+                + Files.readString(RULE).strip() + " >" + PASSWORD + "\n" + settings);
+    }
+
+    /** A sentinel looks for replicas at its start, and then only every ten seconds. */
+    private ConfiguredRedis sentinel(ConfiguredRedis replica, int primaryPort, String settings) throws IOException {
+        await("the replica").until(() -> replica.commands().info("replication").contains("master_link_status:up"));
+        String monitor =
+                "sentinel monitor pool 127.0.0.1 " + primaryPort + " 1\nsentinel failover-timeout pool 10000\n";
+        ConfiguredRedis sentinel =
+                closeLater(new ConfiguredRedis(directory, certificates, monitor + settings, "--sentinel"));
+        await("the sentinel").until(() -> sentinel.commands().info("sentinel").contains("slaves=1"));
+        return sentinel;
+    }
+
+    private static String awaitReplicated(ConfiguredRedis primary, ConfiguredRedis replica) {
+        String epoch = epoch(primary.commands());
+        await("the replica to catch up").until(() -> epoch(replica.commands()).equals(epoch));
+        return epoch;
+    }
+}
