@@ -53,9 +53,11 @@ final class DecisionBench {
         return Samples.number((Rig.info(redis, "total_reads_processed") - before - 1) / 1000.0, 1);
     }
 
-private static void take(Limiters.Limiter limiter, int caller) {
-if (limiter.tryAcquire(caller).isEmpty()) { throw new IllegalStateException("Denied, so this would time the wrong path."); }
-}
+    private static void take(Limiters.Limiter limiter, int caller) {
+        if (limiter.tryAcquire(caller).isEmpty()) {
+            throw new IllegalStateException("Denied, so this would time the wrong path.");
+        }
+    }
 
     private static double round(Limiters.Limiter limiter, int threads) throws InterruptedException {
         Samples micros = new Samples();

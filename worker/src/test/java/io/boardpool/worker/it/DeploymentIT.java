@@ -4,7 +4,7 @@ import static io.boardpool.worker.it.Pool.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.testkit.TestRedis;
 import io.lettuce.core.RedisClient;

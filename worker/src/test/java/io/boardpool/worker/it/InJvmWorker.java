@@ -1,8 +1,10 @@
 package io.boardpool.worker.it;
 
-import io.boardpool.common.Json;
+import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.worker.cli.RunFlags;
 import io.boardpool.worker.run.Worker;
+import io.boardpool.worker.run.WorkerSettings;
 import java.io.UncheckedIOException;
 import java.net.BindException;
 import java.net.URI;
@@ -11,6 +13,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import tools.jackson.databind.JsonNode;
@@ -22,14 +25,16 @@ final class InJvmWorker implements AutoCloseable {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    private final RunFlags flags;
+    private final WorkerSettings settings;
+    private final Redis redis;
     private final Worker worker;
     private final CompletableFuture<String> refusal = new CompletableFuture<>();
     private final AtomicBoolean closed = new AtomicBoolean();
 
     InJvmWorker(List<String> commandLine) {
-        flags = RunFlags.parse(commandLine);
-        worker = new Worker(flags.settings(), flags.redis(), () -> {});
+        settings = RunFlags.parse(Map.of(), commandLine);
+        redis = RunFlags.redis(commandLine);
+        worker = new Worker(settings, redis, () -> {});
         try {
             worker.start();
         } catch (BindException e) {
@@ -73,7 +78,7 @@ final class InJvmWorker implements AutoCloseable {
     }
 
     private HttpRequest.Builder request(String path) {
-        int port = flags.settings().http().address().getPort();
+        int port = settings.http().address().getPort();
         return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
                 .timeout(Duration.ofSeconds(60));
     }
@@ -88,7 +93,7 @@ final class InJvmWorker implements AutoCloseable {
     public void close() {
         if (!closed.getAndSet(true)) {
             worker.close();
-            flags.redis().close();
+            redis.close();
         }
     }
 }

@@ -202,7 +202,7 @@ class RedisDeploymentIT extends InJvmPool {
         List<String> all = Stream.of(List.of("--board=" + board.url()), List.of(signIn()), List.of(flags))
                 .flatMap(List::stream)
                 .toList();
-        try (Redis redis = RunFlags.parse(all).redis()) {
+        try (Redis redis = RunFlags.redis(all)) {
             // A cold JVM's first handshake may time out instead.
             await(reason)
                     .untilAsserted(() -> assertThatThrownBy(() -> Membership.checkFormat(redis))
