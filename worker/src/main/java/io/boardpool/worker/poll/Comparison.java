@@ -1,5 +1,7 @@
 package io.boardpool.worker.poll;
 
+import static java.util.Objects.requireNonNull;
+
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.ItemKind;
 import io.boardpool.coordinator.feed.Edit;
@@ -34,6 +36,12 @@ final class Comparison implements Page.Sink {
     private final Set<String> seen = new HashSet<>();
     private final Set<String> threads = new HashSet<>();
     private final Set<String> threadsWithReplies = new HashSet<>();
+    private final Set<String> knownThreads = new HashSet<>();
+
+    /** The threads that showed nothing new, with the fingerprints of their bytes. */
+    private final Map<String, Long> matching = new HashMap<>();
+
+    private int differences;
     private boolean sawIntroductions;
     private int threadSightings;
 
@@ -48,8 +56,20 @@ final class Comparison implements Page.Sink {
     }
 
     @Override
-    public void thread(JsonNode node) {
+    public boolean knownThread(long bytes) {
+        String id = known.threadOf(bytes);
+        if (id != null) {
+            threadSightings++;
+            threads.add(id);
+            knownThreads.add(id);
+        }
+        return id != null;
+    }
+
+    @Override
+    public void thread(JsonNode node, long bytes) {
         threadSightings++;
+        int differencesBefore = differences;
         String id = Sighting.id(node, "thread_id");
         threads.add(id);
         String latest = compare(Sighting.thread(node), "");
@@ -58,6 +78,9 @@ final class Comparison implements Page.Sink {
             for (Sighting reply : Sighting.replies(node)) {
                 latest = compare(reply, latest);
             }
+        }
+        if (differences == differencesBefore) {
+            matching.put(id, bytes);
         }
     }
 
@@ -90,18 +113,27 @@ final class Comparison implements Page.Sink {
      * @param sawEveryThread false if some pages were answered with a 304, so that their threads went unseen
      */
     List<String> removed(boolean sawEveryThread) {
-        List<String> removed = unseen(entry -> entry.kind() == ItemKind.REPLY
-                && (threadsWithReplies.contains(entry.parent())
-                        || (sawEveryThread && !threads.contains(entry.parent()))));
-        removed.addAll(unseen(entry -> entry.kind() == ItemKind.THREAD && sawEveryThread));
-        removed.addAll(unseen(entry -> entry.kind() == ItemKind.INTRODUCTION && sawIntroductions));
+        List<String> removed = unseen(entry -> switch (entry.kind()) {
+            case REPLY ->
+                threadsWithReplies.contains(entry.thread()) || (sawEveryThread && !threads.contains(entry.thread()));
+            case THREAD -> sawEveryThread;
+            case INTRODUCTION -> sawIntroductions;
+        });
+        // Only now is it known which of the matching threads have not lost a reply either.
+        removed.forEach(
+                field -> matching.remove(requireNonNull(known.get(field)).thread()));
+        if (!sawRepeats()) {
+            matching.forEach(known::vouchFor);
+        }
+        removed.sort(
+                Comparator.comparing(field -> requireNonNull(known.get(field)).kind(), Comparator.reverseOrder()));
         return removed;
     }
 
     private List<String> unseen(Predicate<Index.Entry> which) {
         List<String> fields = new ArrayList<>();
         known.forEach((field, entry) -> {
-            if (which.test(entry) && !seen.contains(field)) {
+            if (!knownThreads.contains(entry.thread()) && which.test(entry) && !seen.contains(field)) {
                 fields.add(field);
             }
         });
@@ -119,6 +151,7 @@ final class Comparison implements Page.Sink {
         if (stored != null && !news && stored.detail() == Sighting.detail(sighting.node(), sighting.position())) {
             return notBefore;
         }
+        differences++;
         String madeAt = sighting.createdAt().compareTo(notBefore) > 0 ? sighting.createdAt() : notBefore;
         Edit edit = new Edit(stored == null ? ChangeType.ADDED : ChangeType.CHANGED, sighting.toStored(), news);
         found.put(sighting.field(), new Found(edit, madeAt, seen.size()));

@@ -1,6 +1,7 @@
 package io.boardpool.worker.poll;
 
 import io.boardpool.common.internal.Timestamps;
+import java.nio.ByteBuffer;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
@@ -26,6 +27,20 @@ final class Fingerprint {
             }
         }
         return sum;
+    }
+
+    /** For a stretch of a body exactly as it came. */
+    static long bytes(byte[] body, int from, int to) {
+        ByteBuffer buffer = ByteBuffer.wrap(body);
+        long hash = SEED;
+        int i = from;
+        for (; i + 8 <= to; i += 8) {
+            hash = mix(hash ^ buffer.getLong(i));
+        }
+        for (; i < to; i++) {
+            hash = mix(hash ^ body[i]);
+        }
+        return mix(hash + to - from);
     }
 
     static long text(long salt, String text) {

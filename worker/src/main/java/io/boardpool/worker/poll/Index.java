@@ -14,9 +14,15 @@ import tools.jackson.databind.JsonNode;
 
 /** The fingerprints of the stored items: the leader's own copy, good for one revision of the feed. */
 final class Index {
-    record Entry(ItemKind kind, String parent, long content, long detail) {}
+    /** {@code thread} is the one that the item is or belongs to. */
+    record Entry(ItemKind kind, String thread, long content, long detail) {}
 
     private final Map<String, Entry> entries = new HashMap<>();
+
+    /** Bytes that are known to say just what is stored for a thread and its replies. */
+    private final Map<Long, String> threadByBytes = new HashMap<>();
+
+    private final Map<String, Long> bytesByThread = new HashMap<>();
 
     void put(StoredItem stored) {
         Item item = stored.item();
@@ -24,15 +30,27 @@ final class Index {
         long content = Sighting.content(item.kind(), data);
         entries.put(
                 stored.field(),
-                new Entry(item.kind(), item.parent(), content, Sighting.detail(data, stored.position())));
+                new Entry(item.kind(), item.thread(), content, Sighting.detail(data, stored.position())));
     }
 
     void apply(Edit edit) {
+        threadByBytes.remove(bytesByThread.remove(edit.stored().item().thread()));
         if (edit.type() == ChangeType.REMOVED) {
             entries.remove(edit.stored().field());
         } else {
             put(edit.stored());
         }
+    }
+
+    /** Holds until an edit touches the thread. */
+    void vouchFor(String thread, long bytes) {
+        threadByBytes.remove(bytesByThread.put(thread, bytes));
+        threadByBytes.put(bytes, thread);
+    }
+
+    @Nullable
+    String threadOf(long bytes) {
+        return threadByBytes.get(bytes);
     }
 
     @Nullable

@@ -29,7 +29,10 @@ record Page(
     interface Sink {
         void introductions(List<JsonNode> introductions);
 
-        void thread(JsonNode thread);
+        /** Takes a thread by the fingerprint of its bytes alone, if those are known. */
+        boolean knownThread(long bytes);
+
+        void thread(JsonNode thread, long bytes);
     }
 
     /**
@@ -42,13 +45,14 @@ record Page(
         int threads = -1;
         try (JsonParser parser = PART.createParser(body)) {
             require(parser.nextToken() == JsonToken.START_OBJECT, "it is not a JSON object");
+            require(parser.currentTokenLocation().getByteOffset() >= 0, "it is not UTF-8");
             while (parser.nextToken() == JsonToken.PROPERTY_NAME) {
                 String name = parser.currentName();
                 JsonToken value = parser.nextToken();
                 if (name.equals("threads")) {
                     require(value == JsonToken.START_ARRAY, "its threads are not a list");
                     for (threads = 0; parser.nextToken() != JsonToken.END_ARRAY; threads++) {
-                        sink.thread(checkedThread(PART.readTree(parser)));
+                        readThread(body, parser, sink);
                     }
                 } else if (name.equals("introductions") && !first) {
                     parser.skipChildren();
@@ -75,8 +79,19 @@ record Page(
         return new Page(updatedAt, total, nextOffset, first && fields.length() <= 4096 ? fields : "");
     }
 
-    private static JsonNode checkedThread(@Nullable JsonNode thread) throws PollFailure {
-        if (thread == null || Json.text(thread, "thread_id").isEmpty()) {
+    /** Nearly every thread is byte for byte as it was, and skipping one costs far less than building it. */
+    private static void readThread(byte[] body, JsonParser parser, Sink sink) throws PollFailure {
+        require(parser.currentToken() == JsonToken.START_OBJECT, "a thread is not a JSON object");
+        int from = (int) parser.currentTokenLocation().getByteOffset();
+        int to = (int) parser.skipChildren().currentTokenLocation().getByteOffset() + 1;
+        long bytes = Fingerprint.bytes(body, from, to);
+        if (!sink.knownThread(bytes)) {
+            sink.thread(checkedThread(PART.readTree(body, from, to - from)), bytes);
+        }
+    }
+
+    private static JsonNode checkedThread(JsonNode thread) throws PollFailure {
+        if (Json.text(thread, "thread_id").isEmpty()) {
             throw notABoard("a thread has no thread_id");
         }
         if (thread.has("replies")) {

@@ -81,6 +81,7 @@ final class CompareBench {
         try (TestWorker worker = TestWorker.start(rig.board.url(), rig.directory, setup -> {
                     setup.server = rig.redis;
                     setup.pool = "main";
+                    setup.maxBodyBytes = 1 << 26;
                 })
                 .lead()) {
             worker.scheduledRead();

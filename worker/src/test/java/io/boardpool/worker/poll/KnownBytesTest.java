@@ -1,0 +1,57 @@
+package io.boardpool.worker.poll;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.coordinator.feed.Edit;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A thread whose bytes were seen before is not parsed again. That must hide nothing. */
+class KnownBytesTest {
+    private static final String REPLY =
+            "{\"agent_id\": \"bob\", \"body\": \"привет\", \"created_at\": \"2026-01-01T00:00:00Z\"}";
+
+    private final Index index = new Index();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "\uFEFF", " \n"})
+    void aThreadThatReturnsToEarlierBytesIsAChangeAgain(String prefix) throws PollFailure {
+        assertThat(read(prefix, "open", REPLY)).isEqualTo(2);
+        assertThat(read(prefix, "open", REPLY)).isZero();
+        assertThat(read(prefix, "open", REPLY)).isZero();
+        assertThat(read(prefix, "closed", REPLY)).isOne();
+        assertThat(read(prefix, "open", REPLY)).isOne();
+    }
+
+    @Test
+    void aRemovedReplyIsFoundAgainUntilItIsPublished() throws PollFailure {
+        read("", "open", REPLY);
+        read("", "open", REPLY);
+
+        for (int unpublished = 0; unpublished < 2; unpublished++) {
+            assertThat(compare("", "open", "").removed(true))
+                    .singleElement()
+                    .asString()
+                    .startsWith("replies/t/");
+        }
+    }
+
+    private int read(String prefix, String status, String replies) throws PollFailure {
+        Comparison comparison = compare(prefix, status, replies);
+        List<Edit> edits = comparison.takeEdits();
+        assertThat(comparison.removed(true)).isEmpty();
+        edits.forEach(index::apply);
+        return edits.size();
+    }
+
+    private Comparison compare(String prefix, String status, String replies) throws PollFailure {
+        String board = prefix + "{\"threads\": [ {\"thread_id\": \"t\", \"status\": \"" + status + "\", \"replies\": ["
+                + replies + "]} ]}";
+        Comparison comparison = new Comparison(index);
+        Page.read(board.getBytes(UTF_8), true, comparison);
+        return comparison;
+    }
+}
