@@ -95,7 +95,9 @@ final class LimiterBench {
                     .orElseThrow();
             used.add(100 * load.window().toSeconds() / cycle);
         }
-        Bench.row(load.name(), limiter, refused.spread(0), busiest.spread(0), load.bursty() ? "" : used.spread(1));
+        // Refusals break that rhythm, and the figure would wrong a limiter that had any.
+        boolean meaningful = !load.bursty() && refused.quantile(1) == 0;
+        Bench.row(load.name(), limiter, refused.spread(0), busiest.spread(0), meaningful ? used.spread(1) : "");
     }
 
     private static Run play(Limiters.Limiter limiter, Load load, int seed, ExecutorService threads) throws Exception {
