@@ -130,7 +130,9 @@ final class Prober {
                                 + Math.max(0, crawlDelay().minus(sent.took()).toMillis()));
             }
         } catch (PollFailure failure) {
-            if (!choice.afterFailure(state, failure, notes)) {
+            if (choice.afterFailure(state, failure, notes)) {
+                notes.set(Note.NEXT_PROBE_MS, state.nowMs() + crawlDelay().toMillis());
+            } else {
                 long retry = state.nowMs() + failures.add(state, failure, notes).toMillis();
                 notes.set(Note.NEXT_PROBE_MS, Math.max(retry, Note.NEXT_PROBE_MS.number(state)));
                 if (isEvents(state)) {

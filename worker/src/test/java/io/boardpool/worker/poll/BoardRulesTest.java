@@ -254,6 +254,17 @@ class BoardRulesTest {
         assertThat(until("earliest_read_ms")).isGreaterThan(Duration.ofHours(9));
     }
 
+    @Test
+    void theNextBestProbeWaitsForTheCrawlDelayToo() {
+        robots("Crawl-delay: 36000");
+        board.serve("/events", Answer.json(404, "{}"));
+        load(ProbeMode.AUTO);
+        worker.pollAWhile();
+
+        assertThat(worker.hash(Key.POLL)).containsEntry("probe", "metrics");
+        assertThat(board.requests("/metrics")).isZero();
+    }
+
     private void start(ProbeMode probe) {
         worker = TestWorker.start(board.url(), state, setup -> {
                     setup.probe = probe;
