@@ -5,7 +5,8 @@ import io.boardpool.common.internal.Text;
 /**
  * One agent's secret.
  *
- * @param source {@code board}, {@code caller}, {@code imported} or {@code mounted}
+ * @param source {@code board}, {@code caller}, {@code replaced} (by an operator), {@code imported} or
+ *     {@code mounted}
  * @param sinceMs when the pool got it, on Redis's clock; 0 stands for now
  */
 public record Secret(String agent, String value, String source, long sinceMs) {
@@ -15,10 +16,23 @@ public record Secret(String agent, String value, String source, long sinceMs) {
         return value.matches("[!-~]{1,1024}");
     }
 
-    /** The newer one wins, but a mounted one yields to any other: its time only says when a worker started. */
+    /**
+     * The newer one wins. But a file may be stale, and a Redis that lost its data cannot tell, so an imported secret
+     * yields to all that the pool held before it, and a mounted one to any other.
+     */
     public boolean outranks(Secret other) {
-        boolean yields = other.source.equals("mounted");
-        return source.equals("mounted") == yields ? sinceMs > other.sinceMs : yields;
+        if (rank() != other.rank()) {
+            return rank() > other.rank();
+        }
+        return source.equals("imported") ? sinceMs < other.sinceMs : sinceMs > other.sinceMs;
+    }
+
+    private int rank() {
+        return switch (source) {
+            case "mounted" -> 0;
+            case "imported" -> 1;
+            default -> 2;
+        };
     }
 
     @Override

@@ -20,7 +20,7 @@ public final class Secrets {
         /** If the held one came from a mounted file. */
         OVER_MOUNTED,
         /** If it {@link Secret#outranks outranks} the held one. */
-        IF_NEWER
+        IF_OUTRANKS
     }
 
     private final Redis redis;

@@ -23,18 +23,36 @@ class SecretsTest {
         "IF_ABSENT,mounted,30,false",
         "OVER_MOUNTED,mounted,10,true",
         "OVER_MOUNTED,board,30,false",
-        "IF_NEWER,board,30,true",
-        "IF_NEWER,board,20,false"
+        "IF_OUTRANKS,board,30,true",
+        "IF_OUTRANKS,board,20,false"
     })
     void aHeldSecretIsReplacedOnlyAsTheRuleAllows(Rule rule, String heldSource, long sinceMs, boolean replaced) {
         Secret held = new Secret("ann", "held", heldSource, 20);
-        Secret offered = new Secret("ann", "offered", "imported", sinceMs);
+        Secret offered = new Secret("ann", "offered", "replaced", sinceMs);
         assertThat(secrets.put(List.of(held), rule)).isEmpty();
         String revision = node.membership.beat().secretsRevision();
 
         assertThat(secrets.put(List.of(offered), rule)).isEqualTo(replaced ? List.of() : List.of("ann"));
         assertThat(secrets.all()).containsExactly(replaced ? offered : held);
         assertThat(node.membership.beat().secretsRevision().equals(revision)).isNotEqualTo(replaced);
+    }
+
+    @Test
+    void redisAndTheWorkersRankSecretsAlike() {
+        List<String> sources = List.of("board", "caller", "replaced", "imported", "mounted");
+        for (String heldSource : sources) {
+            for (String source : sources) {
+                for (long sinceMs : List.of(10L, 20L, 30L)) {
+                    Secret held = new Secret("ann", "held", heldSource, 20);
+                    Secret offered = new Secret("ann", "offered", source, sinceMs);
+                    secrets.put(List.of(held), Rule.ALWAYS);
+                    secrets.put(List.of(offered), Rule.IF_OUTRANKS);
+                    assertThat(secrets.all().get(0).value())
+                            .as("%s of %d against %s", source, sinceMs, heldSource)
+                            .isEqualTo(offered.outranks(held) ? "offered" : "held");
+                }
+            }
+        }
     }
 
     @Test

@@ -50,7 +50,7 @@ final class SecretsCommand implements Runnable {
         UsageException.require(
                 file.equals(TextInput.STANDARD_INPUT) || Files.exists(file),
                 "There is no such file. Secrets come from a file or standard input, never from an argument.");
-        List<Secret> secrets = SecretsFile.read(file, "imported");
+        List<Secret> secrets = SecretsFile.read(file, replace ? "replaced" : "imported");
         try (Redis redis = pool.open()) {
             List<String> kept = new Secrets(redis).put(secrets, replace ? Secrets.Rule.ALWAYS : Secrets.Rule.IF_ABSENT);
             out().println("Imported " + (secrets.size() - kept.size()) + " of " + secrets.size() + ".");

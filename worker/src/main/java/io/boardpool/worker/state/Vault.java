@@ -54,7 +54,7 @@ public final class Vault {
         directory
                 .list("secret-*.json")
                 .forEach(name -> directory.read(name, Vault::parse).ifPresent(all::add));
-        secrets.put(all, Secrets.Rule.IF_NEWER);
+        secrets.put(all, Secrets.Rule.IF_OUTRANKS);
         if (!mountedStored) {
             for (String agent : secrets.put(mounted, Secrets.Rule.OVER_MOUNTED)) {
                 LOG.warn(

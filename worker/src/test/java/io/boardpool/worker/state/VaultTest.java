@@ -17,6 +17,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class VaultTest {
     private static final Secret ISSUED = new Secret("ann", "issued", "board", 1000);
@@ -41,7 +43,7 @@ class VaultTest {
         secrets.put(List.of(ISSUED), Rule.ALWAYS);
         boot("stopped-early");
         Vault running = boot("running");
-        secrets.put(List.of(new Secret("ann", "replacement", "imported", 0)), Rule.ALWAYS);
+        secrets.put(List.of(new Secret("ann", "replacement", "replaced", 0)), Rule.ALWAYS);
         running.mirror(revision());
 
         worker.loseData();
@@ -91,6 +93,19 @@ class VaultTest {
         worker.loseData();
         boot("newcomer");
         assertThat(secrets.all()).containsExactly(ISSUED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"board", "caller", "replaced", "imported"})
+    void anOldExportImportedAfterDataLossDisplacesNothing(String source) {
+        Secret held = new Secret("ann", "current", source, 1000);
+        secrets.put(List.of(held), Rule.ALWAYS);
+        boot("one");
+        worker.loseData();
+        secrets.put(List.of(new Secret("ann", "stale", "imported", 0)), Rule.IF_ABSENT);
+
+        boot("one");
+        assertThat(secrets.all()).containsExactly(held);
     }
 
     /** What a worker with that state directory does as it starts. */
