@@ -80,7 +80,8 @@ final class Prober {
     long dueAtMs(PollState state) {
         // While a read is pending, another event would tell us nothing, and on a busy board would come at once.
         boolean idle = wouldListen(state) && (listening != null || BoardReader.isTriggered(state));
-        return choice.current(state) == ProbeMode.OFF || idle ? Long.MAX_VALUE : Note.NEXT_PROBE_MS.number(state);
+        boolean pointless = choice.current(state) == ProbeMode.OFF || Note.BLOCKED.isIn(state);
+        return pointless || idle ? Long.MAX_VALUE : Note.NEXT_PROBE_MS.number(state);
     }
 
     /** True until the probe has a first value, or has failed. A read before that would have to be repeated. */

@@ -213,9 +213,10 @@ class BoardRulesTest {
         assertThat(worker.summary().get("limits")).contains("disallowed by robots.txt");
     }
 
-    @Test
-    void aDisallowedBoardIsNotReadUntilItIsAllowed() {
-        robots("Disallow: /");
+    @ParameterizedTest
+    @ValueSource(strings = {"Disallow: /", "Disallow: /board.json\nDisallow: /instructions"})
+    void aDisallowedBoardIsNeitherReadNorProbedUntilItIsAllowed(String rules) {
+        robots(rules);
         start(ProbeMode.AUTO);
         worker.pollAWhile();
         worker.commands().hset(worker.redis.key(Key.POLL), "force_read", "1");
