@@ -75,10 +75,7 @@ public final class Doctor {
                         .forEach(report));
             }
         } catch (Visitor.HeldException held) {
-            report.accept(Finding.problem(
-                    "budget",
-                    "The pool gives no token for now (" + held.getMessage()
-                            + "), so the rest was not checked. boardpool status says why and until when."));
+            report.accept(Finding.problem("budget", held.getMessage() + " The rest was not checked."));
         }
     }
 

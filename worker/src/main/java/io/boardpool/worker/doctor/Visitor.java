@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 final class Visitor {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
-    /** The pool will not give a token soon. */
+    /** Nothing more can be learned for now. The message says why, and what to do. */
     static final class HeldException extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -46,12 +46,22 @@ final class Visitor {
         if (!gateway.allows(target)) {
             return new Outcome.NotSent("robots.txt disallows it");
         }
-        Token token = awaitToken(longPoll);
+        BoardRequest request = new BoardRequest("doctor", target, headers, null, longPoll);
+        // A 429 says nothing of the route. The second try waits for the hold that it caused.
+        for (int tries = 0; tries < 2; tries++) {
+            Outcome outcome = send(request);
+            if (!(outcome instanceof Outcome.Answered answer && answer.status() == 429)) {
+                return outcome;
+            }
+        }
+        throw new HeldException("The board answered 429 twice in a row. Look for agents that use it around the pool,"
+                + " or lower --get-limit.");
+    }
+
+    private Outcome send(BoardRequest request) {
+        Token token = awaitToken(request.longPoll());
         long began = System.nanoTime();
-        Outcome outcome = gateway.send(
-                token,
-                new BoardRequest("doctor", target, headers, null, longPoll),
-                () -> Optional.of(awaitToken(longPoll)));
+        Outcome outcome = gateway.send(token, request, () -> Optional.of(awaitToken(request.longPoll())));
         lastTook = Duration.ofNanos(System.nanoTime() - began);
         return outcome;
     }
@@ -71,7 +81,8 @@ final class Visitor {
             String why = denied.reason().name().toLowerCase(Locale.ROOT);
             if (denied.reason() == Grant.Reason.PAUSED
                     || System.nanoTime() + denied.estimate().toNanos() - giveUpAt > 0) {
-                throw new HeldException(why);
+                throw new HeldException(
+                        "The pool gives no token for now (" + why + "). boardpool status says why and until when.");
             }
             if (!told && denied.estimate().toSeconds() >= 2) {
                 told = true;

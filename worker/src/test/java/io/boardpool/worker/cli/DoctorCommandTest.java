@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -66,6 +67,24 @@ class DoctorCommandTest {
     void aNamedProbeThatDoesNotWorkIsAProblem() {
         assertThat(doctor("--probe", "events")).isOne();
         assertFinding("problem", "/events", "Use --probe auto");
+    }
+
+    @Test
+    void a429IsWaitedOutAndNotHeldAgainstTheProbe() {
+        AtomicBoolean refused = new AtomicBoolean();
+        board.intercept((arrival, own) ->
+                arrival.target().equals("/metrics") && !refused.getAndSet(true) ? Answer.json(429, "{}") : own.get());
+        assertThat(doctor("--backoff-base", "20ms")).isZero();
+        assertThat(refused).isTrue();
+        assertFinding("ok", "/metrics", "Works");
+    }
+
+    @Test
+    void aSecond429EndsTheVisit() {
+        board.intercept((arrival, own) -> Answer.json(429, "{}"));
+        assertThat(doctor("--backoff-base", "20ms")).isOne();
+        assertFinding("problem", "budget", "429 twice");
+        assertThat(board.traffic().arrivals()).hasSize(2);
     }
 
     @Test
