@@ -26,7 +26,10 @@ for i = REST, #ARGV do
   local values, post = redis.call('HMGET', K.post .. ARGV[i], unpack(SHOWN)), {}
   for n, field in ipairs(SHOWN) do post[field] = values[n] end
   if not post.state then post = post_in_inbox(ARGV[i]) end
-  if post and post.state == 'waiting' and A.place then post.ahead = ahead_of(post) end
+  if post and post.state == 'waiting' and A.place then
+    -- Whose the other entries of the inbox are is not known yet, so all may go first.
+    post.ahead = ahead_of(post) + (values[1] and 0 or redis.call('XLEN', K.inbox) - 1)
+  end
   rows[#rows + 1] = post
 end
 return reply('posts', {}, rows)

@@ -8,6 +8,7 @@ import static io.boardpool.common.PostState.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.TestPool;
@@ -47,6 +48,14 @@ class DispatchTest {
             box.nextMillisecond();
         }
         assertThat(box.isIdle()).isTrue();
+    }
+
+    @Test
+    void thePlaceOfAnInboxEntryCountsTheOthersThere() {
+        box.post("ann");
+        box.outbox.submit(Post.thread("bob", "First", "Not admitted yet"));
+        String last = box.outbox.submit(Post.thread("bob", "Second", "Not admitted either"));
+        assertThat(box.outbox.findWithPlace(last).orElseThrow().ahead()).isEqualTo(2);
     }
 
     @Test
