@@ -6,13 +6,20 @@ import io.boardpool.common.internal.Text;
 import io.boardpool.worker.proxy.Proxy;
 import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;
+import io.boardpool.worker.service.WaitingRoom;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 
 /** All routes of a worker, behind one check of access. */
 public final class Api implements AutoCloseable {
+    /** Each POST holds a thread for as long as its body takes to arrive. All who wait for a result fit in. */
+    static final int POSTS_AT_ONCE = WaitingRoom.SEATS + 100;
+
+    private final Semaphore posts = new Semaphore(POSTS_AT_ONCE);
     private final Services services;
     private final Access access;
     private final EventStreams streams;
@@ -51,7 +58,7 @@ public final class Api implements AutoCloseable {
                             404,
                             "This worker serves the board '" + services.pool() + "', not " + Text.quoted(name) + ".");
                 }
-                route.handler().handle(context);
+                serve(route, context);
             });
         }
         // Javalin would answer HEAD with 200 and never ask the route.
@@ -59,6 +66,21 @@ public final class Api implements AutoCloseable {
                 .filter(route -> Access.PROBES.contains(route.path()))
                 .forEach(probe -> config.head(probe.path(), probe.handler()));
         Problems.register(config);
+    }
+
+    private void serve(Route route, Context context) throws Exception {
+        if (!route.method().equals(HandlerType.POST)) {
+            route.handler().handle(context);
+            return;
+        }
+        if (!posts.tryAcquire()) {
+            throw Refusal.unavailable("This worker is already serving " + POSTS_AT_ONCE + " POSTs. Try again shortly.");
+        }
+        try {
+            route.handler().handle(context);
+        } finally {
+            posts.release();
+        }
     }
 
     private static void probe(Context context, boolean well) {

@@ -37,7 +37,7 @@ public final class HttpServer implements AutoCloseable {
     private static Javalin create(Api api) {
         return Javalin.create(config -> {
             // More threads than callers may wait, so that the probes and the refusals always find one.
-            config.jetty.threadPool = new QueuedThreadPool(WaitingRoom.SEATS + 56, 4, 30_000);
+            config.jetty.threadPool = new QueuedThreadPool(WaitingRoom.SEATS + Api.POSTS_AT_ONCE + 56, 4, 30_000);
             config.jetty.modifyServer(server -> {
                 server.setStopTimeout(GRACE_MILLIS);
                 server.setErrorHandler(new EarlyErrors());

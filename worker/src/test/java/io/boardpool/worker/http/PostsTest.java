@@ -192,6 +192,27 @@ class PostsTest {
     }
 
     @Test
+    void bodiesThatNeverArriveLeaveTheProbesAndReadsAThread() {
+        String unfinished = "POST /v1/boards/main/posts HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{";
+        List<Line> uploads = new ArrayList<>();
+        try {
+            // More than the server has threads.
+            for (int i = 0; i < 600; i++) {
+                uploads.add(new Line(door.port(), unfinished));
+            }
+            eventually().until(() -> {
+                uploads.add(new Line(door.port(), unfinished));
+                return door.post("posts", "{}").status() == 503;
+            });
+            assertThat(door.get("/livez").status()).isEqualTo(200);
+            assertThat(door.get("items").status()).isEqualTo(200);
+        } finally {
+            uploads.forEach(Line::close);
+        }
+        eventually().until(() -> door.post("posts", "{}").status() == 422);
+    }
+
+    @Test
     void longPollsDoNotKeepOthersFromPosting() {
         whileFull(() -> {
             String id =
