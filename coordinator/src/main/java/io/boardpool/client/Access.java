@@ -1,5 +1,6 @@
 package io.boardpool.client;
 
+import static io.boardpool.coordinator.redis.Key.FORMAT;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -13,7 +14,6 @@ import java.util.function.Supplier;
 
 /** The way to Redis for a client's calls: it checks the format, and lets no internal exception out. */
 final class Access {
-    private static final String FORMAT = "1";
     private static final long POLL_NANOS = Duration.ofMillis(100).toNanos();
 
     private final Redis redis;

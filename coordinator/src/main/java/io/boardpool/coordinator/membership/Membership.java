@@ -112,14 +112,15 @@ public final class Membership {
      */
     public static void checkFormat(Redis redis) {
         String format = redis.call(commands -> commands.hget(redis.key(Key.META), "format"));
-        if (format != null && !format.equals("1")) {
+        if (format != null && !format.equals(Key.FORMAT)) {
             throw otherFormat(redis, format);
         }
     }
 
     private static JoinRefusedException otherFormat(Redis redis, String format) {
-        return new JoinRefusedException("The pool '" + redis.pool() + "' holds data of format "
-                + Text.printable(format, 20) + ", and this boardpool knows format 1. Upgrade boardpool.");
+        return new JoinRefusedException(
+                "The pool '" + redis.pool() + "' holds data of format " + Text.printable(format, 20)
+                        + ", and this boardpool knows format " + Key.FORMAT + ". Upgrade boardpool.");
     }
 
     public void leave() {

@@ -89,6 +89,9 @@ public enum Key {
     /** Hash for people; expires soon after the last worker stops. */
     STATUS("status");
 
+    /** The version of all that these keys hold. {@code membership/identity.lua} writes it. */
+    public static final String FORMAT = "1";
+
     private static final Pattern POOL_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,63}");
 
     private final String suffix;
