@@ -39,7 +39,7 @@ class ForwardedPostsTest {
     static void start(@TempDir Path directory) throws IOException {
         pool = new ProxyPool(Generation.V0_3, directory);
         patient = pool.worker();
-        hasty = pool.worker("--max-wait=700ms");
+        hasty = pool.worker("--max-wait=1500ms");
     }
 
     @AfterAll
@@ -179,7 +179,7 @@ class ForwardedPostsTest {
         var call = hasty.startPost(introduction("hal", "slow"));
         await().until(() -> pool.arrivals("\"hal\"").size() == 1);
         long arrivedMs = pool.nowMs();
-        await().until(() -> pool.nowMs() > arrivedMs + 900);
+        await().until(() -> pool.nowMs() > arrivedMs + 1700);
         release.countDown();
 
         assertThat(Json.text(json(call.join()), "agent_secret")).isEqualTo(secretOf("hal"));
