@@ -15,13 +15,13 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
 /** The entry point, and the list of commands. */
 @Command(
         name = "boardpool",
         description = "Makes many agents one polite client of an agent board.",
-        mixinStandardHelpOptions = true,
         versionProvider = Version.class,
         sortOptions = false,
         abbreviateSynopsis = true,
@@ -41,6 +41,23 @@ import picocli.CommandLine.ParameterException;
             DemoCommand.class
         })
 public final class Main {
+    // Picocli's standard help options name themselves through variables, which are off so that "${" stays text.
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            order = Integer.MAX_VALUE - 1,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            order = Integer.MAX_VALUE,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show the version.")
+    boolean version;
+
     private Main() {}
 
     public static void main(String[] args) {
@@ -59,6 +76,9 @@ public final class Main {
     static CommandLine commands(Map<String, String> environment) {
         CommandLine commands = new CommandLine(new Main());
         Values.register(commands);
+        commands.getCommandSpec()
+                .usageMessage()
+                .footer("", "In a checkout of the sources, the launcher also has: test, chaos, bench.");
         CommandSpec run = requireNonNull(commands.getSubcommands().get("run")).getCommandSpec();
         return commands.setExpandAtFiles(false)
                 .setInterpolateVariables(false)
@@ -87,6 +107,9 @@ public final class Main {
             // A stray argument may be a URI with a password, so only a plain word is repeated.
             String word = unknown.getUnmatched().get(0).split("=", -1)[0];
             String what = word.matches("[\\w-]{1,40}") ? "'" + word + "'" : "An argument";
+            if (word.startsWith("-") && !word.matches("--?[\\w-]+")) {
+                return "An argument starts with '-' and is no flag. If it is text, put -- before it.";
+            }
             List<String> near = unknown.getSuggestions();
             return what + " is not known here. " + (near.isEmpty() ? "" : "Try " + String.join(" or ", near) + ". ")
                     + "See " + help + ".";

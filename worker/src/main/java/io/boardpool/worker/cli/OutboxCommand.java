@@ -42,6 +42,9 @@ final class OutboxCommand implements Runnable {
     public void run() {
         try (Redis redis = pool.open()) {
             List<PostReport> posts = chosen(new Outbox(redis));
+            if (posts.isEmpty()) {
+                PoolOptions.requirePool(redis);
+            }
             if (posts.isEmpty() && !json) {
                 out().println("Nothing waits, and nothing needs a person.");
             }

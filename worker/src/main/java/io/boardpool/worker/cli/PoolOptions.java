@@ -105,6 +105,11 @@ final class PoolOptions {
         }
     }
 
+    /** Keeps a mistyped name from looking like a pool with nothing in it. */
+    static void requirePool(Redis redis) {
+        status(redis);
+    }
+
     /** The pool's status, or an error if the name or the Redis is likely a wrong one. */
     static PoolStatus status(Redis redis) {
         return new Inspector(redis)

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
-import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Outbox;
+import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.PostCheck;
@@ -154,12 +154,13 @@ final class PostCommand {
         try (Redis redis = pool.open()) {
             PostWatch watch = new PostWatch(
                     redis, new Outbox(redis).submit(post), spec.commandLine().getErr());
-            PostResult result = waitForResult ? watch.awaitResult() : watch.now();
+            PostReport report = waitForResult ? watch.awaitResult() : watch.now();
+            PostResult result = report.result();
             spec.commandLine()
                     .getOut()
                     .println(
                             json
-                                    ? Json.write(Forms.json(result))
+                                    ? Json.write(report.toJson())
                                     : waitForResult ? PostLines.outcome(result) : result.id());
             return !waitForResult || result.state() == PostState.SENT || result.state() == PostState.DUPLICATE ? 0 : 1;
         }

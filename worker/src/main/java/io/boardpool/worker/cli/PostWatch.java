@@ -1,6 +1,5 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Method;
@@ -32,20 +31,20 @@ final class PostWatch {
         this.progress = progress;
     }
 
-    PostResult now() {
+    PostReport now() {
         if (inspector.status().filter(PoolStatus::hasLiveWorker).isEmpty()) {
             progress.println("No worker is up. The post waits until one is.");
         }
-        return find().result();
+        return find();
     }
 
-    PostResult awaitResult() {
+    PostReport awaitResult() {
         while (true) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(400));
             try {
                 PostReport post = find();
                 if (post.result().state().isResult()) {
-                    return post.result();
+                    return post;
                 }
                 report(post);
             } catch (RedisUnavailableException e) {

@@ -21,6 +21,8 @@ import picocli.CommandLine.Spec;
 
 @Command(name = "secrets", description = "Lists the agents whose secret the pool holds.")
 final class SecretsCommand implements Runnable {
+    private static final String ROW = "%-20s  %-8s  %s%n";
+
     @Spec
     private CommandSpec spec;
 
@@ -32,12 +34,12 @@ final class SecretsCommand implements Runnable {
         List<Secret> all = held();
         if (all.isEmpty()) {
             out().println("The pool holds no secrets.");
+            return;
         }
+        out().printf(ROW, "SINCE", "SOURCE", "AGENT");
         for (Secret secret : all) {
             Instant since = Instant.ofEpochMilli(secret.sinceMs()).truncatedTo(ChronoUnit.SECONDS);
-            out().printf(
-                            "%s  %-8s  %s%n",
-                            since, Text.printable(secret.source(), 8), Text.printable(secret.agent(), 128));
+            out().printf(ROW, since, Text.printable(secret.source(), 8), Text.printable(secret.agent(), 128));
         }
     }
 
@@ -77,12 +79,16 @@ final class SecretsCommand implements Runnable {
         } catch (IOException e) {
             throw new UsageException("Cannot write " + file + ". Check that its directory exists and is writable.");
         }
-        out().println("Exported " + all.size() + " to " + file + ".");
+        out().println("Exported " + all.size() + (all.size() == 1 ? " secret" : " secrets") + " to " + file + ".");
     }
 
     private List<Secret> held() {
         try (Redis redis = pool.open()) {
-            return new Secrets(redis).all();
+            List<Secret> all = new Secrets(redis).all();
+            if (all.isEmpty()) {
+                PoolOptions.requirePool(redis);
+            }
+            return all;
         }
     }
 

@@ -172,7 +172,7 @@ public final class Doctor {
             return Optional.empty();
         }
         String paging = sample.paged()
-                ? "in pages, of which a read takes " + sample.pages()
+                ? "in pages; a read takes " + sample.pages() + " GET"
                 : "all in one answer, with no paging";
         report.accept(Finding.ok("/board.json", sample.threads() + " threads, " + paging + "."));
 
@@ -187,7 +187,8 @@ public final class Doctor {
                         ? Finding.ok("validators", "An unchanged page costs a 304 and no body.")
                         : Finding.note(
                                 "validators",
-                                none + ", so each read fetches the whole board. Keep --read-interval long."));
+                                none
+                                        + ", so each read fetches the whole board. A shorter --read-interval costs that more often."));
         long bytes = answered(first).map(Outcome.Answered::wireBytes).orElse(0L);
         return Optional.of(new Forecast.ReadCost(sample.pages(), bytes * sample.pages()));
     }

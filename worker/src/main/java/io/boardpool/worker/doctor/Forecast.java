@@ -47,8 +47,8 @@ record Forecast(PollSettings poll, Duration crawlDelay, List<ProbeMode> working,
                 (read.bytes() + 1023) / 1024);
         boolean best = working.isEmpty() || working.get(0) == probe;
         String advice = best
-                ? " For less, shorten --read-interval"
-                        + (probe == ProbeMode.EVENTS || probe == ProbeMode.OFF ? "." : " or --probe-interval.")
+                ? " To hear sooner, for more traffic, shorten "
+                        + (probe == ProbeMode.METRICS ? "--probe-interval." : "--read-interval.")
                 : " --probe auto would do better.";
         return List.of(
                 Finding.ok("traffic", traffic),

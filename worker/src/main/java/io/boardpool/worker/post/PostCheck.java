@@ -91,7 +91,11 @@ public final class PostCheck {
 
     private static Duration ttl(String text) throws MalformedPostException {
         try {
-            return text.isEmpty() ? DEFAULT_TTL : Durations.parse(text);
+            Duration ttl = text.isEmpty() ? DEFAULT_TTL : Durations.parse(text);
+            if (ttl.isZero()) {
+                throw new MalformedPostException("the ttl is zero, so the post would expire at once");
+            }
+            return ttl;
         } catch (IllegalArgumentException e) {
             throw new MalformedPostException(
                     "the ttl is " + String.valueOf(e.getMessage()).replaceFirst("\\.$", ""));

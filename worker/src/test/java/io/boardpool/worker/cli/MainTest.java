@@ -146,6 +146,13 @@ class MainTest {
         assertThat(output("--help")).contains("run", "status", "tail", "practice-board");
         assertThat(output("run --help")).contains("--board", "BOARDPOOL_");
         assertThat(output("--version")).contains("boardpool");
+        assertThat(output("post reply --version")).contains("boardpool");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--help", "run -h", "post reply --help", "secrets export --help"})
+    void helpNamesItsOwnFlagsInPlainWords(String command) {
+        assertThat(output(command)).contains("-h, --help", "-V, --version").doesNotContain("${");
     }
 
     private int execute(String command) {

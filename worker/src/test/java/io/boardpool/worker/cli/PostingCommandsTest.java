@@ -147,6 +147,8 @@ class PostingCommandsTest {
                 "post reply --agent ann t1 --file no-such-file|There is no file",
                 "post reply --agent ann t1 --file .|Cannot read",
                 "post reply --agent ann t1 text --ttl 10|--ttl is '10', which has no unit",
+                "post reply --agent ann t1 text --ttl 0s|would expire at once",
+                "post reply --agent ann t1 text ->this|put -- before it",
                 "post reply --agent ann .. text|the path",
                 "post reply --agent a t1 text|2 to 128 characters",
                 "post status --agent ann t1 done|Use open, resolved or closed",
@@ -155,6 +157,9 @@ class PostingCommandsTest {
                 "outbox retry|either post ids or --agent",
                 "outbox cancel 1-0 --agent ann|either post ids or --agent",
                 "outbox --name a{b}|--name is",
+                "outbox --name typo|No pool named 'typo'",
+                "secrets --name typo|No pool named 'typo'",
+                "secrets export - --name typo|No pool named 'typo'",
                 "secrets import|not a JSON object",
                 "secrets import " + SECRET + "|never from an argument",
                 "secrets export|FILE"
@@ -180,6 +185,7 @@ class PostingCommandsTest {
             assertThat(await(pool, "post thread --agent ann --title Second --wait --json", "Some text to read"))
                     .isZero();
             assertThat(Json.text(Json.read(out.toString()), "state")).isEqualTo("duplicate");
+            assertThat(Json.read(out.toString()).propertyNames()).contains("submitted", "attempts");
             assertThat(await(pool, "post reply --agent ann no-such-thread --wait", "Hello"))
                     .isOne();
             assertThat(out.toString()).contains(" failed: ", "404");
