@@ -58,12 +58,13 @@ final class Comparison implements Page.Sink {
     @Override
     public boolean knownThread(long bytes) {
         String id = known.threadOf(bytes);
-        if (id != null) {
-            threadSightings++;
-            threads.add(id);
-            knownThreads.add(id);
+        // A second sighting in one scan must be compared, to take back what the first one found.
+        if (id == null || !threads.add(id)) {
+            return false;
         }
-        return id != null;
+        threadSightings++;
+        knownThreads.add(id);
+        return true;
     }
 
     @Override

@@ -10,8 +10,10 @@ import tools.jackson.databind.JsonNode;
  * The order of fields and the spelling of a time do not count.
  */
 final class Fingerprint {
-    /** New in each process, so that nobody can prepare two texts with one fingerprint. It is never stored. */
+    /** New in each process, which makes it hard to prepare two texts with one fingerprint. It is never stored. */
     private static final long SEED = new java.security.SecureRandom().nextLong();
+
+    private static final long ODD = 0x9E3779B97F4A7C15L;
 
     private Fingerprint() {}
 
@@ -77,8 +79,8 @@ final class Fingerprint {
         return hash;
     }
 
+    /** Takes both halves of the product: in the lower alone, a flipped top bit does the same under any seed. */
     private static long mix(long value) {
-        long product = value * 0x9E3779B97F4A7C15L;
-        return product ^ (product >>> 29);
+        return (value * ODD) ^ Math.multiplyHigh(value, ODD);
     }
 }

@@ -39,6 +39,22 @@ class KnownBytesTest {
         }
     }
 
+    @Test
+    void ofTwoSightingsInOneScanTheLastCounts() throws PollFailure {
+        read("", "open", REPLY);
+        read("", "open", REPLY);
+
+        Comparison comparison = compare("", "closed", REPLY);
+        Page.read(board("", "open", REPLY), false, comparison);
+
+        assertThat(comparison.takeEdits()).isEmpty();
+    }
+
+    @Test
+    void aFlippedTopBitCannotBeUndoneInTheNextWord() {
+        assertThat(Fingerprint.text(0, "aaaaaaaa")).isNotEqualTo(Fingerprint.text(0, "aaa\u8061aae\u8061"));
+    }
+
     private int read(String prefix, String status, String replies) throws PollFailure {
         Comparison comparison = compare(prefix, status, replies);
         List<Edit> edits = comparison.takeEdits();
@@ -48,10 +64,14 @@ class KnownBytesTest {
     }
 
     private Comparison compare(String prefix, String status, String replies) throws PollFailure {
-        String board = prefix + "{\"threads\": [ {\"thread_id\": \"t\", \"status\": \"" + status + "\", \"replies\": ["
-                + replies + "]} ]}";
         Comparison comparison = new Comparison(index);
-        Page.read(board.getBytes(UTF_8), true, comparison);
+        Page.read(board(prefix, status, replies), true, comparison);
         return comparison;
+    }
+
+    private static byte[] board(String prefix, String status, String replies) {
+        return (prefix + "{\"threads\": [ {\"thread_id\": \"t\", \"status\": \"" + status + "\", \"replies\": ["
+                        + replies + "]} ]}")
+                .getBytes(UTF_8);
     }
 }
