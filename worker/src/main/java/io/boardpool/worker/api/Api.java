@@ -63,9 +63,21 @@ public final class Api implements AutoCloseable {
         }
         // Javalin would answer HEAD with 200 and never ask the route.
         routes.stream()
-                .filter(route -> Access.PROBES.contains(route.path()))
-                .forEach(probe -> config.head(probe.path(), probe.handler()));
+                .filter(route -> route.method().equals(HandlerType.GET))
+                .forEach(route -> config.head(
+                        route.path(),
+                        Access.PROBES.contains(route.path())
+                                ? route.handler()
+                                : context -> refuseHead(route, context)));
         Problems.register(config);
+    }
+
+    private void refuseHead(Route route, Context context) {
+        List<String> methods = routes.stream()
+                .filter(other -> other.path().equals(route.path()))
+                .map(other -> other.method().name())
+                .toList();
+        context.status(405).header("Allow", String.join(", ", methods));
     }
 
     private void serve(Route route, Context context) throws Exception {

@@ -140,6 +140,17 @@ class AccessTest {
                 .isEqualTo(200);
     }
 
+    @Test
+    void headIsRefusedWhereItWouldNotAskTheRoute() {
+        for (String path : List.of("posts/0-0", "proxy/health", "/metrics")) {
+            assertThat(plain.send("HEAD", path, HttpRequest.BodyPublishers.noBody())
+                            .join()
+                            .status())
+                    .as(path)
+                    .isEqualTo(405);
+        }
+    }
+
     /** Only reads the flags: nothing listens. */
     @Test
     void listeningBeyondLoopbackNeedsATokenOrAnExplicitChoice() {
