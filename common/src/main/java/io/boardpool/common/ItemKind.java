@@ -1,7 +1,5 @@
 package io.boardpool.common;
 
-import io.boardpool.common.internal.Text;
-
 /** The board's three collections. */
 public enum ItemKind {
     INTRODUCTION("introductions"),
@@ -17,15 +15,5 @@ public enum ItemKind {
     /** The name in the {@code collection} field of items and events. */
     public String collection() {
         return collection;
-    }
-
-    public static ItemKind ofCollection(String collection) {
-        for (ItemKind kind : values()) {
-            if (kind.collection.equals(collection)) {
-                return kind;
-            }
-        }
-        throw new IllegalArgumentException(
-                Text.quoted(collection) + " is not a collection. Use threads, replies or introductions.");
     }
 }

@@ -1,6 +1,7 @@
 package io.boardpool.common.internal;
 
 import io.boardpool.common.Change;
+import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.Post;
@@ -28,9 +29,29 @@ public final class Forms {
                 .putRawValue("data", new RawValue(item.data()));
     }
 
+    public static ChangeType type(String word) {
+        for (ChangeType type : ChangeType.values()) {
+            if (type.word().equals(word)) {
+                return type;
+            }
+        }
+        throw new IllegalArgumentException(
+                Text.quoted(word) + " is not a type. Use baseline, added, changed or removed.");
+    }
+
+    public static ItemKind kind(String collection) {
+        for (ItemKind kind : ItemKind.values()) {
+            if (kind.collection().equals(collection)) {
+                return kind;
+            }
+        }
+        throw new IllegalArgumentException(
+                Text.quoted(collection) + " is not a collection. Use threads, replies or introductions.");
+    }
+
     public static Item item(JsonNode json) {
         return new Item(
-                ItemKind.ofCollection(Json.text(json, "collection")),
+                kind(Json.text(json, "collection")),
                 Json.text(json, "id"),
                 Json.text(json, "parent"),
                 Json.text(json, "agent"),

@@ -3,8 +3,8 @@ package io.boardpool.coordinator.feed;
 import io.boardpool.common.Change;
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
-import io.boardpool.common.ItemKind;
 import io.boardpool.common.Position;
+import io.boardpool.common.internal.Forms;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
@@ -122,11 +122,11 @@ public final class Feed {
 
     /** Reads an entry of the stream. */
     public static Change change(String entryId, Fields event) {
-        ChangeType type = ChangeType.ofWord(event.text("type"));
+        ChangeType type = Forms.type(event.text("type"));
         Item item = type == ChangeType.BASELINE
                 ? null
                 : new Item(
-                        ItemKind.ofCollection(event.text("collection")),
+                        Forms.kind(event.text("collection")),
                         event.text("id"),
                         event.text("parent"),
                         event.text("agent"),

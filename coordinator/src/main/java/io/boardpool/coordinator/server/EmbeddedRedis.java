@@ -31,7 +31,7 @@ public final class EmbeddedRedis implements AutoCloseable {
     private final Path ownDirectory;
     private final int port;
     private @Nullable RedisProgram program;
-    private @Nullable Membership membership;
+    private @Nullable Claim claim;
     private boolean closed;
 
     private EmbeddedRedis(Path ownDirectory, int port) {
@@ -109,7 +109,7 @@ public final class EmbeddedRedis implements AutoCloseable {
             return "the port was in use";
         }
         List<String> arguments = List.of(
-                "--syslog-ident", Membership.MARK,
+                "--syslog-ident", Claim.MARK,
                 "--appendonly", "yes",
                 "--save", "",
                 "--maxmemory-policy", "noeviction",
@@ -132,8 +132,8 @@ public final class EmbeddedRedis implements AutoCloseable {
     /** A restart goes on with the data of the server that died, even if another member had started that one. */
     private Path directory() {
         try {
-            if (membership != null && Files.isWritable(membership.directory())) {
-                return membership.directory();
+            if (claim != null && Files.isWritable(claim.directory())) {
+                return claim.directory();
             }
             Files.createDirectories(ownDirectory);
             Files.setPosixFilePermissions(ownDirectory, PosixFilePermissions.fromString("rwx------"));
@@ -154,14 +154,14 @@ public final class EmbeddedRedis implements AutoCloseable {
     }
 
     private boolean isMember() {
-        return membership != null && membership.isAlive();
+        return claim != null && claim.isAlive();
     }
 
     private void join() throws IOException {
-        if (membership != null) {
-            membership.drop();
+        if (claim != null) {
+            claim.drop();
         }
-        membership = Membership.join(port);
+        claim = Claim.join(port);
     }
 
     /** Another member may restart the server so quickly that this one's owner never notices. */
@@ -195,8 +195,8 @@ public final class EmbeddedRedis implements AutoCloseable {
         notifyAll();
         rejoin();
         try {
-            if (membership != null && membership.isAlive()) {
-                membership.leave();
+            if (claim != null && claim.isAlive()) {
+                claim.leave();
             }
         } catch (IOException e) {
             LOG.warn("The embedded Redis on port {} may still be running: {}", port, e.getMessage());

@@ -4,6 +4,7 @@ import io.boardpool.common.Change;
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
+import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Text;
 import java.util.Set;
 import java.util.function.Function;
@@ -33,8 +34,8 @@ public record Filter(
             throw new Refusal(400, "own is " + Text.quoted(own) + ". Use true or false.");
         }
         return new Filter(
-                list(values.apply("type"), ChangeType::ofWord),
-                list(values.apply("collection"), ItemKind::ofCollection),
+                list(values.apply("type"), Forms::type),
+                list(values.apply("collection"), Forms::kind),
                 values.apply("thread"),
                 values.apply("agent"),
                 values.apply("to"),

@@ -15,7 +15,7 @@ import java.time.Duration;
  * second: either the leaver sees the newcomer and spares the server, or the newcomer sees the leaver and waits to learn
  * whether the server survives.
  */
-final class Membership {
+final class Claim {
     /** The server's {@code syslog-ident}. Unlike a key, that setting cannot be flushed, changed or copied with data. */
     static final String MARK = "boardpool-embedded";
 
@@ -26,7 +26,7 @@ final class Membership {
     private final Wire wire;
     private final Path directory;
 
-    private Membership(Wire wire, Path directory) {
+    private Claim(Wire wire, Path directory) {
         this.wire = wire;
         this.directory = directory;
     }
@@ -37,7 +37,7 @@ final class Membership {
      * @throws IOException if none is ready there, which may pass
      * @throws NoRedisException if something else has the port
      */
-    static Membership join(int port) throws IOException {
+    static Claim join(int port) throws IOException {
         Wire wire = new Wire(port);
         try {
             if (!isOurs(wire)) {
@@ -52,7 +52,7 @@ final class Membership {
             if (!wire.isReady()) {
                 throw new IOException("Redis is still loading its data");
             }
-            return new Membership(wire, Path.of(wire.setting("dir")));
+            return new Claim(wire, Path.of(wire.setting("dir")));
         } catch (IOException | RuntimeException e) {
             wire.close();
             throw e;
