@@ -22,6 +22,7 @@ final class CompareBench {
                 "MB",
                 "Jackson tree, ms",
                 "Comparison, ms",
+                "A new leader's first, ms",
                 "Bytes to and from Redis",
                 "Longest script, ms",
                 "In a 256 MiB heap");
@@ -30,7 +31,8 @@ final class CompareBench {
                 String thread =
                         Rig.fill(rig.board.forum(), items, 24, new Random(1)).get(0);
                 Runnable change = () -> rig.board.forum().reply(thread, "agent-0", "One more reply.");
-                ComparisonTrial trial = new ComparisonTrial(body(rig));
+                byte[] before = body(rig);
+                ComparisonTrial trial = new ComparisonTrial(before);
                 change.run();
                 byte[] body = body(rig);
                 Samples tree = new Samples();
@@ -43,6 +45,11 @@ final class CompareBench {
                         comparison.add(compared);
                     }
                 }
+                Samples first = new Samples();
+                for (int round = 0; round < 9; round++) {
+                    ComparisonTrial fresh = new ComparisonTrial(before);
+                    first.add(millis(() -> fresh.compare(body)));
+                }
                 rig.redis.commands().configSet("slowlog-log-slower-than", "500");
                 rig.redis.commands().configSet("slowlog-max-len", "100000");
                 String heap = inSmallHeap(rig, change);
@@ -51,6 +58,7 @@ final class CompareBench {
                         Samples.number(body.length / 1e6, 1),
                         tree.spread(1),
                         comparison.spread(1),
+                        first.spread(1),
                         Samples.number(traffic(rig, change), 0),
                         Samples.number(longestMillis(rig), 1),
                         heap);

@@ -45,6 +45,7 @@ final class LimiterBench {
             Map<String, Function<Limit, Limiters.Limiter>> all = new LinkedHashMap<>();
             all.put("boardpool", limit -> limiters.boardpool(limit, Duration.ofSeconds(10)));
             all.put("Bucket4j", limiters::bucket4j);
+            all.put("Bucket4j, paced", limit -> limiters.bucket4jPaced(limit, SLOWEST));
             all.put("RRateLimiter", limit -> limiters.redisson(limit, Duration.ZERO));
             all.put("RRateLimiter, padded", limit -> limiters.redisson(limit, SLOWEST));
             all.put("Resilience4j per worker", limit -> limiters.resilience4j(limit, CALLERS));

@@ -16,6 +16,7 @@ import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.testkit.TestRedis;
 import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.distributed.BucketProxy;
+import io.github.bucket4j.distributed.proxy.optimization.Optimizations;
 import io.github.bucket4j.redis.lettuce.Bucket4jLettuce;
 import io.github.resilience4j.ratelimiter.RateLimiter;
 import io.github.resilience4j.ratelimiter.RateLimiterConfig;
@@ -78,12 +79,23 @@ final class Limiters implements AutoCloseable {
     }
 
     Limiter bucket4j(Limit limit) {
+        return bucket4j(limit.count(), limit);
+    }
+
+    /** A bucket of one token cannot burst, so it spaces its requests evenly over the padded window. */
+    Limiter bucket4jPaced(Limit limit, Duration padding) {
+        return bucket4j(1, new Limit(limit.count(), limit.window().plus(padding)));
+    }
+
+    private Limiter bucket4j(int capacity, Limit refill) {
         BucketConfiguration configuration = BucketConfiguration.builder()
-                .addLimit(bandwidth -> bandwidth.capacity(limit.count()).refillGreedy(limit.count(), limit.window()))
+                .addLimit(bandwidth -> bandwidth.capacity(capacity).refillGreedy(refill.count(), refill.window()))
                 .build();
         BucketProxy bucket = Bucket4jLettuce.casBasedBuilder(connection)
                 .build()
-                .getProxy(name().getBytes(UTF_8), () -> configuration);
+                .builder()
+                .withOptimization(Optimizations.batching())
+                .build(name().getBytes(UTF_8), () -> configuration);
         return caller -> permit(bucket.tryConsume(1));
     }
 
