@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.util.RawValue;
@@ -30,23 +31,21 @@ public final class Forms {
     }
 
     public static ChangeType type(String word) {
-        for (ChangeType type : ChangeType.values()) {
-            if (type.word().equals(word)) {
-                return type;
-            }
-        }
-        throw new IllegalArgumentException(
-                Text.quoted(word) + " is not a type. Use baseline, added, changed or removed.");
+        return named(word, ChangeType.values(), ChangeType::word, "a type. Use baseline, added, changed or removed.");
     }
 
-    public static ItemKind kind(String collection) {
-        for (ItemKind kind : ItemKind.values()) {
-            if (kind.collection().equals(collection)) {
-                return kind;
+    public static ItemKind kind(String word) {
+        return named(
+                word, ItemKind.values(), ItemKind::collection, "a collection. Use threads, replies or introductions.");
+    }
+
+    private static <T> T named(String word, T[] choices, Function<T, String> name, String expected) {
+        for (T choice : choices) {
+            if (name.apply(choice).equals(word)) {
+                return choice;
             }
         }
-        throw new IllegalArgumentException(
-                Text.quoted(collection) + " is not a collection. Use threads, replies or introductions.");
+        throw new IllegalArgumentException(Text.quoted(word) + " is not " + expected);
     }
 
     public static Item item(JsonNode json) {

@@ -106,10 +106,10 @@ public final class Main {
         if (mistake instanceof CommandLine.UnmatchedArgumentException unknown) {
             // A stray argument may be a URI with a password, so only a plain word is repeated.
             String word = unknown.getUnmatched().get(0).split("=", -1)[0];
-            String what = word.matches("[\\w-]{1,40}") ? "'" + word + "'" : "An argument";
             if (word.startsWith("-") && !word.matches("--?[\\w-]+")) {
                 return "An argument starts with '-' and is no flag. If it is text, put -- before it.";
             }
+            String what = word.matches("[\\w-]{1,40}") ? "'" + word + "'" : "An argument";
             List<String> near = unknown.getSuggestions();
             return what + " is not known here. " + (near.isEmpty() ? "" : "Try " + String.join(" or ", near) + ". ")
                     + "See " + help + ".";

@@ -105,7 +105,7 @@ final class PoolOptions {
         }
     }
 
-    /** Keeps a mistyped name from looking like a pool with nothing in it. */
+    /** Keeps a mistyped name from looking like a pool that is empty, or has stopped. */
     static void requirePool(Redis redis) {
         status(redis);
     }
