@@ -60,24 +60,24 @@ public final class Api implements AutoCloseable {
                 }
                 serve(route, context);
             });
+            // Javalin would answer HEAD with 200 and never ask the route.
+            if (Access.PROBES.contains(route.path())) {
+                config.head(route.path(), route.handler());
+            } else if (route.method().equals(HandlerType.GET)) {
+                config.before(route.path(), context -> refuseHead(route, context));
+            }
         }
-        // Javalin would answer HEAD with 200 and never ask the route.
-        routes.stream()
-                .filter(route -> route.method().equals(HandlerType.GET))
-                .forEach(route -> config.head(
-                        route.path(),
-                        Access.PROBES.contains(route.path())
-                                ? route.handler()
-                                : context -> refuseHead(route, context)));
         Problems.register(config);
     }
 
     private void refuseHead(Route route, Context context) {
-        List<String> methods = routes.stream()
-                .filter(other -> other.path().equals(route.path()))
-                .map(other -> other.method().name())
-                .toList();
-        context.status(405).header("Allow", String.join(", ", methods));
+        if (context.method().equals(HandlerType.HEAD)) {
+            List<String> methods = routes.stream()
+                    .filter(other -> other.path().equals(route.path()))
+                    .map(other -> other.method().name())
+                    .toList();
+            context.status(405).header("Allow", String.join(", ", methods)).skipRemainingHandlers();
+        }
     }
 
     private void serve(Route route, Context context) throws Exception {

@@ -25,10 +25,7 @@ final class Problems {
         routes.exception(RedisUnavailableException.class, (away, context) -> send(Refusal.redisAway(), context));
         routes.exception(HttpResponseException.class, (unrouted, context) -> {
             if (unrouted.getStatus() == 405) {
-                // Javalin counts the handlers that only refuse HEAD.
-                context.header(
-                        "Allow",
-                        String.join(", ", unrouted.getDetails().values()).replaceAll(", HEAD|HEAD, ", ""));
+                context.header("Allow", String.join(", ", unrouted.getDetails().values()));
             }
             send(new Refusal(unrouted.getStatus(), "No such route or method. See /openapi.json."), context);
         });

@@ -128,6 +128,7 @@ class DescriptionTest {
     void aWrongMethodIsToldTheRightOnes() {
         assertThat(door.get("/mcp").header("Allow")).isEqualTo("POST");
         assertThat(door.post("items", "{}").header("Allow")).isEqualTo("GET");
+        assertThat(door.post("/livez", "{}").header("Allow")).isEqualTo("GET, HEAD");
     }
 
     private static void assertFits(String method, String route, Answer answer) {
