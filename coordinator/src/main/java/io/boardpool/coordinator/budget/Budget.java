@@ -14,6 +14,9 @@ import java.util.stream.Collectors;
 
 /** The GET and POST buckets that all workers share. */
 public final class Budget {
+    /** The GET tokens that agents' reads leave to the poller. */
+    public static final int POLLER_RESERVE = 2;
+
     private static final Script ACQUIRE = Script.load("budget/acquire");
     private static final Script ADOPT = Script.load("budget/adopt");
     private static final Script FINISH = Script.load("budget/finish");
@@ -47,7 +50,7 @@ public final class Budget {
     public Grant tryAcquireSpare(Duration longPoll) {
         TokenRequest request = request(Method.GET, longPoll);
         return request.answeredBy(
-                redis.run(ACQUIRE, request.toArgs().with("method", Method.GET).with("spare", true)));
+                redis.run(ACQUIRE, request.toArgs().with("method", Method.GET).with("reserve", POLLER_RESERVE)));
     }
 
     /**

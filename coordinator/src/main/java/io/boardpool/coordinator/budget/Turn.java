@@ -24,11 +24,12 @@ public final class Turn implements AutoCloseable {
         this.caller = Digests.of(caller).substring(0, 12);
     }
 
-    /** Asks without waiting. Two tokens are always left to the poller. */
+    /** Asks without waiting. {@link Budget#POLLER_RESERVE} tokens are always left to the poller. */
     public Grant tryAcquire(Duration longPoll) {
         TokenRequest request = budget.request(Method.GET, longPoll);
-        Grant grant = request.answeredBy(
-                redis.run(TURN, request.toArgs().with("caller", caller).with("ticket", ticket)));
+        Grant grant = request.answeredBy(redis.run(
+                TURN,
+                request.toArgs().with("caller", caller).with("ticket", ticket).with("reserve", Budget.POLLER_RESERVE)));
         queued = grant instanceof Grant.Denied;
         return grant;
     }

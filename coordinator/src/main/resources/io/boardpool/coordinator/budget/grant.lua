@@ -6,8 +6,6 @@ local HOLD = { GET = K.backoff_get, POST = K.backoff_post }
 
 local function denied(reason, wait) return reply('denied', { reason = reason, wait = wait }) end
 
-local FOR_THE_POLLER = 2
-
 -- Returns the fields of a token, or nil and a denial. It leaves a token for each of the `ahead` callers whose
 -- turn comes first, and `reserve` more, though never all that a limit has.
 local function grant(method, ahead, reserve)

@@ -1,7 +1,7 @@
-#!lua
+#!lua flags=allow-oom
 -- Asks for a GET token on an agent's behalf. Callers take turns: a request joins the round after the one being
 -- served, or after its caller's last. A ticket that is not asked for again soon is dropped. Safe to repeat.
--- A: caller, ticket, those of grant.lua; or ticket, caller and leave, to give the place up
+-- A: caller, ticket, reserve (tokens to leave to the poller), those of grant.lua; or ticket, caller and leave, to give the place up
 -- Reply: granted {granted, first, crowded} | denied {reason, wait} | left | stranger
 --#include membership/identity
 --#include budget/grant
@@ -35,7 +35,7 @@ redis.call('PEXPIRE', K.readers, 10000)
 redis.call('PEXPIRE', K.readers_seen, 10000)
 
 if redis.call('HEXISTS', K.limits, 'checked_ms') == 0 then return denied('RULES', 200) end
-local token, denial = grant('GET', redis.call('ZRANK', K.readers, member), FOR_THE_POLLER)
+local token, denial = grant('GET', redis.call('ZRANK', K.readers, member), tonumber(A.reserve))
 if denial then return denial end
 drop(member)
 return reply('granted', token)

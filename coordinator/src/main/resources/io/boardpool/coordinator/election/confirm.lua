@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Renews the lease of the lock's owner and shows it as the leader. Safe to repeat.
 -- A: owner, fence, term_epoch, worker, lease (ms)   Reply: confirmed | deposed | stranger
 --#include membership/identity

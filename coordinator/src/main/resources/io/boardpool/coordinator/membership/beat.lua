@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- A worker's heartbeat. Declares its limits, drops silent workers, and returns what it mirrors to disk.
 -- A: worker, version, silence (ms after which a worker is dropped), get, post, window (ms)
 -- Reply: alive {run_id, updated_at, secrets, window}, a row for each hold {method, attempts, until_ms, reason} | stranger

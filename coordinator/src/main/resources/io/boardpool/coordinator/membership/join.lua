@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Joins the pool, and starts a new epoch if Redis may have lost data. Safe to repeat.
 -- A: board, guest (do not bind the pool to that board), remembered (the caller's last epoch, if any), wait (for a cold start), nonce, timeout and window (ms)
 -- List: remembered holds, as method, attempts, until_ms, reason. They are restored only into another epoch.

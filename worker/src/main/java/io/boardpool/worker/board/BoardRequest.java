@@ -13,17 +13,40 @@ import org.jspecify.annotations.Nullable;
  * @param target the path and query below the board's URL
  * @param json the body of a POST; null for a GET
  * @param longPoll how long the board may sit on it, on top of the request timeout
+ * @param head whether a read asks for the headers alone
+ * @param maxBodyBytes the largest body that the caller takes; the gateway's own bound applies too
  */
 public record BoardRequest(
         String caller,
         String target,
         Map<String, String> headers,
         @Nullable String json,
-        Duration longPoll) {
+        Duration longPoll,
+        boolean head,
+        int maxBodyBytes) {
     public static final String POLLER = "poller";
+
+    public BoardRequest(
+            String caller, String target, Map<String, String> headers, @Nullable String json, Duration longPoll) {
+        this(caller, target, headers, json, longPoll, false, Integer.MAX_VALUE);
+    }
 
     public static BoardRequest poll(String target) {
         return new BoardRequest(POLLER, target, Map.of(), null, Duration.ZERO);
+    }
+
+    /** This GET as a HEAD, which buys a GET token all the same. */
+    public BoardRequest asHead() {
+        return new BoardRequest(caller, target, headers, null, longPoll, true, maxBodyBytes);
+    }
+
+    public BoardRequest withMaxBody(int bytes) {
+        return new BoardRequest(caller, target, headers, json, longPoll, head, bytes);
+    }
+
+    /** True if it carries an agent's credentials. */
+    boolean isSigned() {
+        return headers.keySet().stream().anyMatch("Authorization"::equalsIgnoreCase);
     }
 
     public Method method() {
@@ -33,6 +56,6 @@ public record BoardRequest(
     /** Leaves the headers out, since they may hold a secret. */
     @Override
     public String toString() {
-        return method() + " " + Text.printable(target.split("\\?", -1)[0], 120);
+        return (head ? "HEAD" : method()) + " " + Text.printable(target.split("\\?", -1)[0], 120);
     }
 }

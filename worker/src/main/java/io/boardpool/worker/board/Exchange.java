@@ -10,9 +10,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import okhttp3.Call;
 import okhttp3.EventListener;
@@ -67,9 +65,7 @@ final class Exchange extends EventListener {
                         .filter(wait -> boardWait == null || wait.compareTo(boardWait) > 0)
                         .ifPresent(wait -> slowDown(429, wait));
             }
-            Map<String, String> headers = new HashMap<>();
-            response.headers().toMultimap().forEach((name, values) -> headers.put(name, values.get(0)));
-            return new Outcome.Answered(response.code(), headers, body, boardWait, bytes);
+            return new Outcome.Answered(response.code(), response.headers().toMultimap(), body, boardWait, bytes);
         } catch (IOException e) {
             return brokeOff(e);
         }

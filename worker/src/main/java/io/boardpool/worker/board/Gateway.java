@@ -76,6 +76,11 @@ public final class Gateway {
         return robots.allows(settings.url().resolve(target));
     }
 
+    /** As {@link #allows(String)}, but an agent that signs its read is not crawling, so robots.txt does not bind it. */
+    public boolean allows(BoardRequest request) {
+        return request.isSigned() || allows(request.target());
+    }
+
     /**
      * Sends a request. A GET follows redirects within the board's origin.
      *
@@ -104,7 +109,7 @@ public final class Gateway {
                     || !settings.url().sameOrigin(moved)) {
                 return redirected(answer, moved, "which is not followed. If the board has moved, change --board");
             }
-            if (!request.target().equals("/robots.txt") && !robots.allows(moved)) {
+            if (!request.target().equals("/robots.txt") && !request.isSigned() && !robots.allows(moved)) {
                 return redirected(answer, moved, "which robots.txt disallows");
             }
             if (hop == MOST_HOPS) {
@@ -147,7 +152,7 @@ public final class Gateway {
         }
         Outcome outcome;
         try {
-            outcome = exchange.run(settings.maxBodyBytes());
+            outcome = exchange.run(Math.min(settings.maxBodyBytes(), request.maxBodyBytes()));
         } finally {
             longPolls.remove(exchange);
         }
@@ -171,7 +176,7 @@ public final class Gateway {
         request.headers().forEach(headers::addUnsafeNonAscii);
         Request.Builder wire = new Request.Builder().url(url).headers(headers.build());
         String json = request.json();
-        return (json == null ? wire.get() : wire.post(new OneShotJson(json))).build();
+        return (json == null ? (request.head() ? wire.head() : wire.get()) : wire.post(new OneShotJson(json))).build();
     }
 
     private static Outcome redirected(Outcome.Answered answer, @Nullable HttpUrl moved, String why) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -17,24 +18,26 @@ public sealed interface Outcome {
     /**
      * A whole response, of any status.
      *
-     * @param headers by lower-case name
+     * @param headers by lower-case name, each with all of its values
      * @param boardWait how long the board asked us to wait, if it did
      * @param wireBytes the body's size before decompression
      */
     @SuppressWarnings("ArrayRecordComponent") // A body can be 64 MiB: it is handed on, never copied or compared.
     record Answered(
             int status,
-            Map<String, String> headers,
+            Map<String, List<String>> headers,
             byte[] body,
             @Nullable Duration boardWait,
             long wireBytes) implements Outcome {
 
+        /** The first value, or the empty string. */
         public String header(String name) {
-            return headers.getOrDefault(name, "");
+            return headers.getOrDefault(name, List.of("")).get(0);
         }
 
+        /** The body, without a byte order mark. */
         public String text() {
-            return new String(body, UTF_8);
+            return new String(body, UTF_8).replaceFirst("^\uFEFF", "");
         }
 
         /** The board's clock when it answered, to the second. */

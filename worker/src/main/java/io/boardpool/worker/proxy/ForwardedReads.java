@@ -139,7 +139,8 @@ final class ForwardedReads {
                     advice.when(Method.GET),
                     null);
         }
-        Map<String, String> headers = new HashMap<>(answer.headers());
+        Map<String, String> headers = new HashMap<>();
+        answer.headers().forEach((name, values) -> headers.put(name, values.get(0)));
         headers.keySet().retainAll(PASSED_BACK);
         return new ProxyAnswer(answer.status(), headers, answer.body());
     }
