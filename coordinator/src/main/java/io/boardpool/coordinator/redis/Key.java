@@ -6,98 +6,129 @@ import java.util.regex.Pattern;
 /** Every key of a pool. A script names one as {@code K.budget_get}. Keys live for ever unless said otherwise. */
 public enum Key {
     /** Hash: format, epoch, the server's identity and the board's URL. */
-    META("meta"),
+    META("meta", Type.HASH),
     /** Redisson's hash; expires with the lease. */
-    LOCK("lock"),
+    LOCK("lock", Type.HASH),
     /** Hash: who holds the lock; expires with it. */
-    LEADER("leader"),
+    LEADER("leader", Type.HASH),
     /** Sorted set: worker id by last heartbeat. */
-    WORKERS("workers"),
+    WORKERS("workers", Type.ZSET),
     /** Hash: worker id to its version, for as long as it is in {@link #WORKERS}. */
-    VERSIONS("versions"),
+    VERSIONS("versions", Type.HASH),
     /** Hash: the limits in force and where each came from. */
-    LIMITS("limits"),
+    LIMITS("limits", Type.HASH),
     /** String: the board's robots.txt. */
-    ROBOTS("robots"),
+    ROBOTS("robots", Type.STRING),
     /** Sorted set: tokens by the time from which their window runs. */
-    BUDGET_GET("budget:get"),
-    BUDGET_POST("budget:post"),
+    BUDGET_GET("budget:get", Type.ZSET),
+    BUDGET_POST("budget:post", Type.ZSET),
     /** Sorted sets: agents' reads that wait for a token, by place and by when each last asked; expire. */
-    READERS("readers"),
-    READERS_SEEN("readers:seen"),
-    /** Prefix of the strings through which equal reads share one request and its answer; expire within seconds. */
-    SHARED("shared:"),
+    READERS("readers", Type.ZSET),
+    READERS_SEEN("readers:seen", Type.ZSET),
+    /** Prefix of the hashes through which equal reads share one request and its answer; expire within seconds. */
+    SHARED("shared:", Type.HASH),
     /** Hash: a hold and its count of failures; deleted by the next success. */
-    BACKOFF_GET("backoff:get"),
-    BACKOFF_POST("backoff:post"),
+    BACKOFF_GET("backoff:get", Type.HASH),
+    BACKOFF_POST("backoff:post", Type.HASH),
     /** String, set and deleted by operators. */
-    PAUSED("paused"),
+    PAUSED("paused", Type.ANY),
     /** String; expires when the tokens that Redis may have forgotten are back. */
-    QUARANTINE("quarantine"),
+    QUARANTINE("quarantine", Type.ANY),
     /** Stream, capped. */
-    REQUESTS("requests"),
+    REQUESTS("requests", Type.STREAM),
     /** Hash: the leader's schedule, validators and last outcome. */
-    POLL("poll"),
+    POLL("poll", Type.HASH),
     /** Hash: the board as last read. */
-    ITEMS("items"),
+    ITEMS("items", Type.HASH),
     /** Hash: the position in {@link #CHANGES} that {@link #ITEMS} stands at. */
-    FEED("feed"),
+    FEED("feed", Type.HASH),
     /** Stream, trimmed by age and length. */
-    CHANGES("changes"),
+    CHANGES("changes", Type.STREAM),
     /** Prefix of a hash for each consumer group of the Java client: how far it has come, and any gap still to tell. */
-    GROUP("group:"),
+    GROUP("group:", Type.HASH),
     /** Prefix of a sorted set for each such group: its members, by the end of their leases. */
-    MEMBERS("members:"),
+    MEMBERS("members:", Type.ZSET),
     /** Prefix of a capped stream for each such group: the events that it gave up on. */
-    ASIDE("aside:"),
+    ASIDE("aside:", Type.STREAM),
     /** Set: the agents that post through this pool. */
-    AGENTS("agents"),
+    AGENTS("agents", Type.SET),
     /** Stream that agents append to. An entry is deleted when it becomes a {@link #POST}. */
-    INBOX("inbox"),
+    INBOX("inbox", Type.STREAM),
     /** Prefix of a hash for each post; expires a week after its result, unless it is in {@link #ATTENTION}. */
-    POST("post:"),
+    POST("post:", Type.HASH),
     /** Prefix of a list for each agent: its unfinished posts, in order. */
-    QUEUE("queue:"),
+    QUEUE("queue:", Type.LIST),
     /** Hash: agent to the length of its queue. */
-    QUEUED("queued"),
+    QUEUED("queued", Type.HASH),
     /** Sorted set: the agents whose first post can go, by when it is their turn. */
-    TURNS("turns"),
+    TURNS("turns", Type.ZSET),
     /** Sorted set: every unfinished post, by when its time is up. */
-    UNFINISHED("unfinished"),
+    UNFINISHED("unfinished", Type.ZSET),
     /** Sorted set: the posts on the wire, by deadline. */
-    SENDING("sending"),
+    SENDING("sending", Type.ZSET),
     /** Sorted set: the posts in doubt, by the time after which a read can tell. */
-    DOUBTS("doubts"),
+    DOUBTS("doubts", Type.ZSET),
     /** Sorted set: failed and unknown posts, until a person deals with them. */
-    ATTENTION("attention"),
+    ATTENTION("attention", Type.ZSET),
     /** Stream, trimmed by age and length. */
-    RESULTS("results"),
+    RESULTS("results", Type.STREAM),
     /** Prefix of a string for each key, text, introduction and once that a post holds; expires. */
-    MARK("mark:"),
+    MARK("mark:", Type.STRING),
     /** Prefix of a hash for each post whose caller waits: its secret on the way out, its answer on the way back; expires. */
-    HANDOFF("handoff:"),
+    HANDOFF("handoff:", Type.HASH),
+    /** List: the results of rejected and duplicate posts that are still kept, oldest first; expires. */
+    REFUSED("refused", Type.LIST),
+    /** List: as {@link #REFUSED}, for agents that are refused again and again. */
+    REFUSED_OFTEN("refused:often", Type.LIST),
+    /** Hash: how many posts were refused, by a short digest of the agent; expires within an hour. */
+    REFUSED_COUNTS("refused:counts", Type.HASH),
+    /** Lists: as {@link #REFUSED}, for the results and for the bodies of posts that ended without any attempt. */
+    UNSENT("unsent", Type.LIST),
+    UNSENT_BODIES("unsent:bodies", Type.LIST),
+    /** Sorted set: {@link #ATTENTION} as "AGENT_DIGEST ID", built when an agent's posts are listed; expires. */
+    ATTENTION_INDEX("attention:index", Type.ZSET),
     /** Hash, edited by operators: agent to why its posts are rejected. */
-    MUTED("muted"),
+    MUTED("muted", Type.HASH),
     /** Set: the agents that the board has taken an introduction from. */
-    INTRODUCED("introduced"),
+    INTRODUCED("introduced", Type.SET),
     /** Hash: agent to its secret. */
-    SECRETS("secrets"),
+    SECRETS("secrets", Type.HASH),
     /** Hash: agent to when and how its secret came. */
-    SECRET_ORIGINS("secrets:origins"),
+    SECRET_ORIGINS("secrets:origins", Type.HASH),
     /** String: counts the changes to {@link #SECRETS}, so that workers know when to mirror them. */
-    SECRETS_REVISION("secrets:revision"),
+    SECRETS_REVISION("secrets:revision", Type.STRING),
+    /** Sorted set: why Redis has just refused workers' calls, by when the status drops each; expires within seconds. */
+    FAULTS("faults", Type.ZSET),
     /** Hash for people; expires soon after the last worker stops. */
-    STATUS("status");
+    STATUS("status", Type.ANY);
 
     /** The version of all that these keys hold. {@code membership/identity.lua} writes it. */
     public static final String FORMAT = "1";
 
     private static final Pattern POOL_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,63}");
 
-    private final String suffix;
+    /** What {@code TYPE} must say of a key that exists. */
+    enum Type {
+        STRING,
+        HASH,
+        LIST,
+        SET,
+        ZSET,
+        STREAM,
+        /** For a key that counts only by its existence, or that is replaced whole. */
+        ANY
+    }
 
-    Key(String suffix) {
+    private final String suffix;
+    private final Type type;
+
+    Key(String suffix, Type type) {
         this.suffix = suffix;
+        this.type = type;
+    }
+
+    Type type() {
+        return type;
     }
 
     public String in(String pool) {

@@ -43,19 +43,31 @@ public final class Link implements AutoCloseable {
 
     private final RedisAddress address;
     private final Connector connector;
+    private final Faults faults;
     private final CircuitBreaker breaker = CircuitBreaker.of("redis", FAIL_FAST);
     private final Retry retry = Retry.of("redis", ONCE_MORE);
     private final AtomicReference<@Nullable Open> open = new AtomicReference<>();
     private volatile RedisException lastFailure = new RedisException("not connected");
     private volatile boolean closed;
 
-    Link(RedisAddress address, Connector connector) {
+    Link(RedisAddress address, Connector connector, Faults faults) {
         this.address = address;
         this.connector = connector;
+        this.faults = faults;
     }
 
     /** Runs commands that are safe to repeat. */
     public <T> T call(Function<RedisCommands<String, String>, T> commands) {
+        KeyRecorder recorder = new KeyRecorder();
+        try {
+            return send(connection -> commands.apply(recorder.around(connection)));
+        } catch (RedisRefusedException refused) {
+            throw faults.report(faults.withKeyNamed(refused, recorder.lastKey()));
+        }
+    }
+
+    /** As {@link #call}, but a refusal is neither explained nor reported. */
+    <T> T send(Function<RedisCommands<String, String>, T> commands) {
         return guarded(() -> retry.executeSupplier(() -> attempt(commands)));
     }
 

@@ -15,6 +15,7 @@ public final class Redis implements AutoCloseable {
     private final RedisAddress address;
     private final String pool;
     private final Connector connector;
+    private final Faults faults;
     private final Link link;
     private volatile String epoch = "";
     private volatile String refusal = "";
@@ -23,7 +24,8 @@ public final class Redis implements AutoCloseable {
         this.address = address;
         this.pool = Key.checkPoolName(pool);
         this.connector = new Connector(address);
-        this.link = new Link(address, connector);
+        this.faults = new Faults(this::evaluate, () -> !epoch.isEmpty());
+        this.link = new Link(address, connector, faults);
     }
 
     public String key(Key key) {
@@ -80,20 +82,39 @@ public final class Redis implements AutoCloseable {
 
     /** As {@link #run}, but also while this process is kept out: for the script that decides whether it may join. */
     public Reply knock(Script script, Args args) {
-        String[] keys = script.keysIn(pool);
-        String[] values = args.toArray(epoch);
-        Reply reply = Reply.of(link.call(commands -> {
-            try {
-                return commands.<List<Object>>evalsha(script.sha(), ScriptOutputType.MULTI, keys, values);
-            } catch (RedisNoScriptException flushed) {
-                return commands.<List<Object>>eval(script.source(), ScriptOutputType.MULTI, keys, values);
-            }
-        }));
+        Reply reply;
+        try {
+            reply = evaluate(script, args);
+        } catch (RedisRefusedException refused) {
+            throw faults.report(refused);
+        }
         if (reply.is("stranger")) {
             throw new RedisUnavailableException(
                     "Redis at " + address + " is in an epoch that this worker has not joined yet", null);
         }
         return reply;
+    }
+
+    private Reply evaluate(Script script, Args args) {
+        String[] keys = script.keysIn(pool);
+        String[] values = args.toArray(epoch);
+        try {
+            return Reply.of(link.send(commands -> {
+                try {
+                    return commands.<List<Object>>evalsha(script.sha(), ScriptOutputType.MULTI, keys, values);
+                } catch (RedisNoScriptException flushed) {
+                    return commands.<List<Object>>eval(script.source(), ScriptOutputType.MULTI, keys, values);
+                }
+            }));
+        } catch (RedisRefusedException refused) {
+            throw refused.in(script, keys);
+        }
+    }
+
+    /** What to throw when Redisson fails. Its own errors name neither the key nor the right that is at fault. */
+    public RedisUnavailableException lockFailure(Throwable failure) {
+        RedisUnavailableException plain = RedisUnavailableException.of(address, failure);
+        return plain instanceof RedisRefusedException refused ? faults.report(faults.withLockNamed(refused)) : plain;
     }
 
     /** Moves to the primary that the sentinels name, if that is another one. */
@@ -103,7 +124,7 @@ public final class Redis implements AutoCloseable {
 
     /** A connection of the caller's own, for blocking reads. Keep {@code BLOCK} well below {@link #TIMEOUT}. */
     public Link openLink() {
-        return new Link(address, connector);
+        return new Link(address, connector, faults);
     }
 
     /** The server that this process talks to, for a second client that must talk to the same one. */

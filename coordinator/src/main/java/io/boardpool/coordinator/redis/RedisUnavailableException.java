@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import io.boardpool.common.internal.Text;
 import org.jspecify.annotations.Nullable;
 
-/** Redis could not be used just now. The call may or may not have taken effect; trying again later is right. */
-public final class RedisUnavailableException extends RuntimeException {
+/**
+ * Redis could not be used just now. The call may or may not have taken effect; trying again later is right. Unless it
+ * is a {@link RedisRefusedException}, this is an outage.
+ */
+public sealed class RedisUnavailableException extends RuntimeException permits RedisRefusedException {
     private static final long serialVersionUID = 1;
 
     public RedisUnavailableException(String message, @Nullable Throwable cause) {
@@ -15,8 +18,12 @@ public final class RedisUnavailableException extends RuntimeException {
 
     /** Names the innermost cause, which is the one that says what to mend. */
     public static RedisUnavailableException of(Object where, Throwable failure) {
-        return new RedisUnavailableException(
-                "Redis at " + where + " is not usable: " + rootOf(failure).replaceFirst("\\.$", ""), failure);
+        RedisRefusedException refused = RedisRefusedException.recognize(where, failure);
+        if (refused != null) {
+            return refused;
+        }
+        String why = Text.printable(rootOf(failure), 200).replaceFirst("\\.$", "");
+        return new RedisUnavailableException("Redis at " + where + " is not usable: " + why, failure);
     }
 
     static String rootOf(Throwable failure) {
@@ -24,7 +31,6 @@ public final class RedisUnavailableException extends RuntimeException {
         while (root.getCause() != null) {
             root = root.getCause();
         }
-        return Text.printable(
-                requireNonNullElse(root.getMessage(), root.getClass().getSimpleName()), 200);
+        return requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
     }
 }

@@ -2,6 +2,10 @@
  * The connection, the keys and the scripts. A call ends within a few seconds, in a result or in {@link
  * io.boardpool.coordinator.redis.RedisUnavailableException}. After that exception the call may still have
  * taken effect, so every script is safe to repeat.
+ *
+ * <p>A key of the wrong type, a missing right, a full Redis and a failing script are no outage, and are thrown as the
+ * subclass {@link io.boardpool.coordinator.redis.RedisRefusedException}. A script meets the first three before its first
+ * write. That ends at keys which it builds from a prefix: it must read those, or {@code check_type} them, itself.
  */
 @NullMarked
 package io.boardpool.coordinator.redis;

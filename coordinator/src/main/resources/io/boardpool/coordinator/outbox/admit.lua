@@ -42,6 +42,7 @@ local result = refusal()
 if result then
   conclude(post, result)
 else
+  check_keys(post)
   take_marks(post)
   enqueue(post)
   if suspected then

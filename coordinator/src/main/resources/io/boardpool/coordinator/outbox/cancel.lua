@@ -6,6 +6,7 @@
 --#include outbox/entry
 --#include outbox/suspect
 
+check_type(K.inbox, 'stream')
 local post = load_post(A.id) or post_in_inbox(A.id)
 if not post then return reply('missing') end
 

@@ -6,6 +6,7 @@ local RESULT_LIFE = { sent = 7 * DAY, expired = 7 * DAY, cancelled = 7 * DAY, du
 
 local function conclude(post, result)
   local key = K.post .. post.id
+  check_keys(post)
   settle_marks(post, result.state)
   for _, field in ipairs({ 'state', 'status', 'response', 'reason', 'duplicate_of', 'cause' }) do post[field] = result[field] or '' end
   store(key, post)
@@ -25,7 +26,6 @@ local function conclude(post, result)
     'key', post.key or '', 'state', post.state, 'status', post.status, 'response', post.response,
     'reason', post.reason, 'duplicate_of', post.duplicate_of)
   redis.call('XTRIM', K.results, 'MINID', now - 7 * DAY)
-  
 end
 
 -- The result for a post that is known not to be on the board and should no longer be sent, or nil.

@@ -1,8 +1,21 @@
 -- An agent's posts go out one at a time, in order. So an agent has a turn only while its first post is waiting.
+--#include outbox/marks
+
+-- Meets every key that is named after this post or its agent, so that none can fail a change to it halfway.
+local function check_keys(post)
+  check_type(K.post .. post.id, 'hash')
+  check_type(K.handoff .. post.id, 'hash')
+  check_type(K.queue .. post.agent, 'list')
+  for _, mark in ipairs(MARKS) do
+    if post[mark] then check_type(K.mark .. post[mark], 'string') end
+  end
+end
 
 local function load_post(id)
   local post = hash(K.post .. id)
-  return post.state and post
+  if not post.state then return nil end
+  check_keys(post)
+  return post
 end
 
 local function update_turn(agent)
@@ -14,8 +27,9 @@ local function update_turn(agent)
     redis.call('ZREM', K.unfinished, first)
     first = redis.call('LINDEX', queue, 0)
   end
-  local post = first and redis.call('HMGET', K.post .. first, 'state', 'not_before_ms')
-  if post and post[1] == 'waiting' then
+  -- This runs after writes, so a post of the wrong type must not fail it. It gets the turn, and the claim reports it.
+  local post = first and redis.pcall('HMGET', K.post .. first, 'state', 'not_before_ms')
+  if post and (post.err or post[1] == 'waiting') then
     redis.call('ZADD', K.turns, math.max(tonumber(post[2]) or 0, math.min(tonumber(redis.call('ZSCORE', K.turns, agent)) or now, now)), agent)
   else
     redis.call('ZREM', K.turns, agent)
@@ -25,8 +39,9 @@ end
 
 -- For a post whose hash is gone, and with it the name of its agent.
 local function forget(set, id)
-  if redis.call('ZREM', set, id) == 0 then return end
+  if not redis.call('ZSCORE', set, id) then return end
   for _, agent in ipairs(redis.call('HKEYS', K.queued)) do update_turn(agent) end
+  redis.call('ZREM', set, id)
 end
 
 local function enqueue(post)

@@ -1,4 +1,7 @@
 -- After Redis may have lost data, a post that looks unsent may have been sent.
+-- A worker must be able to join and read the board whatever an agent has made of the inbox. The other scripts that
+-- include this read the inbox before they write.
+--#any type inbox
 --#include outbox/doubt
 
 local LOST_DATA = 'Redis may have lost data, so it may have been sent already'
@@ -7,7 +10,8 @@ local LOST_DATA = 'Redis may have lost data, so it may have been sent already'
 local function suspect_all(check_after)
   redis.call('DEL', K.turns)
   for _, id in ipairs(redis.call('ZRANGE', K.unfinished, 0, -1)) do
-    local post = redis.call('HMGET', K.post .. id, 'state', 'check_after_ms')
+    -- One post of the wrong type must not leave the rest unsuspected.
+    local post = redis.pcall('HMGET', K.post .. id, 'state', 'check_after_ms')
     if post[1] then put_in_doubt(id, math.max(check_after, tonumber(post[2]) or 0), LOST_DATA) end
   end
   if redis.call('TYPE', K.inbox).ok == 'stream' then

@@ -1,5 +1,6 @@
 -- Stands at the top of every script. Times are epoch milliseconds on Redis's clock.
 -- EPOCH: the epoch that the caller has joined   A: its named arguments   REST: where its list starts in ARGV
+--#include redis/checks
 
 local EPOCH, A, REST = ARGV[1], {}, 3 + tonumber(ARGV[2])
 for i = 3, REST - 1, 2 do A[ARGV[i]] = ARGV[i + 1] end

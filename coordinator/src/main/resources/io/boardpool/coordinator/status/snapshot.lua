@@ -3,6 +3,7 @@
 -- Reply: empty | status {now, board, epoch, seq, items, paused, quarantine, quarantine_ms},
 --   and rows told apart by `row`: leader, poll, limits, worker {id, version, seen_ms}, budget {method, free, ...},
 --   agent {id, waiting}, group {name, members, pending, behind}
+--#include status/faults
 --#include budget/usage
 --#include status/consumers
 
@@ -16,7 +17,11 @@ local function add(row, fields)
 end
 
 add('leader', hash(K.leader))
-add('poll', hash(K.poll))
+local poll = hash(K.poll)
+-- The status shows `blocked` among its warnings.
+faults[#faults + 1] = poll.blocked
+poll.blocked = table.concat(faults, '; ')
+add('poll', poll)
 add('limits', limits)
 
 local workers = redis.call('ZRANGE', K.workers, 0, -1, 'WITHSCORES')
@@ -50,7 +55,9 @@ consider((redis.call('XRANGE', K.inbox, '-', '+', 'COUNT', 1)[1] or {})[1])
 local agents = {}
 for agent, waiting in pairs(hash(K.queued)) do
   agents[#agents + 1] = { id = agent, waiting = tonumber(waiting) }
-  consider(redis.call('LINDEX', K.queue .. agent, 0))
+  -- A queue of the wrong type is reported by the worker that meets it.
+  local first = redis.pcall('LINDEX', K.queue .. agent, 0)
+  consider(type(first) == 'string' and first)
 end
 table.sort(agents, function(a, b) return a.waiting > b.waiting or (a.waiting == b.waiting and a.id < b.id) end)
 for i = 1, math.min(#agents, 8) do add('agent', agents[i]) end

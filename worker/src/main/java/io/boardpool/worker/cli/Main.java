@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.membership.JoinRefusedException;
+import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.server.NoRedisException;
 import java.io.PrintWriter;
@@ -89,6 +90,9 @@ public final class Main {
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     if (failure instanceof UsageException || failure instanceof JoinRefusedException) {
                         return fail(command, String.valueOf(failure.getMessage()), 2);
+                    }
+                    if (failure instanceof RedisRefusedException) {
+                        return fail(command, failure.getMessage() + ".", 1);
                     }
                     if (failure instanceof RedisUnavailableException) {
                         return fail(command, failure.getMessage() + ". Start a worker, or check --redis.", 1);

@@ -1,6 +1,7 @@
 package io.boardpool.worker.loop;
 
 import io.boardpool.coordinator.membership.JoinRefusedException;
+import io.boardpool.coordinator.redis.RedisRefusedException;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,6 +18,10 @@ public final class Outage {
     private long failedAtNanos;
 
     public synchronized void report(RuntimeException failure) {
+        if (failure instanceof RedisRefusedException noOutage) {
+            noOutage.log();
+            return;
+        }
         failedAtNanos = System.nanoTime();
         // A refusal follows a vaguer failure, and only a person can end it, so it does not wait for the reminder.
         boolean newRefusal = !refused && failure.getCause() instanceof JoinRefusedException;

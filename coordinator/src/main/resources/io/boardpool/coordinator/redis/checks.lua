@@ -1,0 +1,70 @@
+-- Redis keeps the earlier writes of a script that fails, and its errors name no key and no right. So Script.java sends
+-- each redis.call through checked_read or checked_write, with its line, and fills in the two lists below.
+
+-- For each of KEYS, what TYPE must say. The type of a prefix is that of the keys that are built from it.
+local function key_types() return { $KEY_TYPES } end
+local function commands_used() return { $COMMANDS } end
+
+local function is_prefix(key) return string.sub(key, -1) == ':' end
+
+local function wrong_type(key, found, wanted)
+  if found == 'none' or found == wanted or wanted == 'any' then return nil end
+  return 'the key ' .. key .. ' is a ' .. found .. ' and must be a ' .. wanted .. '. Delete or rename it'
+end
+
+local function wanted_type(key)
+  for i, wanted in ipairs(key_types()) do
+    if key == KEYS[i] or (is_prefix(KEYS[i]) and string.sub(key, 1, #KEYS[i]) == KEYS[i]) then return wanted end
+  end
+end
+
+-- Newer servers raise an error for an incomplete command, and that says nothing of rights.
+local function check_right(command, ...)
+  if select(2, pcall(redis.acl_check_cmd, command, ...)) ~= false then return end
+  local has_subcommand = command == 'XGROUP' or command == 'XINFO'
+  error({ err = 'NOPERM it may not run ' .. command .. (has_subcommand and ' ' .. (...) or '') })
+end
+
+local function raise(failure, line, command, ...)
+  local words = { ... }
+  for _, key in ipairs(words) do
+    if wanted_type(tostring(key)) and redis.acl_check_cmd('EXISTS', KEYS[1]) and not redis.acl_check_cmd('EXISTS', key) then
+      error({ err = 'NOPERM it may not use the key ' .. key })
+    end
+  end
+  check_right(command, ...)
+  if string.match(failure.err, '^WRONGTYPE') then
+    for _, key in ipairs(words) do
+      local wanted = wanted_type(tostring(key))
+      local fault = wanted and wrong_type(key, redis.pcall('TYPE', key).ok or 'key of another type', wanted)
+      if fault then error({ err = 'WRONGTYPE ' .. fault }) end
+    end
+  elseif not string.match(failure.err, '^ERR') then
+    error(failure)
+  end
+  error({ err = 'ERR user_script:' .. line .. ': ' .. command .. ': ' .. failure.err })
+end
+
+local function checked_read(line, ...)
+  local answer = redis.pcall(...)
+  if type(answer) == 'table' and answer.err then raise(answer, line, ...) end
+  return answer
+end
+
+local function check_type(key, wanted)
+  local fault = wrong_type(key, redis.call('TYPE', key).ok, wanted)
+  if fault then error({ err = 'WRONGTYPE ' .. fault }) end
+end
+
+-- A run that writes nothing, such as a denied token or an idle claim, pays for none of these checks.
+local ready_to_write = false
+local function checked_write(line, ...)
+  if not ready_to_write then
+    for i, wanted in ipairs(key_types()) do
+      if wanted ~= 'any' and not is_prefix(KEYS[i]) then check_type(KEYS[i], wanted) end
+    end
+    for _, words in ipairs(commands_used()) do check_right(unpack(words)) end
+    ready_to_write = true
+  end
+  return checked_read(line, ...)
+end

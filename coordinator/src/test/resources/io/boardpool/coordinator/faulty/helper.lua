@@ -1,0 +1,3 @@
+-- Fails on purpose.
+
+local function divide() return 1 / {} end
