@@ -15,6 +15,8 @@ public enum Key {
     WORKERS("workers", Type.ZSET),
     /** Hash: worker id to its version, for as long as it is in {@link #WORKERS}. */
     VERSIONS("versions", Type.HASH),
+    /** Hash: worker id to its configured limits, for as long as it is in {@link #WORKERS}. */
+    WORKER_LIMITS("workers:limits", Type.HASH),
     /** Hash: the limits in force and where each came from. */
     LIMITS("limits", Type.HASH),
     /** String: the board's robots.txt. */
