@@ -13,22 +13,27 @@ import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Reply;
 import io.boardpool.coordinator.redis.Script;
 import io.lettuce.core.KeyValue;
-import io.lettuce.core.MapScanCursor;
-import io.lettuce.core.ScanArgs;
-import io.lettuce.core.ScanCursor;
 import io.lettuce.core.StreamMessage;
 import io.lettuce.core.XReadArgs;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Reads the items and the changes. */
+/** Reads the items and the changes, in steps that are bounded in bytes. */
 public final class Feed {
     private static final Script AFTER = Script.load("feed/after");
     private static final Script NOTES = Script.load("feed/notes");
-    private static final int STEP = 500;
+    private static final Script SCAN = Script.load("feed/scan");
+    private static final Script SEEK = Script.load("feed/seek");
+    private static final int STEP_BYTES = 256 * 1024;
+    private static final int STEP_EVENTS = 200;
+    private static final int STEP_ITEMS = 500;
+
+    /** HMGET cannot stop at a size. This many of the board's longest items are about a megabyte. */
+    private static final int STEP_FIELDS = 50;
 
     private final Redis redis;
 
@@ -45,23 +50,27 @@ public final class Feed {
      * meanwhile may come in either state, or twice: take the {@link #head} first, and follow from there.
      */
     public void forEachItem(String prefix, Consumer<StoredItem> each) {
-        ScanArgs matching = ScanArgs.Builder.limit(STEP).match(prefix.replaceAll("[\\\\*?\\[\\]]", "\\\\$0") + "*");
-        ScanCursor cursor = ScanCursor.INITIAL;
+        String pattern = prefix.replaceAll("[\\\\*?\\[\\]]", "\\\\$0") + "*";
+        String cursor = "0";
         do {
-            ScanCursor from = cursor;
-            MapScanCursor<String, String> step =
-                    redis.call(commands -> commands.hscan(redis.key(Key.ITEMS), from, matching));
-            step.getMap().forEach((field, json) -> each.accept(StoredItem.parse(field, json)));
-            cursor = step;
-        } while (!cursor.isFinished());
+            Reply step = redis.run(
+                    SCAN,
+                    new Args()
+                            .with("cursor", cursor)
+                            .with("match", pattern)
+                            .with("count", STEP_ITEMS)
+                            .with("bytes", STEP_BYTES));
+            step.rows().get(0).all().forEach((field, json) -> each.accept(StoredItem.parse(field, json)));
+            cursor = step.fields().text("cursor");
+        } while (!cursor.equals("0"));
     }
 
     /** The items under these fields; a missing one is left out. */
     public List<StoredItem> items(List<String> fields) {
         List<StoredItem> found = new ArrayList<>();
-        for (int from = 0; from < fields.size(); from += STEP) {
-            String[] step =
-                    fields.subList(from, Math.min(from + STEP, fields.size())).toArray(String[]::new);
+        for (int from = 0; from < fields.size(); from += STEP_FIELDS) {
+            String[] step = fields.subList(from, Math.min(from + STEP_FIELDS, fields.size()))
+                    .toArray(String[]::new);
             for (KeyValue<String, String> entry : redis.call(commands -> commands.hmget(redis.key(Key.ITEMS), step))) {
                 entry.ifHasValue(json -> found.add(StoredItem.parse(entry.getKey(), json)));
             }
@@ -79,13 +88,19 @@ public final class Feed {
 
     /** Some of the events that follow a position. Empty, as opposed to an empty list, if the next one is gone. */
     public Optional<List<Change>> after(Position position) {
+        return after(position, STEP_BYTES);
+    }
+
+    /** As {@link #after(Position)}. The event that brings the step to that many bytes is its last. */
+    public Optional<List<Change>> after(Position position, int bytes) {
         Reply reply = redis.run(
                 AFTER,
                 new Args()
                         .with("from_epoch", position.epoch())
                         .with("seq", position.seq())
                         .with("id", position.streamId())
-                        .with("count", 200));
+                        .with("count", STEP_EVENTS)
+                        .with("bytes", bytes));
         return reply.is("gap")
                 ? Optional.empty()
                 : Optional.of(reply.rows().stream()
@@ -93,17 +108,50 @@ public final class Feed {
                         .toList());
     }
 
+    /** Where to go on when the event after a position is gone: before the next one that this epoch still has. */
+    public Position pastGap(Position position) {
+        return seek(new Args()
+                .with("from_epoch", position.seq() > 0 ? position.epoch() : "")
+                .with("id", position.streamId()));
+    }
+
+    /** Where the stream stood that long ago, on Redis's clock, as far as this epoch still has the events since. */
+    public Position positionAgo(Duration ago) {
+        return seek(new Args().with("ago", ago));
+    }
+
+    private Position seek(Args where) {
+        Reply reply = redis.run(SEEK, where);
+        Fields found = reply.fields();
+        return reply.is("none")
+                ? head(found).position()
+                : new Position(found.text("epoch"), found.number("seq") - 1, idBefore(found.text("entry")));
+    }
+
+    /** The entry before this one may be gone, so this is an id that lies between the two. */
+    private static String idBefore(String entryId) {
+        int dash = entryId.indexOf('-');
+        long ms = Long.parseLong(entryId.substring(0, dash));
+        long number = Long.parseLong(entryId.substring(dash + 1));
+        return number > 0 ? ms + "-" + (number - 1) : (ms - 1) + "-" + Integer.MAX_VALUE;
+    }
+
     /** The leader's notes, the {@code poll} hash, with Redis's clock as {@code now}. */
     public Fields notes() {
         return redis.run(NOTES, new Args()).fields();
     }
 
-    /** The events after an entry, waiting up to a second for the first. The link must be the caller's own. */
+    /** Some events after an entry, waiting up to a second for the first. The link must be the caller's own. */
     @SuppressWarnings("unchecked") // Lettuce takes its offsets as generic varargs.
     public List<Change> awaitAfter(Link link, String streamId) {
-        return changes(link.call(commands -> commands.xread(
-                XReadArgs.Builder.block(1000).count(STEP),
-                XReadArgs.StreamOffset.from(redis.key(Key.CHANGES), streamId))));
+        // XREAD cannot stop at a size, so it fetches only the first.
+        List<Change> step = new ArrayList<>(changes(link.call(commands -> commands.xread(
+                XReadArgs.Builder.block(1000).count(1),
+                XReadArgs.StreamOffset.from(redis.key(Key.CHANGES), streamId)))));
+        if (!step.isEmpty()) {
+            after(step.get(0).position()).ifPresent(step::addAll);
+        }
+        return step;
     }
 
     static Head head(Fields feed) {

@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.feed;
 
 import io.boardpool.common.Item;
+import io.boardpool.common.ItemKind;
 import io.boardpool.common.Position;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Timestamps;
@@ -16,13 +17,15 @@ import tools.jackson.databind.JsonNode;
  * @param introductions newest first, as on the board
  * @param threads newest first
  * @param replies by thread, oldest first
+ * @param allReplies those of all threads together, newest first
  */
 public record Snapshot(
         Position position,
         String version,
         List<Entry> introductions,
         List<Entry> threads,
-        Map<String, List<Entry>> replies) {
+        Map<String, List<Entry>> replies,
+        List<Entry> allReplies) {
 
     /**
      * An item with the fields that it is sorted and counted by.
@@ -35,6 +38,15 @@ public record Snapshot(
             JsonNode data = Json.read(item.data());
             return new Entry(item, Timestamps.plain(Json.text(data, "created_at")), Json.text(data, "status"));
         }
+    }
+
+    /** One collection, in descending order of {@code createdAt}, parent and id. */
+    public List<Entry> newestFirst(ItemKind kind) {
+        return switch (kind) {
+            case INTRODUCTION -> introductions;
+            case THREAD -> threads;
+            case REPLY -> allReplies;
+        };
     }
 
     public List<Entry> repliesTo(String thread) {

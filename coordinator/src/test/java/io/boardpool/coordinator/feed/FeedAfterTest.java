@@ -2,10 +2,19 @@ package io.boardpool.coordinator.feed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.common.Change;
+import io.boardpool.common.ChangeType;
+import io.boardpool.common.Item;
+import io.boardpool.common.ItemKind;
 import io.boardpool.common.Position;
 import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.Link;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -61,6 +70,72 @@ class FeedAfterTest {
         leader.baseline();
         leader.add("new");
         assertThat(seqsAfter(loading)).contains(List.of(1L, 2L));
+    }
+
+    @Test
+    void longEventsComeInStepsThatAreBoundedInBytes() {
+        leader.publish(longReplies(100), false);
+
+        assertThat(feed.after(start, 1).orElseThrow()).hasSize(1);
+        assertThat(feed.after(start, 50_000).orElseThrow()).hasSize(3);
+        assertThat(feed.after(start).orElseThrow()).hasSizeBetween(10, 15);
+        try (Link link = leader.node().redis.openLink()) {
+            List<Change> step = feed.awaitAfter(link, start.streamId());
+            assertThat(step).hasSizeBetween(10, 15);
+            assertThat(step.get(step.size() - 1).position().seq()).isEqualTo(1 + step.size());
+        }
+    }
+
+    @Test
+    void longItemsAreScannedInStepsThatAreBoundedInBytes() {
+        leader.publish(longReplies(150), false);
+        List<StoredItem> all = new ArrayList<>();
+        feed.forEachItem("", all::add);
+        List<StoredItem> firstStep = new ArrayList<>();
+        feed.forEachItem("", stored -> {
+            pool.delete(Key.ITEMS);
+            firstStep.add(stored);
+        });
+
+        assertThat(Set.copyOf(all)).hasSize(150);
+        assertThat(firstStep).hasSizeBetween(10, 35);
+    }
+
+    @Test
+    void pastAGapComesTheOldestEventThatIsLeft() {
+        leader.add("a", "b", "c");
+        Position head = leader.add("d");
+        leader.trimTo(2);
+        assertThat(seqsAfter(feed.pastGap(start))).contains(List.of(4L, 5L));
+        leader.trimTo(1);
+        assertThat(seqsAfter(feed.pastGap(start))).contains(List.of(5L));
+        leader.trimTo(0);
+        assertThat(feed.pastGap(start)).isEqualTo(head);
+
+        leader.add("of the old epoch");
+        leader.newEpoch();
+        leader.baseline();
+        leader.add("new");
+        assertThat(seqsAfter(feed.pastGap(head))).contains(List.of(1L, 2L));
+    }
+
+    @Test
+    void aPositionIsFoundByItsAge() {
+        long addedMs = Long.parseLong(leader.add("a").streamId().replaceFirst("-.*", ""));
+        TestPool.eventually().until(() -> pool.nowMs() > addedMs);
+
+        assertThat(feed.positionAgo(Duration.ZERO)).isEqualTo(feed.head().position());
+        assertThat(seqsAfter(feed.positionAgo(Duration.ofHours(1)))).contains(List.of(1L, 2L));
+    }
+
+    /** Each is 20,000 bytes of text. */
+    private static List<Edit> longReplies(int count) {
+        String data = "{\"body\":\"" + "я".repeat(10_000) + "\"}";
+        return IntStream.range(0, count)
+                .mapToObj(
+                        n -> new StoredItem("replies/" + n, new Item(ItemKind.REPLY, "r" + n, "t", "a", "b", data), n))
+                .map(stored -> new Edit(ChangeType.ADDED, stored, true))
+                .toList();
     }
 
     private Optional<List<Long>> seqsAfter(Position position) {

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,6 +69,70 @@ class ReplicaTest {
         assertThat(first.threads()).hasSize(1);
     }
 
+    @Test
+    void callersThatQueuedShareOneSnapshot() {
+        leader.baseline();
+        replica.current();
+        leader.add("a");
+        List<Snapshot> seen = new CopyOnWriteArrayList<>();
+        List<Thread> callers = new ArrayList<>();
+        synchronized (replica) {
+            for (int i = 0; i < 5; i++) {
+                Thread caller = new Thread(() -> seen.add(replica.current().orElseThrow()));
+                callers.add(caller);
+                caller.start();
+                TestPool.eventually().until(() -> caller.getState() == Thread.State.BLOCKED);
+                leader.add("after caller " + i);
+            }
+        }
+        TestPool.eventually().until(() -> callers.stream().noneMatch(Thread::isAlive));
+
+        assertThat(seen).hasSize(5).allSatisfy(each -> assertThat(each).isSameAs(seen.get(0)));
+        assertThat(seen.get(0).threads()).hasSize(6);
+    }
+
+    @Test
+    void aSnapshotSharesWhatDidNotChangeWithTheOneBefore() {
+        leader.baseline();
+        leader.add("quiet", "busy");
+        leader.publish(List.of(reply("quiet", "r1", 0), reply("busy", "r2", 0)), false);
+        Snapshot first = replica.current().orElseThrow();
+        leader.publish(List.of(reply("busy", "r3", 1)), false);
+        Snapshot second = replica.current().orElseThrow();
+
+        assertThat(second.threads()).isSameAs(first.threads());
+        assertThat(second.repliesTo("quiet")).isSameAs(first.repliesTo("quiet"));
+        assertThat(first.repliesTo("busy")).hasSize(1);
+        assertThat(second.repliesTo("busy")).hasSize(2);
+    }
+
+    @Test
+    void anOldSnapshotKeepsNoSecondCopyOfTheTextAfterANewListing() {
+        leader.baseline();
+        leader.add("t");
+        leader.publish(List.of(reply("t", "r1", 0)), false);
+        Snapshot old = replica.current().orElseThrow();
+        leader.newEpoch();
+        leader.baseline();
+        Snapshot fresh = replica.current().orElseThrow();
+
+        assertThat(fresh.version()).isNotEqualTo(old.version());
+        assertThat(fresh.threads().get(0)).isSameAs(old.threads().get(0));
+        assertThat(fresh.repliesTo("t").get(0)).isSameAs(old.repliesTo("t").get(0));
+    }
+
+    @Test
+    void aListingKeepsTwoRepliesWithOneId() {
+        leader.publish(List.of(reply("t", "same", 0), reply("t", "same", 1)), true);
+
+        assertThat(replica.current().orElseThrow().repliesTo("t")).hasSize(2);
+    }
+
+    private static Edit reply(String thread, String id, int position) {
+        Item item = new Item(ItemKind.REPLY, id, thread, "ann", "bob", "{\"created_at\":\"" + position + "\"}");
+        return new Edit(ChangeType.ADDED, new StoredItem("replies/" + thread + "/" + position, item, position), true);
+    }
+
     private void assertEqualsStored(Snapshot snapshot) {
         List<StoredItem> stored = new ArrayList<>();
         pool.hash(Key.ITEMS).forEach((field, json) -> stored.add(StoredItem.parse(field, json)));
@@ -85,6 +150,10 @@ class ReplicaTest {
                                 .map(StoredItem::item)
                                 .filter(item -> item.parent().equals(thread))
                                 .toList()));
+        assertThat(snapshot.allReplies())
+                .containsExactlyInAnyOrderElementsOf(snapshot.replies().values().stream()
+                        .flatMap(List::stream)
+                        .toList());
         assertThat(snapshot.position()).isEqualTo(feed.head().position());
     }
 
