@@ -6,20 +6,17 @@ import io.boardpool.common.internal.Text;
 import io.boardpool.worker.proxy.Proxy;
 import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;
-import io.boardpool.worker.service.WaitingRoom;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Semaphore;
+import java.util.Set;
 
 /** All routes of a worker, behind one check of access. */
 public final class Api implements AutoCloseable {
-    /** Each POST holds a thread for as long as its body takes to arrive. All who wait for a result fit in. */
-    static final int POSTS_AT_ONCE = WaitingRoom.SEATS + 100;
+    private static final Set<String> UNCOUNTED = Set.of("/livez", "/readyz", "/metrics");
 
-    private final Semaphore posts = new Semaphore(POSTS_AT_ONCE);
     private final Services services;
     private final Access access;
     private final EventStreams streams;
@@ -33,7 +30,8 @@ public final class Api implements AutoCloseable {
         routes.add(Route.get("/livez", context -> probe(context, health.isLive())));
         routes.add(Route.get("/readyz", context -> probe(context, health.isReady())));
         routes.add(Route.get("/openapi.json", context -> resource(context, "openapi.json", "application/json")));
-        routes.addAll(new BoardRoutes(services, streams).routes());
+        routes.addAll(new FeedRoutes(services, streams).routes());
+        routes.addAll(new BoardRoutes(services).routes());
         routes.addAll(new ProxyRoutes(proxy, access).routes());
         routes.addAll(more);
     }
@@ -63,7 +61,8 @@ public final class Api implements AutoCloseable {
             // Javalin would answer HEAD with 200 and never ask the route.
             if (Access.PROBES.contains(route.path())) {
                 config.head(route.path(), route.handler());
-            } else if (route.method().equals(HandlerType.GET)) {
+            } else if (route.method().equals(HandlerType.GET)
+                    && !methodsOf(route).contains("HEAD")) {
                 config.before(route.path(), context -> refuseHead(route, context));
             }
         }
@@ -72,27 +71,25 @@ public final class Api implements AutoCloseable {
 
     private void refuseHead(Route route, Context context) {
         if (context.method().equals(HandlerType.HEAD)) {
-            List<String> methods = routes.stream()
-                    .filter(other -> other.path().equals(route.path()))
-                    .map(other -> other.method().name())
-                    .toList();
-            context.status(405).header("Allow", String.join(", ", methods)).skipRemainingHandlers();
+            context.status(405)
+                    .header("Allow", String.join(", ", methodsOf(route)))
+                    .skipRemainingHandlers();
         }
     }
 
+    private List<String> methodsOf(Route route) {
+        return routes.stream()
+                .filter(other -> other.path().equals(route.path()))
+                .map(other -> other.method().name())
+                .toList();
+    }
+
     private void serve(Route route, Context context) throws Exception {
-        if (!route.method().equals(HandlerType.POST)) {
-            route.handler().handle(context);
-            return;
+        // A stream holds no thread once it is open, and a monitor must get through when the worker is full.
+        if (!UNCOUNTED.contains(route.path()) && !FeedRoutes.opensStream(route, context)) {
+            RequestLimits.usageOf(context).admit(route.method());
         }
-        if (!posts.tryAcquire()) {
-            throw Refusal.unavailable("This worker is already serving " + POSTS_AT_ONCE + " POSTs. Try again shortly.");
-        }
-        try {
-            route.handler().handle(context);
-        } finally {
-            posts.release();
-        }
+        route.handler().handle(context);
     }
 
     private static void probe(Context context, boolean well) {
@@ -101,6 +98,11 @@ public final class Api implements AutoCloseable {
 
     private static void resource(Context context, String name, String type) {
         context.contentType(type).result(requireNonNull(Api.class.getResourceAsStream(name), name));
+    }
+
+    /** Ends the event streams, now and from now on, without waiting for them. */
+    public void sendSubscribersAway() {
+        streams.sendAway();
     }
 
     @Override

@@ -5,78 +5,42 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Durations;
-import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.StrictJson;
-import io.boardpool.worker.service.Changes;
-import io.boardpool.worker.service.Filter;
-import io.boardpool.worker.service.Items;
 import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;
 import io.javalin.http.Context;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
-import tools.jackson.databind.util.RawValue;
 
-/** The pool's own JSON API. */
+/** The routes for the status and for posts. */
 final class BoardRoutes {
     private static final Set<String> POST_FIELDS = Set.of("path", "body", "key", "once", "ttl");
 
     private final Services services;
-    private final EventStreams streams;
 
-    BoardRoutes(Services services, EventStreams streams) {
+    BoardRoutes(Services services) {
         this.services = services;
-        this.streams = streams;
     }
 
     List<Route> routes() {
         return List.of(
                 Route.get(Route.BOARD + "/status", context -> send(context, services.status())),
-                Route.get(Route.BOARD + "/items", this::items),
-                Route.get(Route.BOARD + "/changes", this::changes),
                 Route.get(Route.BOARD + "/posts", this::openPosts),
                 Route.post(Route.BOARD + "/posts", this::post),
                 Route.get(Route.BOARD + "/posts/{id}", this::onePost));
     }
 
-    private void items(Context context) {
-        Requests.allowOnly(context, "collection", "thread", "agent", "to", "limit", "page");
-        Items.Listing listing = services.items().list(filter(context), Requests.text(context, "page"), limit(context));
-        ObjectNode json = Json.object();
-        json.putArray("items").addAll(listing.items().stream().map(Forms::json).toList());
-        send(context, json.put("cursor", listing.cursor()).put("next_page", listing.nextPage()));
-    }
-
-    private void changes(Context context) throws IOException {
-        Requests.allowOnly(context, "cursor", "type", "collection", "thread", "agent", "to", "own", "limit", "wait");
-        String cursor = Requests.text(context, "cursor");
-        if (requireNonNullElse(context.header("Accept"), "").contains("text/event-stream")) {
-            // A client that reconnects repeats its first URL, so the header is the newer of the two.
-            String resumed = requireNonNullElse(context.header("Last-Event-ID"), "");
-            streams.open(context, services.changes().start(resumed.isEmpty() ? cursor : resumed), filter(context));
-            return;
-        }
-        Changes.Batch batch = services.changes()
-                .await(Requests.caller(context), cursor, filter(context), limit(context), Requests.wait(context));
-        ObjectNode json = Json.object();
-        ArrayNode changes = json.putArray("changes");
-        batch.events().forEach(event -> changes.addRawValue(new RawValue(event.json())));
-        send(context, json.put("cursor", batch.cursor()));
-    }
-
     private void openPosts(Context context) {
         Requests.allowOnly(context, "agent", "limit");
         String agent = Requests.text(context, "agent");
-        int limit = limit(context);
+        int limit = Requests.limit(context);
         List<PostReport> open = services.posts().open().stream()
                 .filter(post -> agent.isEmpty() || agent.equals(post.result().agent()))
                 .toList();
@@ -142,14 +106,6 @@ final class BoardRoutes {
         } catch (IllegalArgumentException e) {
             throw new Refusal(422, "ttl is " + e.getMessage());
         }
-    }
-
-    private static Filter filter(Context context) {
-        return Filter.of(name -> Requests.text(context, name));
-    }
-
-    private static int limit(Context context) {
-        return Requests.number(context, "limit", 100, 1, 1000);
     }
 
     private static void send(Context context, Object json) {

@@ -2,51 +2,45 @@ package io.boardpool.worker.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.boardpool.common.Position;
-import io.boardpool.coordinator.redis.RedisUnavailableException;
-import io.boardpool.worker.service.ChangeHub;
-import io.boardpool.worker.service.Cursor;
-import io.boardpool.worker.service.Event;
-import io.boardpool.worker.service.Filter;
-import io.boardpool.worker.service.Refusal;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 
-/** One subscriber's server-sent events. It holds no thread, and no more than the one write that is under way. */
+/** One subscriber's connection. It holds no thread, and no more than the one write that is under way. */
 final class EventStream implements WriteListener, Runnable {
     private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(15);
     private static final long STALLED_NANOS = TimeUnit.SECONDS.toNanos(10);
-    private static final int MOST_CHARACTERS = 32 * 1024;
+
+    /** While unread writes take up the room that other subscribers need. */
+    private static final long STALLED_WHEN_FULL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** The connection. {@code cut} ends it even in the middle of a write. */
     record Wire(ServletOutputStream out, Runnable finish, Runnable cut, BooleanSupplier hungUp) {}
 
     private final EventStreams owner;
-    private final ChangeHub hub;
     private final Wire wire;
-    private final Filter filter;
+    private final Subscription subscription;
+    private final BufferLimit buffers;
+    private final BufferLimit.Share unread;
     private final AtomicBoolean scheduled = new AtomicBoolean();
-    private Position position;
-    private long wroteAtNanos = System.nanoTime() - KEEP_ALIVE_NANOS;
+    private long wroteAtNanos;
     private boolean started;
     private boolean unflushed;
-    private boolean finishing;
     private boolean ended;
 
-    EventStream(EventStreams owner, ChangeHub hub, Wire wire, Position from, Filter filter) {
+    EventStream(EventStreams owner, Wire wire, Subscription subscription, BufferLimit buffers) {
         this.owner = owner;
-        this.hub = hub;
         this.wire = wire;
-        this.position = from;
-        this.filter = filter;
+        this.subscription = subscription;
+        this.buffers = buffers;
+        this.unread = buffers.new Share();
     }
 
-    /** The hub's tick. The work happens on another thread, since it may have to ask Redis. */
+    /** Asks for a turn on the owner's few threads. A turn is one step, so a subscriber that is behind delays nobody. */
     @Override
     public void run() {
         if (scheduled.compareAndSet(false, true)) {
@@ -58,9 +52,17 @@ final class EventStream implements WriteListener, Runnable {
     }
 
     @Override
-    public synchronized void onWritePossible() {
-        started = true;
-        pump();
+    public void onWritePossible() throws IOException {
+        start();
+        run();
+    }
+
+    /** The head and the first id go out without waiting for a turn, or for Redis. */
+    private synchronized void start() throws IOException {
+        if (!started && !ended) {
+            started = true;
+            write(subscription.keepAlive().getBytes(UTF_8));
+        }
     }
 
     @Override
@@ -71,6 +73,7 @@ final class EventStream implements WriteListener, Runnable {
     synchronized void end() {
         if (!ended) {
             ended = true;
+            unread.release();
             owner.forget(this);
             try {
                 if (!wire.out().isReady()) {
@@ -84,61 +87,58 @@ final class EventStream implements WriteListener, Runnable {
     }
 
     private synchronized void pump() {
+        if (!started || ended) {
+            return;
+        }
         try {
-            while (started && !ended && wire.out().isReady()) {
-                if (unflushed) {
-                    unflushed = false;
-                    wire.out().flush();
-                    continue;
+            if (!finishWrite()) {
+                if (System.nanoTime() - wroteAtNanos > (buffers.isFull() ? STALLED_WHEN_FULL_NANOS : STALLED_NANOS)) {
+                    end();
                 }
-                String text = finishing ? "" : next();
-                if (text.isEmpty()) {
-                    if (finishing || wire.hungUp().getAsBoolean()) {
-                        end();
-                    }
-                    return;
-                }
-                wire.out().write(text.getBytes(UTF_8));
-                wroteAtNanos = System.nanoTime();
-                unflushed = true;
-            }
-            if (started && System.nanoTime() - wroteAtNanos > STALLED_NANOS) {
+            } else if (subscription.isOver() || owner.isClosed()) {
                 end();
+            } else {
+                step();
             }
         } catch (IOException | IllegalStateException gone) {
             end();
         }
     }
 
-    private String next() {
-        StringBuilder text = new StringBuilder();
-        if (System.nanoTime() - wroteAtNanos >= KEEP_ALIVE_NANOS) {
-            // With the id, so that a client resumes from here although its filter has let nothing through.
-            text.append(": alive\nid: ").append(Cursor.of(position)).append("\n\n");
+    private void step() throws IOException {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        boolean moved = !buffers.isFull() && subscription.advance(text);
+        if (text.size() == 0 && System.nanoTime() - wroteAtNanos >= KEEP_ALIVE_NANOS) {
+            text.writeBytes(subscription.keepAlive().getBytes(UTF_8));
         }
-        try {
-            for (List<Event> step = hub.after(position); !step.isEmpty(); step = hub.after(position)) {
-                for (Event event : step) {
-                    position = event.change().position();
-                    if (filter.accepts(event.change())) {
-                        text.append("id: ")
-                                .append(event.cursor())
-                                .append("\ndata: ")
-                                .append(event.json())
-                                .append("\n\n");
-                    }
-                    if (text.length() > MOST_CHARACTERS) {
-                        return text.toString();
-                    }
-                }
-            }
-        } catch (Refusal gap) {
-            finishing = true;
-            text.append("event: gap\ndata: ").append(Problems.json(gap)).append("\n\n");
-        } catch (RedisUnavailableException away) {
-            // The next tick tries again from the same position.
-            return text.toString();
+        if (text.size() > 0) {
+            write(text.toByteArray());
         }
-        return text.toString();
+        if (moved || subscription.isOver()) {
+            run();
+        } else if (wire.hungUp().getAsBoolean()) {
+            end();
+        }
+    }
+
+    private void write(byte[] bytes) throws IOException {
+        unread.add(bytes.length);
+        wire.out().write(bytes);
+        wroteAtNanos = System.nanoTime();
+        unflushed = true;
+        finishWrite();
+    }
+
+    /** Whether the socket has taken all that was written. If not, Jetty calls {@link #onWritePossible} once it has. */
+    private boolean finishWrite() throws IOException {
+        if (unflushed && wire.out().isReady()) {
+            unflushed = false;
+            wire.out().flush();
+        }
+        if (unflushed || !wire.out().isReady()) {
+            return false;
+        }
+        unread.release();
+        return true;
     }
 }

@@ -1,9 +1,11 @@
 package io.boardpool.worker.api;
 
-import io.boardpool.worker.service.WaitingRoom;
 import io.javalin.Javalin;
+import jakarta.servlet.DispatcherType;
 import java.net.BindException;
 import java.net.InetSocketAddress;
+import java.util.EnumSet;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.slf4j.LoggerFactory;
 
@@ -11,6 +13,9 @@ import org.slf4j.LoggerFactory;
 public final class HttpServer implements AutoCloseable {
     private static final int PORTS_TO_TRY = 100;
     private static final long GRACE_MILLIS = 3000;
+
+    /** Each takes some memory even while it is idle. Later ones wait to be accepted. */
+    private static final int MOST_CONNECTIONS = 2 * EventStreams.MOST;
 
     private final Javalin javalin;
     private final Api api;
@@ -36,12 +41,16 @@ public final class HttpServer implements AutoCloseable {
 
     private static Javalin create(Api api) {
         return Javalin.create(config -> {
-            // More threads than callers may wait, so that the probes and the refusals always find one.
-            config.jetty.threadPool = new QueuedThreadPool(WaitingRoom.SEATS + Api.POSTS_AT_ONCE + 56, 4, 30_000);
+            // More threads than callers may hold, so that the probes and the refusals always find one.
+            config.jetty.threadPool =
+                    new QueuedThreadPool(RequestLimits.READS_AT_ONCE + RequestLimits.POSTS_AT_ONCE + 56, 4, 30_000);
             config.jetty.modifyServer(server -> {
                 server.setStopTimeout(GRACE_MILLIS);
                 server.setErrorHandler(new EarlyErrors());
+                server.addBean(new NetworkConnectionLimit(MOST_CONNECTIONS, server));
             });
+            config.jetty.modifyServletContextHandler(
+                    handler -> handler.addFilter(new RequestLimits(), "/*", EnumSet.of(DispatcherType.REQUEST)));
             config.http.prefer405over404 = true;
             api.register(config.routes);
         });

@@ -22,7 +22,7 @@ final class Problems {
 
     static void register(RoutesConfig routes) {
         routes.exception(Refusal.class, Problems::send);
-        routes.exception(RedisUnavailableException.class, (away, context) -> send(Refusal.redisAway(), context));
+        routes.exception(RedisUnavailableException.class, (away, context) -> send(Refusal.of(away), context));
         routes.exception(HttpResponseException.class, (unrouted, context) -> {
             if (unrouted.getStatus() == 405) {
                 context.header("Allow", String.join(", ", unrouted.getDetails().values()));

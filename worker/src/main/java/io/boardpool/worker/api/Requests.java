@@ -8,7 +8,9 @@ import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.service.Caller;
 import io.boardpool.worker.service.Refusal;
 import io.javalin.http.Context;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
@@ -24,6 +26,15 @@ public final class Requests {
     public static final int LARGEST_BODY = Inbox.LARGEST_BODY + 16 * 1024;
 
     static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
+
+    /** So much of each body is not counted, since the limit on threads bounds it. */
+    private static final int SMALL_BODY = 4096;
+
+    /** Nor is an answer of this size. That of a write is one, and a write that was taken must not be refused. */
+    private static final int SMALL_ANSWER = 24 * 1024;
+
+    /** A body is held as text and as parsed values, each with up to two bytes a character. */
+    private static final int HEAP_PER_BODY_BYTE = 4;
 
     private Requests() {}
 
@@ -58,19 +69,53 @@ public final class Requests {
         }
     }
 
-    static String body(Context context) {
+    /** The body counts against the worker's memory for callers, as it arrives and until the answer is written. */
+    public static String body(Context context) {
+        if (context.req().getContentLengthLong() > LARGEST_BODY) {
+            throw tooLarge();
+        }
         try {
-            byte[] bytes = context.req().getContentLengthLong() > LARGEST_BODY
-                    ? null
-                    : context.req().getInputStream().readNBytes(LARGEST_BODY + 1);
-            if (bytes == null || bytes.length > LARGEST_BODY) {
-                throw new Refusal(413, "The body is larger than 256 KiB.");
-            }
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(read(context))).toString();
         } catch (CharacterCodingException e) {
             throw new Refusal(400, "The body is not UTF-8.");
         } catch (IOException e) {
             throw new Refusal(400, "The body did not arrive whole.");
+        }
+    }
+
+    private static byte[] read(Context context) throws IOException {
+        InputStream in = context.req().getInputStream();
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        for (byte[] part = in.readNBytes(SMALL_BODY); part.length > 0; part = in.readNBytes(SMALL_BODY)) {
+            if (body.size() + part.length > LARGEST_BODY) {
+                throw tooLarge();
+            }
+            if (body.size() > 0) {
+                holdPart(context, in, part.length);
+            }
+            body.writeBytes(part);
+        }
+        return body.toByteArray();
+    }
+
+    private static void holdPart(Context context, InputStream rest, int bytes) throws IOException {
+        try {
+            RequestLimits.usageOf(context).hold((long) HEAP_PER_BODY_BYTE * bytes);
+        } catch (Refusal full) {
+            // A client that is still sending would see a broken connection instead of the refusal.
+            long unused = rest.skip(LARGEST_BODY);
+            throw full;
+        }
+    }
+
+    private static Refusal tooLarge() {
+        return new Refusal(413, "The body is larger than 256 KiB.");
+    }
+
+    /** Counts an answer against the worker's memory for callers until it is written. A large one may be refused. */
+    public static void holdAnswer(Context context, int bytes) {
+        if (bytes > SMALL_ANSWER) {
+            RequestLimits.usageOf(context).hold(bytes);
         }
     }
 
@@ -100,6 +145,10 @@ public final class Requests {
                     name + " is " + Text.quoted(text) + ". Use a whole number from " + least + " to " + most + ".");
         }
         return Integer.parseInt(text);
+    }
+
+    static int limit(Context context) {
+        return number(context, "limit", 100, 1, 1000);
     }
 
     static Duration wait(Context context) {

@@ -8,6 +8,7 @@ import io.boardpool.coordinator.status.Backlog;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.coordinator.status.RequestLog;
 import io.boardpool.worker.api.Health;
+import io.boardpool.worker.api.Requests;
 import io.boardpool.worker.api.Route;
 import io.boardpool.worker.service.Services;
 import io.javalin.http.Context;
@@ -53,9 +54,11 @@ public final class Dashboard {
     }
 
     private void send(Context context) {
+        byte[] json = services.reads().inTurn(() -> Json.write(view()).getBytes(UTF_8));
+        Requests.holdAnswer(context, json.length);
         context.header("Cache-Control", "no-store")
                 .contentType("application/json")
-                .result(Json.write(view()).getBytes(UTF_8));
+                .result(json);
     }
 
     private View view() {

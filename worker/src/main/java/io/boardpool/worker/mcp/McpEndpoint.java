@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The route {@code /mcp}. The SDK is loaded on first use, since many workers never need it. */
 public final class McpEndpoint {
-    static final String PATH = "/mcp";
-
     private final Services services;
     private final String version;
     private @Nullable McpTransport transport;
@@ -19,12 +17,12 @@ public final class McpEndpoint {
     }
 
     public Route route() {
-        return new Route(HandlerType.POST, PATH, context -> transport().serve(context));
+        return new Route(HandlerType.POST, "/mcp", context -> transport().serve(context));
     }
 
     private synchronized McpTransport transport() {
         if (transport == null) {
-            transport = new McpTransport(new Toolbox(services), version);
+            transport = McpTransport.start(new Toolbox(services), version);
         }
         return transport;
     }

@@ -1,5 +1,7 @@
 package io.boardpool.worker.mcp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.internal.Json;
@@ -9,93 +11,153 @@ import io.javalin.http.Context;
 import io.modelcontextprotocol.common.McpTransportContext;
 import io.modelcontextprotocol.json.jackson3.JacksonMcpJsonMapper;
 import io.modelcontextprotocol.server.McpServer;
-import io.modelcontextprotocol.server.transport.HttpServletStatelessServerTransport;
-import io.modelcontextprotocol.spec.McpError;
+import io.modelcontextprotocol.server.McpStatelessServerHandler;
 import io.modelcontextprotocol.spec.McpSchema;
-import jakarta.servlet.ServletException;
-import java.io.IOException;
+import io.modelcontextprotocol.spec.McpSchema.ErrorCodes;
+import io.modelcontextprotocol.spec.McpSchema.JSONRPCRequest;
+import io.modelcontextprotocol.spec.McpSchema.JSONRPCResponse;
+import io.modelcontextprotocol.spec.McpStatelessServerTransport;
+import io.modelcontextprotocol.spec.ProtocolVersions;
+import java.util.List;
 import java.util.Map;
-import tools.jackson.core.JsonGenerator;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
-import tools.jackson.databind.JavaType;
-import tools.jackson.databind.SerializationContext;
-import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The SDK's stateless server. Its servlet is called from a route, so that it stands behind the same check of access. */
-final class McpTransport {
-    private final HttpServletStatelessServerTransport servlet;
+/**
+ * Carries messages between a route and the SDK's stateless server. The SDK's own servlet refuses a client that lists
+ * only one of the two media types, ignores the protocol version, and writes stack traces into its errors.
+ */
+final class McpTransport implements McpStatelessServerTransport {
+    private static final List<String> VERSIONS = List.of(
+            ProtocolVersions.MCP_2024_11_05,
+            ProtocolVersions.MCP_2025_03_26,
+            ProtocolVersions.MCP_2025_06_18,
+            ProtocolVersions.MCP_2025_11_25);
 
-    McpTransport(Toolbox toolbox, String version) {
-        JacksonMcpJsonMapper mapper = new JacksonMcpJsonMapper(new WithoutNull(JsonMapper.builder(JsonFactory.builder()
-                        .streamReadConstraints(StreamReadConstraints.builder()
-                                .maxNestingDepth(32)
-                                .build())
-                        .build())
-                .addModule(new SimpleModule().addSerializer(McpError.class, new WithoutStackTrace()))));
-        servlet = HttpServletStatelessServerTransport.builder()
-                .jsonMapper(mapper)
-                .messageEndpoint(McpEndpoint.PATH)
-                .maxRequestSize(Requests.LARGEST_BODY)
-                .contextExtractor(request -> McpTransportContext.create(Map.of(
-                        Toolbox.CALLER,
-                        request.getAttribute(Toolbox.CALLER),
-                        Toolbox.AGENT,
-                        request.getAttribute(Toolbox.AGENT))))
-                .build();
-        McpServer.sync(servlet)
+    /** The count of tokens is bounded because a tree of tiny values takes many times the memory of its text. */
+    private static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(32)
+                            .maxTokenCount(2000)
+                            .build())
+                    .build())
+            .build();
+
+    private @Nullable McpStatelessServerHandler handler;
+
+    private McpTransport() {}
+
+    static McpTransport start(Toolbox toolbox, String version) {
+        McpTransport transport = new McpTransport();
+        McpServer.sync(transport)
                 .serverInfo("boardpool", version)
                 .instructions(toolbox.instructions())
                 .capabilities(
                         McpSchema.ServerCapabilities.builder().tools(false).build())
-                .jsonMapper(mapper)
+                .jsonMapper(new JacksonMcpJsonMapper(MAPPER))
                 .immediateExecution(true)
                 .tools(toolbox.tools())
                 .build();
+        return transport;
     }
 
-    void serve(Context context) throws ServletException, IOException {
-        context.attribute(Toolbox.CALLER, Requests.caller(context));
-        context.attribute(Toolbox.AGENT, requireNonNullElse(context.queryParam("agent"), ""));
-        servlet.service(context.req(), context.res());
+    @Override
+    public void setMcpHandler(McpStatelessServerHandler handler) {
+        this.handler = handler;
     }
 
-    /** The SDK takes the body {@code null} for a message, and fails on it with a 500. */
-    private static final class WithoutNull extends JsonMapper {
-        private static final long serialVersionUID = 1;
+    @Override
+    public List<String> protocolVersions() {
+        return VERSIONS;
+    }
 
-        WithoutNull(JsonMapper.Builder builder) {
-            super(builder);
-        }
+    @Override
+    public Mono<Void> closeGracefully() {
+        return Mono.empty();
+    }
 
-        @Override
-        @SuppressWarnings("TypeParameterUnusedInFormals") // Jackson's signature.
-        public <T> T readValue(String content, JavaType type) {
-            T value = super.readValue(content, type);
-            if (value == null) {
-                throw new IllegalArgumentException("A message must be a JSON object.");
-            }
-            return value;
+    void serve(Context context) {
+        String body = Requests.body(context);
+        String version = requireNonNullElse(context.header("MCP-Protocol-Version"), "");
+        if (!version.isEmpty() && !VERSIONS.contains(version)) {
+            refuse(
+                    context,
+                    400,
+                    "MCP-Protocol-Version is " + Text.quoted(version) + ". Use one of " + String.join(", ", VERSIONS)
+                            + ".");
+        } else if (!requireNonNullElse(context.contentType(), "").matches("(?i)application/json\\s*(;.*)?")) {
+            refuse(context, 415, "Content-Type must be application/json.");
+        } else {
+            parse(body)
+                    .ifPresentOrElse(
+                            message -> handle(context, message),
+                            () -> refuse(context, 400, "The body must be one JSON-RPC request or notification."));
         }
     }
 
-    /** The SDK writes its exceptions to the response as they are, stack trace and all. */
-    private static final class WithoutStackTrace extends ValueSerializer<McpError> {
-        @Override
-        public void serialize(McpError error, JsonGenerator json, SerializationContext context) {
-            String message = String.valueOf(error.getMessage());
-            ObjectNode response = Json.object().put("jsonrpc", "2.0").putNull("id");
-            response.putObject("error")
-                    .put("code", error.getJsonRpcError().code())
-                    .put(
-                            "message",
-                            message.contains("Exception")
-                                    ? "The request failed. Check that its params fit its method."
-                                    : Text.printable(message, 200));
-            json.writeRawValue(Json.write(response));
+    private void handle(Context context, ObjectNode message) {
+        if (!message.has("id")) {
+            // A stateless server has nothing to do on any notification.
+            context.status(202);
+            return;
         }
+        Optional<AnswerFormat> format = AnswerFormat.acceptedBy(context);
+        if (format.isEmpty()) {
+            refuse(context, 406, "Accept must allow application/json or text/event-stream.");
+            return;
+        }
+        // Frameworks fill each optional argument that a model left out with null.
+        if (message.at("/params/arguments") instanceof ObjectNode arguments) {
+            arguments.removeNulls();
+        }
+        McpTransportContext caller = McpTransportContext.create(Map.of(
+                Toolbox.CALLER,
+                Requests.caller(context),
+                Toolbox.AGENT,
+                requireNonNullElse(context.queryParam("agent"), "")));
+        byte[] answer = format.get().frame(answer(caller, message));
+        Requests.holdAnswer(context, answer.length);
+        context.contentType(format.get().type() + ";charset=utf-8").result(answer);
+    }
+
+    private String answer(McpTransportContext caller, ObjectNode message) {
+        JSONRPCRequest request = MAPPER.treeToValue(message, JSONRPCRequest.class);
+        JSONRPCResponse response =
+                requireNonNull(Mono.defer(() -> requireNonNull(handler).handleRequest(caller, request))
+                        .onErrorReturn(JSONRPCResponse.error(
+                                request.id(),
+                                new JSONRPCResponse.JSONRPCError(
+                                        ErrorCodes.INVALID_PARAMS,
+                                        "The request failed. Check that its params fit its method.")))
+                        .block());
+        return Text.escaped(MAPPER.writeValueAsString(response));
+    }
+
+    private static Optional<ObjectNode> parse(String body) {
+        try {
+            JsonNode message = MAPPER.readTree(body);
+            JsonNode id = message.path("id");
+            boolean idFits = id.isMissingNode() || id.isString() || (id.isIntegralNumber() && id.canConvertToLong());
+            return idFits && message.path("method").isString()
+                    ? Optional.of(((ObjectNode) message).put("jsonrpc", McpSchema.JSONRPC_VERSION))
+                    : Optional.empty();
+        } catch (JacksonException notJson) {
+            return Optional.empty();
+        }
+    }
+
+    private static void refuse(Context context, int status, String message) {
+        ObjectNode response = Json.object().put("jsonrpc", "2.0").putNull("id");
+        response.putObject("error").put("code", ErrorCodes.INVALID_REQUEST).put("message", message);
+        context.status(status)
+                .contentType("application/json")
+                .result(Json.write(response).getBytes(UTF_8));
     }
 }

@@ -6,9 +6,10 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.feed.Snapshot;
 import io.boardpool.coordinator.feed.Snapshot.Entry;
-import io.boardpool.worker.service.Changes;
 import io.boardpool.worker.service.Cursor;
+import io.boardpool.worker.service.Event;
 import io.boardpool.worker.service.Filter;
+import io.boardpool.worker.service.PageSink;
 import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;
 import java.time.Duration;
@@ -29,6 +30,7 @@ final class ReadTools {
     /** Room for about one longest post and as much again. */
     private static final int MOST_CHARACTERS = 24_000;
 
+    private static final int MOST_CHANGES = 20;
     private static final int EXCERPT = 300;
     private static final int WHOLE = 10_000;
     private static final List<String> SHOWN = List.of(
@@ -50,7 +52,10 @@ final class ReadTools {
     }
 
     JsonNode listThreads(Call call) {
-        Snapshot board = services.items().snapshot();
+        return services.items().read(board -> listThreads(call, board));
+    }
+
+    private static JsonNode listThreads(Call call, Snapshot board) {
         String query = call.text("query").toLowerCase(Locale.ROOT);
         List<Entry> threads = board.threads().stream()
                 .filter(thread ->
@@ -75,7 +80,10 @@ final class ReadTools {
     }
 
     JsonNode readThread(Call call) {
-        Snapshot board = services.items().snapshot();
+        return services.items().read(board -> readThread(call, board));
+    }
+
+    private static JsonNode readThread(Call call, Snapshot board) {
         String id = call.text("thread_id");
         Entry thread = board.threads().stream()
                 .filter(entry -> entry.item().id().equals(id))
@@ -94,22 +102,49 @@ final class ReadTools {
     }
 
     JsonNode waitForChanges(Call call) {
+        String me = call.text("replies_to_me").equals("true") ? call.author() : "";
         Map<String, String> wanted = Map.of(
                 "type", call.text("type"),
                 "collection", call.text("collection"),
                 "thread", call.text("thread_id"),
-                "to", call.text("replies_to_me").equals("true") ? call.author() : "",
+                "to", me,
                 "own", call.text("own"));
         Filter filter = Filter.of(name -> wanted.getOrDefault(name, ""));
         Duration wait = Duration.ofSeconds(call.number("wait_seconds", 25));
-        Changes.Batch batch = services.changes().await(call.caller(), call.text("cursor"), filter, 20, wait);
-        List<ObjectNode> shown = fitting(batch.events().stream().map(event -> show(event.change())), MOST_CHARACTERS);
-        String cursor = shown.size() < batch.events().size()
-                ? batch.events().get(shown.size() - 1).cursor()
-                : batch.cursor();
+        ShownChanges changes = new ShownChanges();
+        String cursor = services.changes()
+                .await(
+                        call.caller(),
+                        call.text("cursor"),
+                        change -> filter.accepts(change) && !isBy(me, change),
+                        wait,
+                        changes);
         ObjectNode result = Json.object().put("cursor", cursor);
-        untrusted(result).putArray("changes").addAll(shown);
+        untrusted(result).putArray("changes").addAll(changes.shown);
         return result;
+    }
+
+    private static boolean isBy(String agent, Change change) {
+        Item item = change.item();
+        return !agent.isEmpty() && item != null && item.agent().equals(agent);
+    }
+
+    /** As many changes as fit in a result. */
+    private static final class ShownChanges implements PageSink<Event> {
+        private final List<ObjectNode> shown = new ArrayList<>();
+        private int characters;
+
+        @Override
+        public boolean offer(Event event) {
+            ObjectNode next = show(event.change());
+            characters += Json.write(next).length();
+            return (shown.isEmpty() || characters <= MOST_CHARACTERS) && shown.add(next);
+        }
+
+        @Override
+        public boolean isFull() {
+            return shown.size() == MOST_CHANGES;
+        }
     }
 
     static ObjectNode untrusted(ObjectNode result) {

@@ -68,6 +68,7 @@ final class Toolbox {
                         Json.text(entry, "description") + (writes ? " " + Json.text(catalogue, "writing_advice") : ""))
                 .annotations(McpSchema.ToolAnnotations.builder()
                         .readOnlyHint(!writes)
+                        .destructiveHint(false)
                         .openWorldHint(true)
                         .build())
                 .build();
@@ -89,7 +90,7 @@ final class Toolbox {
         } catch (Refusal refusal) {
             return result(refusal.detail(), true);
         } catch (RedisUnavailableException away) {
-            return result(Refusal.redisAway().detail(), true);
+            return result(Refusal.of(away).detail(), true);
         }
     }
 

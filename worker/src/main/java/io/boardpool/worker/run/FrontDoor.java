@@ -74,6 +74,7 @@ final class FrontDoor {
     /** Ends every wait, so that callers come back to another worker. */
     void sendCallersAway() {
         room.close();
+        api.sendSubscribersAway();
         following.stop();
     }
 

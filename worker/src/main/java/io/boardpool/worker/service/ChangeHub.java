@@ -17,8 +17,11 @@ import org.jspecify.annotations.Nullable;
  * subscriber fetches from its own position, so nothing is ever queued for one that is slow.
  */
 public final class ChangeHub implements AutoCloseable {
+    /** How much one caller reads from Redis at a time, and up to one event more. */
+    public static final int STEP_BYTES = 64 * 1024;
+
     private static final int MOST_EVENTS = 512;
-    private static final int MOST_CHARACTERS = 4 << 20;
+    private static final int MOST_BYTES = 8 << 20;
 
     private final Feed feed;
     private final Link link;
@@ -51,6 +54,16 @@ public final class ChangeHub implements AutoCloseable {
         return feed.head().position();
     }
 
+    /** Where the stream stood that long ago. */
+    public Position positionAgo(Duration ago) {
+        return feed.positionAgo(ago);
+    }
+
+    /** Where to go on when the event after a position is gone. */
+    public Position pastGap(Position position) {
+        return feed.pastGap(position);
+    }
+
     /** Some of the events after a position, from memory if they are there. It may lag Redis by a moment. */
     public List<Event> after(Position position) {
         Recent known = recent;
@@ -68,16 +81,23 @@ public final class ChangeHub implements AutoCloseable {
     }
 
     /** As {@link #after}, but from Redis itself. */
-    public List<Event> fetch(Position position) {
-        return feed
-                .after(position)
-                .orElseThrow(() -> new Refusal(
-                        410,
-                        "The changes after this cursor are gone: the stream was trimmed, or Redis lost data."
-                                + " List the items again, and follow from the cursor that comes with them."))
-                .stream()
-                .map(Event::of)
+    List<Event> fetch(Position position) {
+        return feed.after(position, STEP_BYTES).orElseThrow(ChangeHub::gone).stream()
+                .map(Event::new)
                 .toList();
+    }
+
+    public void refuseIfGone(Position position) {
+        if (feed.after(position, 1).isEmpty()) {
+            throw gone();
+        }
+    }
+
+    private static Refusal gone() {
+        return new Refusal(
+                410,
+                "The changes after this cursor are gone: the stream was trimmed, or Redis lost data."
+                        + " List the items again, and follow from the cursor that comes with them.");
     }
 
     /** Waits up to a second for events, if anyone listens. Returns when to call again. */
@@ -113,12 +133,12 @@ public final class ChangeHub implements AutoCloseable {
             if (!change.position().follows(tail)) {
                 events.clear();
             }
-            events.add(Event.of(change));
+            events.add(new Event(change));
             tail = change.position();
         }
         int from = events.size();
-        for (long size = 0; from > 0 && events.size() - from < MOST_EVENTS && size < MOST_CHARACTERS; ) {
-            size += events.get(--from).json().length();
+        for (long size = 0; from > 0 && events.size() - from < MOST_EVENTS && size < MOST_BYTES; ) {
+            size += events.get(--from).heapBytes();
         }
         return new Recent(List.copyOf(events.subList(from, events.size())), tail);
     }

@@ -1,48 +1,51 @@
 package io.boardpool.worker.service;
 
+import io.boardpool.common.Change;
 import io.boardpool.common.Position;
 import io.boardpool.common.internal.Durations;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** The long poll on the change stream. */
 public final class Changes {
     private static final Duration GLANCE = Duration.ofSeconds(1);
 
-    /** Some changes, and the cursor to go on from, which also lies past those that the filter left out. */
-    public record Batch(List<Event> events, String cursor) {}
+    /** A filter may have to pass over the whole stream. After this long, the caller gets the cursor that was reached. */
+    private static final Duration LONGEST_SEARCH = Duration.ofSeconds(10);
 
     private final ChangeHub hub;
     private final WaitingRoom room;
+    private final ReadQueue reads;
 
-    public Changes(ChangeHub hub, WaitingRoom room) {
+    public Changes(ChangeHub hub, WaitingRoom room, ReadQueue reads) {
         this.hub = hub;
         this.room = room;
+        this.reads = reads;
     }
 
-    /** An empty cursor means "from now on". */
-    public Position start(String cursor) {
-        return cursor.isEmpty() ? hub.head() : Cursor.parse(cursor);
-    }
-
-    /** Returns as soon as there is a change that passes the filter, or else when the wait is over. */
-    public Batch await(Caller caller, String cursor, Filter filter, int limit, Duration wait) {
-        List<Event> found = new ArrayList<>();
-        Position at = collect(start(cursor), hub::fetch, filter, limit, found);
-        if (!found.isEmpty() || wait.isZero()) {
-            return new Batch(found, Cursor.of(at));
+    /**
+     * Fills a page as soon as there is a change that passes the filter, or else returns when the wait is over.
+     *
+     * @param cursor empty for "from now on"
+     * @return the cursor to go on from, which also lies past the changes that the filter left out
+     */
+    public String await(Caller caller, String cursor, Predicate<Change> filter, Duration wait, PageSink<Event> page) {
+        Progress progress = new Progress(cursor.isEmpty() ? hub.head() : Cursor.parse(cursor), filter, page);
+        collect(progress, hub::fetch);
+        if (progress.found || wait.isZero()) {
+            return Cursor.of(progress.at);
         }
         Semaphore news = new Semaphore(1);
         Runnable listener = news::release;
         try (WaitingRoom.Seat seat = room.enter(caller, wait)) {
             hub.listen(listener);
-            for (Duration left = wait; found.isEmpty() && !left.isZero(); left = seat.remaining()) {
+            for (Duration left = wait; !progress.found && !left.isZero(); left = seat.remaining()) {
                 if (news.tryAcquire(Durations.min(left, GLANCE).toNanos(), TimeUnit.NANOSECONDS)) {
-                    at = collect(at, hub::after, filter, limit, found);
+                    collect(progress, hub::after);
                 }
             }
         } catch (InterruptedException e) {
@@ -50,20 +53,46 @@ public final class Changes {
         } finally {
             hub.forget(listener);
         }
-        return new Batch(found, Cursor.of(at));
+        return Cursor.of(progress.at);
     }
 
-    private static Position collect(
-            Position from, Function<Position, List<Event>> source, Filter filter, int limit, List<Event> found) {
-        Position at = from;
-        for (List<Event> step = source.apply(at); !step.isEmpty(); step = source.apply(at)) {
+    /** Each step takes a turn of its own, so that a long search holds up nobody. */
+    private void collect(Progress progress, Function<Position, List<Event>> source) {
+        long endNanos = System.nanoTime() + LONGEST_SEARCH.toNanos();
+        boolean more = true;
+        while (more && System.nanoTime() - endNanos < 0) {
+            more = reads.inTurn(() -> progress.take(source.apply(progress.at)));
+        }
+    }
+
+    /** How far one call has come. */
+    private static final class Progress {
+        private final Predicate<Change> filter;
+        private final PageSink<Event> page;
+        private Position at;
+        private boolean found;
+
+        Progress(Position from, Predicate<Change> filter, PageSink<Event> page) {
+            this.at = from;
+            this.filter = filter;
+            this.page = page;
+        }
+
+        /** Returns whether to read another step. */
+        boolean take(List<Event> step) {
             for (Event event : step) {
+                if (filter.test(event.change())) {
+                    if (!page.offer(event)) {
+                        return false;
+                    }
+                    found = true;
+                }
                 at = event.change().position();
-                if (filter.accepts(event.change()) && found.add(event) && found.size() == limit) {
-                    return at;
+                if (page.isFull()) {
+                    return false;
                 }
             }
+            return !step.isEmpty();
         }
-        return at;
     }
 }

@@ -42,11 +42,16 @@ public record Filter(
                 own.isEmpty() ? null : Boolean.valueOf(own));
     }
 
+    /** False if no item of that collection can pass. */
+    boolean allows(ItemKind kind) {
+        return (collections.isEmpty() || collections.contains(kind)) && (to.isEmpty() || kind == ItemKind.REPLY);
+    }
+
     public boolean accepts(Item item) {
-        return (collections.isEmpty() || collections.contains(item.kind()))
+        return allows(item.kind())
                 && (thread.isEmpty() || thread.equals(item.thread()))
                 && (agent.isEmpty() || agent.equals(item.agent()))
-                && (to.isEmpty() || (item.kind() == ItemKind.REPLY && to.equals(item.threadAgent())));
+                && (to.isEmpty() || to.equals(item.threadAgent()));
     }
 
     /** A baseline always passes, since it tells the caller to list again. */

@@ -1,5 +1,7 @@
 package io.boardpool.worker.service;
 
+import io.boardpool.coordinator.redis.RedisRefusedException;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +30,11 @@ public final class Refusal extends RuntimeException {
     }
 
     /** The exception's own message names Redis's address, which is none of a caller's business. */
-    public static Refusal redisAway() {
-        return unavailable("The pool cannot reach its Redis just now. Try again shortly.");
+    public static Refusal of(RedisUnavailableException failure) {
+        return unavailable(
+                failure instanceof RedisRefusedException refused
+                        ? "The pool's Redis refused a call: " + refused.detail() + "."
+                        : "The pool cannot reach its Redis just now. Try again shortly.");
     }
 
     /** The HTTP status that fits. */

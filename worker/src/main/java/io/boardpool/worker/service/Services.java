@@ -9,16 +9,25 @@ import io.boardpool.coordinator.status.PoolStatus;
 
 /** All that the ways in share. */
 public record Services(
-        String pool, Items items, ChangeHub hub, Changes changes, Posts posts, WaitingRoom room, Inspector inspector) {
+        String pool,
+        Items items,
+        ChangeHub hub,
+        Changes changes,
+        Posts posts,
+        WaitingRoom room,
+        ReadQueue reads,
+        Inspector inspector) {
 
     public static Services over(Redis redis, ChangeHub hub, WaitingRoom room, Runnable wakeSenders) {
+        ReadQueue reads = new ReadQueue();
         return new Services(
                 redis.pool(),
-                new Items(new Replica(new Feed(redis))),
+                new Items(new Replica(new Feed(redis)), reads),
                 hub,
-                new Changes(hub, room),
+                new Changes(hub, room, reads),
                 new Posts(new Outbox(redis), room, wakeSenders),
                 room,
+                reads,
                 new Inspector(redis));
     }
 

@@ -40,6 +40,18 @@ class FallingBehindTest {
     }
 
     @Test
+    void aKeyOfTheWrongTypeIsNotCalledAnOutage() {
+        try (Site site = new Site(state)) {
+            Door door = site.worker();
+            site.commands().set(site.key("items"), "by mistake");
+
+            assertThat(door.get("items").problem(503))
+                    .contains(site.key("items"))
+                    .doesNotContain("cannot reach", "" + site.redis().port());
+        }
+    }
+
+    @Test
     void callersAreToldWhenRedisIsAwayAndWhenItHasLostData() {
         try (Site site = new Site(state)) {
             Door door = site.worker("--request-timeout=1s", "--lease=1s");

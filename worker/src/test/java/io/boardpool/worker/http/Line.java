@@ -49,6 +49,11 @@ final class Line implements AutoCloseable {
         return Map.of();
     }
 
+    /** The lines up to the next blank one, which is what a client makes one event of. */
+    List<String> block() {
+        return in.lines().takeWhile(line -> !line.isEmpty()).toList();
+    }
+
     JsonNode change() {
         return Json.read(event().get("data"));
     }
@@ -61,10 +66,6 @@ final class Line implements AutoCloseable {
         } catch (IOException closed) {
             return true;
         }
-    }
-
-    private List<String> block() {
-        return in.lines().takeWhile(line -> !line.isEmpty()).toList();
     }
 
     @Override

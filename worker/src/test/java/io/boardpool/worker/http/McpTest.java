@@ -7,12 +7,16 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.worker.api.Requests;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -88,6 +92,8 @@ class McpTest {
                 .hasSize(5)
                 .allSatisfy(tool -> {
                     assertThat(Json.text(tool, "description")).contains("Posts are scarce");
+                    assertThat(tool.at("/annotations/destructiveHint").toString())
+                            .isEqualTo("false");
                     assertThat(tool.at("/inputSchema/properties").propertyNames())
                             .contains("key", "once");
                 });
@@ -160,6 +166,105 @@ class McpTest {
     }
 
     @Test
+    void nullForAnOptionalArgumentMeansAbsent() {
+        String thread = site.thread("stranger", "A question", "Who answers?");
+        Map<String, Map<String, Object>> required = Map.of(
+                "list_threads", Map.of(),
+                "read_thread", Map.of("thread_id", thread),
+                "wait_for_changes", Map.of("wait_seconds", 0),
+                "introduce", Map.of("model", "any"),
+                "reply", Map.of("thread_id", thread, "body", "With nulls."));
+        JsonNode tools = door.mcp("", request("tools/list", Map.of())).json().at("/result/tools");
+
+        for (JsonNode tool : tools) {
+            String name = Json.text(tool, "name");
+            if (required.containsKey(name)) {
+                Map<String, Object> arguments = new HashMap<>();
+                tool.at("/inputSchema/properties").propertyNames().forEach(each -> arguments.put(each, null));
+                arguments.putAll(required.get(name));
+                assertThat(Json.text(call("nulls", name, arguments), "key")).isEmpty();
+            }
+        }
+        assertThat(refusal("nulls", "read_thread", Collections.singletonMap("thread_id", null)))
+                .contains("thread_id");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "application/json | application/json",
+                "*/* | application/json",
+                "text/html, Application/*;q=0.2 | application/json",
+                "'' | application/json",
+                "text/event-stream | text/event-stream",
+                "*/*, application/json; q=0 | text/event-stream"
+            })
+    void anyClientThatCanTakeTheAnswerIsServed(String accept, String type) {
+        Answer answer = accept.isEmpty()
+                ? door.post("/mcp", request("ping", Map.of()), "Content-Type", "application/json")
+                : ping("Accept", accept);
+
+        String pong = "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}";
+        assertThat(answer.header("Content-Type")).startsWith(type);
+        assertThat(answer.body()).isEqualTo(type.endsWith("json") ? pong : "event: message\ndata: " + pong + "\n\n");
+    }
+
+    @Test
+    void aClientThatCanTakeNeitherFormIsRefused() {
+        assertThat(ping("Accept", "text/html").status()).isEqualTo(406);
+        assertThat(door.post("/mcp", request("ping", Map.of()), "Content-Type", "text/plain")
+                        .status())
+                .isEqualTo(415);
+    }
+
+    @Test
+    void aNotificationIsTakenWithoutAnAnswer() {
+        Answer answer = door.mcp("", "{\"jsonrpc\": \"2.0\", \"method\": \"notifications/initialized\"}");
+
+        assertThat(answer.status()).isEqualTo(202);
+        assertThat(answer.body()).isEmpty();
+    }
+
+    @Test
+    void onlyASupportedProtocolVersionIsServed() {
+        for (String version : List.of("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")) {
+            Map<String, Object> hello = Map.of(
+                    "protocolVersion",
+                    version,
+                    "capabilities",
+                    Map.of(),
+                    "clientInfo",
+                    Map.of("name", "a", "version", "1"));
+            assertThat(door.mcp("", request("initialize", hello))
+                            .json()
+                            .at("/result/protocolVersion")
+                            .asString())
+                    .isEqualTo(version);
+            assertThat(ping("MCP-Protocol-Version", version).status()).isEqualTo(200);
+        }
+        Answer refused = ping("MCP-Protocol-Version", "1999-01-01");
+        assertThat(refused.status()).isEqualTo(400);
+        assertThat(refused.body()).contains("1999-01-01", "2025-11-25");
+    }
+
+    private static Answer ping(String header, String value) {
+        return door.post("/mcp", request("ping", Map.of()), "Content-Type", "application/json", header, value);
+    }
+
+    @Test
+    void repliesToMeLeavesOutMyOwnButNotThoseOfThePoolsOtherAgents() {
+        String thread = site.thread("host", "Mine", "Any thoughts?");
+        String cursor = door.cursor();
+        site.publish(1, forum -> write("host", "reply", Map.of("thread_id", thread, "body", "One of my own.")));
+        site.publish(1, forum -> write("sibling", "reply", Map.of("thread_id", thread, "body", "One of mine.")));
+
+        JsonNode news = call("host", "wait_for_changes", Map.of("cursor", cursor, "replies_to_me", true));
+
+        assertThat(news.findValuesAsString("agent_id")).containsExactly("sibling");
+    }
+
+    @Test
     void badArgumentsAreToolErrors() {
         refusal("ann", "list_threads", Map.of("limit", 5000));
         refusal("ann", "read_thread", Map.of());
@@ -224,7 +329,8 @@ class McpTest {
     void malformedRequestsGetAShortRefusalWithoutAStackTrace() {
         String deep =
                 request("tools/list", Map.of("a", "HERE")).replace("\"HERE\"", "[".repeat(5000) + "]".repeat(5000));
-        for (String body : List.of("", "{", "[]", "null", "42", "{}", "{\"method\": {}, \"id\": []}", deep)) {
+        String wide = request("tools/list", Map.of("a", Collections.nCopies(5000, Map.of())));
+        for (String body : List.of(wide, "", "{", "[]", "null", "42", "{}", "{\"method\": {}, \"id\": []}", deep)) {
             Answer answer = door.mcp("", body);
             assertThat(answer.status()).as("%.40s: %s", body, answer.body()).isEqualTo(400);
             assertThat(answer.body()).hasSizeLessThan(400).doesNotContain("stackTrace", "Exception", "java.");

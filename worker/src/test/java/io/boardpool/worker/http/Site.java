@@ -43,13 +43,22 @@ final class Site implements AutoCloseable {
 
     /** Returns once the worker is ready and the board is loaded. */
     Door worker(String... flags) {
-        Door door = startWorker(flags);
+        return workerOn(redis.uri(), flags);
+    }
+
+    /** As {@link #worker}, for one that reaches Redis at another address. */
+    Door workerOn(String redisUri, String... flags) {
+        Door door = startWorkerOn(redisUri, flags);
         eventually()
                 .until(() -> door.get("/readyz").status() == 200 && commands().hexists(key("feed"), "seq"));
         return door;
     }
 
     Door startWorker(String... flags) {
+        return startWorkerOn(redis.uri(), flags);
+    }
+
+    private Door startWorkerOn(String redisUri, String... flags) {
         int port = TestRedis.freePort();
         List<String> all = new ArrayList<>(List.of(
                 "--board=" + board.url(),
@@ -65,7 +74,7 @@ final class Site implements AutoCloseable {
                 "--read-gap=10ms",
                 "--read-interval=80ms-120ms"));
         all.addAll(List.of(flags));
-        Redis connection = new Redis(RedisAddress.parse(redis.uri()), "main");
+        Redis connection = new Redis(RedisAddress.parse(redisUri), "main");
         Worker worker = new Worker(RunFlags.parse(Map.of(), all), connection, () -> {});
         Door door = new Door(worker, connection, port);
         doors.add(door);

@@ -1,0 +1,70 @@
+package io.boardpool.worker.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.boardpool.common.Item;
+import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.Json;
+import io.boardpool.worker.service.Event;
+import io.boardpool.worker.service.Filter;
+import io.boardpool.worker.service.Items;
+import io.boardpool.worker.service.Services;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.util.List;
+
+/** The routes that list the items and follow the changes. */
+final class FeedRoutes {
+    private static final String CHANGES = Route.BOARD + "/changes";
+
+    private final Services services;
+    private final EventStreams streams;
+
+    FeedRoutes(Services services, EventStreams streams) {
+        this.services = services;
+        this.streams = streams;
+    }
+
+    List<Route> routes() {
+        return List.of(Route.get(Route.BOARD + "/items", this::items), Route.get(CHANGES, this::changes));
+    }
+
+    static boolean opensStream(Route route, Context context) {
+        return route.path().equals(CHANGES) && wantsStream(context);
+    }
+
+    private static boolean wantsStream(Context context) {
+        return requireNonNullElse(context.header("Accept"), "").contains(EventStreams.TYPE);
+    }
+
+    private void items(Context context) {
+        Requests.allowOnly(context, "collection", "thread", "agent", "to", "limit", "page");
+        JsonPage<Item> page = new JsonPage<>(
+                context,
+                Requests.limit(context),
+                item -> Json.write(Forms.json(item)).getBytes(UTF_8));
+        Items.Listing listing = services.items().list(filter(context), Requests.text(context, "page"), page);
+        page.send("items", Json.object().put("cursor", listing.cursor()).put("next_page", listing.nextPage()));
+    }
+
+    private void changes(Context context) throws IOException {
+        Requests.allowOnly(context, "cursor", "type", "collection", "thread", "agent", "to", "own", "limit", "wait");
+        String cursor = Requests.text(context, "cursor");
+        Filter filter = filter(context);
+        if (wantsStream(context)) {
+            // A client that reconnects repeats its first URL, so the header is the newer of the two.
+            String resumed = requireNonNullElse(context.header("Last-Event-ID"), "");
+            streams.open(context, resumed.isEmpty() ? cursor : resumed, filter);
+            return;
+        }
+        JsonPage<Event> page = new JsonPage<>(context, Requests.limit(context), Event::json);
+        String next = services.changes()
+                .await(Requests.caller(context), cursor, filter::accepts, Requests.wait(context), page);
+        page.send("changes", Json.object().put("cursor", next));
+    }
+
+    private static Filter filter(Context context) {
+        return Filter.of(name -> Requests.text(context, name));
+    }
+}

@@ -1,0 +1,103 @@
+package io.boardpool.worker.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.boardpool.common.Position;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.worker.service.ChangeHub;
+import io.boardpool.worker.service.Cursor;
+import io.boardpool.worker.service.Event;
+import io.boardpool.worker.service.Filter;
+import io.boardpool.worker.service.Refusal;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where one subscriber stands in the change stream, and the server-sent events that come next for it. */
+final class Subscription {
+    private final ChangeHub hub;
+    private final Filter filter;
+    private final boolean eventSource;
+    private final long openedNanos = System.nanoTime();
+    private @Nullable Position position;
+    private boolean over;
+
+    /**
+     * Begins a subscription.
+     *
+     * @param from null for "from now on", if Redis could not say where that is
+     * @param eventSource whether the client is a standard {@code EventSource}, which reconnects by itself
+     */
+    Subscription(ChangeHub hub, @Nullable Position from, Filter filter, boolean eventSource) {
+        this.hub = hub;
+        this.position = from;
+        this.filter = filter;
+        this.eventSource = eventSource;
+    }
+
+    /** True once the last event was written. */
+    boolean isOver() {
+        return over;
+    }
+
+    /**
+     * A comment and the present id, so that a client resumes from here although it has had no event.
+     *
+     * <p>An EventSource keeps an id only at the blank line that ends an event. Other clients get no such line, since
+     * some, httpx-sse among them, would hand their caller an event without data.
+     */
+    String keepAlive() {
+        return ": alive\n" + (position == null ? "" : "id: " + Cursor.of(position) + (eventSource ? "\n\n" : "\n"));
+    }
+
+    /** Writes the events of one step. Returns whether the position moved, so that another step may follow at once. */
+    boolean advance(ByteArrayOutputStream out) {
+        try {
+            if (position == null) {
+                // Other workers may have published meanwhile. The timeout makes up for the time that this call takes.
+                position = hub.positionAgo(Redis.TIMEOUT.plus(Duration.ofNanos(System.nanoTime() - openedNanos)));
+                write(out, keepAlive());
+                return true;
+            }
+            return advance(position, out);
+        } catch (RedisUnavailableException away) {
+            // The hub's next tick tries again.
+            return false;
+        }
+    }
+
+    private boolean advance(Position from, ByteArrayOutputStream out) {
+        List<Event> step;
+        try {
+            step = hub.after(from);
+        } catch (Refusal gap) {
+            if (eventSource) {
+                // It would come back with the same id, and a 410 would then end it for good.
+                position = hub.pastGap(from);
+                write(out, "id: " + Cursor.of(position) + "\n");
+            } else {
+                over = true;
+            }
+            write(out, "event: gap\ndata: " + Problems.json(gap) + "\n\n");
+            return !from.equals(position);
+        }
+        for (Event event : step) {
+            position = event.change().position();
+            if (filter.accepts(event.change())) {
+                write(out, "id: " + event.cursor() + "\ndata: ");
+                out.writeBytes(event.json());
+                write(out, "\n\n");
+            }
+            if (out.size() >= ChangeHub.STEP_BYTES) {
+                break;
+            }
+        }
+        return !step.isEmpty();
+    }
+
+    private static void write(ByteArrayOutputStream out, String text) {
+        out.writeBytes(text.getBytes(UTF_8));
+    }
+}
