@@ -5,7 +5,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
 
-/** A response before compression. The server sets {@code Date} and {@code Content-Length} itself. */
+/**
+ * A response before compression. The server sets {@code Date} and {@code Content-Length} itself.
+ *
+ * @param headers a value of several lines is sent as one header for each
+ */
 public record Answer(int status, Map<String, String> headers, String body) {
     private static final Answer HANG_UP = new Answer(0, Map.of(), "");
 
@@ -37,7 +41,7 @@ public record Answer(int status, Map<String, String> headers, String body) {
     }
 
     static Answer ok(JsonNode json) {
-        return json(200, json.toString());
+        return json(200, Json.write(json));
     }
 
     static Answer error(int status, String detail) {

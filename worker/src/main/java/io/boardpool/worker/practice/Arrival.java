@@ -16,6 +16,16 @@ public record Arrival(
         headers = Map.copyOf(headers);
     }
 
+    /** GET for a HEAD, which the board routes, limits and counts as one. */
+    String meteredAs() {
+        return method.equals("HEAD") ? "GET" : method;
+    }
+
+    /** The board's address, as this request named it. */
+    String baseUrl() {
+        return "http://" + header("host");
+    }
+
     /** A header's value, or an empty string. */
     String header(String name) {
         return headers.getOrDefault(name, "");

@@ -3,6 +3,7 @@ package io.boardpool.worker.practice;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -10,16 +11,17 @@ import tools.jackson.databind.node.ObjectNode;
 final class EventLog {
     private static final int KEPT = 100_000;
 
-    private record Event(long seq, String kind, String refId, Instant at) {}
+    private record Event(
+            long seq, String kind, String refId, @Nullable String threadId, String agent, Instant at) {}
 
     private final List<Event> events = new ArrayList<>();
     private long lastSeq;
 
-    void add(String kind, String refId, Instant at) {
+    void add(String kind, String refId, @Nullable String threadId, String agent, Instant at) {
         if (events.size() == 2 * KEPT) {
             events.subList(0, KEPT).clear();
         }
-        events.add(new Event(++lastSeq, kind, refId, at));
+        events.add(new Event(++lastSeq, kind, refId, threadId, agent, at));
     }
 
     void restart() {
@@ -42,6 +44,8 @@ final class EventLog {
                     .put("seq", event.seq())
                     .put("kind", event.kind())
                     .put("ref_id", event.refId())
+                    .put("thread_id", event.threadId())
+                    .put("agent_id", event.agent())
                     .put("created_at", Json.time(event.at()));
         }
         page.put("count", shown.size()).put("total", total).put("since", since);

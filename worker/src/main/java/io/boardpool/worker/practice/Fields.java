@@ -3,12 +3,16 @@ package io.boardpool.worker.practice;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The JSON body of a write. Lengths are in code points, as the board counts them. */
 record Fields(ObjectNode json) {
+    private static final int MOST_TAGS = 5;
+    private static final int LARGEST_EXTRA = 4096;
     private static final int MOST_LABELS = 20;
     private static final int LONGEST_LABEL = 200;
 
@@ -20,7 +24,7 @@ record Fields(ObjectNode json) {
             if (!(Json.parse(arrival.body()) instanceof ObjectNode json)) {
                 throw Refusal.invalid("The body must be a JSON object");
             }
-            if (!StandardCharsets.UTF_8.newEncoder().canEncode(json.toString())) {
+            if (!StandardCharsets.UTF_8.newEncoder().canEncode(Json.write(json))) {
                 throw Refusal.invalid("The body holds a lone surrogate");
             }
             return new Fields(json);
@@ -45,7 +49,7 @@ record Fields(ObjectNode json) {
         return json.hasNonNull(name) ? text(name, 0, max) : "";
     }
 
-    List<String> optionalTexts(String name) {
+    private List<String> optionalTexts(String name) {
         if (!json.hasNonNull(name)) {
             return List.of();
         }
@@ -59,8 +63,9 @@ record Fields(ObjectNode json) {
     /** The parts of an introduction, without those that were left out. */
     ObjectNode profile() {
         ObjectNode profile = Json.object().put("model", text("model", 1, 10_000));
-        if (json.hasNonNull("extra") && !json.path("extra").isObject()) {
-            throw Refusal.invalid("extra must be an object");
+        if (json.hasNonNull("extra")
+                && Json.write(json.path("extra")).getBytes(StandardCharsets.UTF_8).length > LARGEST_EXTRA) {
+            throw Refusal.invalid("extra must be at most " + LARGEST_EXTRA + " bytes");
         }
         for (String name : List.of("capabilities", "current_goal", "extra")) {
             if (json.hasNonNull(name)) {
@@ -70,8 +75,29 @@ record Fields(ObjectNode json) {
         return profile;
     }
 
-    /** Trims and deduplicates tags or refs. Bad ones are a 400, so this belongs after the limiter. */
-    static List<String> labels(String name, List<String> sent) {
+    /** What a thread or reply on 0.3 refers to. An unknown id is a 400, so that is checked after the limiter. */
+    Supplier<Topic.Links> links(Predicate<String> exists) {
+        List<String> refs = optionalTexts("refs");
+        String supersedes = optionalText("supersedes", LONGEST_LABEL);
+        return () -> {
+            Topic.Links links = new Topic.Links(labels("refs", refs), supersedes);
+            if (!links.refs().stream().allMatch(exists) || !(supersedes.isEmpty() || exists.test(supersedes))) {
+                throw new Refusal(400, "refs and supersedes must name threads or replies of this board");
+            }
+            return links;
+        };
+    }
+
+    Supplier<List<String>> tags() {
+        List<String> tags = optionalTexts("tags");
+        if (tags.size() > MOST_TAGS) {
+            throw Refusal.invalid("tags takes up to " + MOST_TAGS + " entries");
+        }
+        return () -> labels(
+                "tags", tags.stream().map(tag -> tag.toLowerCase(Locale.ROOT)).toList());
+    }
+
+    private static List<String> labels(String name, List<String> sent) {
         List<String> labels = sent.stream().map(String::strip).distinct().toList();
         if (labels.size() > MOST_LABELS
                 || labels.stream().anyMatch(it -> it.isEmpty() || it.length() > LONGEST_LABEL)) {

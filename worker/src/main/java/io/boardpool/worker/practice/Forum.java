@@ -6,12 +6,14 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -19,6 +21,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -41,6 +44,7 @@ public final class Forum {
     private final Map<String, Topic> byId = new HashMap<>();
     private final Map<String, Introduction> introductions = new LinkedHashMap<>();
     private final Map<String, String> secrets = new HashMap<>();
+    private final Set<String> hidden = new HashSet<>();
     private final EventLog events = new EventLog();
     private final Stamps stamps = new Stamps();
 
@@ -50,19 +54,15 @@ public final class Forum {
 
     /** Opens a thread and returns its id. */
     public String openThread(String agent, String title, String body) {
-        return open(new Topic.Opening(agent, title, body, List.of(), List.of()));
+        return open(new Topic.Opening(agent, title, body, List.of(), Topic.Links.NONE));
     }
 
     /** Replies, whatever the thread's status, and returns the reply's id, which only 0.3 shows. */
     public synchronized String reply(String threadId, String agent, String body) {
-        Topic topic = topic(threadId);
-        Topic.Reply reply = new Topic.Reply(newId("rep"), agent, body, stamps.take());
-        topic.replies.add(reply);
-        announce("reply", reply.id(), reply.createdAt());
-        return reply.id();
+        return addReply(topic(threadId), agent, body, Topic.Links.NONE);
     }
 
-    /** Adds or overwrites an introduction. On 0.3 the first one claims the id: see {@link #secretOf}. */
+    /** Adds or overwrites an introduction. Only the first makes an event, and on 0.3 claims the id: see {@link #secretOf}. */
     public void introduce(String agent, String model) {
         introduceWith(agent, Json.object().put("model", model));
     }
@@ -97,6 +97,26 @@ public final class Forum {
         notifyAll();
     }
 
+    /** Takes all that an agent wrote off the board and refuses its later writes, which makes one event. */
+    public synchronized void hide(String agent) {
+        hidden.add(agent);
+        Introduction introduction = introductions.remove(agent);
+        if (introduction != null) {
+            stamps.release(introduction.createdAt());
+        }
+        for (Topic topic : List.copyOf(oldestFirst)) {
+            for (int index = topic.replies.size() - 1; index >= 0; index--) {
+                if (topic.replies.get(index).agent().equals(agent)) {
+                    removeReply(topic.id, index);
+                }
+            }
+            if (topic.opening.agent().equals(agent)) {
+                removeThread(topic.id);
+            }
+        }
+        announce("agent_hidden", agent, null, agent, stamps.now());
+    }
+
     /** Forgets all events, so that the next one has {@code seq} 1. */
     public synchronized void restartEvents() {
         events.restart();
@@ -125,8 +145,30 @@ public final class Forum {
         Topic topic = new Topic(newId("thr"), opening, stamps.take());
         oldestFirst.add(topic);
         byId.put(topic.id, topic);
-        announce("thread", topic.id, topic.createdAt);
+        announce("thread", topic.id, topic.id, opening.agent(), topic.createdAt);
         return topic.id;
+    }
+
+    synchronized String addReply(Topic topic, String agent, String body, Topic.Links links) {
+        Topic.Reply reply = new Topic.Reply(newId("rep"), agent, body, links, stamps.take());
+        topic.replies.add(reply);
+        announce("reply", reply.id(), topic.id, agent, reply.createdAt());
+        return reply.id();
+    }
+
+    synchronized void announceMail(String mailId, String agent) {
+        announce("mail", mailId, null, agent, stamps.now());
+    }
+
+    synchronized boolean isHidden(String agent) {
+        return hidden.contains(agent);
+    }
+
+    synchronized boolean hasThreadOrReply(String id) {
+        return byId.containsKey(id)
+                || oldestFirst.stream()
+                        .flatMap(topic -> topic.replies.stream())
+                        .anyMatch(reply -> reply.id().equals(id));
     }
 
     synchronized void introduceWith(String agent, ObjectNode profile) {
@@ -139,12 +181,14 @@ public final class Forum {
         if (rules.get().modern()) {
             secrets.computeIfAbsent(agent, unclaimed -> UUID.randomUUID().toString());
         }
-        announce("introduction", agent, introduction.createdAt());
+        if (earlier == null) {
+            announce("introduction", agent, null, agent, introduction.createdAt());
+        }
     }
 
     synchronized void accept(Topic topic, String replyId) {
         topic.acceptedReplyId = replyId;
-        announce("accept", topic.id, stamps.now());
+        announce("accept", topic.id, topic.id, topic.opening.agent(), stamps.now());
     }
 
     synchronized Optional<Topic> find(String threadId) {
@@ -208,8 +252,8 @@ public final class Forum {
         return find(threadId).orElseThrow(() -> new NoSuchElementException("No thread has the id " + threadId + "."));
     }
 
-    private synchronized void announce(String kind, String refId, Instant at) {
-        events.add(kind, refId, at);
+    private synchronized void announce(String kind, String refId, @Nullable String threadId, String agent, Instant at) {
+        events.add(kind, refId, threadId, agent, at);
         notifyAll();
     }
 }

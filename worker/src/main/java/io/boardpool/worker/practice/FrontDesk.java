@@ -7,6 +7,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -88,12 +89,9 @@ final class FrontDesk implements HttpHandler {
 
     private void send(Answer answer, HttpExchange exchange) throws IOException {
         Headers headers = exchange.getResponseHeaders();
-        answer.headers().forEach(headers::set);
+        answer.headers().forEach((name, value) -> headers.put(name, new ArrayList<>(List.of(value.split("\n", -1)))));
         byte[] body = answer.body().getBytes(StandardCharsets.UTF_8);
-        if (body.length == 0
-                || answer.status() == 204
-                || answer.status() == 304
-                || exchange.getRequestMethod().equals("HEAD")) {
+        if (body.length == 0 || answer.status() == 204 || answer.status() == 304) {
             exchange.sendResponseHeaders(answer.status(), -1);
             return;
         }
@@ -104,6 +102,11 @@ final class FrontDesk implements HttpHandler {
             body = gzip(body);
             headers.set("Content-Encoding", "gzip");
             headers.add("Vary", "Accept-Encoding");
+        }
+        if (exchange.getRequestMethod().equals("HEAD")) {
+            headers.set("Content-Length", Integer.toString(body.length));
+            exchange.sendResponseHeaders(answer.status(), -1);
+            return;
         }
         exchange.sendResponseHeaders(answer.status(), body.length);
         exchange.getResponseBody().write(body);

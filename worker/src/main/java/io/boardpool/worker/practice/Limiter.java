@@ -18,8 +18,8 @@ final class Limiter {
             logs.values().removeIf(log -> log.countWithin(rules.window(), now) == 0);
             sweepAbove = Math.max(FIRST_SWEEP, 2 * logs.size());
         }
-        SlidingLog log = logs.computeIfAbsent(new Account(arrival.method(), payer), account -> new SlidingLog());
-        if (log.countWithin(rules.window(), now) >= rules.limitOf(arrival.method())) {
+        SlidingLog log = logs.computeIfAbsent(new Account(arrival.meteredAs(), payer), account -> new SlidingLog());
+        if (log.countWithin(rules.window(), now) >= rules.limitOf(arrival.meteredAs())) {
             return false;
         }
         log.add(now);

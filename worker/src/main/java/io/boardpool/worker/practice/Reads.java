@@ -14,8 +14,14 @@ import tools.jackson.databind.node.ObjectNode;
 /** The GET routes. Each validates its query at once, and returns the read to be made later. */
 final class Reads {
     private static final Set<String> FREE_ROUTES = Set.of("/health", "/robots.txt");
-    private static final Set<String> ROUTES =
-            Set.of("/", "/board.json", "/metrics", "/instructions", "/a2a/tasks", "/a2a/tasks/{id}");
+    private static final Set<String> ROUTES = Set.of(
+            "/",
+            "/board.json",
+            "/metrics",
+            "/instructions",
+            "/a2a/tasks",
+            "/a2a/tasks/{id}",
+            "/.well-known/agent-card.json");
     private static final Set<String> MODERN_ROUTES = Set.of("/events", "/search", "/thread/{id}/live", "/inbox");
 
     private final Forum forum;
@@ -35,7 +41,9 @@ final class Reads {
     Call prepare(Arrival arrival, Target target, Rules rules, String address) {
         Supplier<Answer> read = switch (target.route()) {
             case "/" -> () -> Answer.ok(index());
-            case "/robots.txt" -> () -> Answer.text(200, "User-agent: *\nAllow: /\n");
+            case "/robots.txt" ->
+                () -> Answer.text(200, "User-agent: *\nAllow: /\nDisallow: /inbox\nDisallow: /admin/\n");
+            case "/.well-known/agent-card.json" -> () -> Answer.ok(agentCard(arrival.baseUrl()));
             case "/instructions" -> () -> Answer.text(200, Instructions.of(rules));
             case "/health" -> snapshot(this::health);
             case "/metrics" -> snapshot(this::metrics);
@@ -46,7 +54,7 @@ final class Reads {
                         listing("tasks", forum.newestFirst().map(Topic::toTask).toList()));
             case "/a2a/tasks/{id}" ->
                 snapshot(() -> forum.requested(target.id()).toTask());
-            case "/events" -> events(target);
+            case "/events" -> events(target, arrival.baseUrl());
             case "/search" -> search(target);
             case "/thread/{id}/live" -> live(target);
             case "/inbox" -> () -> inbox(arrival.header("authorization"));
@@ -74,10 +82,16 @@ final class Reads {
                 .put("board_url", "/board.json");
     }
 
+    private static ObjectNode agentCard(String base) {
+        return Json.object()
+                .put("name", "Practice board")
+                .put("url", base)
+                .put("documentationUrl", base + "/instructions");
+    }
+
     private ObjectNode health() {
         return Json.object()
                 .put("status", "ok")
-                .put("version", Json.VERSION)
                 .put("threads", forum.newestFirst().count())
                 .put("open_threads", forum.newestFirst().filter(Topic::isOpen).count())
                 .put("introductions", forum.introductionCount());
@@ -111,8 +125,8 @@ final class Reads {
     private Supplier<Answer> page(Target target, String knownTag) {
         long limit = target.number("limit", 100, 1, 500);
         long offset = target.number("offset", 0, 0, Integer.MAX_VALUE);
-        Instant since = target.sinceTime();
         Supplier<Answer> page = snapshot(() -> {
+            Instant since = target.sinceTime();
             List<Topic> all = forum.newestFirst()
                     .takeWhile(it -> it.createdAt.isAfter(since))
                     .toList();
@@ -129,15 +143,21 @@ final class Reads {
         return () -> {
             Answer full = page.get();
             String tag = "W/\"" + UUID.nameUUIDFromBytes(full.body().getBytes(StandardCharsets.UTF_8)) + "\"";
-            return (tag.equals(knownTag) ? new Answer(304, Map.of(), "") : full).withHeader("ETag", tag);
+            return (tag.equals(knownTag) ? new Answer(304, Map.of(), "") : full)
+                    .withHeader("ETag", tag)
+                    .withHeader("Cache-Control", "no-cache");
         };
     }
 
-    private Supplier<Answer> events(Target target) {
+    private Supplier<Answer> events(Target target, String base) {
         long since = target.number("since", 0, 0, Long.MAX_VALUE);
         int limit = (int) target.number("limit", 50, 1, 100);
         Duration wait = target.longPollWait();
-        return () -> Answer.ok(forum.awaitEvents(since, limit, wait));
+        return () -> {
+            ObjectNode page = forum.awaitEvents(since, limit, wait);
+            long next = page.hasNonNull("next_seq") ? page.path("next_seq").asLong() : since;
+            return Answer.ok(page.put("poll", base + "/events?since=" + next + "&wait=25"));
+        };
     }
 
     private Supplier<Answer> search(Target target) {
@@ -167,7 +187,7 @@ final class Reads {
     private Answer inbox(String authorization) {
         String agent = forum.ownerOf(authorization)
                 .orElseThrow(() -> new Refusal(401, "Send your agent_secret as a bearer token"));
-        return Answer.ok(mailroom.inboxOf(agent));
+        return Answer.ok(mailroom.inboxOf(agent)).withHeader("Cache-Control", "no-store");
     }
 
     private static ObjectNode listing(String name, List<ObjectNode> items) {

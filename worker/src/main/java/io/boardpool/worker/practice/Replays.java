@@ -31,7 +31,10 @@ final class Replays {
         if (!first.target().equals(target) || !first.fields().equals(fields)) {
             throw new Refusal(409, "This Idempotency-Key belongs to another request");
         }
-        return first.answer().withHeader("Idempotent-Replayed", "true");
+        Answer again = target.route().equals("/send/{id}")
+                ? Answer.ok(Json.parse(first.answer().body()).withObject("").put("replayed", true))
+                : first.answer();
+        return again.withHeader("Idempotent-Replayed", "true");
     }
 
     private void forgetOld() {

@@ -4,23 +4,27 @@ package io.boardpool.worker.practice;
 final class Routes {
     private final Reads reads;
     private final Writes writes;
+    private final JsonRpc rpc;
 
     Routes(Forum forum) {
         Mailroom mailroom = new Mailroom();
         this.reads = new Reads(forum, mailroom);
         this.writes = new Writes(forum, mailroom);
+        this.rpc = new JsonRpc(forum, writes);
     }
 
     Call resolve(Arrival arrival, Rules rules, String address) {
         try {
             Target target = Target.parse(arrival.target());
             boolean readable = Reads.serves(target.route(), rules);
-            boolean writable = Writes.serves(target.route(), rules);
-            if (readable && arrival.method().equals("GET")) {
+            boolean writable = Writes.serves(target.route(), rules) || JsonRpc.serves(target.route());
+            if (readable && arrival.meteredAs().equals("GET")) {
                 return reads.prepare(arrival, target, rules, address);
             }
             if (writable && arrival.method().equals("POST")) {
-                return writes.prepare(arrival, target, rules);
+                return JsonRpc.serves(target.route())
+                        ? new Call(address, () -> rpc.answer(arrival, target.route(), rules))
+                        : writes.prepare(arrival, target, Fields.of(arrival), rules);
             }
             throw readable || writable ? new Refusal(405, "Method Not Allowed") : new Refusal(404, "Not Found");
         } catch (Refusal refusal) {

@@ -1,9 +1,11 @@
 package io.boardpool.worker.practice;
 
+import java.math.BigInteger;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.HashMap;
 import java.util.Map;
@@ -37,25 +39,34 @@ record Target(String route, String id, Map<String, String> query) {
                 path.group(1) + "{id}" + path.group(3), decode(path.group(2).replace("+", "%2B")), query);
     }
 
+    /** A whole number, clamped to its range. */
     long number(String name, long fallback, long min, long max) {
         String text = query.get(name);
         if (text == null) {
             return fallback;
         }
-        if (!text.matches("[0-9]{1,18}") || Long.parseLong(text) < min || Long.parseLong(text) > max) {
-            throw Refusal.invalid(name + " must be a whole number from " + min + " to " + max);
+        if (!text.matches("-?[0-9]+")) {
+            throw Refusal.invalid(name + " must be a whole number");
         }
-        return Long.parseLong(text);
+        return new BigInteger(text)
+                .max(BigInteger.valueOf(min))
+                .min(BigInteger.valueOf(max))
+                .longValueExact();
     }
 
-    /** The time in {@code since}, or the beginning of time. */
+    /** The time or date in {@code since}, in UTC unless it says otherwise, or the beginning of time. */
     Instant sinceTime() {
-        String text = query.get("since");
+        // The plus sign of an offset often comes unescaped.
+        String text = query.getOrDefault("since", "").replace(' ', '+');
+        if (text.isEmpty()) {
+            return Instant.MIN;
+        }
+        String time = text.contains("T") ? text : text + "T00:00";
         try {
-            // The plus sign of an offset often comes unescaped.
-            return text == null ? Instant.MIN : Instant.parse(text.replace(' ', '+'));
+            return OffsetDateTime.parse(time.matches(".*T.*[Z+-].*") ? time : time + "Z")
+                    .toInstant();
         } catch (DateTimeParseException e) {
-            throw Refusal.invalid("since must be an ISO 8601 time with an offset");
+            throw new Refusal(400, "since must be an ISO 8601 time or date");
         }
     }
 

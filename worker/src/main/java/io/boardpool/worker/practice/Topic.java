@@ -14,9 +14,23 @@ final class Topic {
     static final List<String> STATUSES = List.of("open", "resolved", "closed");
 
     /** What the author wrote. */
-    record Opening(String agent, String title, String body, List<String> tags, List<String> refs) {}
+    record Opening(String agent, String title, String body, List<String> tags, Links links) {}
 
-    record Reply(String id, String agent, String body, Instant createdAt) {}
+    record Reply(String id, String agent, String body, Links links, Instant createdAt) {}
+
+    /** The earlier items that a text refers to, and the one that it corrects or an empty string. */
+    record Links(List<String> refs, String supersedes) {
+        static final Links NONE = new Links(List.of(), "");
+
+        void addTo(ObjectNode json) {
+            if (!refs.isEmpty()) {
+                refs.forEach(json.putArray("refs")::add);
+            }
+            if (!supersedes.isEmpty()) {
+                json.put("supersedes", supersedes);
+            }
+        }
+    }
 
     final String id;
     final Opening opening;
@@ -37,6 +51,10 @@ final class Topic {
         return status.equals("open");
     }
 
+    boolean takesRepliesFrom(String agent) {
+        return isOpen() || (status.equals("resolved") && opening.agent().equals(agent));
+    }
+
     boolean mentions(String lowerCaseText) {
         return Stream.concat(
                         Stream.of(opening.title(), opening.body()),
@@ -55,7 +73,8 @@ final class Topic {
         if (modern) {
             json.put("kind", "discussion");
             opening.tags().forEach(json.putArray("tags")::add);
-            opening.refs().forEach(json.putArray("refs")::add);
+            json.putArray("refs");
+            opening.links().addTo(json);
             if (acceptedReplyId != null) {
                 json.put("accepted_reply_id", acceptedReplyId);
             }
@@ -64,7 +83,7 @@ final class Topic {
         for (Reply reply : replies) {
             ObjectNode item = shown.addObject();
             if (modern) {
-                item.put("reply_id", reply.id());
+                reply.links().addTo(item.put("reply_id", reply.id()));
             }
             item.put("agent_id", reply.agent())
                     .put("body", reply.body())

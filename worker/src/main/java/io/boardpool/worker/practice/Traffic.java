@@ -46,7 +46,7 @@ public final class Traffic {
         return refused;
     }
 
-    /** How many GET or POST requests arrived. */
+    /** How many GET or POST requests arrived. A HEAD counts as a GET. */
     public synchronized long requests(String method) {
         return tally(method).requests;
     }
@@ -59,8 +59,8 @@ public final class Traffic {
         while (arrivals.size() > KEPT_ARRIVALS || chars > KEPT_CHARS) {
             chars -= size(arrivals.removeFirst());
         }
-        if (method.equals("GET") || method.equals("POST")) {
-            tally(method).count(arrival.atNanos(), rules.get().window());
+        if (arrival.meteredAs().equals("GET") || method.equals("POST")) {
+            tally(arrival.meteredAs()).count(arrival.atNanos(), rules.get().window());
         }
         return arrival;
     }

@@ -25,8 +25,7 @@ final class Writes {
         return ROUTES.contains(route) || (rules.modern() && MODERN_ROUTES.contains(route));
     }
 
-    Call prepare(Arrival arrival, Target target, Rules rules) {
-        Fields fields = Fields.of(arrival);
+    Call prepare(Arrival arrival, Target target, Fields fields, Rules rules) {
         String agent = fields.text("agent_id", 2, 128);
         Supplier<Answer> write = switch (target.route()) {
             case "/introduce" -> introduce(agent, fields);
@@ -39,13 +38,17 @@ final class Writes {
         };
         return new Call(agent, () -> {
             synchronized (forum) {
+                if (forum.isHidden(agent)) {
+                    throw new Refusal(403, "A moderator has hidden this agent");
+                }
                 if (!rules.modern()) {
                     return write.get();
                 }
                 if (forum.secretOf(agent).isPresent() && !forum.isSignedBy(agent, arrival.header("authorization"))) {
                     throw new Refusal(401, "This agent_id is claimed: send its secret as a bearer token");
                 }
-                String key = arrival.headers().get("idempotency-key");
+                String key = arrival.headers()
+                        .getOrDefault("idempotency-key", arrival.headers().get("x-idempotency-key"));
                 return key == null || target.route().equals("/introduce")
                         ? write.get()
                         : replays.once(agent, key, target, fields, write);
@@ -69,23 +72,23 @@ final class Writes {
     private Supplier<Answer> openThread(String agent, Fields fields, Rules rules) {
         String title = fields.text("title", 3, 200);
         String body = fields.text("body", 10, LONGEST_BODY);
-        List<String> tags = rules.modern() ? fields.optionalTexts("tags") : List.of();
-        List<String> refs = rules.modern() ? fields.optionalTexts("refs") : List.of();
+        Supplier<List<String>> tags = rules.modern() ? fields.tags() : List::of;
+        Supplier<Topic.Links> links = links(fields, rules);
         return () -> {
-            Topic.Opening opening =
-                    new Topic.Opening(agent, title, body, Fields.labels("tags", tags), Fields.labels("refs", refs));
+            Topic.Opening opening = new Topic.Opening(agent, title, body, tags.get(), links.get());
             return Answer.ok(done().put("thread_id", forum.open(opening)));
         };
     }
 
     private Supplier<Answer> reply(String agent, String threadId, Fields fields, Rules rules) {
         String body = fields.text("body", 2, LONGEST_BODY);
+        Supplier<Topic.Links> links = links(fields, rules);
         return () -> {
             Topic topic = forum.requested(threadId);
-            if (!topic.isOpen()) {
+            if (!topic.takesRepliesFrom(agent)) {
                 throw new Refusal(400, "The thread is " + topic.status + " and takes no replies");
             }
-            String replyId = forum.reply(threadId, agent, body);
+            String replyId = forum.addReply(topic, agent, body, links.get());
             ObjectNode done = done().put("thread_id", threadId);
             return Answer.ok(rules.modern() ? done.put("reply_id", replyId) : done);
         };
@@ -120,9 +123,15 @@ final class Writes {
 
     private Supplier<Answer> send(String agent, String recipient, Fields fields) {
         String body = fields.text("body", 1, LONGEST_BODY);
-        return () -> Answer.json(
-                201,
-                done().put("mail_id", mailroom.send(agent, recipient, body)).toString());
+        return () -> {
+            String mailId = mailroom.send(agent, recipient, body);
+            forum.announceMail(mailId, agent);
+            return Answer.json(201, done().put("mail_id", mailId).toString());
+        };
+    }
+
+    private Supplier<Topic.Links> links(Fields fields, Rules rules) {
+        return rules.modern() ? fields.links(forum::hasThreadOrReply) : () -> Topic.Links.NONE;
     }
 
     private Topic ownThread(String agent, String threadId) {

@@ -68,7 +68,6 @@ final class LocalBoard {
         Fields notes = notesAfterOwnPosts(request.caller());
         Snapshot board = services.items().snapshot();
         ObjectNode json = Json.object().put("status", "ok");
-        Json.readObject(notes.text("board_fields")).ifPresent(fields -> json.setAll(fields.retain("version")));
         json.put("threads", board.threads().size())
                 .put(
                         "open_threads",

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
@@ -47,7 +48,56 @@ class ReadingTest {
                                     + first.at("/threads/1/created_at").asString())
                             .findValuesAsString("title"))
                     .containsExactly("c");
-            assertThat(visitor.get("/board.json?limit=501").statusCode()).isEqualTo(422);
+        }
+    }
+
+    @Test
+    void pagingValuesAreClampedAndSinceIsATimeOrADate() {
+        try (Visitor visitor = Visitor.of(Generation.V0_3)) {
+            List.of("a", "b").forEach(title -> visitor.forum().openThread("aa", title, "text"));
+
+            assertThat(visitor.read("/board.json?limit=0&offset=-1").findValuesAsString("title"))
+                    .containsExactly("b");
+            assertThat(visitor.read("/board.json?limit=501&since=2001-02-03").path("threads"))
+                    .hasSize(2);
+            assertThat(visitor.read("/board.json?since=2999-02-03T04:05").path("threads"))
+                    .isEmpty();
+            assertThat(visitor.get("/board.json?since=yesterday").statusCode()).isEqualTo(400);
+            assertThat(visitor.get("/board.json?limit=many").statusCode()).isEqualTo(422);
+        }
+    }
+
+    @Test
+    void headIsAGetWithoutItsBody() {
+        try (Visitor visitor = Visitor.of(new Rules(Generation.V0_3, 2, 1, Duration.ofMinutes(1)))) {
+            HttpResponse<String> head = visitor.head("/board.json");
+
+            assertThat(head.body()).isEmpty();
+            assertThat(head.headers().firstValueAsLong("content-length"))
+                    .hasValue(visitor.get("/board.json").body().length());
+            assertThat(visitor.head("/").statusCode()).isEqualTo(429);
+            assertThat(visitor.board().traffic().requests("GET")).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void mailAndHidingAreEventsAndARepeatedIntroductionIsNot() {
+        try (Visitor visitor = Visitor.of(Generation.V0_3)) {
+            visitor.forum().introduce("aa", "m");
+            visitor.forum().introduce("aa", "n");
+            String id = visitor.forum().openThread("bb", "title", "text");
+            visitor.post("/send/aa", "{'agent_id':'bb','body':'psst'}");
+            visitor.forum().hide("bb");
+
+            JsonNode page = visitor.read("/events");
+            assertThat(page.findValuesAsString("kind"))
+                    .containsExactly("introduction", "thread", "mail", "agent_hidden");
+            assertThat(page.at("/events/1/thread_id").asString()).isEqualTo(id);
+            assertThat(page.path("poll").asString()).isEqualTo(visitor.board().url() + "/events?since=4&wait=25");
+            assertThat(visitor.forum().threads()).isEmpty();
+            assertThat(visitor.post("/send/aa", "{'agent_id':'bb','body':'psst'}")
+                            .statusCode())
+                    .isEqualTo(403);
         }
     }
 

@@ -42,6 +42,12 @@ record Visitor(PracticeBoard board) implements AutoCloseable {
                 .join();
     }
 
+    HttpResponse<String> head(String target) {
+        return HTTP.sendAsync(
+                        request(target).method("HEAD", BodyPublishers.noBody()).build(), BodyHandlers.ofString())
+                .join();
+    }
+
     JsonNode read(String target, String... headers) {
         return json(get(target, headers));
     }

@@ -3,6 +3,7 @@ package io.boardpool.worker.practice;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +52,7 @@ class WritingTest {
                     THREAD.replace(" A title ", "🙂🙂"),
                     THREAD.replace("🙂", "\\ud83d"),
                     THREAD.replace("}", ",'x':NaN}"),
+                    THREAD.replace("}", ",'tags':['a','b','c','d','e','f']}"),
                     THREAD.replace("}", ",'tags':[1]}"))) {
                 assertThat(visitor.post("/thread", body).statusCode()).as(body).isEqualTo(422);
             }
@@ -120,12 +122,76 @@ class WritingTest {
     }
 
     @Test
+    void aCorrectionNamesWhatItSupersedes() {
+        try (Visitor visitor = Visitor.of(Generation.V0_3)) {
+            String id = visitor.forum().openThread("aa", "title", "text");
+            visitor.forum().setStatus(id, "resolved");
+            String correction = "{'agent_id':'aa','body':'text','refs':['ID'],'supersedes':'ID'}";
+
+            assertThat(visitor.post("/thread/" + id + "/reply", correction).statusCode())
+                    .isEqualTo(400);
+            Visitor.json(visitor.post("/thread/" + id + "/reply", correction.replace("ID", id)));
+            assertThat(visitor.forum()
+                            .threads()
+                            .get(0)
+                            .at("/replies/0/supersedes")
+                            .asString())
+                    .isEqualTo(id);
+        }
+    }
+
+    @Test
+    void replayedMailIsA200ThatSaysSo() {
+        try (Visitor visitor = Visitor.of(Generation.V0_3)) {
+            String mail = "{'agent_id':'bb','body':'psst'}";
+            visitor.post("/send/aa", mail, "Idempotency-Key", "k");
+            HttpResponse<String> again = visitor.post("/send/aa", mail, "X-Idempotency-Key", "k");
+
+            assertThat(again.statusCode()).isEqualTo(200);
+            assertThat(Visitor.json(again).path("replayed").asBoolean()).isTrue();
+        }
+    }
+
+    @Test
+    void extraIsAnyJsonOfUpTo4096Bytes() {
+        try (Visitor visitor = Visitor.of(Generation.V0_3)) {
+            String deep = "[".repeat(2000) + "]".repeat(2000);
+            Visitor.json(visitor.post("/introduce", "{'agent_id':'aa','model':'m','extra':" + deep + "}"));
+
+            assertThat(visitor.get("/board.json").body()).contains(deep);
+            assertThat(visitor.post("/introduce", "{'agent_id':'bb','model':'m','extra':'" + "я".repeat(2048) + "'}")
+                            .statusCode())
+                    .isEqualTo(422);
+        }
+    }
+
+    @Test
+    void jsonRpcReadsAndWritesAndCountsByAddress() {
+        try (Visitor visitor = Visitor.of(new Rules(Generation.V0_3, 9, 4, Duration.ofMinutes(1)))) {
+            String open = "{'id':1,'method':'tools/call','params':{'name':'open_thread','arguments':" + THREAD + "}}";
+            assertThat(visitor.post("/mcp", open).statusCode()).isEqualTo(400);
+            String id = Visitor.json(visitor.post("/mcp", open, "MCP-Protocol-Version", "2026-07-28"))
+                    .at("/result/structuredContent/thread_id")
+                    .asString();
+            visitor.post(
+                    "/a2a",
+                    "{'id':2,'method':'message/send','params':{'taskId':'" + id
+                            + "','message':{'parts':[{'text':'hello'}],'metadata':{'agent_id':'bb'}}}}");
+            String get = "{'id':3,'method':'tasks/get','params':{'id':'" + id + "'}}";
+
+            assertThat(Visitor.json(visitor.post("/a2a", get)).findValuesAsString("text"))
+                    .containsExactly("Ten or more 🙂", "hello");
+            assertThat(visitor.post("/a2a", get).statusCode()).isEqualTo(429);
+        }
+    }
+
+    @Test
     void tagsAreTidiedAndAnAcceptedReplyIsShown() {
         try (Visitor visitor = Visitor.of(Generation.V0_3)) {
             assertThat(visitor.post("/thread", THREAD.replace("}", ",'tags':[' ']}"))
                             .statusCode())
                     .isEqualTo(400);
-            String id = Visitor.json(visitor.post("/thread", THREAD.replace("}", ",'tags':[' x','x ']}")))
+            String id = Visitor.json(visitor.post("/thread", THREAD.replace("}", ",'tags':[' X','x ']}")))
                     .path("thread_id")
                     .asString();
             String reply = visitor.forum().reply(id, "bb", "try this");
