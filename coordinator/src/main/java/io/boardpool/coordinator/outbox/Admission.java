@@ -23,7 +23,7 @@ public record Admission(
     public enum Mark {
         /** The same value makes a duplicate if the digest is the same too, and is an error if not. */
         KEY,
-        /** The same value within a day makes a duplicate. */
+        /** The same value within a day makes a duplicate if the digest is the same too. */
         TEXT,
         /** The same value makes a duplicate if the digest is that of the last post with it. */
         INTRODUCTION,

@@ -15,6 +15,7 @@ public final class Doubts {
      * A post in doubt.
      *
      * @param introduced whether the pool has this agent's secret, or has introduced it before
+     * @param twinResponse the board's answer to an earlier post with the same text and other fields; or empty
      */
     public record Doubt(
             String id,
@@ -23,7 +24,8 @@ public final class Doubts {
             String body,
             long submittedMs,
             long checkAfterMs,
-            boolean introduced) {}
+            boolean introduced,
+            String twinResponse) {}
 
     /** What the board showed. */
     public enum Finding {
@@ -57,7 +59,8 @@ public final class Doubts {
                         post.text("body"),
                         post.number("submitted_ms"),
                         post.number("check_after_ms"),
-                        post.has("introduced")))
+                        post.has("introduced"),
+                        post.text("twin_response")))
                 .sorted(Comparator.comparing(Doubt::id, Inbox.BY_AGE))
                 .toList();
     }

@@ -7,7 +7,6 @@ import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Script;
 import java.math.BigInteger;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -46,7 +45,9 @@ public final class Inbox {
 
     /** The first few entries. */
     public List<Entry> peek() {
-        return peek("-", LARGEST_BODY);
+        return redis.run(PEEK, new Args().with("longest", LARGEST_BODY)).rows().stream()
+                .map(Inbox::entry)
+                .toList();
     }
 
     /** Returns false if another worker got there first. */
@@ -81,14 +82,6 @@ public final class Inbox {
                 .is("gone");
     }
 
-    List<String> ids() {
-        List<String> ids = new ArrayList<>();
-        for (List<Entry> step = peek("-", 0); !step.isEmpty(); step = peek("(" + ids.get(ids.size() - 1), 0)) {
-            step.forEach(entry -> ids.add(entry.id()));
-        }
-        return ids;
-    }
-
     private boolean run(Args args, String id, String agent, String path, String key) {
         return !redis.run(
                         ADMIT,
@@ -97,12 +90,6 @@ public final class Inbox {
                                 .with("path", path)
                                 .with("key", key))
                 .is("gone");
-    }
-
-    private List<Entry> peek(String from, int longest) {
-        return redis.run(PEEK, new Args().with("from", from).with("longest", longest)).rows().stream()
-                .map(Inbox::entry)
-                .toList();
     }
 
     private static Entry entry(Fields row) {

@@ -5,22 +5,22 @@ import io.boardpool.common.internal.Forms;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.Reply;
 import io.boardpool.coordinator.redis.Script;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The outbox as agents and operators use it. None of this needs a worker to be up. */
 public final class Outbox {
     private static final Script SUBMIT = Script.load("outbox/submit");
     private static final Script FIND = Script.load("outbox/find");
+    private static final Script OPEN = Script.load("outbox/open");
     private static final Script RETRY = Script.load("outbox/retry");
     private static final Script CANCEL = Script.load("outbox/cancel");
     private static final Pattern ID = Pattern.compile("[0-9]{1,18}-[0-9]{1,18}");
@@ -35,6 +35,13 @@ public final class Outbox {
         UNCHANGED,
         MISSING
     }
+
+    /**
+     * The start of a listing.
+     *
+     * @param total how many posts the whole listing has
+     */
+    public record Page(List<PostReport> posts, long total) {}
 
     private final Redis redis;
 
@@ -70,7 +77,8 @@ public final class Outbox {
     public Optional<String> takeAnswer(String id) {
         String key = redis.key(Key.HANDOFF) + id;
         String answer = redis.call(commands -> commands.hget(key, "answer"));
-        redis.call(commands -> commands.del(key));
+        // The rest of the handoff stays: a post in doubt needs its caller's secret for the next attempt.
+        redis.call(commands -> commands.hdel(key, "answer"));
         return Optional.ofNullable(answer);
     }
 
@@ -98,22 +106,36 @@ public final class Outbox {
         return find(id, new Args().with("place", true));
     }
 
-    /** The posts that are unfinished or kept for a person, oldest first. */
-    public List<PostReport> open() {
-        // In the order that posts travel, so that one on the move is not missed.
-        Set<String> ids = new LinkedHashSet<>(new Inbox(redis).ids());
-        for (Key set : List.of(Key.UNFINISHED, Key.ATTENTION)) {
-            ids.addAll(redis.call(commands -> commands.zrange(redis.key(set), 0, -1)));
-        }
-        List<String> all = List.copyOf(ids);
-        List<PostReport> reports = new ArrayList<>();
-        for (int from = 0; from < all.size(); from += STEP) {
-            Args step = new Args()
-                    .add(all.subList(from, Math.min(from + STEP, all.size())).toArray());
-            redis.run(FIND, step).rows().forEach(row -> reports.add(PostReport.of(row)));
-        }
-        reports.sort(Comparator.comparing(report -> report.result().id(), Inbox.BY_AGE));
-        return reports;
+    /**
+     * The oldest of the posts that are unfinished or kept for a person, at a cost that follows {@code most}. An agent's
+     * posts are looked for only in the first hundred entries of the inbox.
+     *
+     * @param agent empty for all agents
+     */
+    public Page open(String agent, int most) {
+        Reply reply = list(agent, null, most);
+        return new Page(
+                reply.rows().stream().map(PostReport::of).toList(),
+                reply.fields().number("total"));
+    }
+
+    /** Shows all posts that are unfinished or kept for a person, oldest first, in short steps. */
+    public void forEachOpen(String agent, Consumer<PostReport> action) {
+        String after = null;
+        do {
+            Reply reply = list(agent, after, STEP);
+            reply.rows().forEach(row -> action.accept(PostReport.of(row)));
+            after = reply.fields().all().get("next");
+        } while (after != null);
+    }
+
+    private Reply list(String agent, @Nullable String after, int count) {
+        return redis.run(
+                OPEN,
+                new Args()
+                        .with("agent", agent.isEmpty() ? null : agent)
+                        .with("after", after)
+                        .with("count", count));
     }
 
     public Effect retry(String id) {

@@ -9,6 +9,7 @@ import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Finds out why Redis has refused a call, and tells the log and the status. It is done here because many callers catch
@@ -56,7 +57,8 @@ final class Faults {
 
     static void log(RedisRefusedException refused) {
         if (LOGGED.allows(String.valueOf(refused.getMessage()))) {
-            LOG.error("{}. The work that needs it waits, and resumes by itself.", refused.getMessage());
+            LOG.atLevel(refused.kind() == Kind.SCRIPT_BUG ? Level.ERROR : Level.WARN)
+                    .log("{}. The work that needs it waits, and resumes by itself.", refused.getMessage());
         }
     }
 

@@ -87,8 +87,10 @@ public enum Key {
     /** Lists: as {@link #REFUSED}, for the results and for the bodies of posts that ended without any attempt. */
     UNSENT("unsent", Type.LIST),
     UNSENT_BODIES("unsent:bodies", Type.LIST),
-    /** Sorted set: {@link #ATTENTION} as "AGENT_DIGEST ID", built when an agent's posts are listed; expires. */
-    ATTENTION_INDEX("attention:index", Type.ZSET),
+    /** Sorted set: the posts of {@link #UNFINISHED} and {@link #ATTENTION} by age, for the pool and for each agent. */
+    OPEN("open", Type.ZSET),
+    /** String: the last entry of {@link #RESULTS} that {@link #OPEN} is known to reflect; expires. */
+    OPEN_THROUGH("open:through", Type.STRING),
     /** Hash, edited by operators: agent to why its posts are rejected. */
     MUTED("muted", Type.HASH),
     /** Set: the agents that the board has taken an introduction from. */

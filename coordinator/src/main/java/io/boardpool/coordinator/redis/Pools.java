@@ -11,6 +11,11 @@ import java.util.TreeSet;
 public final class Pools {
     private Pools() {}
 
+    /** Whether a worker has ever run under the name that {@code redis} was opened with. */
+    public static boolean hasRun(Redis redis) {
+        return redis.call(commands -> commands.hexists(redis.key(Key.META), "epoch"));
+    }
+
     /**
      * The names under which a worker of any release has run, sorted. It walks all keys of the database in short steps,
      * so Redis serves others meanwhile, but it is not for a loop.

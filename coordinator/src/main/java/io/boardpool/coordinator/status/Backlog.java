@@ -6,7 +6,7 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
 import java.util.List;
 
-/** A glance at the outbox. Unlike {@link Outbox#open}, it costs the same however many posts wait. */
+/** A glance at the outbox. It costs the same however many posts wait. */
 public final class Backlog {
     private final Redis redis;
     private final Outbox outbox;

@@ -1,13 +1,16 @@
 package io.boardpool.coordinator.status;
 
+import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
-import io.lettuce.core.SetArgs;
+import io.boardpool.coordinator.redis.Script;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The operator's switch. It does just what setting and deleting the key with redis-cli does. */
 public final class Pause {
+    private static final Script PAUSE = Script.load("status/pause");
+
     private final Redis redis;
 
     public Pause(Redis redis) {
@@ -16,8 +19,7 @@ public final class Pause {
 
     /** Without a length, it lasts until {@link #end}. */
     public void begin(String reason, @Nullable Duration length) {
-        SetArgs expiry = length == null ? new SetArgs() : SetArgs.Builder.px(length);
-        redis.call(commands -> commands.set(redis.key(Key.PAUSED), reason, expiry));
+        redis.run(PAUSE, new Args().with("reason", reason).with("length", length));
     }
 
     public void end() {

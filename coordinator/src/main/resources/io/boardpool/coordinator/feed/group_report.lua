@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Records what a member says. Safe to repeat, and harmless once its work was taken over or the group is gone.
 -- A: those of feed/group, and says: alive | done (with entry) | failed (with entry, attempt, reason) | gap_done | leaving
 -- Reply: noted

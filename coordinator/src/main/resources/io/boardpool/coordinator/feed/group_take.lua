@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Gives a member one piece of work: the entry that it holds, a dead member's, the group's gap, or the next event.
 -- Creates a missing group, and forgets dead members that hold nothing. Safe to repeat: the same work comes again.
 -- A: those of feed/group and feed/group_cursor

@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Turns the inbox's first entry into a post, or into its result. Safe to repeat, and to race.
 -- A: id, agent, path, key; then either malformed (the reason), or body, excerpt, digest, ttl (ms), the marks,
 --    agent_bound and total_bound

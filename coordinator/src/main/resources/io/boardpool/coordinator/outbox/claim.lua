@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Claims the next post and grants its token, with one deadline for both. On the way it ends posts whose time is
 -- up, and doubts those whose sender went silent. Safe to repeat: the same token gets the same post.
 -- A: worker, those of grant.lua, full (the caller can send no more just now)

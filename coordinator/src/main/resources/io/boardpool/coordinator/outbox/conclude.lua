@@ -1,31 +1,66 @@
 -- Gives a post its result, or sends it back to wait.
 --#include outbox/queue
 --#include outbox/marks
+--#include outbox/doubt
+--#include outbox/index
+--#include outbox/retention
 
 local RESULT_LIFE = { sent = 7 * DAY, expired = 7 * DAY, cancelled = 7 * DAY, duplicate = DAY, rejected = DAY }
 
+local KEPT_OF_A_REFUSAL = {
+  'id', 'agent', 'path', 'key', 'state', 'status', 'response', 'reason', 'duplicate_of', 'cause', 'attempts', 'submitted', 'submitted_ms',
+}
+
+local function is_refusal(post) return post.state == 'duplicate' or post.state == 'rejected' end
+
+-- Returns what it stored.
+local function store_result(post)
+  local key, kept = K.post .. post.id, post
+  if is_refusal(post) and not post.token then
+    kept = {}
+    for _, field in ipairs(KEPT_OF_A_REFUSAL) do kept[field] = post[field] end
+    redis.call('DEL', key)
+  end
+  store(key, kept)
+  if is_refusal(post) then redis.call('HDEL', key, 'body', 'excerpt') end
+  if RESULT_LIFE[post.state] then redis.call('PEXPIRE', key, RESULT_LIFE[post.state]) end
+  return kept
+end
+
+-- The caller of a post that fell into doubt was told not to send it again, so an operator's retry needs its secret.
+local function end_handoff(post)
+  local key = K.handoff .. post.id
+  if not RESULT_LIFE[post.state] and redis.call('HEXISTS', key, 'send_by_ms') == 0 then return keep_handoff(post.id) end
+  redis.call('HDEL', key, 'secret', 'send_by_ms')
+  redis.call('PEXPIRE', key, 30000)
+end
+
+local function announce_result(post)
+  local indexed = index_has_seen_all_results()
+  local entry = redis.call('XADD', K.results, 'MAXLEN', 100000 + bounded_results(), '*', 'id', post.id, 'agent', post.agent,
+    'path', post.path, 'key', post.key or '', 'state', post.state, 'status', post.status, 'response', post.response,
+    'reason', post.reason, 'duplicate_of', post.duplicate_of)
+  redis.call('XTRIM', K.results, 'MINID', now - 7 * DAY)
+  if indexed then note_indexed(entry) end
+  return entry
+end
+
 local function conclude(post, result)
-  local key = K.post .. post.id
   check_keys(post)
   settle_marks(post, result.state)
   for _, field in ipairs({ 'state', 'status', 'response', 'reason', 'duplicate_of', 'cause' }) do post[field] = result[field] or '' end
-  store(key, post)
-  redis.call('HDEL', K.handoff .. post.id, 'secret', 'send_by_ms')
-  redis.call('PEXPIRE', K.handoff .. post.id, 30000)
+  local kept = store_result(post)
+  local entry = announce_result(post)
+  end_handoff(post)
   for _, set in ipairs({ K.unfinished, K.sending, K.doubts, K.attention }) do redis.call('ZREM', set, post.id) end
-  if RESULT_LIFE[post.state] then
-    if post.state == 'duplicate' or post.state == 'rejected' then redis.call('HDEL', key, 'body', 'excerpt') end
-    redis.call('PEXPIRE', key, RESULT_LIFE[post.state])
-  else
-    redis.call('ZADD', K.attention, now, post.id)
-  end
+  if RESULT_LIFE[post.state] then remove_from_index(post.id, post.agent) else redis.call('ZADD', K.attention, now, post.id) end
   if redis.call('LREM', K.queue .. post.agent, 1, post.id) > 0 then update_turn(post.agent) end
   if post.state == 'sent' and post.path == '/introduce' then redis.call('SADD', K.introduced, post.agent) end
 
-  redis.call('XADD', K.results, 'MAXLEN', 100000, '*', 'id', post.id, 'agent', post.agent, 'path', post.path,
-    'key', post.key or '', 'state', post.state, 'status', post.status, 'response', post.response,
-    'reason', post.reason, 'duplicate_of', post.duplicate_of)
-  redis.call('XTRIM', K.results, 'MINID', now - 7 * DAY)
+  -- Only a post that was claimed has a token.
+  if post.token then return end
+  if is_refusal(post) then keep_refused(kept, entry) end
+  if post.state == 'expired' or post.state == 'cancelled' then keep_unsent(kept, entry) end
 end
 
 -- The result for a post that is known not to be on the board and should no longer be sent, or nil.

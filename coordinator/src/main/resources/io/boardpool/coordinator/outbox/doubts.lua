@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- Shows posts in doubt that the last complete read can settle, oldest first.
--- Reply: doubts, a row for each {the post, introduced (the board has met its agent)} | stranger
+-- Reply: doubts, a row for each {the post, introduced (the board has met its agent),
+--   twin_response (the board's answer to an earlier post with the same text)} | stranger
 --#include membership/identity
 
 if is_stranger() then return reply('stranger') end
@@ -12,6 +13,7 @@ for _, id in ipairs(redis.call('ZRANGE', K.doubts, '-inf', read, 'BYSCORE', 'LIM
   post.id = id
   local met = post.agent and redis.call('HEXISTS', K.secrets, post.agent) + redis.call('SISMEMBER', K.introduced, post.agent)
   post.introduced = met and met > 0 and '1'
+  post.twin_response = post.same_text_as and redis.call('HGET', K.post .. post.same_text_as, 'response')
   rows[#rows + 1] = post
   bytes = bytes + #(post.body or '')
   if bytes > 2097152 then break end

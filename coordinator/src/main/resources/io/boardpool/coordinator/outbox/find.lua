@@ -3,6 +3,7 @@
 -- A: place (also count the posts that go first)   List: ids
 -- Reply: posts, a row for each that exists {the post, ahead}
 --#include outbox/entry
+--#include outbox/shown
 
 -- Agents take turns, so of each other agent at most as many go first as of the post's own.
 local function ahead_of(post)
@@ -19,16 +20,13 @@ local function ahead_of(post)
   return ahead
 end
 
-local SHOWN = { 'id', 'agent', 'path', 'key', 'state', 'status', 'response', 'reason', 'duplicate_of', 'cause', 'attempts', 'excerpt', 'submitted_ms' }
-
 local rows = {}
 for i = REST, #ARGV do
-  local values, post = redis.call('HMGET', K.post .. ARGV[i], unpack(SHOWN)), {}
-  for n, field in ipairs(SHOWN) do post[field] = values[n] end
-  if not post.state then post = post_in_inbox(ARGV[i]) end
+  local admitted = shown_post(ARGV[i])
+  local post = admitted or post_in_inbox(ARGV[i])
   if post and post.state == 'waiting' and A.place then
     -- Whose the other entries of the inbox are is not known yet, so all may go first.
-    post.ahead = ahead_of(post) + (values[1] and 0 or redis.call('XLEN', K.inbox) - 1)
+    post.ahead = ahead_of(post) + (admitted and 0 or redis.call('XLEN', K.inbox) - 1)
   end
   rows[#rows + 1] = post
 end

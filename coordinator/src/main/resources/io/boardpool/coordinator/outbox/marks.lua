@@ -10,12 +10,25 @@ local REPEATS = {
   mark_once = 'another post has taken this once',
 }
 
-local function holder(post, mark)
-  return string.match(post[mark] and redis.call('GET', K.mark .. post[mark]) or '', '^(%S+) (%S+)$')
+local function holder_of(name) return string.match(name and redis.call('GET', K.mark .. name) or '', '^(%S+) (%S+)$') end
+
+local function holder(post, mark) return holder_of(post[mark]) end
+
+-- A text's mark is named after its author, place and words. A post that repeats those with other fields, as a correction
+-- does, is no duplicate: it leaves that mark to the first, and takes one that is named after its digest too. The name is
+-- in the post's hash, so a worker of the first release keeps and frees it like any other.
+local function choose_text_mark(post)
+  if not post.mark_text then return end
+  local plain = string.match(post.mark_text, '^[^:]*')
+  local own = plain .. ':' .. post.digest
+  local id, digest = holder_of(plain)
+  post.same_text_as = id ~= post.id and digest ~= post.digest and id or post.same_text_as
+  post.mark_text = (holder_of(own) or (id and digest ~= post.digest)) and own or plain
 end
 
--- The result for a post that must not go out because of another, or nil.
+-- The result for a post that must not go out because of another, or nil. It also settles which text mark the post takes.
 local function clash(post)
+  choose_text_mark(post)
   for _, mark in ipairs(MARKS) do
     local id, digest = holder(post, mark)
     if id and id ~= post.id then

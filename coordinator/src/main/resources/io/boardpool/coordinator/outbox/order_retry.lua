@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Carries out the inbox's first entry as an operator's order to retry a post. Safe to repeat, and to race.
 -- A: id (the entry), post   Reply: obeyed | concluded (the order is rejected) | gone (the entry is not the first) | stranger
 --#include membership/identity

@@ -1,10 +1,10 @@
 #!lua flags=no-writes
--- Shows entries of the inbox. Long values are cut, so that a huge entry cannot exhaust a worker.
--- A: from (an id), longest (bytes of a value)
+-- Shows the first entries of the inbox. Long values are cut, so that a huge entry cannot exhaust a worker.
+-- A: longest (bytes of a value)
 -- Reply: entries, a row for each {id, cut (the name of a cut field), body_sha1, and its fields as field:NAME}
 
 local rows, bytes = {}, 0
-for _, entry in ipairs(redis.call('XRANGE', K.inbox, A.from, '+', 'COUNT', 32)) do
+for _, entry in ipairs(redis.call('XRANGE', K.inbox, '-', '+', 'COUNT', 32)) do
   local row, fields = { id = entry[1] }, entry[2]
   for i = 1, math.min(#fields, 32), 2 do
     local name, value = string.sub(fields[i], 1, 80), fields[i + 1]

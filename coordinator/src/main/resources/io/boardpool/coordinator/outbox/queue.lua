@@ -1,4 +1,5 @@
 -- An agent's posts go out one at a time, in order. So an agent has a turn only while its first post is waiting.
+--#include outbox/index
 --#include outbox/marks
 
 -- Meets every key that is named after this post or its agent, so that none can fail a change to it halfway.
@@ -49,5 +50,6 @@ local function enqueue(post)
   redis.call('PERSIST', K.post .. post.id)
   redis.call('RPUSH', K.queue .. post.agent, post.id)
   redis.call('ZADD', K.unfinished, post.expires_ms, post.id)
+  add_to_index(post.id, post.agent)
   update_turn(post.agent)
 end

@@ -13,8 +13,10 @@ local function requeue(id)
   redis.call('ZREM', K.attention, id)
   redis.call('HDEL', K.post .. id, 'status', 'response', 'reason', 'cancelled', 'not_before_ms')
   post = load_post(id)
+  choose_text_mark(post)
   post.state, post.attempts, post.expires_ms = 'waiting', 0, now + post.ttl_ms
   take_marks(post)
+  keep_handoff(id)
   enqueue(post)
   return 'done'
 end

@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Settles a post in doubt by what a read showed. Safe to repeat.
 -- A: id, check_after (names the doubt), finding (FOUND, IN_EFFECT, ABSENT, UNTELLABLE), response, reason, max_attempts
 -- Reply: resolved | outdated | stranger

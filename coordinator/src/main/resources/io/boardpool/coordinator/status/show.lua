@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Replaces the summary for people. It expires, so that a pool with no workers does not look healthy.
 -- A: ttl (ms), get and post (the limits in force, in words)   List: name, value, for each line   Reply: shown | stranger
 --#include membership/identity

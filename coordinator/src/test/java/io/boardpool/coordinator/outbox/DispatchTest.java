@@ -290,7 +290,8 @@ class DispatchTest {
                         () -> box.admit(id, TestOutbox.admission("ann", "text", TestOutbox.DAY, Map.of())),
                         box::claim,
                         box.doubts::ready,
-                        () -> box.doubts.resolve(new Doubt(id, "ann", "/thread", "{}", 0, 0, false), Evidence.ABSENT)))
+                        () -> box.doubts.resolve(
+                                new Doubt(id, "ann", "/thread", "{}", 0, 0, false, ""), Evidence.ABSENT)))
                 .allSatisfy(call -> assertThatThrownBy(call::run).isInstanceOf(RedisUnavailableException.class));
     }
 }

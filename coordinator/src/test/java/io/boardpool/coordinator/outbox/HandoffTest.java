@@ -12,6 +12,8 @@ import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class HandoffTest {
     @AutoClose
@@ -61,6 +63,7 @@ class HandoffTest {
         box.outbox.withdraw(id);
         box.report(first, Verdict.Kind.DOUBT);
         box.outbox.withdraw(id);
+        assertThat(box.outbox.takeAnswer(id)).isEmpty();
 
         box.readBack(Doubts.Finding.ABSENT);
         Attempt second = box.claim();
@@ -69,6 +72,34 @@ class HandoffTest {
         assertThat(second.secret()).isEqualTo("the secret");
         assertThat(box.state(id)).isEqualTo(SENT);
         assertThat(box.pool.commands().exists(box.pool.key(Key.HANDOFF) + id)).isZero();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"UNTELLABLE", "ABSENT"})
+    void aPostThatGaveUpAfterDoubtIsRetriedWithTheCallersSecret(Doubts.Finding finding) {
+        String id = handOff(TestPool.LONG);
+        String handoff = box.pool.key(Key.HANDOFF) + id;
+        while (box.attention().isEmpty()) {
+            box.attempt(Verdict.Kind.DOUBT);
+            box.readBack(finding);
+        }
+        assertThat(Duration.ofMillis(box.pool.commands().pttl(handoff))).isGreaterThan(Duration.ofDays(29));
+
+        box.outbox.retry(id);
+        Attempt retried = box.claim();
+        box.report(retried, Verdict.Kind.FAILED);
+        box.outbox.cancel(id, "dismissed");
+
+        assertThat(retried.secret()).isEqualTo("the secret");
+        assertThat(box.pool.commands().exists(handoff)).isZero();
+    }
+
+    @Test
+    void theSecretIsNotKeptWhenTheCallerItselfHeardOfTheFailure() {
+        String id = handOff(TestPool.LONG);
+        box.attempt(Verdict.Kind.FAILED);
+
+        assertThat(box.pool.commands().hkeys(box.pool.key(Key.HANDOFF) + id)).containsExactly("answer");
     }
 
     private String handOff(Duration within) {

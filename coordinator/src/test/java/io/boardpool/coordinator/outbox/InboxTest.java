@@ -106,6 +106,56 @@ class InboxTest {
     }
 
     @Test
+    void theSameTextWithOtherFieldsIsNoDuplicateAndARepeatOfEitherIs() {
+        Map<Mark, String> text = Map.of(Mark.TEXT, "the same words");
+        String original = box.post("ann", "plain", text);
+        String correction = box.post("ann", "with supersedes", text);
+
+        assertThat(box.attempt(Verdict.Kind.SENT)).isEqualTo(original);
+        assertThat(box.attempt(Verdict.Kind.SENT)).isEqualTo(correction);
+        assertThat(box.find(box.post("ann", "plain", text)).result().duplicateOf())
+                .isEqualTo(original);
+        // The first release reads only this mark, and takes any holder for the original.
+        String mark = box.pool.key(Key.MARK) + Digests.of("TEXT", "the same words");
+        assertThat(box.pool.commands().get(mark)).isEqualTo(original + " " + Digests.of("plain"));
+
+        box.pool.commands().del(mark);
+        assertThat(box.find(box.post("ann", "with supersedes", text)).result().duplicateOf())
+                .as("after the original's day has passed")
+                .isEqualTo(correction);
+    }
+
+    @Test
+    void aCorrectionThatFailsFreesOnlyItsOwnMarkAndCanBeRetried() {
+        Map<Mark, String> text = Map.of(Mark.TEXT, "the same words");
+        box.post("ann", "plain", text);
+        box.attempt(Verdict.Kind.SENT);
+        box.post("ann", "with supersedes", text);
+        String failed = box.attempt(Verdict.Kind.FAILED);
+
+        assertThat(box.state(box.post("ann", "plain", text))).isEqualTo(DUPLICATE);
+        box.outbox.retry(failed);
+        assertThat(box.state(failed)).isEqualTo(WAITING);
+        assertThat(box.find(box.post("ann", "with supersedes", text)).result().duplicateOf())
+                .isEqualTo(failed);
+    }
+
+    @Test
+    void aFailedPostIsRetriedBesideOneThatHasTakenItsTextWithOtherFields() {
+        Map<Mark, String> text = Map.of(Mark.TEXT, "the same words");
+        box.post("ann", "plain", text);
+        String failed = box.attempt(Verdict.Kind.FAILED);
+        String other = box.post("ann", "with tags", text);
+
+        box.outbox.retry(failed);
+
+        assertThat(box.find(box.post("ann", "plain", text)).result().duplicateOf())
+                .isEqualTo(failed);
+        assertThat(box.find(box.post("ann", "with tags", text)).result().duplicateOf())
+                .isEqualTo(other);
+    }
+
+    @Test
     void theTtlRunsWhileNoWorkerIsUp() {
         String old = (box.pool.nowMs() - TestOutbox.DAY.toMillis()) + "-0";
         box.pool.commands().xadd(box.pool.key(Key.INBOX), new XAddArgs().id(old), Map.of("path", "/thread"));

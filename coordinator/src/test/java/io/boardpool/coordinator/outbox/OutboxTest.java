@@ -28,7 +28,7 @@ class OutboxTest {
         box.post("ann");
         List<String> open = new ArrayList<>(List.of(box.attempt(Verdict.Kind.FAILED), box.post("bob")));
         IntStream.range(0, 110).forEach(i -> open.add(box.submit("cat")));
-        assertThat(box.outbox.open()).extracting(post -> post.result().id()).isEqualTo(open);
+        assertThat(box.open("")).extracting(post -> post.result().id()).isEqualTo(open);
         assertThat(box.find(open.get(2)).result().agent()).isEqualTo("cat");
     }
 
@@ -65,7 +65,7 @@ class OutboxTest {
             assertThat(box.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.UNCHANGED);
             assertThat(box.results(id)).endsWith("cancelled").containsOnlyOnce("cancelled");
         }
-        assertThat(box.outbox.open()).isEmpty();
+        assertThat(box.open("")).isEmpty();
         assertThat(box.isIdle()).isTrue();
     }
 

@@ -20,7 +20,9 @@ import io.boardpool.coordinator.outbox.Admission.Mark;
 import io.boardpool.coordinator.outbox.Doubts.Evidence;
 import io.boardpool.coordinator.outbox.Doubts.Finding;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.testkit.TestRedis;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -29,7 +31,7 @@ final class TestOutbox implements AutoCloseable {
     static final int MAX_ATTEMPTS = 3;
     static final Duration DAY = Duration.ofDays(1);
 
-    final TestPool pool = new TestPool();
+    final TestPool pool;
     final Node node;
     final Inbox inbox;
     final Outbox outbox;
@@ -42,6 +44,16 @@ final class TestOutbox implements AutoCloseable {
     }
 
     TestOutbox(int postLimit) {
+        this(new TestPool(), postLimit);
+    }
+
+    /** On a server that the test may fill, restrict or count the commands of. */
+    TestOutbox(TestRedis server) {
+        this(new TestPool(server), 10_000);
+    }
+
+    private TestOutbox(TestPool pool, int postLimit) {
+        this.pool = pool;
         node = pool.worker("worker", new Allowance(4, postLimit, TestPool.LONG, TestPool.LONG));
         inbox = new Inbox(node.redis);
         outbox = new Outbox(node.redis);
@@ -151,6 +163,12 @@ final class TestOutbox implements AutoCloseable {
                 .filter(entry -> entry.get("id").equals(id))
                 .map(entry -> entry.get("state"))
                 .toList();
+    }
+
+    List<PostReport> open(String agent) {
+        List<PostReport> open = new ArrayList<>();
+        outbox.forEachOpen(agent, open::add);
+        return open;
     }
 
     List<String> attention() {

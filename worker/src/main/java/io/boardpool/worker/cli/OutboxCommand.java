@@ -1,6 +1,7 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.common.PostResult;
+import static java.util.Objects.requireNonNullElse;
+
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
@@ -8,8 +9,11 @@ import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.coordinator.redis.Redis;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -41,14 +45,19 @@ final class OutboxCommand implements Runnable {
     @Override
     public void run() {
         try (Redis redis = pool.open()) {
-            List<PostReport> posts = chosen(new Outbox(redis));
-            if (posts.isEmpty()) {
-                PoolOptions.requirePool(redis);
+            AtomicBoolean any = new AtomicBoolean();
+            forEachChosen(new Outbox(redis), post -> {
+                any.set(true);
+                out().println(json ? Json.write(post.toJson()) : PostLines.listed(post));
+            });
+            if (any.get()) {
+                KnownPool.warn(redis, spec);
+                return;
             }
-            if (posts.isEmpty() && !json) {
+            KnownPool.require(redis);
+            if (!json) {
                 out().println("Nothing waits, and nothing needs a person.");
             }
-            posts.forEach(post -> out().println(json ? Json.write(post.toJson()) : PostLines.listed(post)));
         }
     }
 
@@ -72,13 +81,8 @@ final class OutboxCommand implements Runnable {
                 (ids == null) != (agent == null), "Give either post ids or --agent. boardpool outbox lists both.");
         try (Redis redis = pool.open()) {
             Outbox outbox = new Outbox(redis);
-            List<String> targets = ids != null
-                    ? ids
-                    : chosen(outbox).stream()
-                            .map(PostReport::result)
-                            .filter(post -> applies.test(post.state()))
-                            .map(PostResult::id)
-                            .toList();
+            KnownPool.warn(redis, spec);
+            List<String> targets = ids != null ? ids : chosen(outbox, applies);
             if (targets.isEmpty()) {
                 out().println("That agent has no such posts.");
             }
@@ -101,10 +105,23 @@ final class OutboxCommand implements Runnable {
         }
     }
 
-    private List<PostReport> chosen(Outbox outbox) {
-        return outbox.open().stream()
-                .filter(post -> agent == null || agent.equals(post.result().agent()))
-                .toList();
+    private List<String> chosen(Outbox outbox, Predicate<PostState> applies) {
+        List<String> ids = new ArrayList<>();
+        forEachChosen(outbox, post -> {
+            if (applies.test(post.result().state())) {
+                ids.add(post.result().id());
+            }
+        });
+        return ids;
+    }
+
+    private void forEachChosen(Outbox outbox, Consumer<PostReport> action) {
+        // An empty --agent, as an unset variable gives, must not choose everyone's posts.
+        outbox.forEachOpen(requireNonNullElse(agent, ""), post -> {
+            if (agent == null || agent.equals(post.result().agent())) {
+                action.accept(post);
+            }
+        });
     }
 
     private PrintWriter out() {

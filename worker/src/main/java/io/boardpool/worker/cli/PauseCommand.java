@@ -30,7 +30,7 @@ final class PauseCommand implements Runnable {
     public void run() {
         UsageException.require(length == null || !length.isZero(), "--for is zero. Try 10m, or leave it out.");
         try (Redis redis = pool.open()) {
-            PoolOptions.requirePool(redis);
+            KnownPool.require(redis);
             new Pause(redis).begin(reason == null ? "by an operator" : String.join(" ", reason), length);
             ResumeCommand.showHolds(redis, spec);
         }

@@ -5,8 +5,6 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.server.EmbeddedRedis;
-import io.boardpool.coordinator.status.Inspector;
-import io.boardpool.coordinator.status.PoolStatus;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -103,18 +101,5 @@ final class PoolOptions {
         } catch (IllegalArgumentException e) {
             throw new UsageException("--redis-ca-file " + e.getMessage());
         }
-    }
-
-    /** Keeps a mistyped name from looking like a pool that is empty, or has stopped. */
-    static void requirePool(Redis redis) {
-        status(redis);
-    }
-
-    /** The pool's status, or an error if the name or the Redis is likely a wrong one. */
-    static PoolStatus status(Redis redis) {
-        return new Inspector(redis)
-                .status()
-                .orElseThrow(() -> new UsageException("No pool named '" + redis.pool() + "' has run on the Redis at "
-                        + redis.address() + ". Start one with boardpool run, or check --name and --redis."));
     }
 }

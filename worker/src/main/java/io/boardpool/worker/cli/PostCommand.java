@@ -152,6 +152,7 @@ final class PostCommand {
             throw new UsageException("Not posted: " + e.reason() + ".");
         }
         try (Redis redis = pool.open()) {
+            KnownPool.warn(redis, spec);
             PostWatch watch = new PostWatch(
                     redis, new Outbox(redis).submit(post), spec.commandLine().getErr());
             PostReport report = waitForResult ? watch.awaitResult() : watch.now();

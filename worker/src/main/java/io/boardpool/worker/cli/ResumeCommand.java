@@ -27,6 +27,6 @@ final class ResumeCommand implements Runnable {
     static void showHolds(Redis redis, CommandSpec spec) {
         spec.commandLine()
                 .getOut()
-                .println("holds: " + Summary.of(PoolOptions.status(redis)).get("holds"));
+                .println("holds: " + Summary.of(KnownPool.status(redis)).get("holds"));
     }
 }

@@ -55,6 +55,7 @@ final class SecretsCommand implements Runnable {
         List<Secret> secrets = SecretsFile.read(file, replace ? "replaced" : "imported");
         try (Redis redis = pool.open()) {
             List<String> kept = new Secrets(redis).put(secrets, replace ? Secrets.Rule.ALWAYS : Secrets.Rule.IF_ABSENT);
+            KnownPool.warn(redis, spec);
             out().println("Imported " + (secrets.size() - kept.size()) + " of " + secrets.size() + ".");
             UsageException.require(
                     kept.isEmpty(),
@@ -86,7 +87,7 @@ final class SecretsCommand implements Runnable {
         try (Redis redis = pool.open()) {
             List<Secret> all = new Secrets(redis).all();
             if (all.isEmpty()) {
-                PoolOptions.requirePool(redis);
+                KnownPool.require(redis);
             }
             return all;
         }

@@ -3,36 +3,92 @@ package io.boardpool.worker.cli;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.secrets.Secret;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.JsonNode;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The form in which secrets are imported, exported and mounted: one JSON object from agent to secret. */
 final class SecretsFile {
+    private static final String FORM = "Write it as {\"AGENT\": \"SECRET\"}.";
+
+    /** The parser's own messages quote the file, so they only choose one of these. The first that matches counts. */
+    private static final List<Map.Entry<String, String>> CAUSES = List.of(
+            Map.entry("(?s)Unexpected character \\('[/#]'.*", "JSON allows no comments"),
+            Map.entry("(?s)Unexpected character \\('['‘“”]'.*", "JSON takes only straight double quotes"),
+            Map.entry("(?s)Unexpected end-of-input.*", "it ends before its closing quote or brace"),
+            Map.entry(
+                    "(?s)Illegal unquoted character.*", "a string has no closing quote, or holds a control character"),
+            Map.entry("(?s)Unrecognized character escape.*", "a backslash must be written twice"),
+            Map.entry("(?s)Unrecognized token.*", "some text is not in double quotes"),
+            Map.entry("(?s).*expecting comma.*", "a comma is missing before this entry, or a quote is misplaced"),
+            Map.entry("(?s).*expecting a colon.*", "a colon is missing after the agent"),
+            Map.entry("(?s).*expecting double-quote.*", "an agent in double quotes must come here"));
+
     private SecretsFile() {}
 
     /** No error quotes the file. */
     static List<Secret> read(Path file, String source) {
-        ObjectNode json = Json.readObject(TextInput.read(file))
-                .orElseThrow(() -> new UsageException(
-                        TextInput.nameOf(file) + " is not a JSON object. Write it as {\"AGENT\": \"SECRET\"}."));
-        List<Secret> secrets = new ArrayList<>();
-        for (Map.Entry<String, JsonNode> entry : json.properties()) {
-            JsonNode value = entry.getValue();
-            UsageException.require(
-                    value.isString() && Secret.fitsHeader(value.asString()),
-                    TextInput.nameOf(file) + ": the secret of entry " + (secrets.size() + 1)
-                            + " must be a string of ASCII characters, without spaces.");
-            secrets.add(new Secret(entry.getKey(), value.asString(), source, 0));
+        String text = TextInput.read(file);
+        String name = TextInput.nameOf(file);
+        try (JsonParser json = Json.MAPPER.createParser(text)) {
+            if (json.nextToken() != JsonToken.START_OBJECT) {
+                throw malformed(name, Math.max(line(json), 1), "it does not start with a brace");
+            }
+            Map<String, Secret> secrets = new LinkedHashMap<>();
+            for (int entry = 1; json.nextToken() == JsonToken.PROPERTY_NAME; entry++) {
+                String agent = json.currentName();
+                UsageException.require(
+                        json.nextToken() == JsonToken.VALUE_STRING && Secret.fitsHeader(json.getString()),
+                        name + ", line " + line(json) + ": the secret of entry " + entry
+                                + " must be a string of ASCII characters, without spaces.");
+                secrets.put(agent, new Secret(agent, json.getString(), source, 0));
+            }
+            if (json.nextToken() != null) {
+                throw malformed(name, line(json), "more follows its closing brace");
+            }
+            return List.copyOf(secrets.values());
+        } catch (JacksonException e) {
+            throw explain(name, text, e);
         }
-        return secrets;
     }
 
     static String write(List<Secret> secrets) {
         ObjectNode json = Json.object();
         secrets.forEach(secret -> json.put(secret.agent(), secret.value()));
         return Json.write(json);
+    }
+
+    private static UsageException explain(String name, String text, JacksonException failure) {
+        TokenStreamLocation at = failure.getLocation();
+        int line = at == null ? 1 : at.getLineNr();
+        String complaint = String.valueOf(failure.getOriginalMessage());
+        if (at != null && complaint.startsWith("Unexpected character ('}'")) {
+            String before = text.substring(0, (int) at.getCharOffset()).stripTrailing();
+            if (before.endsWith(",")) {
+                int commaLine = (int) before.lines().count();
+                return malformed(name, commaLine, "JSON allows no trailing comma before the brace on line " + line);
+            }
+        }
+        return malformed(
+                name,
+                line,
+                CAUSES.stream()
+                        .filter(cause -> complaint.matches(cause.getKey()))
+                        .map(Map.Entry::getValue)
+                        .findFirst()
+                        .orElse("a character there is out of place"));
+    }
+
+    private static int line(JsonParser json) {
+        return json.currentTokenLocation().getLineNr();
+    }
+
+    private static UsageException malformed(String name, int line, String cause) {
+        return new UsageException(name + " is not a JSON object. At line " + line + ", " + cause + ". " + FORM);
     }
 }

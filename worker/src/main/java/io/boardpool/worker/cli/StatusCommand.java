@@ -26,7 +26,7 @@ final class StatusCommand implements Runnable {
     public void run() {
         PrintWriter out = spec.commandLine().getOut();
         try (Redis redis = pool.open()) {
-            PoolStatus status = PoolOptions.status(redis);
+            PoolStatus status = KnownPool.status(redis);
             if (json) {
                 out.println(Json.write(status));
             } else {

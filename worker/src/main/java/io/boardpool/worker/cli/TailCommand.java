@@ -46,6 +46,7 @@ final class TailCommand implements Runnable {
         UsageException.require(lines >= 0, "--lines is " + lines + ". Use 0 or more.");
         try (Redis redis = pool.open();
                 Link link = redis.openLink()) {
+            KnownPool.warn(redis, spec);
             Feed feed = new Feed(redis);
             List<Change> past = feed.latest(Math.max(lines, 1));
             if (past.isEmpty()) {

@@ -11,7 +11,11 @@ import io.boardpool.coordinator.outbox.Doubts.Finding;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -21,6 +25,7 @@ final class Search {
     private final Route route;
     private final JsonNode body;
     private final Instant notBefore;
+    private final String twinId;
     private Evidence evidence;
 
     /** {@code clockOffset} is how far the board's clock is ahead of Redis's, at the least. */
@@ -28,6 +33,9 @@ final class Search {
         this.doubt = doubt;
         this.route = Route.of(doubt.path());
         this.body = Json.readObject(doubt.body()).orElseGet(Json::object);
+        this.twinId = Json.readObject(doubt.twinResponse())
+                .map(answer -> Json.text(answer, route.kind() == Route.Kind.REPLY ? "reply_id" : "thread_id"))
+                .orElse("");
         // The board may write its times without fractions.
         this.notBefore =
                 Instant.ofEpochMilli(doubt.submittedMs()).plus(clockOffset).truncatedTo(ChronoUnit.SECONDS);
@@ -52,8 +60,8 @@ final class Search {
         boolean here = item.thread().equals(route.thread());
         ObjectNode answer = Json.object();
         boolean found = switch (route.kind()) {
-            case THREAD -> item.kind() == ItemKind.THREAD && isNew(data) && same(data, "title") && same(data, "body");
-            case REPLY -> item.kind() == ItemKind.REPLY && here && isNew(data) && same(data, "body");
+            case THREAD -> item.kind() == ItemKind.THREAD && isNew(data) && same(data, "title") && sameText(item, data);
+            case REPLY -> item.kind() == ItemKind.REPLY && here && isNew(data) && sameText(item, data);
             case INTRODUCE ->
                 item.kind() == ItemKind.INTRODUCTION
                         && isNew(data)
@@ -78,6 +86,28 @@ final class Search {
             boolean ownItem = route.kind() == Route.Kind.THREAD || route.kind() == Route.Kind.REPLY;
             evidence = new Evidence(ownItem ? Finding.FOUND : Finding.IN_EFFECT, Json.write(answer));
         }
+    }
+
+    /**
+     * The same words can stand on the board twice with other fields, as a correction and its original do. A field that
+     * the item lacks proves nothing, because an older board drops it.
+     */
+    private boolean sameText(Item item, JsonNode data) {
+        return same(data, "body")
+                && !item.id().equals(Json.text(body, "supersedes"))
+                && !item.id().equals(twinId)
+                && Stream.of("supersedes", "refs", "tags")
+                        .allMatch(field -> !data.hasNonNull(field)
+                                || labels(data.path(field)).equals(labels(body.path(field))));
+    }
+
+    /** The board trims labels, drops repeats and lowers the case of tags. */
+    private static Set<String> labels(JsonNode field) {
+        return (field.isArray() ? field.valueStream() : Stream.of(field))
+                .filter(JsonNode::isString)
+                .map(label -> label.asString().strip().toLowerCase(Locale.ROOT))
+                .filter(label -> !label.isEmpty())
+                .collect(Collectors.toSet());
     }
 
     private Optional<String> whyUntellable() {

@@ -11,10 +11,12 @@ import io.boardpool.coordinator.outbox.Handoff;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.PostCheck;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -53,10 +55,13 @@ public final class Posts {
         String id = enqueue(post, null);
         try {
             return refuseIfRejected(look.apply(id));
-        } catch (RedisUnavailableException away) {
+        } catch (RedisUnavailableException failure) {
+            String then = failure instanceof RedisRefusedException refused
+                    ? "Redis refused a call: " + refused.detail() + ". Ask for the post"
+                    : "lost touch with its Redis. Ask for it";
             throw new Refusal(
                     503,
-                    "The pool took the post as " + id + ", and then lost touch with its Redis. Ask for it by that id.",
+                    "The pool took the post as " + id + ", and then " + then + " by that id.",
                     Duration.ofSeconds(2),
                     id);
         }
@@ -73,7 +78,14 @@ public final class Posts {
 
     /** The posts that are unfinished or kept for a person, oldest first. */
     public List<PostReport> open() {
-        return outbox.open();
+        List<PostReport> all = new ArrayList<>();
+        outbox.forEachOpen("", all::add);
+        return all;
+    }
+
+    /** The oldest posts that are unfinished or kept for a person; only this agent's, unless it is empty. */
+    public Outbox.Page open(String agent, int limit) {
+        return outbox.open(agent, limit);
     }
 
     /** Checks a post and appends it to the inbox. Returns its id. */

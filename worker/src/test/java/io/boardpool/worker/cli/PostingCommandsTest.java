@@ -10,12 +10,15 @@ import io.boardpool.common.Post;
 import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.testkit.TestRedis;
 import io.boardpool.worker.TestWorker;
 import io.boardpool.worker.post.Posting;
 import io.boardpool.worker.practice.Answer;
 import io.boardpool.worker.practice.Generation;
+import io.lettuce.core.AclSetuserArgs;
 import io.lettuce.core.Range;
 import io.lettuce.core.StreamMessage;
+import io.lettuce.core.protocol.CommandType;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -249,6 +252,79 @@ class PostingCommandsTest {
     void aBadSecretsFileIsRefusedWithoutBeingQuoted(String content) {
         type(content);
         assertRefused("secrets import", "Standard input");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "{~\"ann\": \"%s\",~~}|line 2, JSON allows no trailing comma before the brace on line 4",
+                "{\"ann\": \"%s\",}|line 1, JSON allows no trailing comma",
+                "{~// ours~\"ann\": \"%s\"}|line 2, JSON allows no comments",
+                "{~\"ann\": \"%s\" /* ours */~}|line 2, JSON allows no comments",
+                "~# %s~{}|line 2, JSON allows no comments",
+                "{~'ann': '%s'}|line 2, JSON takes only straight double quotes",
+                "{~“ann”: “%s”}|line 2, JSON takes only straight double quotes",
+                "{\"ann\": \"%1$s\"~\"bob\": \"%1$s\"}|line 2, a comma is missing",
+                "{~\"ann\" \"%s\"}|line 2, a colon is missing",
+                "{~\"ann\": %s}|line 2, some text is not in double quotes",
+                "{~ann: \"%s\"}|line 2, an agent in double quotes must come here",
+                "{~\"ann\": \"%s~}|line 2, a string has no closing quote",
+                "{~\"ann\": \"%s\\q\"}|line 2, a backslash",
+                "{~\"ann\": \"%s\"|line 2, it ends before",
+                "{}~{\"ann\": \"%s\"}|line 2, more follows",
+                "[\"%s\"]|line 1, it does not start with a brace",
+                "{\"bob\": \"x\",~\"ann\": \"%s \"}|line 2: the secret of entry 2"
+            })
+    void aMalformedSecretsFileGetsItsLineAndCause(String content, String advice) {
+        type(content.formatted(SECRET).replace("~", "\r\n"));
+        assertRefused("secrets import", advice);
+        assertThat(err.toString()).doesNotContain("hunter", "ann");
+    }
+
+    @Test
+    void everyCommandSaysThatAMistypedPoolNeverRanAndNamesThoseThatDid() {
+        try (TestRedis server = TestRedis.start()) {
+            server.commands().hset(Key.META.in("main"), Map.of("format", "1", "epoch", "1-a"));
+            environment.putAll(Map.of("BOARDPOOL_REDIS", server.uri(), "BOARDPOOL_NAME", "mian"));
+            String[] said = {"No pool named 'mian' has ever run", "These have run there: main."};
+
+            for (String refused : List.of("status", "pause", "resume", "outbox", "secrets")) {
+                assertThat(execute(refused)).as(refused).isEqualTo(2);
+                assertThat(err.toString()).contains(said);
+            }
+            type("{\"ann\": \"" + SECRET + "\"}");
+            for (String early : List.of(
+                    "post reply --agent ann t1 Hello",
+                    "outbox",
+                    "outbox cancel --agent ann",
+                    "secrets import",
+                    "tail --no-follow")) {
+                output(early);
+                assertThat(err.toString()).as(early).contains(said);
+            }
+
+            output("post reply --agent ann t1 Hello --name main");
+            assertThat(err.toString()).contains("No worker is up").doesNotContain("has ever run");
+
+            server.commands().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.SCAN));
+            output("post reply --agent ann t1 Hello");
+            assertThat(err.toString()).contains(said[0], "cannot be listed", "scan");
+        }
+    }
+
+    @Test
+    void aKeyOfTheWrongTypeIsNamedAndNoWorkerIsBlamed() {
+        TestWorker.sharedRedis().commands().sadd(Key.INBOX.in(name), "by mistake");
+        TestWorker.sharedRedis().commands().hset(Key.META.in(name), Map.of("format", "1", "epoch", "1-a"));
+
+        assertThat(execute("post reply --agent ann t1 Hello")).isOne();
+        assertThat(err.toString())
+                .hasLineCount(1)
+                .contains(Key.INBOX.in(name) + " is a set and must be a stream")
+                .doesNotContain("not usable", "Start a worker");
+        assertThat(output("status")).contains(Key.INBOX.in(name) + " is a set");
     }
 
     private Posting pool() {

@@ -22,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
 
 class ReadBackTest {
     private static final String TEXT = " Привет \"world\" 🌍\r\n\u202E\u0000 and more ";
@@ -62,6 +63,37 @@ class ReadBackTest {
                     .hasSize(1);
             assertThat(pool.result(ids.get(0)).response())
                     .contains(Json.text(pool.forum.threads().get(0), "thread_id"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aPostIsNotTakenForAnEarlierOneWithTheSameTextAndOtherFields(boolean arrives) {
+        try (Posting pool = new Posting(Generation.V0_3, state)) {
+            String question = pool.forum.openThread("cat", "A question", "Some text to read");
+            List<String> ids = new ArrayList<>();
+            for (String field : List.of("supersedes", "refs", "tags")) {
+                Post first =
+                        field.equals("tags") ? Post.thread(field, "A title", TEXT) : Post.reply(field, question, TEXT);
+                String original = Json.text(Json.read(pool.send(first).response()), "reply_id");
+                ObjectNode body = (ObjectNode) Json.read(first.body());
+                switch (field) {
+                    case "supersedes" -> body.put(field, original);
+                    case "refs" -> body.putArray(field).add(question);
+                    default -> body.putArray(field).add(" Java ").add("java");
+                }
+                String id = pool.lose(Post.to(first.path(), Json.write(body)), arrives);
+                // As if both had waited together, so that the first is new enough to be taken for the second.
+                pool.worker.commands().hset(pool.key(Key.POST) + id, "submitted_ms", "1");
+                ids.add(id);
+            }
+
+            pool.readBack();
+
+            assertThat(ids.stream().map(id -> pool.result(id).state())).containsOnly(arrives ? SENT : WAITING);
+            assertThat(ids.stream().map(id -> pool.finish(id).state())).containsOnly(SENT);
+            assertThat(pool.forum.threads()).hasSize(3);
+            assertThat(pool.forum.threads().get(2).path("replies")).hasSize(4);
         }
     }
 

@@ -1,0 +1,114 @@
+package io.boardpool.coordinator.outbox;
+
+import static io.boardpool.common.PostState.REJECTED;
+import static io.boardpool.common.PostState.SENT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.boardpool.common.Post;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.coordinator.outbox.Admission.Mark;
+import io.boardpool.coordinator.outbox.Doubts.Finding;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.status.Pause;
+import io.boardpool.testkit.TestRedis;
+import io.lettuce.core.ScriptOutputType;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RetentionTest {
+    private static final int MAXMEMORY = 3 << 20;
+
+    private final TestRedis server = TestRedis.start();
+    private final TestOutbox box = new TestOutbox(server);
+
+    @AfterEach
+    void close() {
+        box.close();
+        server.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"muted", "duplicate", "full", "malformed", "expired", "cancelled"})
+    void aLoopOfPostsThatAreNeverSentTakesBoundedRoomAndPushesOutNoOtherResult(String end) {
+        server.commands().configSet("maxmemory", Integer.toString(MAXMEMORY));
+        box.post("ann", "text", Map.of(Mark.ONCE, "once"));
+        String sent = box.attempt(Verdict.Kind.SENT);
+        String refusedOnce = box.post("bob", "text", Map.of(Mark.ONCE, "once"));
+        box.pool.set(Key.MUTED, Map.of("muted", "loops"));
+        box.bounds = new Inbox.Bounds(end.equals("full") ? 0 : 100, 100);
+
+        long before = bytesHeld();
+        List<String> ids = IntStream.range(0, 1000).mapToObj(n -> loop(end)).toList();
+
+        // A sixteenth for the loop's results, another for its bodies or its first refusals.
+        assertThat(bytesHeld() - before).isLessThan(MAXMEMORY / 8);
+        assertThat(box.outbox.find(ids.get(500))).isEmpty();
+        assertThat(box.results(ids.get(500))).isEmpty();
+        for (String recent : List.of(ids.get(950), ids.get(999))) {
+            assertThat(box.results(recent)).containsExactly(box.state(recent).word());
+        }
+        assertThat(box.results(sent)).containsExactly("sent");
+        assertThat(box.results(refusedOnce)).containsExactly("duplicate");
+        assertThat(box.find(refusedOnce).result().duplicateOf()).isEqualTo(sent);
+    }
+
+    @Test
+    void aFullRedisRefusesNewPostsAndFinishesThoseThatItHas() {
+        String waiting = box.post("ann");
+        String inInbox = box.submit("bob");
+        String malformed = box.submit("cat");
+        server.commands().configSet("maxmemory", "1");
+
+        assertThatThrownBy(() -> box.submit("dan")).hasMessageContaining("Redis is full");
+        box.admit(inInbox, TestOutbox.admission("bob", "text", TestOutbox.DAY, Map.of()));
+        box.inbox.reject(box.inbox.peek().get(0), "cat", "for a test");
+        assertThat(box.attempt(Verdict.Kind.SENT)).isEqualTo(waiting);
+        assertThat(box.attempt(Verdict.Kind.DOUBT)).isEqualTo(inInbox);
+        assertThat(box.open("bob")).hasSize(1);
+        server.commands().configSet("maxmemory", "0");
+        box.readBegunAt(box.pool.nowMs() + TestOutbox.DAY.toMillis());
+        server.commands().configSet("maxmemory", "1");
+        box.doubts.resolve(box.doubts.ready().get(0), new Doubts.Evidence(Finding.FOUND, "{}"));
+        new Pause(box.node.redis).begin("to make room", null);
+        box.node.inspector.show(box.node.inspector.status().orElseThrow());
+
+        assertThat(List.of(box.state(waiting), box.state(inInbox), box.state(malformed)))
+                .containsExactly(SENT, SENT, REJECTED);
+        assertThat(box.pool.hash(Key.STATUS).get("warning")).contains("Redis is full");
+        assertThat(box.pool.hash(Key.STATUS).get("holds")).contains("to make room");
+    }
+
+    private String loop(String end) {
+        String text = "x".repeat(2000);
+        String id = server.commands().xadd(box.pool.key(Key.INBOX), Map.of("path", "/thread", "key", "k".repeat(256)));
+        if (end.equals("malformed")) {
+            box.inbox.reject(box.inbox.peek().get(0), end, "for a test");
+            return id;
+        }
+        Map<Mark, String> marks = Map.of(Mark.ONCE, end.equals("duplicate") ? "once" : id);
+        Duration ttl = end.equals("expired") ? Duration.ZERO : TestOutbox.DAY;
+        String body = Post.thread(end, "Title", text).body();
+        box.admit(id, new Admission(end, "/thread", body, "", ttl, "Title", Digests.of(id), marks));
+        if (end.equals("cancelled")) {
+            box.outbox.cancel(id, "withdrawn");
+        }
+        return id;
+    }
+
+    /** Without SAMPLES 0, Redis only estimates a hash from five of its fields. */
+    private long bytesHeld() {
+        return server.commands().<Long>eval("""
+                        local bytes = 0
+                        for _, key in ipairs(redis.call('KEYS', '*')) do
+                          bytes = bytes + redis.call('MEMORY', 'USAGE', key, 'SAMPLES', 0)
+                        end
+                        return bytes""", ScriptOutputType.INTEGER);
+    }
+}
