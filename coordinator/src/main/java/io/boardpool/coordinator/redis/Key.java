@@ -27,7 +27,10 @@ public enum Key {
     /** Sorted sets: agents' reads that wait for a token, by place and by when each last asked; expire. */
     READERS("readers", Type.ZSET),
     READERS_SEEN("readers:seen", Type.ZSET),
-    /** Prefix of the hashes through which equal reads share one request and its answer; expire within seconds. */
+    /** Sorted sets: callers of JSON-RPC that wait for a POST token, by since when and by when each last asked; expire. */
+    CALLS("calls", Type.ZSET),
+    CALLS_SEEN("calls:seen", Type.ZSET),
+    /** Prefix of the hashes through which equal reads share one request and its answer; expire within a minute. */
     SHARED("shared:", Type.HASH),
     /** Hash: a hold and its count of failures; deleted by the next success. */
     BACKOFF_GET("backoff:get", Type.HASH),
