@@ -105,7 +105,7 @@ class ArchitectureTest {
     void onlyTheGatewayBuildsAnHttpClient() {
         noClasses()
                 .that()
-                .doNotBelongToAnyOf(Gateway.class)
+                .doNotHaveFullyQualifiedName(Gateway.class.getPackageName() + ".HttpClients")
                 .should()
                 .callConstructor(OkHttpClient.class)
                 .orShould()

@@ -37,6 +37,7 @@ import io.boardpool.worker.board.BoardSettings;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.Outcome;
+import io.boardpool.worker.board.Proxies;
 import io.boardpool.worker.loop.Pace;
 import io.boardpool.worker.poll.LeaderRequests;
 import io.boardpool.worker.poll.PollSettings;
@@ -60,6 +61,7 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import javax.net.ssl.X509TrustManager;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
@@ -78,6 +80,10 @@ public final class TestWorker implements AutoCloseable {
         public String pool = "pool-" + UUID.randomUUID();
         public Duration requestTimeout = Duration.ofSeconds(30);
         public int limit = 10_000;
+        public Duration window = Duration.ofMinutes(1);
+        public boolean durable;
+        public Map<String, String> environment = Map.of();
+        public X509TrustManager trust;
         public int maxBodyBytes = 1 << 24;
         public ProbeMode probe = ProbeMode.OFF;
         public Duration probeInterval = LONG;
@@ -102,19 +108,23 @@ public final class TestWorker implements AutoCloseable {
     private TestWorker(String board, Path stateDirectory, Setup setup) {
         server = setup.server;
         redis = new Redis(RedisAddress.parse(server.uri()), setup.pool);
-        Member member = new Member("worker-" + UUID.randomUUID(), "test", board, LONG, false);
-        Allowance allowance = new Allowance(setup.limit, setup.limit, Duration.ofMinutes(1), setup.requestTimeout);
+        Member member = new Member("worker-" + UUID.randomUUID(), "test", board, LONG, false, setup.durable);
+        Allowance allowance = new Allowance(setup.limit, setup.limit, setup.window, setup.requestTimeout);
         budget = new Budget(redis, allowance, member.id());
         election = new Election(redis, member.id(), member.lease());
         StateDirectory directory = new StateDirectory(stateDirectory, setup.pool, board);
         Vault vault = new Vault(new Secrets(redis), directory, List.of());
         presence = new Presence(
                 redis, new Membership(redis, member, allowance), new Backoff(redis, setup.backoff), directory, vault);
+        BoardUrl url = BoardUrl.parse(board);
         gateway = new Gateway(
-                new BoardSettings(BoardUrl.parse(board), USER_AGENT, setup.maxBodyBytes), budget, setback -> {
+                new BoardSettings(url, USER_AGENT, setup.maxBodyBytes, Proxies.of(setup.environment, url), setup.trust),
+                budget,
+                setback -> {
                     setbacks.add(setback);
                     presence.record(setback);
-                });
+                },
+                presence::beforeSending);
         Pace pace = new Pace();
         FeedWriter writer = new FeedWriter(redis, LONG);
         requests = new LeaderRequests(budget, gateway, pace);

@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.backoff;
 
 import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.budget.Policies;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Script;
@@ -28,7 +29,10 @@ public final class Backoff {
                 new Args()
                         .with("method", setback.token().method())
                         .with("both", setback.kind() == Setback.Kind.BROKEN)
-                        .with("failed", setback.kind() != Setback.Kind.ADVISED)
+                        .with(
+                                "policies",
+                                setback.kind() == Setback.Kind.EXHAUSTED ? Policies.encode(setback.policies()) : null)
+                        .with("failed", setback.isFailure())
                         .with("granted", setback.token().grantedMs())
                         .with("wait", boardWait == null ? null : BackoffPolicy.jittered(boardWait))
                         .with("reason", setback.reason())
@@ -40,9 +44,10 @@ public final class Backoff {
         Duration boardWait = setback.boardWait();
         Duration wait = boardWait == null ? policy.after(1) : BackoffPolicy.jittered(boardWait);
         long untilMs = setback.token().redisNowMs() + wait.toMillis();
-        int attempts = setback.kind() == Setback.Kind.ADVISED ? 0 : 1;
+        int attempts = setback.isFailure() ? 1 : 0;
         return Stream.of(Method.values())
                 .filter(method -> setback.kind() == Setback.Kind.BROKEN
+                        || setback.kind() == Setback.Kind.EXHAUSTED
                         || method == setback.token().method())
                 .map(method -> new Hold(method, attempts, untilMs, setback.reason()))
                 .toList();

@@ -2,18 +2,32 @@ package io.boardpool.coordinator.backoff;
 
 import io.boardpool.coordinator.budget.Token;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A reason to slow down, heard in answer to the request that {@code token} bought.
  *
  * @param boardWait the wait that the board asked for, if it did
+ * @param policies for {@link Kind#EXHAUSTED}, the names that the quota may belong to; empty if the board gave none
  */
-public record Setback(Token token, Kind kind, @Nullable Duration boardWait, String reason) {
+public record Setback(Token token, Kind kind, @Nullable Duration boardWait, String reason, List<String> policies) {
+
+    public Setback(Token token, Kind kind, @Nullable Duration boardWait, String reason) {
+        this(token, kind, boardWait, reason, List.of());
+    }
+
+    /** True unless the board only asked for a pause. */
+    public boolean isFailure() {
+        return kind == Kind.REFUSED || kind == Kind.BROKEN;
+    }
+
     public enum Kind {
         /** The request worked, but the board asked for a pause. Holds this method and counts no failure. */
         ADVISED,
-        /** A 429. Holds this method. */
+        /** A policy's quota is used up. Holds each method, unless its answers name other policies only. */
+        EXHAUSTED,
+        /** A 429, or a refusal that stands for one. Holds this method. */
         REFUSED,
         /** A 5xx or a network failure. Holds both methods. */
         BROKEN

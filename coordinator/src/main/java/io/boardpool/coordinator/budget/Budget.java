@@ -1,6 +1,5 @@
 package io.boardpool.coordinator.budget;
 
-import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.election.Term;
@@ -8,9 +7,7 @@ import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Script;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Collectors;
 
 /** The GET and POST buckets that all workers share. */
 public final class Budget {
@@ -65,12 +62,15 @@ public final class Budget {
     }
 
     /** Adds the limits that a response's headers declared to those in force, for a day or until others come. */
-    public void adopt(Method method, List<Limit> policies) {
-        if (!policies.isEmpty()) {
-            String text = policies.stream()
-                    .map(limit -> limit.count() + "/" + limit.window().toMillis())
-                    .collect(Collectors.joining(" "));
-            redis.run(ADOPT, new Args().with("method", method.word()).with("policies", text));
+    public void adopt(Method method, Policies policies) {
+        if (!policies.names().isEmpty()) {
+            redis.run(
+                    ADOPT,
+                    new Args()
+                            .with("method", method.word())
+                            .with("names", Policies.encode(policies.names()))
+                            .with("policies", policies.limits().isEmpty() ? null : policies.encodeLimits())
+                            .with("age", policies.age()));
         }
     }
 

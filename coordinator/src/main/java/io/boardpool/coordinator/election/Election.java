@@ -66,8 +66,7 @@ public final class Election implements AutoCloseable {
         try {
             term.get().run(redis, CONFIRM, new Args().with("worker", worker).with("lease", lease));
         } catch (DeposedException e) {
-            resign();
-            lock.release();
+            retire(term.get());
             return SIT_OUT;
         }
         held = new Held(term.get(), askedAtNanos);
@@ -80,15 +79,18 @@ public final class Election implements AutoCloseable {
     private void resign() {
         Held current = held;
         if (current != null) {
+            retire(current.term());
+        }
+    }
+
+    private void retire(Term term) {
+        if (held != null) {
             held = null;
             LOG.info("{} no longer leads.", worker);
-            redis.run(
-                    RETIRE,
-                    new Args()
-                            .with("worker", worker)
-                            .with("fence", current.term().fence()));
-            lock.release();
         }
+        redis.run(
+                RETIRE,
+                new Args().with("worker", worker).with("fence", term.fence()).with("owner", term.owner()));
     }
 
     /** A timer and not Redisson's pub/sub, whose wake-ups get lost. */

@@ -1,8 +1,12 @@
 package io.boardpool.coordinator.election;
 
+import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.coordinator.redis.Reply;
+import io.boardpool.coordinator.redis.Script;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisURI;
 import io.netty.resolver.DefaultAddressResolverGroup;
@@ -24,13 +28,20 @@ import org.redisson.config.SslVerificationMode;
  * so one thread makes all calls.
  *
  * <p>It is taken with a fixed lease, which {@code confirm.lua} renews. Redisson's watchdog would go on
- * renewing for a worker that hangs, or after an acquire whose answer was lost.
+ * renewing for a worker that hangs, or after an acquire whose answer was lost. {@code retire.lua} gives it back,
+ * because Redisson's connection is idle for as long as a worker leads, and a NAT may have forgotten it.
  */
 final class LeaderLock implements AutoCloseable {
+    private static final Script TAKE_WHEN_FULL = Script.load("election/take_when_full");
+
+    /** A connection that was idle for longer is replaced instead of tried. */
+    private static final Duration LONGEST_IDLE = Duration.ofSeconds(10);
+
     private final Redis redis;
     private final Duration lease;
     private @Nullable RedissonClient client;
     private String server = "";
+    private long usedAtNanos;
 
     LeaderLock(Redis redis, Duration lease) {
         this.redis = redis;
@@ -44,25 +55,23 @@ final class LeaderLock implements AutoCloseable {
             Long fence = lock(redisson).tryLockAndGetToken(0, lease.toMillis(), TimeUnit.MILLISECONDS);
             return Optional.ofNullable(fence).map(token -> new Term(epoch, owner(redisson), token));
         } catch (RedisException | CompletionException e) {
+            RedisUnavailableException failure = redis.lockFailure(e);
+            if (client != null
+                    && failure instanceof RedisRefusedException refused
+                    && refused.kind() == RedisRefusedException.Kind.FULL) {
+                return takeWhenFull(epoch, owner(client));
+            }
             close();
-            throw RedisUnavailableException.of(redis.address(), e);
+            throw failure;
         }
     }
 
-    /** Gives up every hold, since an acquire that seemed to fail may have added one. */
-    void release() {
-        if (client == null) {
-            return;
-        }
-        try {
-            RFencedLock lock = lock(client);
-            for (int holds = lock.getHoldCount(); holds > 0; holds--) {
-                lock.unlock();
-            }
-        } catch (RedisException | IllegalMonitorStateException e) {
-            // Nobody renews the lease now, so the lock frees itself.
-            close();
-        }
+    /** A full Redis refuses Redisson's script, and only a leader can settle the posts that are in doubt. */
+    private Optional<Term> takeWhenFull(String epoch, String owner) {
+        Reply reply = redis.run(TAKE_WHEN_FULL, new Args().with("owner", owner).with("lease", lease));
+        return reply.is("taken")
+                ? Optional.of(new Term(epoch, owner, reply.fields().number("fence")))
+                : Optional.empty();
     }
 
     private RFencedLock lock(RedissonClient redisson) {
@@ -80,11 +89,13 @@ final class LeaderLock implements AutoCloseable {
                 ? "[" + primary.getHost() + "]"
                 : primary.getHost();
         String address = (primary.isSsl() ? "rediss://" : "redis://") + host + ":" + primary.getPort();
-        if (client == null || !address.equals(server)) {
+        boolean longIdle = System.nanoTime() - usedAtNanos > LONGEST_IDLE.toNanos();
+        if (client == null || longIdle || !address.equals(server)) {
             close();
             server = address;
             client = Redisson.create(config(primary));
         }
+        usedAtNanos = System.nanoTime();
         return client;
     }
 

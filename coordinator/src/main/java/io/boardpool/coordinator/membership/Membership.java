@@ -4,6 +4,7 @@ import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.backoff.Hold;
 import io.boardpool.coordinator.budget.Allowance;
+import io.boardpool.coordinator.budget.SpentTokens;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
@@ -26,12 +27,15 @@ public final class Membership {
     private final Redis redis;
     private final Member member;
     private final Allowance allowance;
+    private final SetupWarnings setup;
     private List<String> warned = List.of();
+    private boolean joinedBefore;
 
     public Membership(Redis redis, Member member, Allowance allowance) {
         this.redis = redis;
         this.member = member;
         this.allowance = allowance;
+        this.setup = new SetupWarnings(redis, member.board(), silence());
     }
 
     /**
@@ -56,12 +60,17 @@ public final class Membership {
         Args args = new Args()
                 .with("board", member.board())
                 .with("guest", guest)
-                .with("remembered", memory.epoch().isEmpty() ? null : memory.epoch())
+                .with("rejoining", joinedBefore)
+                .with("silence", silence())
                 .with("wait", member.waitOnColdStart())
+                .with("durable", member.durable())
                 .with("nonce", UUID.randomUUID().toString().substring(0, 6))
                 .with("timeout", allowance.requestTimeout())
-                .with("window", Math.max(allowance.window().toMillis(), memory.windowMs()));
-        memory.holds().forEach(hold -> hold.addTo(args));
+                .with("window", allowance.window())
+                .with("waited_out", SpentTokens.LONGEST_WAITED_OUT)
+                // A guest does not restore the tokens that are on disk.
+                .with("counted", memory.counted() && !guest);
+        memory.addTo(args);
         Reply reply = redis.knock(JOIN, args);
         Fields fields = reply.fields();
         if (reply.is("other_format")) {
@@ -74,6 +83,10 @@ public final class Membership {
         if (!guest && !facts.warnings().equals(warned)) {
             warned = facts.warnings();
             warned.forEach(LOG::warn);
+        }
+        joinedBefore = true;
+        if (fields.has("resumed") && !guest) {
+            LOG.info("Redis has restarted with all that this worker remembers, so the pool goes on.");
         }
         if (fields.has("lost")) {
             LOG.warn(
@@ -92,17 +105,25 @@ public final class Membership {
                 new Args()
                         .with("worker", member.id())
                         .with("version", member.version())
-                        .with("silence", Durations.max(member.lease(), LEAST_SILENCE))
+                        .with("silence", silence())
+                        .with("waited_out", SpentTokens.LONGEST_WAITED_OUT)
+                        .with("warning", setup.text().isEmpty() ? null : setup.text())
                         .with("get", allowance.gets())
                         .with("post", allowance.posts())
                         .with("window", allowance.window()));
-        Memory memory = new Memory(
-                epoch,
-                reply.fields().text("run_id"),
-                reply.fields().text("updated_at"),
-                reply.fields().number("window"),
-                reply.rows().stream().map(Hold::of).toList());
-        return new Beat(memory, epoch + "/" + reply.fields().text("secrets"));
+        Fields fields = reply.fields();
+        Memory memory = Memory.of(
+                epoch, fields, rows(reply, "hold").stream().map(Hold::of).toList());
+        setup.update(rows(reply, "worker"), memory.writtenMs());
+        return new Beat(memory, epoch + "/" + fields.text("secrets"), fields.text("activity"));
+    }
+
+    private static List<Fields> rows(Reply reply, String kind) {
+        return reply.rows().stream().filter(row -> row.text("row").equals(kind)).toList();
+    }
+
+    private Duration silence() {
+        return Durations.max(member.lease(), LEAST_SILENCE);
     }
 
     /**
@@ -125,6 +146,12 @@ public final class Membership {
 
     public void leave() {
         redis.call(commands -> commands.zrem(redis.key(Key.WORKERS), member.id())
-                + commands.hdel(redis.key(Key.VERSIONS), member.id()));
+                + commands.hdel(redis.key(Key.VERSIONS), member.id())
+                + commands.hdel(redis.key(Key.WORKER_LIMITS), member.id()));
+    }
+
+    /** Whether a restart of Redis is trusted unless a worker remembers a write that it lacks. */
+    public boolean trustsRestarts() {
+        return member.durable();
     }
 }

@@ -1,14 +1,73 @@
 package io.boardpool.coordinator.membership;
 
 import io.boardpool.coordinator.backoff.Hold;
+import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.Fields;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * What a worker keeps outside Redis, to tell whether Redis lost data and to mend what it can.
  *
  * @param epoch empty if this worker never joined
- * @param windowMs the longest window that any worker or the board had declared
+ * @param windowMs the longest window in force
+ * @param writtenMs the time of the latest write that Redis is known to have acknowledged, on its clock
+ * @param answered whether the board has ever answered as one
+ * @param counted whether the tokens of the long windows were all known, and so are on disk
+ * @param limits what the board has declared, as fields of the {@code limits} hash
  */
-public record Memory(String epoch, String runId, String updatedAt, long windowMs, List<Hold> holds) {
-    public static final Memory NONE = new Memory("", "", "", 0, List.of());
+public record Memory(
+        String epoch,
+        String runId,
+        String updatedAt,
+        long windowMs,
+        List<Hold> holds,
+        long writtenMs,
+        boolean answered,
+        boolean counted,
+        Orders orders,
+        Map<String, String> limits) {
+    public static final Memory NONE = new Memory("", "", "", 0, List.of(), 0, false, false, Orders.NONE, Map.of());
+
+    private static final String MUTED = "muted:";
+    private static final String LIMIT = "limit:";
+
+    /** Reads a heartbeat's reply. */
+    static Memory of(String epoch, Fields beat, List<Hold> holds) {
+        return new Memory(
+                epoch,
+                beat.text("run_id"),
+                beat.text("updated_at"),
+                beat.number("window"),
+                holds,
+                beat.number("written"),
+                beat.has("answered"),
+                beat.has("counted"),
+                new Orders(beat.all().get("paused"), beat.number("paused_until"), prefixed(MUTED, beat)),
+                prefixed(LIMIT, beat));
+    }
+
+    /** Adds itself to the arguments of {@code join.lua}. */
+    void addTo(Args args) {
+        args.with("remembered", epoch.isEmpty() ? null : epoch)
+                .with("written", writtenMs)
+                .with("answered", answered)
+                .with("paused", orders.paused())
+                .with("paused_until", orders.pausedUntilMs() == 0 ? null : orders.pausedUntilMs());
+        orders.muted().forEach((agent, reason) -> args.with(MUTED + agent, reason));
+        limits.forEach((field, value) -> args.with(LIMIT + field, value));
+        holds.forEach(hold -> hold.addTo(args));
+    }
+
+    /** The same knowledge, as of a write in this epoch. */
+    public Memory asOf(String newEpoch, long newWrittenMs) {
+        return new Memory(newEpoch, runId, updatedAt, windowMs, holds, newWrittenMs, answered, counted, orders, limits);
+    }
+
+    private static Map<String, String> prefixed(String prefix, Fields fields) {
+        return fields.all().entrySet().stream()
+                .filter(field -> field.getKey().startsWith(prefix))
+                .collect(Collectors.toMap(field -> field.getKey().substring(prefix.length()), Map.Entry::getValue));
+    }
 }

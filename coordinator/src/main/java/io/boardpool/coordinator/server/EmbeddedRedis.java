@@ -111,6 +111,7 @@ public final class EmbeddedRedis implements AutoCloseable {
         List<String> arguments = List.of(
                 "--syslog-ident", Claim.MARK,
                 "--appendonly", "yes",
+                "--appendfsync", "always",
                 "--save", "",
                 "--maxmemory-policy", "noeviction",
                 "--logfile", LOG_FILE);
@@ -129,20 +130,40 @@ public final class EmbeddedRedis implements AutoCloseable {
         return failure != null ? failure : log + " ends: " + Shell.lastWords(log);
     }
 
-    /** A restart goes on with the data of the server that died, even if another member had started that one. */
+    /** A restart goes on with the data of the last server, even if another member had started that one. */
     private Path directory() {
         try {
             if (claim != null && Files.isWritable(claim.directory())) {
                 return claim.directory();
             }
-            Files.createDirectories(ownDirectory);
-            Files.setPosixFilePermissions(ownDirectory, PosixFilePermissions.fromString("rwx------"));
-            return ownDirectory.toRealPath();
+            return Files.isWritable(lastUsed()) ? lastUsed().toRealPath() : createOwnDirectory();
         } catch (IOException e) {
             throw new NoRedisException(
                     "Cannot keep the embedded Redis's data in " + ownDirectory
                             + ". Pass a --state-dir that you can write to, or --redis.",
                     e);
+        }
+    }
+
+    private Path createOwnDirectory() throws IOException {
+        Files.createDirectories(ownDirectory);
+        Files.setPosixFilePermissions(ownDirectory, PosixFilePermissions.fromString("rwx------"));
+        return ownDirectory.toRealPath();
+    }
+
+    /** A link to the data of the server that this member last joined, if that lies in another member's directory. */
+    private Path lastUsed() {
+        return ownDirectory.resolve("last-used-" + port);
+    }
+
+    private void rememberDirectory(Path used) {
+        try {
+            Files.deleteIfExists(lastUsed());
+            if (!used.equals(createOwnDirectory())) {
+                Files.createSymbolicLink(lastUsed(), used);
+            }
+        } catch (IOException e) {
+            LOG.debug("Could not note where the embedded Redis keeps its data.", e);
         }
     }
 
@@ -162,6 +183,7 @@ public final class EmbeddedRedis implements AutoCloseable {
             claim.drop();
         }
         claim = Claim.join(port);
+        rememberDirectory(claim.directory());
     }
 
     /** Another member may restart the server so quickly that this one's owner never notices. */

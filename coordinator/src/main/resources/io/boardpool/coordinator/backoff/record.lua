@@ -1,12 +1,21 @@
 #!lua flags=allow-oom
 -- Records that the board failed or asked for a pause. It takes anyone's word, a deposed leader's too.
 -- Safe to repeat: a failure counts only if its token was granted after the last one that counted.
--- A: method, both (the other method is held too), failed, granted (ms), wait (the board's own, ms), reason
+-- A: method, both (the other method is held too), failed, granted (ms), wait (the board's own, ms), reason,
+--    policies ("NAME ..." of a quota that is used up; empty if it has no name)
 -- List: the delay after 1, 2, ... failures; the last one repeats   Reply: recorded
 --#include backoff/extend
 
+local function under_policy(method)
+  local names = redis.call('HGET', K.limits, 'policy_' .. string.lower(method) .. '_names') or ''
+  if names == '' or A.policies == '' then return true end
+  for name in string.gmatch(A.policies, '%S+') do
+    if string.find(names, name, 1, true) then return true end
+  end
+end
+
 for method, key in pairs(BACKOFF) do
-  if A.both or method == A.method then
+  if A.both or method == A.method or (A.policies and under_policy(method)) then
     local hold = hash(key)
     local attempts, delay = tonumber(hold.attempts) or 0, tonumber(A.wait)
     local counts = A.failed and tonumber(A.granted) > (tonumber(hold.counted_ms) or 0)

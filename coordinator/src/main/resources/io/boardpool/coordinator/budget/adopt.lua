@@ -1,6 +1,9 @@
 #!lua flags=allow-oom
--- Stores the limits of a RateLimit-Policy header. Safe to repeat.
--- A: method (lower case), policies ("COUNT/WINDOW_MS ...")   Reply: adopted
-
-store(K.limits, { ['policy_' .. A.method] = A.policies, ['policy_' .. A.method .. '_until_ms'] = now + 86400000 })
+-- Stores the policies of a response for a day from when it was made, unless a later one's are stored. Safe to repeat.
+-- A: method (lower case), names ("NAME ..."), policies ("COUNT/WINDOW_MS:NAME ...", if it has any limits), age (ms)
+-- Reply: adopted
+local field, expiry = 'policy_' .. A.method, now - A.age + 86400000
+if expiry >= (tonumber(redis.call('HGET', K.limits, field .. '_until_ms')) or 0) then
+  store(K.limits, { [field .. '_names'] = A.names, [field] = A.policies, [field .. '_until_ms'] = A.policies and expiry })
+end
 return reply('adopted')

@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
--- Records how a request ended: starts its token's way back, lets a success end the backoff, and logs it.
+-- Records how a request ended: starts its token's way back, lets a success end the backoff, notes that
+-- the board has answered a post, and logs it.
 -- Safe to repeat; a repeat logs the request twice.
 -- A: token, method, granted (ms), ended (it can no longer be on its way), succeeded,
 --    and for the log: worker, caller, path, status, bytes, error
@@ -17,6 +18,11 @@ for method, key in pairs({ GET = K.backoff_get, POST = K.backoff_post }) do
   if A.succeeded and hold.attempts and speaks_for and tonumber(A.granted) > (tonumber(hold.counted_ms) or 0) then
     if (tonumber(hold.until_ms) or 0) > now then store(key, { attempts = 0 }) else redis.call('DEL', key) end
   end
+end
+
+if A.method == 'POST' and A.succeeded then
+  if redis.call('HEXISTS', K.limits, 'policy_post_names') == 0 then store(K.limits, { policy_post_names = '' }) end
+  if tonumber(A.status) < 300 and redis.call('EXISTS', K.meta) == 1 then store(K.meta, { answered = 1 }) end
 end
 
 redis.call('XADD', K.requests, 'MAXLEN', '~', 10000, '*',

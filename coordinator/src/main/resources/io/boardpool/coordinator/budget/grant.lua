@@ -26,6 +26,7 @@ local function grant(method, ahead, reserve)
 
   redis.call('ZREMRANGEBYSCORE', BUDGET[method], '-inf', now - limits.keep)
   redis.call('ZADD', BUDGET[method], now + 1 + A.timeout + A.window, A.token)
+  redis.call('HSET', K.meta, 'written_ms', now)
   if first then store(HOLD[method], { first = A.token, first_until_ms = now + A.patience }) end
   return { granted = now, window = tonumber(A.window), first = first and '1', crowded = free * 2 <= limit.count and '1' }
 end

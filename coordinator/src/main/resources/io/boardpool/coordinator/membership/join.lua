@@ -1,45 +1,87 @@
 #!lua flags=allow-oom
 -- Joins the pool, and starts a new epoch if Redis may have lost data. Safe to repeat.
--- A: board, guest (do not bind the pool to that board), remembered (the caller's last epoch, if any), wait (for a cold start), nonce, timeout and window (ms)
+-- A: board, guest (do not bind the pool to that board), rejoining (this process has joined before), silence (ms after
+--    which a worker counts as gone), wait (for a cold start), durable, timeout and window (ms), those of the includes;
+--    and of what the caller remembers: remembered (its last epoch), written (ms), answered, counted
 -- List: remembered holds, as method, attempts, until_ms, reason. They are restored only into another epoch.
--- Reply: joined {epoch, lost and quarantine (why a new epoch began in one, and its ms)}
---   | other_format {format} | other_board {board}
+-- Reply: joined {epoch, resumed (after a restart that is trusted), lost and quarantine (why a new epoch began in one,
+--   and its ms)} | other_format {format} | other_board {board}
 --#include membership/identity
---#include backoff/extend
+--#include membership/durability
+--#include membership/epoch
+--#include membership/quarantine
+--#include membership/remembered
 --#include outbox/suspect
 
 local meta, server = hash(K.meta), run_id()
 if meta.format and meta.format ~= FORMAT then return reply('other_format', { format = meta.format }) end
-if meta.board and meta.board ~= A.board then return reply('other_board', { board = meta.board }) end
-local board = meta.board or (not A.guest and A.board)
+
+local other_board = meta.board and meta.board ~= A.board
+if other_board then
+  -- Of two URLs that never answered, that of the newer process wins, or they would take the pool from each other.
+  local displaced = A.rejoining and not A.answered and (tonumber(meta.written_ms) or 0) > now - A.silence
+  if displaced or has_answered(meta) then return reply('other_board', { board = meta.board }) end
+end
 
 local function began(epoch) return tonumber(string.match(epoch, '^%d+')) or 0 end
 
-local lost, length
-if not meta.epoch then
-  lost = (A.remembered and 'Redis lost its data') or (A.wait and 'Redis is empty and --cold-start is wait')
-elseif meta.run_id ~= server then
-  lost = 'Redis restarted or failed over'
-elseif A.remembered and A.remembered ~= meta.epoch then
-  -- A later epoch that began in quarantine has waited for the caller's tokens too. Any other has not.
-  local covered = meta.quarantined_until_ms and began(meta.epoch) >= began(A.remembered)
-  lost = not covered and 'Redis holds other data than a worker remembers'
-end
-
-if lost or not meta.epoch then
-  meta.epoch = string.format('%d-%s', now, A.nonce)
-  redis.call('DEL', K.meta, K.lock, K.leader, K.feed, K.poll)
-  store(K.meta, { format = FORMAT, epoch = meta.epoch, run_id = server, since = iso(now) })
-  if lost then
-    local known = redis.call('HMGET', K.limits, 'published_window_ms', 'longest_window_ms')
-    local window = math.max(tonumber(A.window), tonumber(known[1]) or 0, tonumber(known[2]) or 0)
-    length = math.max(A.timeout + 2 * window, redis.call('PTTL', K.quarantine))
-    redis.call('SET', K.quarantine, lost, 'PX', length)
-    store(K.meta, { quarantined_until_ms = now + length })
-    suspect_all(now + length)
+local function why_lost()
+  if not meta.epoch then
+    return (A.remembered and 'Redis lost its data') or (A.wait and 'Redis is empty and --cold-start is wait')
+  elseif meta.run_id ~= server and not A.durable then
+    return 'Redis restarted or failed over'
+  elseif A.remembered == meta.epoch then
+    return A.durable and is_behind(meta, tonumber(A.written)) and 'Redis is behind what a worker remembers'
   end
+  -- A later epoch that began in quarantine has waited for the caller's tokens too. Any other has not.
+  local covered = not A.remembered or (meta.quarantined_until_ms and began(meta.epoch) >= began(A.remembered))
+  return not covered and 'Redis holds other data than a worker remembers'
 end
 
-if board then store(K.meta, { board = board }) end
-if A.remembered ~= meta.epoch then extend_all(REST) end
-return reply('joined', { epoch = meta.epoch, lost = lost, quarantine = length })
+local lost = why_lost()
+local resumed = not lost and meta.epoch and meta.run_id ~= server
+if lost or not meta.epoch then
+  local old = meta
+  meta = { format = FORMAT, epoch = new_epoch_id(), since = iso(now), board = old.board, answered = old.answered }
+  if lost then
+    meta.lost, meta.lost_ms, meta.lost_timeout_ms = lost, now, A.timeout
+    meta.last_epoch, meta.last_written_ms = old.epoch, old.written_ms
+    -- By then a request that Redis has forgotten is on the board, and a read can tell.
+    meta.quarantined_until_ms = now + A.timeout + 2 * math.min(tonumber(A.window), 60000)
+  end
+  redis.call('DEL', K.meta)
+  restart_feed(meta.epoch, old.epoch)
+elseif resumed then
+  note_restart(meta)
+  store(K.poll, { force_read = 1 })
+end
+
+if other_board and not A.guest then
+  -- The new epoch stops the workers that have the old URL. The holds and the tokens stay with their server.
+  local function origin(url) return string.match(url, '^%a+://[^/]*') end
+  if origin(meta.board) ~= origin(A.board) then redis.call('DEL', K.backoff_get, K.backoff_post) end
+  redis.call('DEL', K.limits, K.robots)
+  meta.epoch = new_epoch_id()
+  restart_feed(meta.epoch, false)
+end
+
+local from_another_epoch = A.remembered ~= meta.epoch
+local in_quarantine = lost or redis.call('EXISTS', K.quarantine) == 1
+if not A.guest then meta.board, meta.answered = A.board, meta.answered or A.answered end
+if from_another_epoch and in_quarantine then meta.counted = meta.counted or A.counted end
+meta.run_id, meta.written_ms = server, now
+store(K.meta, meta)
+
+if from_another_epoch then
+  extend_all(REST)
+  -- If Redis kept all that the caller saw, then it also knows of an order that was lifted since.
+  local outdated = A.remembered == meta.last_epoch and (tonumber(meta.last_written_ms) or 0) >= tonumber(A.written)
+  if in_quarantine and not outdated then restore_remembered() end
+end
+if lost then
+  update_quarantine(meta, { tonumber(A.window) })
+  suspect_all(meta.quarantined_until_ms)
+end
+return reply('joined', {
+  epoch = meta.epoch, resumed = resumed and '1', lost = lost, quarantine = lost and redis.call('PTTL', K.quarantine),
+})

@@ -13,6 +13,7 @@ import io.boardpool.coordinator.feed.Batch;
 import io.boardpool.coordinator.membership.Member;
 import io.boardpool.coordinator.membership.Memory;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.testkit.TestRedis;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,22 @@ class ElectionTest {
 
         assertThat(pool.hash(Key.LEADER)).isEmpty();
         assertThat(bob.lead().fence()).isGreaterThan(first.fence());
+    }
+
+    @Test
+    void aFullRedisStillGetsOneLeaderWithARisingFence() {
+        try (TestRedis server = TestRedis.start();
+                TestPool own = new TestPool(server)) {
+            Node cat = own.worker("cat");
+            Node dan = own.worker("dan");
+            Term first = cat.lead();
+            own.commands().configSet("maxmemory", "1");
+            cat.election.close();
+
+            assertThat(dan.lead().fence()).isGreaterThan(first.fence());
+            cat.election.electOnce(true);
+            assertThat(cat.election.term()).isEmpty();
+        }
     }
 
     @Test

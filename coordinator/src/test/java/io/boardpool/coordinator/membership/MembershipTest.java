@@ -47,6 +47,7 @@ class MembershipTest {
 
     @Test
     void anotherBoardIsRefused() {
+        ann.writer.publish(ann.lead(), ann.feed.head(), new Batch(List.of(), Map.of(), true));
         Map<String, String> meta = pool.hash(Key.META);
         Node other = pool.newcomer(
                 new Member("other", "1.0", "http://other.invalid", TestPool.LONG, false), TestPool.ALLOWANCE);
@@ -94,11 +95,10 @@ class MembershipTest {
         assertThat(ann.membership.beat().memory().holds()).hasSize(1).isEqualTo(memory.holds());
     }
 
-    @ParameterizedTest
-    @CsvSource({"published_window_ms", "longest_window_ms"})
-    void aQuarantineLastsTwoOfTheLongestWindowThatRedisStillKnows(String field) {
+    @Test
+    void aLongWindowWhoseCountNobodyHasIsWaitedOutTwice() {
         long windowMs = Duration.ofHours(1).toMillis();
-        pool.set(Key.LIMITS, Map.of(field, "" + windowMs));
+        pool.set(Key.LIMITS, Map.of("published_get", "9", "published_window_ms", "" + windowMs));
         pool.set(Key.META, Map.of("run_id", "the primary before a failover"));
         long before = pool.nowMs();
         ann.join(Memory.NONE);
@@ -139,7 +139,8 @@ class MembershipTest {
             TestPool.eventually().untilAsserted(() -> assertStranger(() -> bob.budget.tryAcquire(GET)));
             bob.join(Memory.NONE);
             assertThat(bob.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
-            assertThat(bob.feed.head().hasBaseline()).isFalse();
+            assertThat(bob.feed.head().position().seq()).isOne();
+            assertThat(bob.feed.head().position().epoch()).isEqualTo(bob.redis.epoch());
         }
     }
 

@@ -44,6 +44,10 @@ public record BoardRequest(
         return new BoardRequest(caller, target, headers, json, longPoll, head, bytes);
     }
 
+    boolean isForRobots() {
+        return target.equals("/robots.txt");
+    }
+
     /** True if it carries an agent's credentials. */
     boolean isSigned() {
         return headers.keySet().stream().anyMatch("Authorization"::equalsIgnoreCase);

@@ -1,16 +1,15 @@
 package io.boardpool.worker.board;
 
 import io.boardpool.common.internal.Durations;
-import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.budget.Policies;
 import io.boardpool.coordinator.budget.RequestRecord;
 import io.boardpool.coordinator.budget.Token;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.function.Consumer;
 import okhttp3.Call;
 import okhttp3.EventListener;
@@ -31,7 +30,7 @@ final class Exchange extends EventListener {
     private volatile long bytes;
     private volatile boolean abandoned;
     private @Nullable Duration boardWait;
-    private List<Limit> policies = List.of();
+    private Policies policies = Policies.NONE;
 
     Exchange(OkHttpClient shared, Token token, BoardRequest request, Request wire, Consumer<Setback> setbacks) {
         this.token = token;
@@ -59,13 +58,24 @@ final class Exchange extends EventListener {
                 return new Outcome.Unusable(
                         response.code(), "a body of more than " + maxBodyBytes + " bytes; see --max-body");
             }
-            if (response.code() == 429) {
+            int status = response.code();
+            if (status == 429 || status == 403) {
                 new Waits(response.headers(), Instant.now())
                         .inBody(body)
                         .filter(wait -> boardWait == null || wait.compareTo(boardWait) > 0)
-                        .ifPresent(wait -> slowDown(429, wait));
+                        .ifPresent(wait -> slowDown(status, wait));
             }
-            return new Outcome.Answered(response.code(), response.headers().toMultimap(), body, boardWait, bytes);
+            Outcome.Answered answer =
+                    new Outcome.Answered(status, response.headers().toMultimap(), body, boardWait, bytes);
+            // Some hosts answer 403 for a robots.txt that does not exist.
+            if (answer.isTurnedAway() && boardWait == null && !request.isForRobots()) {
+                setbacks.accept(new Setback(
+                        token,
+                        Setback.Kind.REFUSED,
+                        null,
+                        request + " got HTTP " + status + " from an edge or a proxy"));
+            }
+            return answer;
         } catch (IOException e) {
             return brokeOff(e);
         }
@@ -90,8 +100,8 @@ final class Exchange extends EventListener {
                 outcome instanceof Outcome.Answered answer && !answer.isSetback());
     }
 
-    /** The limits that the response's headers declared. */
-    List<Limit> policies() {
+    /** What the response's headers declared. */
+    Policies policies() {
         return policies;
     }
 
@@ -102,15 +112,21 @@ final class Exchange extends EventListener {
 
     private void heed(int status, Headers headers) {
         policies = Quotas.policies(headers);
-        slowDown(status, new Waits(headers, Instant.now()).inHeaders(status).orElse(null));
+        Waits waits = new Waits(headers, Instant.now());
+        slowDown(status, waits.inHeaders(status).orElse(null));
+        for (Waits.Exhausted quota : waits.exhausted(status)) {
+            String reason = request + " met a quota that is used up for " + Durations.format(quota.rest());
+            setbacks.accept(new Setback(token, Setback.Kind.EXHAUSTED, quota.rest(), reason, quota.policies()));
+        }
     }
 
     private void slowDown(int status, @Nullable Duration wait) {
         boardWait = wait;
         String asked = boardWait == null ? "" : ", asking for " + Durations.format(boardWait);
         if (status == 429 || status >= 500 || boardWait != null) {
-            Setback.Kind kind =
-                    status == 429 ? Setback.Kind.REFUSED : status >= 500 ? Setback.Kind.BROKEN : Setback.Kind.ADVISED;
+            Setback.Kind kind = status == 429 || status == 403
+                    ? Setback.Kind.REFUSED
+                    : status >= 500 ? Setback.Kind.BROKEN : Setback.Kind.ADVISED;
             setbacks.accept(new Setback(token, kind, boardWait, request + " got HTTP " + status + asked));
         }
     }

@@ -4,23 +4,20 @@ import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.backoff.Setback;
 import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.budget.Policies;
 import io.boardpool.coordinator.budget.RequestRecord;
 import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import okhttp3.ConnectionPool;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
-import okhttp3.Protocol;
 import okhttp3.Request;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,28 +32,25 @@ public final class Gateway {
     private final BoardSettings settings;
     private final Budget budget;
     private final Consumer<Setback> setbacks;
+    private final Consumer<Token> spending;
     private final Set<Exchange> longPolls = ConcurrentHashMap.newKeySet();
-    private final OkHttpClient client = new OkHttpClient.Builder()
-            .retryOnConnectionFailure(false)
-            .followRedirects(false)
-            .followSslRedirects(false)
-            // On a reused connection that the server has closed, nobody can tell whether a post arrived.
-            .connectionPool(new ConnectionPool(0, 1, TimeUnit.SECONDS))
-            .protocols(List.of(Protocol.HTTP_1_1))
-            // Each call has one timeout for all of its steps: its token's deadline.
-            .connectTimeout(Duration.ZERO)
-            .readTimeout(Duration.ZERO)
-            .writeTimeout(Duration.ZERO)
-            .build();
+    private final OkHttpClient client;
     private final Tally tally = new Tally();
     private volatile Robots robots = Robots.NONE;
     private volatile boolean stopping;
 
-    /** {@code setbacks} hears of each reason to slow down, and must not throw. */
-    public Gateway(BoardSettings settings, Budget budget, Consumer<Setback> setbacks) {
+    /**
+     * Neither listener may throw.
+     *
+     * @param setbacks hears of each reason to slow down
+     * @param spending hears of each token, before its request is sent
+     */
+    public Gateway(BoardSettings settings, Budget budget, Consumer<Setback> setbacks, Consumer<Token> spending) {
+        this.spending = spending;
         this.settings = settings;
         this.budget = budget;
         this.setbacks = setbacks;
+        this.client = HttpClients.of(settings);
     }
 
     public Tally tally() {
@@ -82,7 +76,7 @@ public final class Gateway {
     }
 
     /**
-     * Sends a request. A GET follows redirects within the board's origin.
+     * Sends a request. A GET follows redirects within the board's origin, and for robots.txt to any over HTTPS.
      *
      * @param hops waits for the token of each further hop, or gives up
      */
@@ -101,15 +95,21 @@ public final class Gateway {
         for (int hop = 0; ; hop++) {
             Outcome outcome = exchange(next, request, url, first);
             if (!(outcome instanceof Outcome.Answered answer && REDIRECTS.contains(answer.status()))) {
-                return outcome;
+                boolean failed =
+                        !(outcome instanceof Outcome.Answered whole) || whole.status() == 429 || whole.status() >= 500;
+                return failed && !settings.url().sameOrigin(url)
+                        ? unreachable("a redirect to " + address(url) + ", then " + outcome.describe())
+                        : outcome;
             }
             HttpUrl moved = answer.header("location").isEmpty() ? null : url.resolve(answer.header("location"));
-            if (moved == null
-                    || request.method() != Method.GET
-                    || !settings.url().sameOrigin(moved)) {
+            boolean elsewhere = moved != null && !settings.url().sameOrigin(moved);
+            if (moved == null || request.method() != Method.GET || (elsewhere && !request.isForRobots())) {
                 return redirected(answer, moved, "which is not followed. If the board has moved, change --board");
             }
-            if (!request.target().equals("/robots.txt") && !request.isSigned() && !robots.allows(moved)) {
+            if (elsewhere && !moved.isHttps()) {
+                return unreachable("a redirect to " + address(moved) + ", which is followed only over HTTPS");
+            }
+            if (!request.isForRobots() && !request.isSigned() && !robots.allows(moved)) {
                 return redirected(answer, moved, "which robots.txt disallows");
             }
             if (hop == MOST_HOPS) {
@@ -134,16 +134,19 @@ public final class Gateway {
         if (token.method() != request.method()) {
             throw new IllegalArgumentException("A " + token.method() + " token cannot buy " + request);
         }
+        spending.accept(token);
         // A post that succeeded may bring a secret, and no call to Redis may come between that and the disk.
         List<Setback> afterFirst = new ArrayList<>();
         Consumer<Setback> heard = setback -> {
-            if (request.method() == Method.POST && setback.kind() == Setback.Kind.ADVISED) {
+            if (request.method() == Method.POST && !setback.isFailure()) {
                 afterFirst.add(setback);
             } else {
                 setbacks.accept(setback);
             }
         };
-        Exchange exchange = new Exchange(client, token, request, wire(request, url), heard);
+        // Another origin's waits and policies are not the board's.
+        boolean toBoard = settings.url().sameOrigin(url);
+        Exchange exchange = new Exchange(client, token, request, wire(request, url), toBoard ? heard : setback -> {});
         if (!request.longPoll().isZero()) {
             longPolls.add(exchange);
             if (stopping) {
@@ -161,7 +164,7 @@ public final class Gateway {
         RequestRecord record = exchange.record(url, outcome);
         tally.count(request.method(), record.status());
         try {
-            budget.adopt(request.method(), exchange.policies());
+            budget.adopt(request.method(), toBoard ? exchange.policies() : Policies.NONE);
             budget.finish(token, record);
         } catch (RedisUnavailableException e) {
             // The token just comes back later. The outcome matters more than the log.
@@ -172,18 +175,32 @@ public final class Gateway {
 
     private Request wire(BoardRequest request, HttpUrl url) {
         Headers.Builder headers = new Headers.Builder().add("User-Agent", settings.userAgent());
-        // A validator goes back exactly as it came, ASCII or not.
-        request.headers().forEach(headers::addUnsafeNonAscii);
+        if (settings.url().sameOrigin(url)) {
+            // A validator goes back exactly as it came, ASCII or not.
+            request.headers().forEach(headers::addUnsafeNonAscii);
+        }
+        if (!url.isHttps()) {
+            settings.proxies()
+                    .authorization(url)
+                    .ifPresent(value -> headers.set(HttpClients.PROXY_AUTHORIZATION, value));
+        }
         Request.Builder wire = new Request.Builder().url(url).headers(headers.build());
         String json = request.json();
         return (json == null ? (request.head() ? wire.head() : wire.get()) : wire.post(new OneShotJson(json))).build();
     }
 
     private static Outcome redirected(Outcome.Answered answer, @Nullable HttpUrl moved, String why) {
-        String address = moved == null
-                ? Text.quoted(answer.header("location"))
-                : Text.printable(
-                        moved.newBuilder().username("").password("").query(null).toString(), 200);
+        String address = moved == null ? Text.quoted(answer.header("location")) : address(moved);
         return new Outcome.Unusable(answer.status(), "a redirect to " + address + ", " + why);
+    }
+
+    /** A file on another origin that cannot be had counts as a 502: it exists, and what it says is unknown. */
+    private static Outcome unreachable(String why) {
+        return new Outcome.Unusable(502, why);
+    }
+
+    private static String address(HttpUrl url) {
+        return Text.printable(
+                url.newBuilder().username("").password("").query(null).toString(), 200);
     }
 }

@@ -2,6 +2,7 @@ package io.boardpool.worker.board;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.boardpool.common.internal.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -14,6 +15,11 @@ public sealed interface Outcome {
 
     /** A few words for a log or a status. They hold nothing of the body. */
     String describe();
+
+    /** A body as text, without a byte order mark. */
+    static String textOf(byte[] body) {
+        return new String(body, UTF_8).replaceFirst("^\uFEFF", "");
+    }
 
     /**
      * A whole response, of any status.
@@ -35,9 +41,8 @@ public sealed interface Outcome {
             return headers.getOrDefault(name, List.of("")).get(0);
         }
 
-        /** The body, without a byte order mark. */
         public String text() {
-            return new String(body, UTF_8).replaceFirst("^\uFEFF", "");
+            return textOf(body);
         }
 
         /** The board's clock when it answered, to the second. */
@@ -45,9 +50,22 @@ public sealed interface Outcome {
             return HttpDates.parse(header("date"));
         }
 
-        /** True for a 429 or a 5xx, which say nothing about the route itself. */
+        /** True for a 429, a 5xx and what stands for a 429, which say nothing about the route itself. */
         public boolean isSetback() {
-            return status == 429 || status >= 500;
+            return status == 429 || status >= 500 || isTurnedAway();
+        }
+
+        /** True for a 403 that carries a wait, and for a refusal by an edge or a proxy: the board did not act. */
+        public boolean isTurnedAway() {
+            return status == 407 || (status == 403 && (boardWait != null || !isBoardsOwn()));
+        }
+
+        /** The board answers in JSON, and an edge with a page. The answer to a HEAD has only its type to tell by. */
+        private boolean isBoardsOwn() {
+            return header("cf-mitigated").isEmpty()
+                    && (body.length == 0
+                            ? !header("content-type").contains("html")
+                            : Json.readObject(text()).isPresent());
         }
 
         @Override

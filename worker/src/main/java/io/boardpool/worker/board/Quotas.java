@@ -3,13 +3,16 @@ package io.boardpool.worker.board;
 import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.internal.Limit;
+import io.boardpool.coordinator.budget.Policies;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import okhttp3.Headers;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the quota headers that a CDN or a later board may send: the IETF draft's {@code RateLimit} and {@code
@@ -19,16 +22,24 @@ final class Quotas {
     private static final int MOST_POLICIES = 4;
     private static final Duration LONGEST_WINDOW = Duration.ofDays(1);
 
-    /** What is left of one quota, and when it is renewed. Either text may be empty. */
-    record Quota(String remaining, String reset) {}
+    /**
+     * What is left of one quota, and when it is renewed. Either text may be empty.
+     *
+     * @param policies the names that an IETF quota may belong to; null for a quota of the {@code X-} family
+     */
+    record Quota(String remaining, String reset, @Nullable List<String> policies) {}
 
     private Quotas() {}
 
     static List<Quota> in(Headers headers) {
+        List<String> declared = policyNames(headers).distinct().toList();
         List<Quota> quotas = new ArrayList<>();
         for (String prefix : List.of("RateLimit-", "X-RateLimit-", "X-Rate-Limit-")) {
             for (String reset : List.of("Reset", "Reset-After")) {
-                quotas.add(new Quota(first(headers, prefix + "Remaining"), first(headers, prefix + reset)));
+                quotas.add(new Quota(
+                        first(headers, prefix + "Remaining"),
+                        first(headers, prefix + reset),
+                        prefix.startsWith("X-") ? null : declared));
             }
         }
         // Earlier drafts: limit=100, remaining=0, reset=30. Later ones: "name";r=0;t=30, with one member a quota.
@@ -36,17 +47,18 @@ final class Quotas {
         for (Map<String, String> member : members(headers, "RateLimit")) {
             dictionary.putAll(member);
             if (member.containsKey("r")) {
-                String reset = member.getOrDefault("t", windowOf(member.getOrDefault("", ""), headers));
-                quotas.add(new Quota(member.getOrDefault("r", ""), reset));
+                String name = member.getOrDefault("", "");
+                String reset = member.getOrDefault("t", windowOf(name, headers));
+                quotas.add(new Quota(member.getOrDefault("r", ""), reset, List.of(name)));
             }
         }
-        quotas.add(new Quota(dictionary.getOrDefault("remaining", ""), dictionary.getOrDefault("reset", "")));
+        quotas.add(new Quota(dictionary.getOrDefault("remaining", ""), dictionary.getOrDefault("reset", ""), declared));
         return quotas;
     }
 
-    /** The policies that count requests: {@code 100;w=60}, or {@code "name";q=100;w=60}. */
-    static List<Limit> policies(Headers headers) {
-        List<Limit> policies = new ArrayList<>();
+    /** The limits are those of the policies that count requests: {@code 100;w=60}, or {@code "name";q=100;w=60}. */
+    static Policies policies(Headers headers) {
+        List<Policies.Named> limits = new ArrayList<>();
         for (Map<String, String> member : members(headers, "RateLimit-Policy")) {
             String count = member.getOrDefault("q", member.getOrDefault("", ""));
             String seconds = member.getOrDefault("w", "");
@@ -55,10 +67,30 @@ final class Quotas {
                     && isCount(count)
                     && isCount(seconds)
                     && Long.parseLong(seconds) <= LONGEST_WINDOW.toSeconds()) {
-                policies.add(new Limit(Integer.parseInt(count), Duration.ofSeconds(Long.parseLong(seconds))));
+                Limit limit = new Limit(Integer.parseInt(count), Duration.ofSeconds(Long.parseLong(seconds)));
+                limits.add(new Policies.Named(member.getOrDefault("", ""), limit));
             }
         }
-        return policies.stream().distinct().limit(MOST_POLICIES).toList();
+        Stream<String> ofQuotas = members(headers, "RateLimit").stream()
+                .filter(member -> member.containsKey("r"))
+                .map(member -> member.getOrDefault("", ""));
+        return new Policies(
+                Stream.concat(policyNames(headers), ofQuotas).distinct().toList(),
+                limits.stream().distinct().limit(MOST_POLICIES).toList(),
+                age(headers));
+    }
+
+    /** How long the response lay in a cache, which repeats the quota headers as they were made. */
+    static Duration age(Headers headers) {
+        String age = first(headers, "Age");
+        return isCount(age) ? Duration.ofSeconds(Long.parseLong(age)) : Duration.ZERO;
+    }
+
+    /** A policy of the earlier drafts has no name, and goes by its count. */
+    private static Stream<String> policyNames(Headers headers) {
+        return members(headers, "RateLimit-Policy").stream()
+                .map(member -> member.getOrDefault("", ""))
+                .filter(name -> !name.isEmpty());
     }
 
     private static String windowOf(String policy, Headers headers) {

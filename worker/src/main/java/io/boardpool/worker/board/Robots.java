@@ -31,12 +31,17 @@ public final class Robots {
 
     /** The text that an outcome stands for: none if there is no such file, and nothing if the board could not say. */
     public static Optional<String> textOf(Outcome outcome) {
-        if (outcome instanceof Outcome.Answered answer && !answer.isSetback()) {
+        if (outcome instanceof Outcome.Answered answer && (!answer.isSetback() || isBare403(answer))) {
             int length = answer.status() / 100 == 2 ? Math.min(answer.body().length, LARGEST) : 0;
             return Optional.of(new String(answer.body(), 0, length, UTF_8));
         }
         boolean outOfReach = outcome instanceof Outcome.Unusable unusable && unusable.status() < 429;
         return outOfReach ? Optional.of("") : Optional.empty();
+    }
+
+    /** True for a 403 with no wait. It may be a host's word for a missing file, or an edge's passing refusal. */
+    public static boolean isBare403(Outcome outcome) {
+        return outcome instanceof Outcome.Answered answer && answer.status() == 403 && answer.boardWait() == null;
     }
 
     public String digest() {

@@ -1,6 +1,5 @@
 package io.boardpool.worker.board;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.internal.Durations;
@@ -8,7 +7,9 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Timestamps;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -29,26 +30,52 @@ final class Waits {
 
     private static final double EPOCH_MILLIS = 1e12;
 
+    /** A quota of the IETF's form that is used up, and the names of the policies that it may belong to. */
+    record Exhausted(List<String> policies, Duration rest) {}
+
     private final Headers headers;
+    private final Duration age;
     private final Instant now;
 
-    /** Dates are measured against the response's own {@code Date}, or {@code localNow} if it has none. */
+    /**
+     * Dates are measured against the response's own {@code Date}, or {@code localNow} if it has none. Some caches
+     * keep the {@code Date} of the copy and some renew it, so the local clock decides within the copy's {@code Age}.
+     */
     Waits(Headers headers, Instant localNow) {
         this.headers = headers;
-        this.now = HttpDates.parse(requireNonNullElse(headers.get("Date"), "")).orElse(localNow);
+        this.age = Quotas.age(headers);
+        Instant date =
+                HttpDates.parse(requireNonNullElse(headers.get("Date"), "")).orElse(localNow);
+        this.now = date.plus(Durations.min(age, Durations.max(Duration.between(date, localNow), Duration.ZERO)));
     }
 
     Optional<Duration> inHeaders(int status) {
-        Stream<Optional<Duration>> resets = Quotas.in(headers).stream()
-                .filter(quota -> quota.remaining().matches("0+(\\.0*)?|-[0-9]+")
-                        || (status == 429 && quota.remaining().isEmpty()))
-                .map(quota -> reset(quota.reset()));
-        return longest(Stream.concat(headers.values("Retry-After").stream().map(value -> after(value, 1)), resets));
+        return longest(Stream.concat(
+                headers.values("Retry-After").stream().map(value -> after(value, 1)),
+                Quotas.in(headers).stream().map(quota -> untilRenewed(quota, status))));
     }
 
-    /** For the body of a 429. The fields count at any depth, since servers wrap them in "detail" or "error". */
+    List<Exhausted> exhausted(int status) {
+        List<Exhausted> exhausted = new ArrayList<>();
+        for (Quotas.Quota quota : Quotas.in(headers)) {
+            List<String> policies = quota.policies();
+            if (policies != null) {
+                longest(Stream.of(untilRenewed(quota, status)))
+                        .ifPresent(rest -> exhausted.add(new Exhausted(policies, rest)));
+            }
+        }
+        return exhausted;
+    }
+
+    private Optional<Duration> untilRenewed(Quotas.Quota quota, int status) {
+        boolean usedUp = quota.remaining().matches("0+(\\.0*)?|-[0-9]+")
+                || (status == 429 && quota.remaining().isEmpty());
+        return usedUp ? reset(quota.reset()) : Optional.empty();
+    }
+
+    /** For the body of a refusal. The fields count at any depth, since servers wrap them in "detail" or "error". */
     Optional<Duration> inBody(byte[] body) {
-        JsonNode json = Json.readObject(body.length > LARGEST_BODY ? "" : new String(body, UTF_8))
+        JsonNode json = Json.readObject(body.length > LARGEST_BODY ? "" : Outcome.textOf(body))
                 .orElseGet(Json::object);
         return longest(Stream.of(
                         values(json, "retry_after").map(value -> after(value, 1)),
@@ -84,7 +111,7 @@ final class Waits {
                 : until(text);
     }
 
-    /** Epoch milliseconds, epoch seconds, a number of seconds, or a date. */
+    /** Epoch milliseconds, epoch seconds, seconds from when the response was made, or a date. */
     private Optional<Duration> reset(String value) {
         String text = value.strip();
         if (!NUMBER.matcher(text).matches()) {
@@ -93,7 +120,8 @@ final class Waits {
         double number = Double.parseDouble(text);
         double epochSeconds = number >= EPOCH_MILLIS ? number / 1000 : number;
         double sinceNow = epochSeconds - (double) now.getEpochSecond() - now.getNano() / 1e9;
-        return Optional.of(seconds(number >= EPOCH_SECONDS ? sinceNow : number));
+        return Optional.of(
+                number >= EPOCH_SECONDS ? seconds(sinceNow) : seconds(number).minus(age));
     }
 
     private Optional<Duration> until(String date) {

@@ -38,13 +38,13 @@ final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        WorkerSettings settings = options.settings(System.getenv());
+        WorkerSettings settings = options.settings(System.getenv(), pool.isEmbedded());
         try (RedisChoice choice = RedisChoice.open(pool, settings.stateDirectory())) {
             Redis redis = choice.redis();
             Budget budget =
                     new Budget(redis, settings.allowance(), settings.member().id());
             Backoff backoff = new Backoff(redis, settings.poll().backoff());
-            Gateway gateway = new Gateway(settings.board(), budget, backoff::record);
+            Gateway gateway = new Gateway(settings.board(), budget, backoff::record, token -> {});
             Doctor doctor = new Doctor(
                     settings.poll(),
                     budget,

@@ -34,7 +34,7 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        WorkerSettings settings = options.settings(System.getenv());
+        WorkerSettings settings = options.settings(System.getenv(), pool.isEmbedded());
         if (logFormat == LogFormat.JSON) {
             JsonLog.use(settings.member().id());
         }

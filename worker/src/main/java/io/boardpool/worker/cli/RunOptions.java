@@ -3,11 +3,13 @@ package io.boardpool.worker.cli;
 import static io.boardpool.worker.cli.UsageException.atLeast;
 import static io.boardpool.worker.cli.UsageException.require;
 
+import io.boardpool.common.internal.Authorities;
 import io.boardpool.coordinator.budget.Allowance;
 import io.boardpool.coordinator.membership.Member;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.board.BoardSettings;
 import io.boardpool.worker.board.BoardUrl;
+import io.boardpool.worker.board.Proxies;
 import io.boardpool.worker.run.WorkerSettings;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -15,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,6 +31,12 @@ final class RunOptions {
 
     @Option(names = "--board", paramLabel = "URL", description = "The board's base URL. Required.")
     private @Nullable BoardUrl board;
+
+    @Option(
+            names = "--board-ca-file",
+            paramLabel = "FILE",
+            description = "A private certificate authority for the board, in PEM form.")
+    private @Nullable Path boardCaFile;
 
     @Option(names = "--worker-id", paramLabel = "ID", description = "Default: the host name and the pid.")
     private @Nullable String workerId;
@@ -115,6 +124,15 @@ final class RunOptions {
     private ColdStart coldStart;
 
     @Option(
+            names = "--redis-durable",
+            arity = "0..1",
+            fallbackValue = "true",
+            paramLabel = "true|false",
+            description =
+                    "Your word that Redis loses no write that it acknowledged. Its restart then costs no quarantine.")
+    private boolean redisDurable;
+
+    @Option(
             names = "--contact",
             paramLabel = "TEXT",
             description = "A URL or an address for the board's owner, sent in the User-Agent.")
@@ -126,7 +144,8 @@ final class RunOptions {
     @Mixin
     private HttpOptions http;
 
-    WorkerSettings settings(Map<String, String> environment) {
+    /** The embedded Redis is always durable. */
+    WorkerSettings settings(Map<String, String> environment, boolean embedded) {
         if (board == null) {
             throw new UsageException(
                     "--board is missing. Give the board's URL; boardpool practice-board starts one to try.");
@@ -137,8 +156,14 @@ final class RunOptions {
                 : workerId;
         String userAgent = "boardpool/" + Version.NUMBER + (contact == null ? "" : " (+" + contact + ")");
         return new WorkerSettings(
-                new Member(id, Version.NUMBER, board.toString(), lease, coldStart == ColdStart.WAIT),
-                new BoardSettings(board, userAgent, maxBody.bytes()),
+                new Member(
+                        id,
+                        Version.NUMBER,
+                        board.toString(),
+                        lease,
+                        coldStart == ColdStart.WAIT,
+                        redisDurable || embedded),
+                new BoardSettings(board, userAgent, maxBody.bytes(), proxies(board, environment), boardTrust()),
                 new Allowance(getLimit, postLimit, window, requestTimeout),
                 polling.settings(),
                 http.settings(),
@@ -166,6 +191,22 @@ final class RunOptions {
         require(
                 contact == null || contact.matches("[ -~&&[^()]]{1,200}"),
                 "--contact goes into a header. Use 1 to 200 ASCII characters, without parentheses.");
+    }
+
+    private static Proxies proxies(BoardUrl board, Map<String, String> environment) {
+        try {
+            return Proxies.of(environment, board);
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private @Nullable X509TrustManager boardTrust() {
+        try {
+            return boardCaFile == null ? null : Authorities.besideTheJvms(TextInput.read(boardCaFile));
+        } catch (IllegalArgumentException e) {
+            throw new UsageException("--board-ca-file " + e.getMessage());
+        }
     }
 
     private static String hostName(Map<String, String> environment) {

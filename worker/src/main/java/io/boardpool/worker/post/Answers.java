@@ -34,7 +34,7 @@ final class Answers {
             Verdict.Kind kind = switch (status / 100) {
                 // A 200 that is not JSON may be a CDN's or a portal's, and not the board's at all.
                 case 2 -> json ? Verdict.Kind.SENT : Verdict.Kind.DOUBT;
-                case 4 -> status == 429 ? Verdict.Kind.AGAIN : Verdict.Kind.FAILED;
+                case 4 -> answer.isSetback() ? Verdict.Kind.AGAIN : Verdict.Kind.FAILED;
                 default -> Verdict.Kind.DOUBT;
             };
             String reason = kind == Verdict.Kind.SENT
@@ -45,7 +45,7 @@ final class Answers {
         if (outcome instanceof Outcome.Unusable unusable) {
             int status = unusable.status();
             // A 303 is how a server says "done, look there".
-            boolean refused = status >= 300 && status < 500 && status != 303 && status != 429;
+            boolean refused = status >= 300 && status < 500 && status != 303 && status != 403 && status != 429;
             return new Verdict(
                     refused ? Verdict.Kind.FAILED : Verdict.Kind.DOUBT,
                     status,

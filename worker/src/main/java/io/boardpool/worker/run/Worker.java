@@ -80,7 +80,7 @@ public final class Worker implements Health, AutoCloseable {
         presence = new Presence(redis, membership, new Backoff(redis, policy), directory, vault);
         inspector = new Inspector(redis);
         election = new Election(redis, member.id(), member.lease());
-        gateway = new Gateway(settings.board(), budget, presence::record);
+        gateway = new Gateway(settings.board(), budget, presence::record, presence::beforeSending);
 
         Feed feed = new Feed(redis);
         FeedWriter writer = new FeedWriter(redis, settings.changesRetention());
@@ -218,9 +218,13 @@ public final class Worker implements Health, AutoCloseable {
         frontDoor.close();
         try {
             if (ready) {
+                if (inTouch) {
+                    // So that the state directory knows of the last writes too.
+                    presence.beat();
+                }
                 membership.leave();
             }
-        } catch (RedisUnavailableException e) {
+        } catch (RedisUnavailableException | JoinRefusedException e) {
             LOG.debug("Could not sign off; the others will notice the silence.", e);
         }
     }

@@ -4,6 +4,7 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.backoff.Hold;
 import io.boardpool.coordinator.membership.Memory;
+import io.boardpool.coordinator.membership.Orders;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,12 @@ public final class MemoryFiles {
                                 Json.text(json, "run_id"),
                                 Json.text(json, "updated_at"),
                                 json.path("window_ms").asLong(0),
-                                holds(json)))
+                                holds(json),
+                                json.path("written_ms").asLong(0),
+                                json.path("answered").asBoolean(false),
+                                json.path("counted").asBoolean(false),
+                                orders(json.path("orders")),
+                                texts(json.path("limits"))))
                 .orElse(Memory.NONE);
     }
 
@@ -55,6 +61,19 @@ public final class MemoryFiles {
 
     void deleteUnrecorded(String name) {
         directory.delete(name);
+    }
+
+    private static Orders orders(JsonNode orders) {
+        return new Orders(
+                orders.hasNonNull("paused") ? Json.text(orders, "paused") : null,
+                orders.path("paused_until_ms").asLong(0),
+                texts(orders.path("muted")));
+    }
+
+    private static Map<String, String> texts(JsonNode object) {
+        Map<String, String> texts = new HashMap<>();
+        object.propertyNames().forEach(name -> texts.put(name, Json.text(object, name)));
+        return texts;
     }
 
     private static List<Hold> holds(JsonNode file) {

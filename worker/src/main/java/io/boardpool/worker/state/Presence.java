@@ -3,12 +3,16 @@ package io.boardpool.worker.state;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.backoff.Hold;
 import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.budget.SpentTokens;
+import io.boardpool.coordinator.budget.SpentTokens.Spent;
+import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.membership.Beat;
 import io.boardpool.coordinator.membership.JoinRefusedException;
 import io.boardpool.coordinator.membership.Membership;
 import io.boardpool.coordinator.membership.Memory;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,14 +23,19 @@ import org.slf4j.LoggerFactory;
 public final class Presence {
     private static final Logger LOG = LoggerFactory.getLogger(Presence.class);
 
+    /** How long after its deadline a request that was never answered is taken to reach the board. */
+    private static final Duration LATE_ARRIVAL = Duration.ofMinutes(1);
+
     private final Redis redis;
     private final Membership membership;
     private final Backoff backoff;
     private final MemoryFiles files;
     private final Vault vault;
     private final Map<String, List<Hold>> unrecorded = new HashMap<>();
-    private Memory memory;
-    private boolean saved = true;
+    private final MemoryMirror mirror;
+    private final SpentTokens spent;
+    private final TokenFiles tokens;
+    private long tokensCopiedMs;
     private boolean joined;
 
     public Presence(Redis redis, Membership membership, Backoff backoff, StateDirectory directory, Vault vault) {
@@ -35,11 +44,13 @@ public final class Presence {
         this.membership = membership;
         this.backoff = backoff;
         this.files = new MemoryFiles(directory);
-        this.memory = files.load();
+        this.mirror = new MemoryMirror(files);
+        this.spent = new SpentTokens(redis);
+        this.tokens = new TokenFiles(directory);
     }
 
     /**
-     * Joins if need be, shows this worker as alive, and mirrors the backoff and the secrets.
+     * Joins if need be, shows this worker as alive, and mirrors what must outlive Redis.
      *
      * @throws JoinRefusedException if this worker does not belong on this Redis
      */
@@ -50,14 +61,27 @@ public final class Presence {
         // Whatever goes wrong, the next beat starts by checking that Redis is still the one we knew.
         joined = false;
         Beat beat = membership.beat();
-        remember(beat.memory());
+        copyTokens(beat.memory());
+        mirror.update(beat.memory(), beat.activity());
         vault.mirror(beat.secretsRevision());
         joined = true;
     }
 
+    /** Puts on disk what must be known of a token if Redis and this process both die right after its request. */
+    public void beforeSending(Token token) {
+        if (membership.trustsRestarts()) {
+            mirror.noteWrite(token.grantedMs());
+        }
+        if (hasLongWindow(mirror.current())) {
+            long fromMs =
+                    token.redisNowMs() + token.remaining().plus(LATE_ARRIVAL).toMillis();
+            tokens.add(List.of(new Spent(token.method(), token.id(), fromMs)));
+        }
+    }
+
     /** Records a reason to slow down: in Redis if it can, on disk in any case. */
     public void record(Setback setback) {
-        if (setback.boardWait() != null && setback.kind() != Setback.Kind.ADVISED) {
+        if (setback.boardWait() != null && setback.isFailure()) {
             LOG.warn("The pool waits: {}.", setback.reason());
         }
         try {
@@ -79,6 +103,7 @@ public final class Presence {
     }
 
     private void join() {
+        Memory memory = mirror.current();
         String epoch;
         try {
             epoch = membership.join(memory);
@@ -90,7 +115,9 @@ public final class Presence {
         }
         redis.keepOut("");
         if (!epoch.equals(memory.epoch())) {
-            remember(new Memory(epoch, "", memory.updatedAt(), memory.windowMs(), memory.holds()));
+            spent.restore(tokens.load());
+            tokensCopiedMs = 0;
+            mirror.enter(epoch);
         }
         unrecorded.putAll(files.loadUnrecorded());
         unrecorded.values().forEach(backoff::restore);
@@ -100,10 +127,17 @@ public final class Presence {
         redis.useEpoch(epoch);
     }
 
-    private void remember(Memory latest) {
-        if (!saved || !latest.equals(memory)) {
-            memory = latest;
-            saved = files.save(latest);
+    /** The other workers' tokens too, since their directories may not outlive them. */
+    private void copyTokens(Memory latest) {
+        long windowBeganMs = latest.writtenMs() - latest.windowMs();
+        if (hasLongWindow(latest)) {
+            tokens.add(spent.since(Math.max(tokensCopiedMs, windowBeganMs)));
+            tokensCopiedMs = latest.writtenMs();
         }
+        tokens.dropBefore(windowBeganMs);
+    }
+
+    private static boolean hasLongWindow(Memory memory) {
+        return memory.windowMs() > SpentTokens.LONGEST_WAITED_OUT.toMillis();
     }
 }

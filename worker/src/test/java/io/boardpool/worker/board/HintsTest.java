@@ -3,6 +3,7 @@ package io.boardpool.worker.board;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.coordinator.budget.Policies;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -46,6 +47,13 @@ class HintsTest {
             200 | X-RateLimit-Remaining: 0 & X-RateLimit-Reset: 2033-05-18T06:33:50+03:00    | PT30S
             200 | X-RateLimit-Remaining: 0 & X-RateLimit-Reset: 1999999999                   |
             200 | X-RateLimit-Remaining: 0 & X-RateLimit-Reset: soon                         |
+            200 | RateLimit: "a";r=0;t=30 & Age: 20                                          | PT10S
+            200 | RateLimit: "a";r=0;t=30 & Age: 30                                          |
+            200 | X-RateLimit-Remaining: 0 & X-RateLimit-Reset: 30 & Age: 600                |
+            200 | X-RateLimit-Remaining: 0 & X-RateLimit-Reset: 1999999990 & Date: Wed, 18 May 2033 03:32:20 GMT & Age: 60 |
+            200 | X-RateLimit-Remaining: 0 & X-RateLimit-Reset: 2000000030 & Date: Wed, 18 May 2033 03:32:20 GMT & Age: 60 | PT30S
+            200 | X-RateLimit-Remaining: 0 & X-RateLimit-Reset: 2000000030 & Date: Wed, 18 May 2033 03:33:20 GMT & Age: 60 | PT30S
+            429 | Retry-After: 30 & Age: 20                                                  | PT30S
             200 | X-RateLimit-Reset: 30                                                      |
             429 | X-RateLimit-Reset: 30                                                      | PT30S
             429 | X-RateLimit-Reset: 2000000030 & Date: Wed, 18 May 2033 03:32:50 GMT        | PT60S
@@ -94,7 +102,8 @@ class HintsTest {
             99999999999;w=60, 1;w=86401, 1.5;w=60           | ''
             """)
     void policiesThatCountRequestsBecomeLimits(String header, String limits) {
-        assertThat(Quotas.policies(Headers.of("RateLimit-Policy", header)).stream()
+        assertThat(Quotas.policies(Headers.of("RateLimit-Policy", header)).limits().stream()
+                        .map(Policies.Named::limit)
                         .map(limit -> limit.count() + "/" + limit.window().toSeconds())
                         .collect(Collectors.joining(" ")))
                 .isEqualTo(limits);
@@ -139,7 +148,7 @@ class HintsTest {
         assertThat(waits.inHeaders(429).orElseThrow()).isBetween(Duration.ofSeconds(7), Duration.ofDays(3650));
         assertThat(waits.inBody(body.getBytes(UTF_8)).orElse(Duration.ofMillis(1)))
                 .isBetween(Duration.ofNanos(1), Duration.ofDays(3650));
-        assertThat(Quotas.policies(headers)).hasSizeLessThanOrEqualTo(4);
+        assertThat(Quotas.policies(headers).limits()).hasSizeLessThanOrEqualTo(4);
     }
 
     private static Headers headers(String lines) {

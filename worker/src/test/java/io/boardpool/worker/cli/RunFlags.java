@@ -13,7 +13,7 @@ public final class RunFlags {
 
     /** Of two equal flags, the later wins. Nothing is started. */
     public static WorkerSettings parse(Map<String, String> environment, List<String> flags) {
-        return ((RunOptions) mixin("options", environment, flags)).settings(environment);
+        return ((RunOptions) mixin("options", environment, flags)).settings(environment, false);
     }
 
     /** The Redis that the flags name. The caller closes it. */

@@ -11,12 +11,14 @@ import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
 
 /** PEM files from the JDK's keytool: an authority, what it signed for 127.0.0.1, and an authority that signed nothing. */
-record Certificates(Path authority, Path certificate, Path key, Path otherAuthority) {
+public record Certificates(Path authority, Path certificate, Path key, Path otherAuthority) {
     private static final String PASSWORD = "throw-away";
 
-    static Certificates make(Path directory) throws IOException, GeneralSecurityException {
+    public static Certificates make(Path directory) throws IOException, GeneralSecurityException {
         Path file = directory.resolve("keys.p12");
         generate(file, "authority", "-ext", "bc:c");
         generate(file, "other", "-ext", "bc:c");
@@ -30,6 +32,18 @@ record Certificates(Path authority, Path certificate, Path key, Path otherAuthor
                         "PRIVATE KEY",
                         keys.getKey("server", PASSWORD.toCharArray()).getEncoded()),
                 certificate(keys, "other", directory));
+    }
+
+    /** For a server that shows the signed certificate. */
+    public SSLContext serverContext() throws IOException, GeneralSecurityException {
+        KeyStore all = KeyStore.getInstance(key.resolveSibling("keys.p12").toFile(), PASSWORD.toCharArray());
+        all.deleteEntry("authority");
+        all.deleteEntry("other");
+        KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        keys.init(all, PASSWORD.toCharArray());
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(keys.getKeyManagers(), null, null);
+        return context;
     }
 
     private static void generate(Path file, String alias, String... more) throws IOException {

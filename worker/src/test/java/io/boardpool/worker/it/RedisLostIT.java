@@ -22,7 +22,7 @@ class RedisLostIT extends InJvmPool {
     private final RedisCommands<String, String> redis = server.commands();
 
     @Test
-    void aFlushAndAnEmptyRestartEachStartAnEpochWithTheHoldsAndSecretsOfTheLast() {
+    void aFlushAndAnEmptyRestartEachStartAnEpochWithTheHoldsOrdersAndSecretsOfTheLast() {
         InJvmWorker worker = start("only", server.uri());
         assertWorks(worker, "at first");
         worker.post(
@@ -32,13 +32,16 @@ class RedisLostIT extends InJvmPool {
         for (Runnable loss : List.<Runnable>of(redis::flushall, server::restartEmpty)) {
             String old = epoch(redis);
             String cursor = json(worker.get(API + "/items")).path("cursor").asString();
-            String untilMs = holdPosts();
             redis.set(key(Key.PAUSED), "by an operator");
             redis.hset(key(Key.MUTED), "ann", "by an operator");
+            String untilMs = holdPosts();
 
             loss.run();
             Instant lostAt = Instant.now();
             Instant quarantineEnd = awaitNewEpoch(redis, old);
+            assertThat(redis.del(key(Key.PAUSED), key(Key.MUTED)))
+                    .as("the restored pause and mute")
+                    .isEqualTo(2);
             await("a baseline").until(() -> redis.xlen(key(Key.CHANGES)) > 0);
 
             assertNothingSent(lostAt, quarantineEnd);
@@ -48,9 +51,6 @@ class RedisLostIT extends InJvmPool {
                     .isEqualTo(410);
             assertThat(redis.hget(key(Key.BACKOFF_POST), "until_ms")).isEqualTo(untilMs);
             assertThat(board.forum().secretOf("bob")).contains(redis.hget(key(Key.SECRETS), "bob"));
-            assertThat(redis.exists(key(Key.PAUSED), key(Key.MUTED)))
-                    .as("what an operator set lives only in Redis")
-                    .isZero();
             redis.del(key(Key.BACKOFF_POST));
             assertWorks(worker, "after " + old);
         }

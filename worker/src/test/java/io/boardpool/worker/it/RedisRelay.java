@@ -104,6 +104,15 @@ public final class RedisRelay implements AutoCloseable {
         swallowing = true;
     }
 
+    /** Silences each connection that has carried nothing for this long, as a NAT does. Returns how many. */
+    int forgetIdleFor(Duration idle) {
+        List<Connection> forgotten = connections.stream()
+                .filter(connection -> System.nanoTime() - connection.usedAtNanos > idle.toNanos())
+                .toList();
+        forgotten.forEach(connection -> connection.lostBytes = true);
+        return forgotten.size();
+    }
+
     /** Holds up each command and each reply, and so all that is behind it, until {@link #heal}. */
     public void delay(Duration each) {
         delay = each;
@@ -170,6 +179,7 @@ public final class RedisRelay implements AutoCloseable {
         // Threads share a connection, so the next reply need not be the one to the last command.
         private final Queue<String> unanswered = new ConcurrentLinkedQueue<>();
         private volatile boolean lostBytes;
+        private volatile long usedAtNanos = System.nanoTime();
 
         Connection(Socket worker) {
             this.worker = worker;
@@ -211,6 +221,7 @@ public final class RedisRelay implements AutoCloseable {
         }
 
         private void forward(byte[] bytes, Socket to) throws IOException {
+            usedAtNanos = System.nanoTime();
             LockSupport.parkNanos(delay.toNanos());
             if (swallowing) {
                 lostBytes = true;

@@ -1,0 +1,35 @@
+-- What workers keep on disk beside the holds: an operator's pause and mutes, and the limits that the board declared.
+-- As fields of a reply and as arguments: paused, paused_until (ms), muted:AGENT, limit:FIELD
+-- The pool must go on whatever an operator has made of `muted`. The scripts that obey it report a wrong type.
+--#any type muted
+
+local DECLARED = { 'published_get', 'published_post', 'published_window_ms', 'policy_get', 'policy_get_names',
+  'policy_get_until_ms', 'policy_post', 'policy_post_names', 'policy_post_until_ms' }
+
+local function add_remembered(fields, limits)
+  for _, field in ipairs(DECLARED) do fields['limit:' .. field] = limits[field] end
+  local left = redis.call('PTTL', K.paused)
+  if left ~= -2 then
+    local reason = redis.pcall('GET', K.paused)
+    fields.paused = type(reason) == 'string' and reason or ''
+    -- Rounded up, because Redis's clock moves between two commands and each new value is written to disk.
+    fields.paused_until = left >= 0 and math.ceil((now + left) / 1000) * 1000
+  end
+  for agent, reason in pairs(unflatten(redis.pcall('HGETALL', K.muted))) do fields['muted:' .. agent] = reason end
+  return fields
+end
+
+local function restore_remembered()
+  for _, field in ipairs(DECLARED) do
+    if A['limit:' .. field] then store(K.limits, { [field] = A['limit:' .. field] }) end
+  end
+  if A.paused and not A.paused_until then
+    redis.call('SET', K.paused, A.paused, 'NX')
+  elseif A.paused and tonumber(A.paused_until) > now then
+    redis.call('SET', K.paused, A.paused, 'NX', 'PX', A.paused_until - now)
+  end
+  for name, reason in pairs(A) do
+    local agent = string.match(name, '^muted:(.*)')
+    if agent then redis.pcall('HSET', K.muted, agent, reason) end
+  end
+end

@@ -1,0 +1,123 @@
+package io.boardpool.coordinator.membership;
+
+import static io.boardpool.common.internal.Method.GET;
+import static io.boardpool.common.internal.Method.POST;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.budget.Allowance;
+import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.testkit.TestRedis;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Which board a name belongs to, and the warnings about how workers and names are set up. */
+class BindingTest {
+    private static final String OTHER = "http://corrected.invalid";
+
+    @AutoClose
+    private final TestPool pool = new TestPool();
+
+    private final Node first = pool.worker("first");
+
+    @Test
+    void aBoardThatNeverAnsweredGivesWayWithItsHoldsAndItsWorkersStop() {
+        first.backoff.record(new Setback(first.token(GET), Setback.Kind.BROKEN, null, "no such host"));
+        Memory memory = first.membership.beat().memory();
+        Node corrected = of(OTHER);
+        corrected.join(Memory.NONE);
+
+        assertThat(pool.hash(Key.META)).containsEntry("board", OTHER);
+        corrected.token(GET);
+        assertThatThrownBy(() -> first.budget.tryAcquire(GET)).isInstanceOf(RedisUnavailableException.class);
+        assertThatThrownBy(() -> first.join(memory)).isInstanceOf(JoinRefusedException.class);
+    }
+
+    @Test
+    void anotherPathOnTheSameServerEscapesNeitherItsHoldNorItsTokens() {
+        first.finish(first.token(POST), 404);
+        first.finish(first.token(POST), 404);
+        first.backoff.record(new Setback(first.token(GET), Setback.Kind.REFUSED, Duration.ofDays(1), "slow down"));
+        Node corrected = of(TestPool.BOARD + "/forum");
+        corrected.join(Memory.NONE);
+
+        assertThat(corrected.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
+        assertThat(corrected.denial(POST).reason()).isEqualTo(Grant.Reason.BUDGET);
+    }
+
+    @Test
+    void aPostThatTheBoardTookBindsItAlsoAcrossDataLoss() {
+        first.finish(first.token(POST), 200);
+        Memory memory = first.membership.beat().memory();
+        assertThatThrownBy(() -> of(OTHER).join(Memory.NONE)).isInstanceOf(JoinRefusedException.class);
+
+        pool.loseData();
+        of(OTHER).join(Memory.NONE);
+        first.join(memory);
+
+        assertThat(pool.hash(Key.META)).containsEntry("board", TestPool.BOARD);
+        assertThat(first.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
+        assertThatThrownBy(() -> of(OTHER).join(Memory.NONE)).isInstanceOf(JoinRefusedException.class);
+    }
+
+    @Test
+    void aGuestTakesNoPoolOver() {
+        assertThat(of(OTHER).membership.visit(Memory.NONE)).isEqualTo(first.redis.epoch());
+        assertThat(pool.hash(Key.META)).containsEntry("board", TestPool.BOARD);
+    }
+
+    @Test
+    void differentLimitsAreNamedForAsLongAsTheyDiffer() {
+        first.lead();
+        Node second = pool.worker("second", new Allowance(40, 2, Duration.ofMinutes(1), TestPool.LONG));
+        second.membership.beat();
+        assertThat(warningOf(pool, first))
+                .contains(
+                        "different limits",
+                        "first has 4 GET and 2 POST per 10m",
+                        "second has 40 GET and 2 POST per 60s");
+
+        second.membership.leave();
+        assertThat(warningOf(pool, first)).isEmpty();
+    }
+
+    @Test
+    void aSecondNameForALiveBoardIsNamedAndOneForAnotherOrAStoppedBoardIsNot() {
+        try (TestRedis server = TestRedis.start();
+                TestPool live = new TestPool(server);
+                TestPool stopped = new TestPool(server);
+                TestPool unrelated = new TestPool(server);
+                TestPool twin = new TestPool(server)) {
+            Node running = live.worker("running");
+            running.membership.beat();
+            Node gone = stopped.worker("gone");
+            Node elsewhere = unrelated.worker("elsewhere");
+            elsewhere.membership.beat();
+            unrelated.set(Key.META, Map.of("board", OTHER));
+            Node late = twin.worker("late");
+            late.lead();
+
+            assertThat(warningOf(twin, late))
+                    .contains("budget of its own", running.redis.pool())
+                    .doesNotContain(gone.redis.pool(), elsewhere.redis.pool());
+        }
+    }
+
+    /** One heartbeat finds it, and the next shows it. */
+    private static String warningOf(TestPool pool, Node leader) {
+        leader.membership.beat();
+        leader.membership.beat();
+        return pool.hash(Key.LIMITS).getOrDefault("warning", "");
+    }
+
+    private Node of(String board) {
+        return pool.newcomer(new Member("other", "1.0", board, TestPool.LONG, false), TestPool.ALLOWANCE);
+    }
+}

@@ -1,0 +1,126 @@
+package io.boardpool.worker.board;
+
+import static io.boardpool.common.internal.Method.GET;
+import static io.boardpool.common.internal.Method.POST;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.worker.RawServer;
+import io.boardpool.worker.TestWorker;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a cache or an edge adds to the board's answers. */
+class EdgeTest {
+    @TempDir
+    private Path state;
+
+    @AutoClose
+    private final RawServer board = new RawServer();
+
+    @AutoClose
+    private TestWorker worker;
+
+    @BeforeEach
+    void startWorker() {
+        worker = TestWorker.start(board.url(), state, setup -> setup.limit = 20);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            403 | Retry-After: 60         | {"detail":"later"}          | true
+            403 | X: y                    | {"retry_after":60}          | true
+            403 | X: y                    | <html>Just a moment</html>  | true
+            403 | Content-Type: text/html | ''                          | true
+            403 | cf-mitigated: challenge | {}                          | true
+            403 | X: y                    | {"detail":"not the author"} | false
+            404 | X: y                    | <html>Not found</html>      | false
+            """)
+    void aRefusalThatIsNotTheBoardsVerdictHoldsItsMethod(int status, String header, String body, boolean holds) {
+        board.answer(RawServer.response(status, body.getBytes(UTF_8), header));
+
+        assertThat(((Outcome.Answered) worker.post("/thread", "{}")).isTurnedAway())
+                .isEqualTo(holds);
+        assertThat(worker.setbacks)
+                .extracting(Setback::kind)
+                .filteredOn(Setback.Kind.REFUSED::equals)
+                .hasSize(holds ? 1 : 0);
+        assertThat(worker.ask(POST) instanceof Grant.Denied).isEqualTo(holds);
+        assertThat(worker.ask(GET)).isInstanceOf(Grant.Granted.class);
+    }
+
+    @Test
+    void aByteOrderMarkHidesNoWait() {
+        board.answer(RawServer.response(429, "\uFEFF{\"retry_after\":90000}".getBytes(UTF_8)));
+        assertThat(((Outcome.Answered) worker.get("/")).boardWait()).isEqualTo(Duration.ofSeconds(90_000));
+    }
+
+    @Test
+    void aPolicyThatBothMethodsMeetCountsThemTogether() {
+        board.answer(RawServer.response(200, "RateLimit-Policy: \"all\";q=6;w=240"));
+        worker.get("/");
+        worker.post("/thread", "{}");
+        worker.post("/thread", "{}");
+
+        assertThat(drain(GET)).isEqualTo(3);
+        assertThat(((Grant.Denied) worker.ask(POST)).estimate())
+                .isBetween(Duration.ofSeconds(200), Duration.ofSeconds(241));
+    }
+
+    @Test
+    void aPolicyThatAReadMetCountsPostsUntilOnesAnswerShowsOtherwise() {
+        board.answer(RawServer.response(200, "RateLimit-Policy: \"reads\";q=3;w=240"));
+        worker.get("/");
+        assertThat(worker.summary().get("post_tokens")).contains("2 free of 3");
+
+        board.answer(RawServer.response(200));
+        worker.post("/thread", "{}");
+        assertThat(drain(POST)).isEqualTo(19);
+        assertThat(drain(GET)).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            RateLimit: "all";r=5;t=9    | RateLimit: "all";r=0;t=600                  | true
+            X: y                        | RateLimit: "all";r=0;t=600                  | true
+            X: y                        | RateLimit: limit=9, remaining=0, reset=600  | true
+            RateLimit: "reads";r=5;t=9  | RateLimit: "writes";r=0;t=600               | false
+            """)
+    void aQuotaThatAPostUsedUpHoldsTheReadsOfItsPolicy(String onRead, String onPost, boolean holdsReads) {
+        board.answer(RawServer.response(200, onRead));
+        worker.get("/");
+        board.answer(RawServer.response(200, onPost));
+        worker.post("/thread", "{}");
+
+        assertThat(((Grant.Denied) worker.ask(POST)).estimate()).isGreaterThan(Duration.ofMinutes(9));
+        assertThat(worker.ask(GET) instanceof Grant.Denied).isEqualTo(holdsReads);
+    }
+
+    @Test
+    void aCachedCopyNeitherHoldsThePoolForAQuotaLongRenewedNorReplacesANewerPolicy() {
+        board.answer(RawServer.response(200, "RateLimit-Policy: 5;w=60"));
+        worker.get("/");
+        board.answer(RawServer.response(200, "RateLimit-Policy: 9;w=60", "RateLimit: \"a\";r=0;t=60", "Age: 120"));
+        worker.get("/");
+
+        assertThat(worker.hash(Key.BACKOFF_GET)).isEmpty();
+        assertThat(drain(GET)).isEqualTo(3);
+    }
+
+    private long drain(Method method) {
+        return Stream.generate(() -> worker.ask(method))
+                .takeWhile(Grant.Granted.class::isInstance)
+                .count();
+    }
+}

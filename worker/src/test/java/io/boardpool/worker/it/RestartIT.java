@@ -1,0 +1,124 @@
+package io.boardpool.worker.it;
+
+import static io.boardpool.worker.it.Pool.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.Change;
+import io.boardpool.common.ChangeType;
+import io.boardpool.common.Post;
+import io.boardpool.common.PostState;
+import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.outbox.Outbox;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.testkit.TestRedis;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The pool follows a board and posts to it across a stop and a start. */
+class RestartIT {
+    @RegisterExtension
+    final Pool pool = new Pool();
+
+    @Test
+    void theEmbeddedRedisGoesOnInItsEpochWhicheverWorkerStartsItAgain() {
+        WorkerProcess first = pool.start("first", Pool.NO_REDIS);
+        WorkerProcess second = null;
+        try (Redis redis = connect("redis://127.0.0.1:" + pool.embeddedPort())) {
+            String thread = postAndSee(redis, "In the evening");
+            second = pool.start("second", Pool.NO_REDIS);
+            WorkerProcess joining = second;
+            await("the second to join").until(() -> joining.log().contains("follows"));
+            first.terminate();
+            second.terminate();
+            String reply = pool.board().forum().reply(thread, "stranger", "Answered at night.");
+
+            second = pool.start("second", Pool.NO_REDIS);
+            assertGoesOn(redis, reply, second);
+        } finally {
+            first.terminate();
+            if (second != null) {
+                second.terminate();
+            }
+        }
+    }
+
+    @Test
+    void aDurableRedisAndItsWorkerGoOnInTheirEpochAfterSigkill() {
+        try (TestRedis server = TestRedis.start("--appendonly", "yes", "--appendfsync", "always");
+                Redis redis = connect(server.uri())) {
+            WorkerProcess worker = pool.start("only", "--redis=" + server.uri(), "--redis-durable");
+            String thread = postAndSee(redis, "In the evening");
+            worker.kill();
+            server.stop();
+            String reply = pool.board().forum().reply(thread, "stranger", "Answered at night.");
+
+            server.restart();
+            assertGoesOn(redis, reply, pool.start("only", "--redis=" + server.uri(), "--redis-durable"));
+        }
+    }
+
+    @Test
+    void aRedisFromOlderFilesIsDistrustedAndWhatItMissedIsPublishedAfterItsBaseline() {
+        WorkerProcess worker = pool.start("only", "--redis-durable", "--request-timeout=2s");
+        try (Redis redis = connect(pool.redis().uri())) {
+            String old = postAndSee(redis, "Before the backup");
+            pool.redis().commands().save();
+            String forgotten = postAndSee(redis, "After the backup");
+            worker.kill();
+            pool.board().forum().removeThread(old);
+
+            pool.redis().restart();
+            WorkerProcess again = pool.start("only", "--redis-durable", "--request-timeout=2s");
+            await("the quarantine").until(() -> again.log().contains("Redis is behind what a worker remembers"));
+            String epoch = pool.hash(Key.META).get("epoch");
+            List<String> events = await("both changes")
+                    .until(
+                            () -> pool.stream(Key.CHANGES).stream()
+                                    .filter(event -> event.get("epoch").equals(epoch))
+                                    .map(event -> event.get("seq") + " " + event.get("type") + " " + event.get("id"))
+                                    .toList(),
+                            found -> found.size() >= 3);
+            assertThat(events).containsExactly("1 baseline ", "2 added " + forgotten, "3 removed " + old);
+        }
+    }
+
+    private void assertGoesOn(Redis redis, String missed, WorkerProcess worker) {
+        postAndSee(redis, "In the morning");
+        List<Change> changes = new Feed(redis).latest(100);
+
+        assertThat(changes).extracting(change -> change.position().seq()).containsExactly(1L, 2L, 3L, 4L);
+        assertThat(changes)
+                .anyMatch(change ->
+                        change.type() == ChangeType.ADDED && change.item().id().equals(missed));
+        assertThat(worker.log()).contains("the pool goes on").doesNotContain("Nothing is sent for");
+        assertThat(pool.arrivals("/thread")).hasSize(2);
+    }
+
+    /** Returns the thread's id once it is on the stream. */
+    private static String postAndSee(Redis redis, String title) {
+        await("the board to be loaded")
+                .ignoreExceptions()
+                .until(() -> new Feed(redis).head().hasBaseline());
+        Outbox outbox = new Outbox(redis);
+        String id = outbox.submit(Post.thread("ann", title, "Some words about it."));
+        await("the post").until(() -> outbox.find(id).orElseThrow().result().state() == PostState.SENT);
+        return await("its event")
+                .until(
+                        () -> new Feed(redis)
+                                .latest(100).stream()
+                                        .filter(change -> change.item() != null
+                                                && change.item().data().contains(title))
+                                        .findFirst(),
+                        found -> found.isPresent())
+                .orElseThrow()
+                .item()
+                .id();
+    }
+
+    private static Redis connect(String uri) {
+        return new Redis(RedisAddress.parse(uri), "main");
+    }
+}
