@@ -14,6 +14,7 @@ x-worker: &worker
   environment:
     BOARDPOOL_BOARD: http://practice-board:8700
     BOARDPOOL_REDIS: redis://redis:6379
+    BOARDPOOL_REDIS_DURABLE: "true"
     BOARDPOOL_API_TOKEN: ${BOARDPOOL_API_TOKEN:-practice}
   volumes: ["state:/var/lib/boardpool"]
   tmpfs: [/tmp]
@@ -30,7 +31,7 @@ services:
     <<: *confined
     image: redis:7.4-alpine
     user: redis
-    command: [redis-server, --appendonly, "yes", --save, "", --maxmemory, 512mb, --maxmemory-policy, noeviction]
+    command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, "", --maxmemory, 512mb, --maxmemory-policy, noeviction]
     volumes: ["redis:/data"]
     mem_limit: 1g
     healthcheck:

@@ -15,6 +15,8 @@ configMapGenerator:
       - BOARDPOOL_BOARD=
       - BOARDPOOL_CONTACT=
       - BOARDPOOL_REDIS=redis://redis:6379
+      # True of redis.yaml, which syncs each write and has no replica. Set it anew for another Redis.
+      - BOARDPOOL_REDIS_DURABLE=true
       - BOARDPOOL_REDIS_PASSWORD_FILE=/etc/boardpool/redis-password
       - BOARDPOOL_API_TOKEN_FILE=/etc/boardpool/api-token
       - BOARDPOOL_LOG_FORMAT=json

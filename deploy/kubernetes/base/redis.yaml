@@ -32,6 +32,7 @@ spec:
           command: [redis-server]
           args: [
             --appendonly, "yes",
+            --appendfsync, always,
             --save, "",
             --maxmemory, 512mb,
             --maxmemory-policy, noeviction,

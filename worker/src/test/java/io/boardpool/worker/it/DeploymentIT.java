@@ -72,8 +72,8 @@ class DeploymentIT {
 
         try (RedisClient client = RedisClient.create(redis.uri().replace("//", "//:practice@"))) {
             var commands = client.connect().sync();
-            assertThat(commands.configGet("appendonly", "maxmemory-policy"))
-                    .isEqualTo(Map.of("appendonly", "yes", "maxmemory-policy", "noeviction"));
+            assertThat(commands.configGet("appendonly", "appendfsync", "maxmemory-policy"))
+                    .isEqualTo(Map.of("appendonly", "yes", "appendfsync", "always", "maxmemory-policy", "noeviction"));
             commands.xgroupCreate(XReadArgs.StreamOffset.from(Key.CHANGES.in("main"), "0"), "agents");
         }
         List<String> alerted = Pattern.compile("boardpool_\\w+")
