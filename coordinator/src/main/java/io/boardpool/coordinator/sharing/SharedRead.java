@@ -4,27 +4,45 @@ import io.boardpool.common.internal.Digests;
 import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Fields;
+import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Reply;
 import io.boardpool.coordinator.redis.Script;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's part in a read that others may want too. */
 public final class SharedRead {
+    /** All bodies in Redis together. Their encoding takes a third more. */
+    static final int MOST_BYTES = 24 << 20;
+
+    /** A body travels in pieces, so that neither side needs a second copy of the whole. */
+    private static final int CHUNK = 96 << 10;
+
+    /** Part of each read's identity. Earlier releases store whole answers, and must not meet those in pieces. */
+    private static final String LAYOUT = "chunks";
+
     private static final Script JOIN = Script.load("sharing/join");
     private static final Script FLY = Script.load("sharing/fly");
+    private static final Script RESERVE = Script.load("sharing/reserve");
+    private static final Script STORE_CHUNK = Script.load("sharing/chunk");
 
     public sealed interface Role {
-        /** The answer is there, and is that old. */
-        record Answered(String answer, Duration age) implements Role {}
+        /** The answer is there, and is that old. {@link #body} fetches its {@code size} bytes. */
+        record Answered(String flight, String head, int size, Duration age) implements Role {}
 
         /** This caller makes the request, and keeps that role by calling {@link #join} once a second. */
         record Owner() implements Role {}
 
         /** Another caller does; {@code sent} is true once it has its token. */
         record Follower(boolean sent) implements Role {}
+
+        /** The last answer was not for sharing, so each caller makes its own request. */
+        record Alone() implements Role {}
     }
 
     private final Redis redis;
@@ -35,33 +53,90 @@ public final class SharedRead {
     /** Reads are equal if all their {@code identity} is. */
     public SharedRead(Redis redis, String... identity) {
         this.redis = redis;
-        this.read = Digests.of(identity);
+        this.read = Digests.of(LAYOUT, Digests.of(identity));
+    }
+
+    /** The most memory that fetching a body of this size takes. */
+    public static long memoryFor(int size) {
+        return size + 4L * Math.min(size, CHUNK);
     }
 
     public Role join() {
         Reply reply = redis.run(JOIN, args().with("flight", following));
         Fields fields = reply.fields();
-        if (reply.is("answered")) {
-            return new Role.Answered(fields.text("answer"), fields.millis("age"));
+        following = fields.has("flight") ? fields.text("flight") : null;
+        return switch (reply.verdict()) {
+            case "answered" ->
+                new Role.Answered(
+                        fields.text("flight"), fields.text("head"), (int) fields.number("size"), fields.millis("age"));
+            case "following" -> new Role.Follower(fields.has("sent"));
+            case "owner" -> new Role.Owner();
+            case "alone" -> new Role.Alone();
+            default -> throw new IllegalStateException("Joining a read gave " + reply.verdict());
+        };
+    }
+
+    /** Empty if it has expired meanwhile. */
+    public Optional<byte[]> body(Role.Answered answer) {
+        String key = redis.key(Key.SHARED) + read + ":" + answer.flight();
+        byte[] body = new byte[answer.size()];
+        for (int offset = 0; offset < body.length; offset += CHUNK) {
+            String field = Integer.toString(offset);
+            String data = redis.call(commands -> commands.hget(key, field));
+            if (data == null) {
+                return Optional.empty();
+            }
+            byte[] chunk = Base64.getDecoder().decode(data);
+            System.arraycopy(chunk, 0, body, offset, chunk.length);
         }
-        following = reply.is("following") ? fields.text("flight") : null;
-        return following == null ? new Role.Owner() : new Role.Follower(fields.has("sent"));
+        return Optional.of(body);
     }
 
     public void takeOff(Token token) {
         redis.run(FLY, args().with("timeout", token.remaining()));
     }
 
-    /** Hands the answer to the followers, and with {@code cache} also to those who come within that time. */
-    public void land(Token token, String answer, @Nullable Duration cache) {
-        redis.run(
-                FLY,
-                args().with("sent", token.grantedMs()).with("answer", answer).with("cache", cache));
+    /**
+     * Hands the answer to the followers, and with {@code cache} also to those who come within that time. If there is no
+     * room for it, a follower takes over.
+     */
+    public void land(Token token, String head, byte[] body, @Nullable Duration cache) {
+        if (store(body, cache != null)) {
+            redis.run(
+                    FLY,
+                    args().with("sent", token.grantedMs())
+                            .with("head", head)
+                            .with("size", body.length)
+                            .with("cache", cache));
+        } else {
+            abandon();
+        }
     }
 
     /** Lets a follower take over. */
     public void abandon() {
         redis.run(FLY, args());
+    }
+
+    /** Sends the followers, and all who come within that time, to the board side by side. */
+    public void stopSharing(Duration length) {
+        redis.run(FLY, args().with("alone", length));
+    }
+
+    private boolean store(byte[] body, boolean cache) {
+        boolean stored = redis.run(
+                        RESERVE,
+                        args().with("size", body.length)
+                                .with("most", MOST_BYTES)
+                                .with("cache", cache))
+                .is("reserved");
+        for (int offset = 0; stored && offset < body.length; offset += CHUNK) {
+            String data = Base64.getEncoder()
+                    .encodeToString(Arrays.copyOfRange(body, offset, Math.min(offset + CHUNK, body.length)));
+            stored = redis.run(STORE_CHUNK, args().with("offset", offset).with("data", data))
+                    .is("stored");
+        }
+        return stored;
     }
 
     private Args args() {

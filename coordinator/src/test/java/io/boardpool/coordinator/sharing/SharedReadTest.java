@@ -11,11 +11,13 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.sharing.SharedRead.Role;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class SharedReadTest {
     private static final Role OWNER = new Role.Owner();
+    private static final byte[] BODY = randomBytes(200_000);
 
     @AutoClose
     private final TestPool pool = new TestPool();
@@ -34,7 +36,7 @@ class SharedReadTest {
         first.takeOff(token);
         assertThat(second.join()).isEqualTo(new Role.Follower(true));
 
-        first.land(token, "the answer", null);
+        first.land(token, "the head", BODY, null);
         assertAnswered(second);
         assertThat(caller().join()).as("one who came too late").isEqualTo(OWNER);
     }
@@ -49,8 +51,8 @@ class SharedReadTest {
     @Test
     void aCachedAnswerServesNewcomersUntilSomeonePosts() {
         takeOff();
-        first.land(token, "the answer", LONG);
-        first.land(token, "the answer", LONG);
+        first.land(token, "the head", BODY, LONG);
+        first.land(token, "the head", BODY, LONG);
         assertAnswered(second);
 
         post();
@@ -63,7 +65,7 @@ class SharedReadTest {
         post();
 
         assertThat(second.join()).isEqualTo(OWNER);
-        first.land(token, "the answer", LONG);
+        first.land(token, "the head", BODY, LONG);
         assertThat(caller().join()).isEqualTo(new Role.Follower(false));
     }
 
@@ -76,7 +78,7 @@ class SharedReadTest {
         assertThat(second.join()).isEqualTo(new Role.Follower(true));
         assertThat(caller().join()).isEqualTo(OWNER);
         assertThat(second.join()).isEqualTo(new Role.Follower(true));
-        first.land(token, "the answer", null);
+        first.land(token, "the head", BODY, null);
         assertAnswered(second);
     }
 
@@ -101,12 +103,55 @@ class SharedReadTest {
     }
 
     @Test
+    void anAnswerThatNobodyCanUseIsNotStored() {
+        takeOff();
+        first.land(token, "the head", BODY, null);
+
+        assertThat(pool.commands().keys(pool.key(Key.SHARED) + "*")).isEmpty();
+    }
+
+    @Test
+    void theSharedBodiesTogetherStayWithinTheirBound() {
+        SharedRead large = new SharedRead(node.redis, "/large");
+        large.join();
+        large.land(token, "the head", new byte[SharedRead.MOST_BYTES - BODY.length + 1], LONG);
+        takeOff();
+        second.join();
+
+        first.land(token, "the head", BODY, LONG);
+
+        assertThat(second.join()).isEqualTo(OWNER);
+        assertThat(new SharedRead(node.redis, "/large").join()).isInstanceOf(Role.Answered.class);
+    }
+
+    @Test
+    void aBodyThatHasExpiredIsNotHandedOverInPart() {
+        takeOff();
+        first.land(token, "the head", BODY, LONG);
+        Role.Answered answer = (Role.Answered) second.join();
+        pool.commands().keys(pool.key(Key.SHARED) + "*").forEach(pool.commands()::del);
+
+        assertThat(second.body(answer)).isEmpty();
+    }
+
+    @Test
+    void afterAnAnswerThatIsNotForSharingNobodyWaitsForAnother() {
+        takeOff();
+        second.join();
+
+        first.stopSharing(LONG);
+
+        assertThat(List.of(second.join(), caller().join())).containsOnly(new Role.Alone());
+        assertAllExpire();
+    }
+
+    @Test
     void everyKeyExpiresSoThatADeadOwnerIsReplaced() {
         first.join();
         assertAllExpire();
         first.takeOff(token);
         assertAllExpire();
-        first.land(token, "the answer", LONG);
+        first.land(token, "the head", BODY, LONG);
         assertAllExpire();
     }
 
@@ -126,10 +171,16 @@ class SharedReadTest {
     }
 
     private static void assertAnswered(SharedRead read) {
-        assertThat(read.join())
-                .isInstanceOfSatisfying(
-                        Role.Answered.class,
-                        shared -> assertThat(shared.answer()).isEqualTo("the answer"));
+        assertThat(read.join()).isInstanceOfSatisfying(Role.Answered.class, shared -> {
+            assertThat(shared.head()).isEqualTo("the head");
+            assertThat(read.body(shared)).contains(BODY);
+        });
+    }
+
+    private static byte[] randomBytes(int size) {
+        byte[] bytes = new byte[size];
+        new Random(1).nextBytes(bytes);
+        return bytes;
     }
 
     private void assertAllExpire() {

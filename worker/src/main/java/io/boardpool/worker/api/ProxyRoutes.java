@@ -6,15 +6,27 @@ import io.boardpool.worker.proxy.Proxy;
 import io.boardpool.worker.proxy.ProxyAnswer;
 import io.boardpool.worker.proxy.ProxyRequest;
 import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Carries requests between HTTP and the {@link Proxy}. */
 final class ProxyRoutes {
-    private static final List<String> PASSED_ON =
-            List.of("accept", "authorization", "idempotency-key", "if-none-match");
+    private static final Logger LOG = LoggerFactory.getLogger(ProxyRoutes.class);
+
+    /** Only these: an ingress adds cookies, addresses and credentials that are none of the board's business. */
+    private static final Pattern PASSED_ON = Pattern.compile("accept(-language)?|authorization|(x-)?idempotency-key"
+            + "|if-none-match|cache-control|pragma|last-event-id|mcp-.+|(x-)?a2a-.+");
 
     private final Proxy proxy;
     private final Access access;
@@ -28,24 +40,43 @@ final class ProxyRoutes {
         return List.of(
                 Route.get(Route.BOARD + "/proxy", this::get),
                 Route.get(Route.BOARD + "/proxy/<path>", this::get),
+                new Route(HandlerType.HEAD, Route.BOARD + "/proxy", this::get),
+                new Route(HandlerType.HEAD, Route.BOARD + "/proxy/<path>", this::get),
                 Route.post(Route.BOARD + "/proxy/<path>", this::post));
     }
 
     private void get(Context context) {
-        send(context, proxy.get(request(context)));
+        proxy.get(request(context), answer -> send(context, answer));
     }
 
     private void post(Context context) {
         String body = Requests.body(context);
-        send(context, proxy.post(request(context), body));
+        proxy.post(request(context), body, answer -> send(context, answer));
     }
 
     private ProxyRequest request(Context context) {
         Map<String, String> headers = new HashMap<>();
-        PASSED_ON.forEach(name -> headers.put(name, requireNonNullElse(context.header(name), "")));
-        headers.values().removeIf(this::mayHoldToken);
+        for (String sent : Collections.list(context.req().getHeaderNames())) {
+            String name = sent.toLowerCase(Locale.ROOT);
+            List<String> values = Collections.list(context.req().getHeaders(name));
+            if (PASSED_ON.matcher(name).matches() && values.stream().noneMatch(this::mayHoldToken)) {
+                headers.put(name, String.join(", ", values));
+            }
+        }
         String path = context.path().replaceFirst("^/v1/boards/[^/]+/proxy/?", "/");
-        return new ProxyRequest(Requests.caller(context), path, requireNonNullElse(context.queryString(), ""), headers);
+        return new ProxyRequest(
+                Requests.caller(context),
+                context.method().equals(HandlerType.HEAD),
+                base(context),
+                path,
+                requireNonNullElse(context.queryString(), ""),
+                headers);
+    }
+
+    /** The worker speaks plain HTTP, so only an ingress can tell that the caller used TLS. */
+    private static String base(Context context) {
+        String base = context.url().replaceFirst("(/v1/boards/[^/]+/proxy).*", "$1");
+        return "https".equals(context.header("X-Forwarded-Proto")) ? base.replaceFirst("^http:", "https:") : base;
     }
 
     /** The board takes no Basic credentials, and a token in a base URL becomes their user or their password. */
@@ -55,7 +86,23 @@ final class ProxyRoutes {
     }
 
     private static void send(Context context, ProxyAnswer answer) {
-        context.status(answer.status()).result(answer.body());
-        answer.headers().forEach(context::header);
+        context.status(answer.status());
+        answer.headers().forEach((name, values) -> {
+            context.header(name, values.get(0));
+            values.stream().skip(1).forEach(value -> context.res().addHeader(name, value));
+        });
+        try {
+            if (context.method().equals(HandlerType.HEAD)) {
+                // Sent now, or the server would declare a length of 0 where the length is not known.
+                context.res().flushBuffer();
+                return;
+            }
+            // Buffered, because the server decides by the size of the first write whether to compress.
+            OutputStream out = new BufferedOutputStream(context.outputStream());
+            answer.body().writeTo(out);
+            out.flush();
+        } catch (IOException e) {
+            LOG.debug("A caller hung up before the end of its answer.", e);
+        }
     }
 }

@@ -1,12 +1,16 @@
 package io.boardpool.worker.proxy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
+import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.outbox.Handoff;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.proxy.OwnPosts;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.worker.service.Posts;
@@ -14,10 +18,13 @@ import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;
 import io.boardpool.worker.service.WaitingRoom;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Sends an agent's POST through the outbox, and waits for the board's own answer. */
 final class ForwardedPosts {
@@ -25,18 +32,28 @@ final class ForwardedPosts {
 
     private final Services services;
     private final Outbox outbox;
+    private final OwnPosts ownPosts;
+    private final BoardLinks links;
     private final RetryAdvice advice;
     private final Duration requestTimeout;
 
-    ForwardedPosts(Services services, Outbox outbox, RetryAdvice advice, Duration requestTimeout) {
+    ForwardedPosts(
+            Services services,
+            Outbox outbox,
+            OwnPosts ownPosts,
+            BoardLinks links,
+            RetryAdvice advice,
+            Duration requestTimeout) {
         this.services = services;
         this.outbox = outbox;
+        this.ownPosts = ownPosts;
+        this.links = links;
         this.advice = advice;
         this.requestTimeout = requestTimeout;
     }
 
     ProxyAnswer post(ProxyRequest request, String body) {
-        String key = request.header("idempotency-key");
+        String key = key(request);
         Post post = Post.to(request.target(), body).withKey(key.isEmpty() ? null : key);
         Posts posts = services.posts();
         try (WaitingRoom.Seat seat = services.room().enter(request.caller(), advice.maxWait())) {
@@ -46,11 +63,13 @@ final class ForwardedPosts {
                 PostResult result = Posts.refuseIfRejected(isSettled(report) ? report : withdraw(id))
                         .result();
                 if (result.state() != PostState.DUPLICATE) {
-                    return answer(result, outbox.takeAnswer(id).orElse(result.response()));
+                    noteIfSent(result);
+                    return answer(request, result, outbox.takeAnswer(id).orElse(result.response()));
                 }
                 PostResult first = posts.follow(result.duplicateOf(), seat, ForwardedPosts::isSettled)
                         .result();
-                return answer(first, first.response()).with("idempotent-replayed", true);
+                noteIfSent(first);
+                return replay(request, first).with("idempotent-replayed", true);
             } catch (RedisUnavailableException e) {
                 throw inDoubt(id);
             }
@@ -70,11 +89,29 @@ final class ForwardedPosts {
         }
     }
 
-    private ProxyAnswer answer(PostResult result, String response) {
+    private void noteIfSent(PostResult result) {
+        if (result.state() == PostState.SENT) {
+            ownPosts.answeredFromOutbox();
+        }
+    }
+
+    /** The board repeats its first answer, except that replayed mail is a 200 that says so. */
+    private ProxyAnswer replay(ProxyRequest request, PostResult first) {
+        if (first.state() != PostState.SENT || !request.path().startsWith("/send/")) {
+            return answer(request, first, first.response());
+        }
+        ObjectNode mail = Json.readObject(first.response()).orElseGet(Json::object);
+        return ProxyAnswer.json(200, Json.write(mail.put("replayed", true))).with("x-pool-post-id", first.id());
+    }
+
+    private ProxyAnswer answer(ProxyRequest request, PostResult result, String response) {
         if (result.state() == PostState.SENT
                 || (result.state() == PostState.FAILED && result.status() / 100 == 4 && result.status() != 429)) {
-            return ProxyAnswer.json(result.status() == 0 ? 200 : result.status(), response)
-                    .with("x-pool-post-id", result.id());
+            BoardAnswer answer = new BoardAnswer(
+                    result.status() == 0 ? 200 : result.status(),
+                    Map.of("content-type", List.of("application/json")),
+                    response.getBytes(UTF_8));
+            return links.throughProxy(answer, request).with("x-pool-post-id", result.id());
         }
         throw switch (result.state()) {
             case SENDING, DOUBT, UNKNOWN -> inDoubt(result.id());
@@ -105,6 +142,15 @@ final class ForwardedPosts {
 
     private static boolean isSettled(PostReport report) {
         return report.result().state().isResult() || report.result().state() == PostState.DOUBT;
+    }
+
+    /** The board ignores the key of an introduction, so another introduction with the same key is no conflict. */
+    private static String key(ProxyRequest request) {
+        if (request.path().equals("/introduce")) {
+            return "";
+        }
+        String key = request.header("idempotency-key");
+        return key.isEmpty() ? request.header("x-idempotency-key") : key;
     }
 
     private static String bearer(ProxyRequest request) {

@@ -1,177 +1,157 @@
 package io.boardpool.worker.proxy;
 
-import io.boardpool.common.internal.Digests;
-import io.boardpool.common.internal.Durations;
-import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Budget;
-import io.boardpool.coordinator.budget.Grant;
-import io.boardpool.coordinator.budget.Rulebook;
-import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.budget.Turn;
 import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.sharing.SharedRead;
 import io.boardpool.coordinator.sharing.SharedRead.Role;
 import io.boardpool.worker.board.BoardRequest;
-import io.boardpool.worker.board.Gateway;
-import io.boardpool.worker.board.Outcome;
-import io.boardpool.worker.board.Robots;
 import io.boardpool.worker.service.Caller;
 import io.boardpool.worker.service.Refusal;
-import io.boardpool.worker.service.Services;
 import io.boardpool.worker.service.WaitingRoom;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Sends an agent's GET to the board, in its turn, and shares the answer with all who asked the same. */
+/** Sends an agent's GET or HEAD to the board, and shares the answer with all who asked the same. */
 final class ForwardedReads {
+    private static final Logger LOG = LoggerFactory.getLogger(ForwardedReads.class);
     private static final Duration CACHE = Duration.ofSeconds(3);
+    private static final Duration IN_PLACE_OF_COPY = Duration.ofSeconds(10);
+    private static final Duration UNSHARED = Duration.ofMinutes(1);
     private static final Duration FOLLOW = Duration.ofMillis(50);
-    private static final Duration LONGEST_POLL = Duration.ofSeconds(60);
-    private static final int LARGEST_SHARED = 8 << 20;
-    private static final Set<String> PASSED_BACK =
-            Set.of("content-type", "etag", "last-modified", "link", "www-authenticate");
+    private static final Duration USUAL_POLL = Duration.ofSeconds(25);
+    private static final int LONGEST_POLL_SECONDS = 60;
 
-    private final Services services;
+    private final WaitingRoom room;
     private final Redis redis;
     private final Budget budget;
-    private final Gateway gateway;
-    private final RetryAdvice advice;
+    private final BoardAccess board;
 
-    ForwardedReads(Services services, Redis redis, Budget budget, Gateway gateway, RetryAdvice advice) {
-        this.services = services;
+    ForwardedReads(WaitingRoom room, Redis redis, Budget budget, BoardAccess board) {
+        this.room = room;
         this.redis = redis;
         this.budget = budget;
-        this.gateway = gateway;
-        this.advice = advice;
+        this.board = board;
     }
 
-    ProxyAnswer get(ProxyRequest request) {
-        Map<String, String> headers = new HashMap<>(
-                Map.of("Accept", request.header("accept"), "Authorization", request.header("authorization")));
-        headers.values().removeIf(value -> value.isEmpty() || value.equals("*/*"));
-        BoardRequest wire =
-                new BoardRequest(request.caller().name(), request.target(), headers, null, longPoll(request));
-        checkRobots(wire);
-        try (WaitingRoom.Seat seat = services.room().enter(request.caller(), advice.maxWait());
+    ProxyAnswer get(ProxyRequest request, MemoryLimit.Share memory) {
+        BoardRequest wire = wire(request);
+        board.checkRobots(wire);
+        boolean shareable = request.header("authorization").isEmpty()
+                && CacheControl.of(request).reusableFor(Duration.ZERO, CACHE).equals(CACHE);
+        try (WaitingRoom.Seat seat = room.enter(request.caller(), board.advice().maxWait());
                 Turn turn = budget.queue(request.caller().name())) {
-            ProxyAnswer answer = headers.containsKey("Authorization")
-                    ? send(awaitToken(turn, wire, seat).orElseThrow(() -> withdraw(turn)), wire, turn, seat)
-                    : share(request.caller(), wire, turn, seat);
-            boolean held = answer.status() == 429 || answer.status() == 503;
-            return held
-                    ? answer.with(
-                            "retry-after",
-                            advice.when(Method.GET).plusMillis(999).toSeconds())
-                    : answer.unlessKnownTo(request);
+            QueuedRead read = new QueuedRead(board, wire, turn, seat, memory, () -> false);
+            BoardAnswer answer =
+                    shareable ? share(request.caller(), read, fetched -> cacheTime(wire, fetched)) : read.send();
+            return board.toCaller(answer, request, Method.GET).unlessKnownTo(request);
         }
     }
 
-    private ProxyAnswer share(Caller caller, BoardRequest wire, Turn turn, WaitingRoom.Seat seat) {
-        SharedRead read = new SharedRead(redis, wire.target(), wire.headers().getOrDefault("Accept", ""));
-        while (true) {
-            Role role = read.join();
-            if (role instanceof Role.Answered shared) {
-                return Json.MAPPER
-                        .readValue(shared.answer(), ProxyAnswer.class)
-                        .with("age", shared.age().toSeconds());
-            }
-            if (role instanceof Role.Follower follower
-                    && follower.sent()
-                    && !services.room().isClosed()
-                    && !caller.hungUp().getAsBoolean()) {
-                // It is on the wire, so its own deadline bounds the wait.
-                LockSupport.parkNanos(FOLLOW.toNanos());
-                continue;
-            }
-            Duration pause = FOLLOW;
-            if (role instanceof Role.Owner && !seat.remaining().isZero()) {
-                Grant grant = turn.tryAcquire(wire.longPoll());
-                if (grant instanceof Grant.Granted granted) {
-                    return fly(read, granted.token(), wire, turn, seat);
-                }
-                pause = ((Grant.Denied) grant).retryIn();
-            }
-            if (!seat.rest(pause)) {
-                read.abandon();
-                throw withdraw(turn);
-            }
+    /**
+     * Fetches what the pool's copy would answer if it were up to date. That is newer than the copy, so it is shared as the
+     * copy is, although the board marks its pages {@code no-cache}.
+     *
+     * @param needless says when to stop waiting for a token
+     */
+    BoardAnswer inPlaceOfCopy(
+            ProxyRequest request, WaitingRoom.Seat seat, MemoryLimit.Share memory, BooleanSupplier needless) {
+        // The header is for a cache between the pool and the board, whose copy may lack the post too.
+        BoardRequest wire = new BoardRequest(
+                request.caller().name(), request.target(), Map.of("Cache-Control", "no-cache"), null, Duration.ZERO);
+        board.checkRobots(wire);
+        try (Turn turn = budget.queue(request.caller().name())) {
+            return share(
+                    request.caller(),
+                    new QueuedRead(board, wire, turn, seat, memory, needless),
+                    answer -> answer.status() == 200 ? IN_PLACE_OF_COPY : Duration.ZERO);
         }
     }
 
-    /** Leaves the queue first, or the caller would be counted among those ahead of it. */
-    private Refusal withdraw(Turn turn) {
-        turn.close();
-        return advice.withdrawn(Method.GET, null);
-    }
-
-    private ProxyAnswer fly(SharedRead read, Token token, BoardRequest wire, Turn turn, WaitingRoom.Seat seat) {
-        read.takeOff(token);
-        ProxyAnswer answer;
+    private BoardAnswer share(Caller caller, QueuedRead read, Function<BoardAnswer, Duration> cacheTime) {
+        SharedRead shared = new SharedRead(redis, read.identity());
         try {
-            answer = send(token, wire, turn, seat);
-        } catch (Refusal failed) {
-            read.abandon();
-            throw failed;
+            while (true) {
+                Role role = shared.join();
+                if (role instanceof Role.Alone) {
+                    return read.send();
+                }
+                Optional<BoardAnswer> answer = Optional.empty();
+                if (role instanceof Role.Answered stored && read.tryHold(SharedRead.memoryFor(stored.size()))) {
+                    answer = shared.body(stored).map(body -> BoardAnswer.fromShared(stored.head(), body, stored.age()));
+                } else if (role instanceof Role.Owner && read.isWanted()) {
+                    answer = read.trySend(shared::takeOff).map(sent -> land(shared, sent, cacheTime));
+                }
+                if (answer.isPresent()) {
+                    return answer.get();
+                }
+                if (role instanceof Role.Follower follower
+                        && follower.sent()
+                        && !room.isClosed()
+                        && !caller.hungUp().getAsBoolean()) {
+                    // It is on the wire, so its own deadline bounds the wait.
+                    LockSupport.parkNanos(FOLLOW.toNanos());
+                } else {
+                    read.restOrWithdraw();
+                }
+            }
+        } catch (Refusal refusal) {
+            shared.abandon();
+            throw refusal;
         }
-        if (answer.body().length > LARGEST_SHARED) {
-            read.abandon();
-        } else {
-            // A long poll's caller asks again at once, and must then wait at the board and not spin on the cache.
-            boolean lasting = wire.longPoll().isZero() && (answer.status() == 200 || answer.status() == 404);
-            read.land(token, Json.write(answer), lasting ? CACHE : null);
+    }
+
+    private static BoardAnswer land(
+            SharedRead shared, QueuedRead.Sent sent, Function<BoardAnswer, Duration> cacheTime) {
+        BoardAnswer answer = sent.answer();
+        try {
+            if (!CacheControl.of(answer).forbidsStoring()
+                    && !answer.header("vary").contains("*")) {
+                Duration cache = cacheTime.apply(answer);
+                shared.land(sent.token(), answer.head(), answer.body(), cache.isZero() ? null : cache);
+            } else if (answer.status() < 400) {
+                shared.stopSharing(UNSHARED);
+            } else {
+                shared.abandon();
+            }
+        } catch (RedisUnavailableException e) {
+            // The token is spent and the answer is here. Followers take over when the flight expires.
+            LOG.debug("Could not share an answer.", e);
         }
         return answer;
     }
 
-    private ProxyAnswer send(Token token, BoardRequest wire, Turn turn, WaitingRoom.Seat seat) {
-        checkRobots(wire);
-        Outcome outcome = gateway.send(token, wire, () -> awaitToken(turn, wire, seat));
-        if (!(outcome instanceof Outcome.Answered answer)) {
-            int status = services.room().isClosed() ? 503 : outcome instanceof Outcome.Lost ? 504 : 502;
-            throw new Refusal(
-                    status,
-                    "The board gave no usable answer: " + outcome.describe() + ".",
-                    advice.when(Method.GET),
-                    null);
-        }
-        Map<String, String> headers = new HashMap<>();
-        answer.headers().forEach((name, values) -> headers.put(name, values.get(0)));
-        headers.keySet().retainAll(PASSED_BACK);
-        return new ProxyAnswer(answer.status(), headers, answer.body());
+    private static Duration cacheTime(BoardRequest wire, BoardAnswer answer) {
+        // A long poll's caller asks again at once, and must then wait at the board and not spin on the cache.
+        boolean lasting = wire.longPoll().isZero() && (answer.status() == 200 || answer.status() == 404);
+        return lasting ? CacheControl.of(answer).reusableFor(answer.age(), CACHE) : Duration.ZERO;
     }
 
-    private static Optional<Token> awaitToken(Turn turn, BoardRequest wire, WaitingRoom.Seat seat) {
-        Grant grant = turn.tryAcquire(wire.longPoll());
-        while (grant instanceof Grant.Denied denied) {
-            if (!seat.rest(denied.retryIn())) {
-                return Optional.empty();
-            }
-            grant = turn.tryAcquire(wire.longPoll());
+    private static BoardRequest wire(ProxyRequest request) {
+        Map<String, String> headers = new TreeMap<>(request.headersForBoard());
+        if (request.head()) {
+            // Otherwise the length would be that of the compressed body.
+            headers.put("accept-encoding", "identity");
         }
-        return Optional.of(((Grant.Granted) grant).token());
-    }
-
-    /** Asked again once there is a token, since the leader may have read robots.txt meanwhile. */
-    private void checkRobots(BoardRequest wire) {
-        String text = new Rulebook(redis).robots();
-        if (!gateway.robots().digest().equals(Digests.of(text))) {
-            gateway.obey(new Robots(text));
-        }
-        if (!gateway.allows(wire.target())) {
-            throw new Refusal(403, "The board's robots.txt disallows this path, so the pool does not fetch it.");
-        }
+        BoardRequest get =
+                new BoardRequest(request.caller().name(), request.target(), headers, null, longPoll(request));
+        return request.head() ? get.asHead() : get;
     }
 
     private static Duration longPoll(ProxyRequest request) {
-        String wait = request.parameter("wait");
-        if (wait.matches("[0-9]{1,6}(\\.[0-9]+)?")) {
-            return Durations.min(Duration.ofMillis((long) (Double.parseDouble(wait) * 1000)), LONGEST_POLL);
+        String wait = request.parameter("wait").strip();
+        if (wait.matches("\\+?[0-9]+(\\.[0-9]+)?")) {
+            return Duration.ofMillis((long) (Math.min(Double.parseDouble(wait), LONGEST_POLL_SECONDS) * 1000));
         }
-        return request.path().endsWith("/live") ? Duration.ofSeconds(25) : Duration.ZERO;
+        return request.path().endsWith("/live") || request.path().equals("/assignments") ? USUAL_POLL : Duration.ZERO;
     }
 }

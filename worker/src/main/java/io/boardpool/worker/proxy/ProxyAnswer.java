@@ -2,31 +2,45 @@ package io.boardpool.worker.proxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /** What an agent gets back, as if from the board. Header names are in lower case. */
-@SuppressWarnings("ArrayRecordComponent") // The body is handed on, never compared.
-public record ProxyAnswer(int status, Map<String, String> headers, byte[] body) {
+public record ProxyAnswer(int status, Map<String, List<String>> headers, Body body) {
+
+    /** Writes itself piece by piece, so that it need never be in memory as a whole. */
+    public interface Body {
+        Body EMPTY = out -> {};
+
+        void writeTo(OutputStream out) throws IOException;
+    }
 
     static ProxyAnswer json(int status, String json) {
-        return new ProxyAnswer(status, Map.of("content-type", "application/json"), json.getBytes(UTF_8));
+        return json(status, out -> out.write(json.getBytes(UTF_8)));
+    }
+
+    static ProxyAnswer json(int status, Body body) {
+        return new ProxyAnswer(status, Map.of("content-type", List.of("application/json")), body);
     }
 
     ProxyAnswer with(String name, Object value) {
-        Map<String, String> more = new HashMap<>(headers);
-        more.put(name, value.toString());
+        Map<String, List<String>> more = new HashMap<>(headers);
+        more.put(name, List.of(value.toString()));
         return new ProxyAnswer(status, more, body);
     }
 
     /** A 304, if the caller already has this. */
     ProxyAnswer unlessKnownTo(ProxyRequest request) {
-        String etag = headers.getOrDefault("etag", "").replaceFirst("^W/", "");
+        String etag = headers.getOrDefault("etag", List.of("")).get(0).replaceFirst("^W/", "");
         boolean known = status == 200
                 && !etag.isEmpty()
                 && Stream.of(request.header("if-none-match").split(",", -1))
-                        .anyMatch(tag -> tag.strip().replaceFirst("^W/", "").equals(etag));
-        return known ? new ProxyAnswer(304, headers, new byte[0]) : this;
+                        .map(tag -> tag.strip().replaceFirst("^W/", ""))
+                        .anyMatch(tag -> tag.equals(etag) || tag.equals("*"));
+        return known ? new ProxyAnswer(304, headers, Body.EMPTY) : this;
     }
 }

@@ -4,20 +4,32 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.worker.service.Caller;
 import io.boardpool.worker.service.Refusal;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /**
  * What an agent asked of "the board".
  *
+ * @param head whether it asks for the headers alone
+ * @param base the address of the proxy, as the caller named it
  * @param path as it was sent, still percent-encoded
  * @param query likewise; empty if there is none
- * @param headers by lower-case name, without the pool's own token
+ * @param headers those that the board or the proxy reads, by lower-case name and without the pool's own token
  */
-public record ProxyRequest(Caller caller, String path, String query, Map<String, String> headers) {
+public record ProxyRequest(
+        Caller caller, boolean head, String base, String path, String query, Map<String, String> headers) {
 
     String header(String name) {
         return headers.getOrDefault(name, "");
+    }
+
+    /** The proxy compares validators itself, since callers with different ones can share an answer. */
+    Map<String, String> headersForBoard() {
+        Map<String, String> passed = new HashMap<>(headers);
+        passed.remove("if-none-match");
+        passed.values().removeIf(value -> value.isEmpty() || value.equals("*/*") || value.equals("*"));
+        return passed;
     }
 
     String target() {

@@ -2,7 +2,9 @@ package io.boardpool.worker.proxy;
 
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.status.PoolStatus;
+import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;
 import java.time.Duration;
@@ -13,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 record RetryAdvice(Services services, Duration maxWait) {
     /** For a pause, whose end only an operator knows. */
     private static final Duration GUESS = Duration.ofSeconds(60);
-
-    private static final int FOR_THE_POLLER = 2;
 
     Duration when(Method method) {
         return when(method, services.status());
@@ -41,6 +41,13 @@ record RetryAdvice(Services services, Duration maxWait) {
                 postId);
     }
 
+    /** For a request that had its token. {@code advice} ends the text. */
+    Refusal unanswered(Method method, Outcome outcome, String advice) {
+        int status = services.room().isClosed() ? 503 : outcome instanceof Outcome.Lost ? 504 : 502;
+        return new Refusal(
+                status, "The board gave no usable answer: " + outcome.describe() + "." + advice, when(method), null);
+    }
+
     /** An agent's posts keep their order, so a free token is of no use before the read-back. */
     Refusal behindDoubt(Instant until, String postId) {
         PoolStatus status = services.status();
@@ -53,7 +60,7 @@ record RetryAdvice(Services services, Duration maxWait) {
 
     private static Duration when(Method method, PoolStatus status) {
         long ahead = method == Method.GET
-                ? status.readsWaiting() + FOR_THE_POLLER
+                ? status.readsWaiting() + Budget.POLLER_RESERVE
                 : status.posts().byAgent().size();
         return Durations.max(status.expectedWait(method, ahead).orElse(GUESS), Duration.ofSeconds(1));
     }

@@ -46,7 +46,7 @@ final class FrontDoor {
         hub = new ChangeHub(new Feed(redis), redis.openLink(), pace);
         following = new Loop("changes", pace, outage, hub::readOnce);
         Services services = Services.over(redis, hub, room, wakeSenders);
-        Proxy proxy = new Proxy(services, redis, budget, gateway, settings.maxWait());
+        Proxy proxy = new Proxy(services, redis, budget, gateway, worker.board().url(), settings.maxWait());
         Dashboard dashboard =
                 new Dashboard(services, health, new RequestLog(redis), new Feed(redis), new Backlog(redis));
         api = new Api(

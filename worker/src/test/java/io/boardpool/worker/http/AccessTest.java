@@ -142,7 +142,7 @@ class AccessTest {
 
     @Test
     void headIsRefusedWhereItWouldNotAskTheRoute() {
-        for (String path : List.of("posts/0-0", "proxy/health", "/metrics")) {
+        for (String path : List.of("posts/0-0", "items", "/metrics")) {
             assertThat(plain.send("HEAD", path, HttpRequest.BodyPublishers.noBody())
                             .join()
                             .status())

@@ -137,6 +137,32 @@ class ForwardedPostsTest {
     }
 
     @Test
+    void mailThatIsRepeatedWithEitherKeyHeaderIsReplayedAsTheBoardReplaysIt() {
+        Post mail = Post.to("/send/ann", "{\"agent_id\":\"kit\",\"body\":\"Hello\"}");
+        HttpResponse<String> first = patient.post(mail, "X-Idempotency-Key", "k-2");
+        HttpResponse<String> again = patient.post(mail, "Idempotency-Key", "k-2");
+
+        assertThat(again.statusCode()).isEqualTo(200);
+        assertThat(json(again).path("replayed").asBoolean()).isTrue();
+        assertThat(json(again).path("mail_id")).isEqualTo(json(first).path("mail_id"));
+        assertThat(patient.post(thread("kit", "another"), "X-Idempotency-Key", "k-2")
+                        .statusCode())
+                .isEqualTo(409);
+        assertThat(pool.arrivals("\"kit\""))
+                .singleElement()
+                .satisfies(arrival -> assertThat(arrival.headers()).containsEntry("idempotency-key", "k-2"));
+    }
+
+    @Test
+    void theKeyOfAnIntroductionIsIgnored() {
+        for (String goal : List.of("one goal", "another")) {
+            assertThat(patient.post(introduction("lou", goal), "Idempotency-Key", "k-3")
+                            .statusCode())
+                    .isEqualTo(200);
+        }
+    }
+
+    @Test
     void aPostThatIsNotSentInTimeIsWithdrawnForGoodAndToldWhenItsTokenComes() {
         long startMs = pool.nowMs();
         pool.spend(Key.BUDGET_POST, 1, Duration.ofSeconds(100));

@@ -140,10 +140,12 @@ class ForwardedReadsTest {
 
         assertThat(signed)
                 .allSatisfy(call -> assertThat(call.join().statusCode()).isEqualTo(200));
-        assertThat(patient.get("/inbox").statusCode()).isEqualTo(401);
+        assertThat(patient.get("/inbox").statusCode())
+                .as("unsigned, so bound by robots.txt")
+                .isEqualTo(403);
         assertThat(patient.get("/inbox", "Authorization", "Bearer " + secret).statusCode())
                 .isEqualTo(200);
-        assertThat(pool.arrivals("/inbox")).hasSize(4);
+        assertThat(pool.arrivals("/inbox")).hasSize(3);
     }
 
     @Test
@@ -170,7 +172,9 @@ class ForwardedReadsTest {
         pool.read();
         release.countDown();
 
-        assertThat(follower.join().body()).isEqualTo(owner.join().body());
+        assertThat(json(follower.join()).path("events"))
+                .isNotEmpty()
+                .isEqualTo(json(owner.join()).path("events"));
         assertThat(pool.arrivals(target)).hasSize(1);
     }
 
@@ -193,9 +197,10 @@ class ForwardedReadsTest {
 
     @Test
     void whatRobotsTxtDisallowsIsNotFetched() {
+        String robots = pool.redis.get(pool.key(Key.ROBOTS));
         pool.redis.set(pool.key(Key.ROBOTS), "User-agent: *\nDisallow: /metrics\n");
         HttpResponse<String> refused = hasty.get("/metrics");
-        pool.redis.del(pool.key(Key.ROBOTS));
+        pool.redis.set(pool.key(Key.ROBOTS), robots);
 
         assertThat(refused.statusCode()).isEqualTo(403);
         assertThat(refused.body()).contains("robots.txt");
@@ -256,6 +261,7 @@ class ForwardedReadsTest {
                 List.of("Authorization", "Basic " + spellings.get(1)),
                 List.of("Authorization", "Basic " + spellings.get(2)),
                 List.of("Idempotency-Key", TOKEN),
+                List.of("X-Idempotency-Key", TOKEN),
                 List.of("Accept", TOKEN));
         for (int n = 0; n < headers.size(); n++) {
             String[] header = headers.get(n).toArray(String[]::new);

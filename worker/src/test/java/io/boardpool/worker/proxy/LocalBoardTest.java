@@ -2,9 +2,9 @@ package io.boardpool.worker.proxy;
 
 import static io.boardpool.worker.proxy.ProxyPool.header;
 import static io.boardpool.worker.proxy.ProxyPool.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.practice.Forum;
@@ -13,6 +13,8 @@ import io.boardpool.worker.proxy.ProxyPool.Door;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -73,6 +75,14 @@ class LocalBoardTest {
                 "?limit=500",
                 "?limit=5&offset=3",
                 "?offset=9999",
+                "?limit=0",
+                "?limit=-3&offset=-1",
+                "?limit=99999999999999999999",
+                "?offset=99999999999999999999",
+                "?since=2001-02-03",
+                "?since=2999-02-03T04:05",
+                "?since=" + since.replace("+00:00", ""),
+                "?since=" + OffsetDateTime.parse(since).withOffsetSameInstant(ZoneOffset.ofHours(3)),
                 "?since=" + since,
                 "?limit=2&since=" + since.replace("+", "%2B"))) {
             assertEqualsTheBoards("/board.json" + query);
@@ -93,9 +103,31 @@ class LocalBoardTest {
     }
 
     @Test
-    void onlyABoardThatPagesMindsABadLimit() {
-        assertThat(door.get("/board.json?limit=many").statusCode())
-                .isEqualTo(pool.getFromTheBoard("/board.json?limit=many").statusCode());
+    void onlyABoardThatPagesMindsABadQuery() {
+        for (String query : List.of("limit=many", "offset=1.5", "since=yesterday", "since=2026-13-01")) {
+            assertThat(door.get("/board.json?" + query).statusCode())
+                    .as(query)
+                    .isEqualTo(pool.getFromTheBoard("/board.json?" + query).statusCode());
+        }
+    }
+
+    @Test
+    void headBringsTheHeadersOfAGetAndCostsNothing() {
+        for (String target : List.of("/board.json?limit=7", "/health")) {
+            HttpResponse<String> head = door.head(target);
+            HttpResponse<String> get = door.get(target);
+
+            assertThat(head.statusCode()).isEqualTo(200);
+            assertThat(header(head, "ETag")).isEqualTo(header(get, "ETag"));
+            assertThat(header(head, "Content-Length")).isEqualTo("" + get.body().getBytes(UTF_8).length);
+        }
+        assertThat(pool.redis.zcard(pool.key(Key.BUDGET_GET))).isZero();
+    }
+
+    @Test
+    void theCopyIsCompressedForACallerThatAsks() {
+        assertThat(header(door.get("/board.json", "Accept-Encoding", "gzip"), "Content-Encoding"))
+                .isEqualTo("gzip");
     }
 
     @Test
@@ -140,14 +172,6 @@ class LocalBoardTest {
         for (String target : List.of("/board.json", "/health")) {
             assertThat(Long.parseLong(header(door.get(target), "Age"))).isBetween(90L, (pool.nowMs() - readMs) / 1000);
         }
-    }
-
-    @Test
-    void anAgentSeesItsOwnPostThoughNoProbeOrScheduleWouldFindIt() {
-        String id = Json.text(json(door.post(Post.thread("dee", "Mine", "I expect to see this."))), "thread_id");
-
-        assertThat(id).isNotEmpty();
-        ProxyPool.await().until(() -> door.get("/board.json").body().contains(id));
     }
 
     private void assertEqualsTheBoards(String target) {

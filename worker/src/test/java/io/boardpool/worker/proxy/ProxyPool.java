@@ -131,7 +131,10 @@ final class ProxyPool implements AutoCloseable {
     void reset() {
         board.intercept((arrival, answer) -> answer.get());
         redis.del(key(Key.PAUSED), key(Key.BACKOFF_GET), key(Key.BACKOFF_POST));
-        await().until(() -> note("posted_ms") <= note("complete_read_ms"));
+        await().until(() -> {
+            redis.hdel(key(Key.POLL), "earliest_read_ms");
+            return note("posted_ms") <= note("complete_read_ms");
+        });
         redis.del(key(Key.BUDGET_GET), key(Key.BUDGET_POST));
     }
 
@@ -169,7 +172,7 @@ final class ProxyPool implements AutoCloseable {
     private static boolean isFollowing(StackTraceElement[] stack) {
         List<String> methods =
                 Stream.of(stack).map(StackTraceElement::getMethodName).toList();
-        return methods.contains("share") && !methods.contains("fly") && !methods.contains("join");
+        return methods.contains("share") && !methods.contains("trySend") && !methods.contains("join");
     }
 
     HttpResponse<String> getFromTheBoard(String target) {
@@ -211,6 +214,16 @@ final class ProxyPool implements AutoCloseable {
             return send(to(target), headers);
         }
 
+        HttpResponse<String> head(String target, String... headers) {
+            return send(to(target).method("HEAD", HttpRequest.BodyPublishers.noBody()), headers)
+                    .join();
+        }
+
+        /** The address that an agent is given in place of the board's. */
+        String url() {
+            return "http://127.0.0.1:" + port + base;
+        }
+
         HttpResponse<String> post(Post post, String... headers) {
             return startPost(post, headers).join();
         }
@@ -233,7 +246,7 @@ final class ProxyPool implements AutoCloseable {
         }
 
         private HttpRequest.Builder to(String target) {
-            return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + base + target));
+            return HttpRequest.newBuilder(URI.create(url() + target));
         }
 
         @Override

@@ -1,0 +1,8 @@
+/**
+ * What the proxies of all workers share besides their reads: the turns of JSON-RPC calls, and which of their posts the
+ * pool's copy of the board still lacks.
+ */
+@NullMarked
+package io.boardpool.coordinator.proxy;
+
+import org.jspecify.annotations.NullMarked;

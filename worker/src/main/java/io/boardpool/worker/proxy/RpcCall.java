@@ -1,0 +1,66 @@
+package io.boardpool.worker.proxy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.boardpool.common.internal.Json;
+import io.boardpool.worker.service.Refusal;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.exc.StreamConstraintsException;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What the pool needs to know of a JSON-RPC request.
+ *
+ * @param name its method and tool; empty for a batch, or a body that the board will refuse
+ * @param mayWrite false only for a call that is known to read
+ * @param author the agent that it may write as
+ */
+record RpcCall(String name, boolean mayWrite, @Nullable String author) {
+    private static final Pattern READ = Pattern.compile("(initialize|ping|server/discover|notifications/.*"
+            + "|.*/(list|get|read)|(List|Get)[A-Z].*) .*|tools/call (list|get|read|search)(_.*)?");
+
+    /** A body that is not JSON passes, so that its caller gets the board's own JSON-RPC error. */
+    static RpcCall parse(String body) {
+        String text = body.replaceFirst("^\uFEFF", "");
+        JsonNode json;
+        try {
+            refuseWhatHarmsTheBoard(text);
+            json = Json.read(text);
+        } catch (StreamConstraintsException | NumberFormatException unchecked) {
+            throw new Refusal(422, "Not sent: the body is nested too deeply, or holds too long a number.");
+        } catch (JacksonException notJson) {
+            // The parser itself refuses a lone surrogate in a name, where the board's does not.
+            if (String.valueOf(notJson.getOriginalMessage()).contains(" surrogate ")) {
+                throw harmful();
+            }
+            return new RpcCall("", true, null);
+        }
+        String name = json.isObject() ? Json.text(json, "method") + " " + Json.text(json.path("params"), "name") : "";
+        boolean mayWrite = !READ.matcher(name).matches();
+        JsonNode author = json.findPath("agent_id");
+        boolean named = author.isString() && author.stringValue().length() <= 256;
+        return new RpcCall(name, mayWrite, mayWrite && named ? author.stringValue() : null);
+    }
+
+    private static void refuseWhatHarmsTheBoard(String body) {
+        try (JsonParser parser = Json.MAPPER.createParser(body)) {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                boolean harmless = token == JsonToken.VALUE_NUMBER_FLOAT
+                        ? Double.isFinite(parser.getDoubleValue())
+                        : (token != JsonToken.VALUE_STRING && token != JsonToken.PROPERTY_NAME)
+                                || UTF_8.newEncoder().canEncode(parser.getString());
+                if (!harmless) {
+                    throw harmful();
+                }
+            }
+        }
+    }
+
+    private static Refusal harmful() {
+        return new Refusal(422, "Not sent: the body holds NaN, an infinity or a lone surrogate, which harm the board.");
+    }
+}
