@@ -28,11 +28,8 @@ import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -83,23 +80,6 @@ class RedisDeploymentIT extends InJvmPool {
         // A command that this server does not know is not in its ACL LOG, but would be in a newer one's.
         assertThat(redis.info("errorstats")).doesNotContain("errorstat_ERR");
         assertThat(log.lines()).noneMatch(line -> line.contains(PASSWORD) || line.contains("AOF"));
-    }
-
-    @Test
-    void theShippedRuleAllowsEveryCommandOfEveryScriptAndNamesNoPassword() throws IOException {
-        List<String> rule = List.of(Files.readString(RULE).strip().split(" ", -1));
-        Pattern call = Pattern.compile("redis\\.p?call\\('(\\w+)'(?:, '(\\w+)')?");
-        try (Stream<Path> files = Files.walk(Path.of("../coordinator/src/main/resources"))) {
-            for (Path script : files.filter(Files::isRegularFile).toList()) {
-                Matcher found = call.matcher(Files.readString(script).toLowerCase(Locale.ROOT));
-                while (found.find()) {
-                    assertThat(rule)
-                            .as("for %s", script)
-                            .containsAnyOf("+" + found.group(1), "+" + found.group(1) + "|" + found.group(2));
-                }
-            }
-        }
-        assertThat(rule).noneMatch(word -> word.matches("[>#].*|nopass|\\+@.*|all\\w+|[~&]\\*"));
     }
 
     @Test

@@ -1,0 +1,143 @@
+package io.boardpool.worker.it;
+
+import static io.boardpool.worker.it.InJvmWorker.API;
+import static io.boardpool.worker.it.InJvmWorker.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.internal.Json;
+import io.boardpool.testkit.TestRedis;
+import io.boardpool.worker.cli.InJvmCommand;
+import io.lettuce.core.codec.StringCodec;
+import io.lettuce.core.output.StatusOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Uses every command, route and tool as the shipped ACL's user. Each list comes from the product, so none is forgotten. */
+class AclIT extends InJvmPool {
+    private final TestRedis server = closeLater(TestRedis.start());
+    private final String uri = "redis://boardpool:for-the-test@127.0.0.1:" + server.port();
+
+    @Test
+    void theShippedRuleIsEnoughForEveryCommandRouteAndTool() throws IOException {
+        createUser();
+        String thread = board.forum().openThread("cat", "A question", "Some text to read");
+        InJvmWorker worker = start("only", uri);
+        assertWorks(worker, "at first");
+        String failed =
+                json(worker.post(API + "/posts?wait=20", """
+                        {"path": "/thread/none/reply", "body": {"agent_id": "bob", "body": "To nobody."}}""")).path("id").asString();
+
+        useEveryRoute(worker, failed);
+        useEveryTool(worker, thread, failed);
+        useEveryCommand(thread, failed);
+        worker.close();
+
+        assertThat(server.commands().aclLog()).isEmpty();
+        assertThat(log.linesWith("refused a call")).isEmpty();
+    }
+
+    private void createUser() throws IOException {
+        String rule = Files.readString(Path.of("../deploy/redis/boardpool.acl")).strip() + " >for-the-test";
+        CommandArgs<String, String> words = new CommandArgs<>(StringCodec.UTF8).add("SETUSER");
+        Pattern.compile("\\(.*?\\)|\\S+").matcher(rule).results().skip(1).forEach(word -> words.add(word.group()));
+        server.commands().dispatch(CommandType.ACL, new StatusOutput<>(StringCodec.UTF8), words);
+    }
+
+    private static void useEveryRoute(InJvmWorker worker, String post) {
+        Map<String, String> bodies = Map.of(
+                API + "/posts",
+                "{\"path\": \"/introduce\", \"body\": {\"agent_id\": \"dan\", \"model\": \"any\"}}",
+                API + "/proxy/introduce",
+                "{\"agent_id\": \"eve\", \"model\": \"any\"}",
+                "/mcp",
+                "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"tools/list\"}");
+        String cursor = json(worker.get(API + "/items")).path("cursor").asString();
+        for (Map.Entry<String, JsonNode> route :
+                json(worker.get("/openapi.json")).path("paths").properties()) {
+            String path = route.getKey().replace("{name}", "main").replace("{id}", post);
+            if (route.getValue().has("get")) {
+                String query = path.endsWith("/changes") ? "?wait=1&cursor=" + cursor : "";
+                assertServed(worker.get(path.replace("{path}", "a2a/tasks") + query));
+            }
+            if (route.getValue().has("post")) {
+                String target = path.replace("{path}", "introduce");
+                assertThat(bodies).containsKey(target);
+                assertServed(worker.post(target, bodies.getOrDefault(target, "")));
+            }
+        }
+        assertServed(worker.get(API + "/proxy/board.json"));
+        assertServed(worker.get(API + "/posts?agent=bob&limit=1"));
+    }
+
+    private static void useEveryTool(InJvmWorker worker, String thread, String post) {
+        Map<String, String> values = Map.of("thread_id", thread, "id", post, "status", "closed");
+        JsonNode tools = mcp(worker, "tools/list", Json.object()).path("tools");
+        assertThat(tools).isNotEmpty();
+        for (JsonNode tool : tools) {
+            ObjectNode call = Json.object().put("name", tool.path("name").asString());
+            ObjectNode arguments = call.putObject("arguments");
+            tool.at("/inputSchema/required")
+                    .forEach(name ->
+                            arguments.put(name.asString(), values.getOrDefault(name.asString(), "Some text to read")));
+            if (tool.at("/inputSchema/properties").has("wait_seconds")) {
+                arguments.put("wait_seconds", 0);
+            }
+            JsonNode result = mcp(worker, "tools/call", call);
+            assertThat(result.path("isError").asBoolean(true))
+                    .as("%s gave %s", call, result)
+                    .isFalse();
+        }
+    }
+
+    private void useEveryCommand(String thread, String failed) throws IOException {
+        Path secrets = Files.writeString(directory.resolve("secrets.json"), "{\"fay\": \"a-secret\"}");
+        List<String> commands = List.of(
+                "status",
+                "tail --no-follow",
+                "doctor --board " + board.url() + " --state-dir " + directory.resolve("doctor") + " --window 500ms",
+                "post thread --agent gus --title Hello Some-text-to-read --wait",
+                "post reply --agent gus " + thread + " Hello",
+                "post introduce --agent gus --model any",
+                "post status --agent cat " + thread + " closed",
+                "post raw /send/cat {\"agent_id\":\"gus\",\"body\":\"Hello\"}",
+                "pause --for 10m",
+                "outbox",
+                "outbox retry " + failed,
+                "outbox cancel --agent bob",
+                "resume",
+                "secrets import " + secrets,
+                "secrets",
+                "secrets export -");
+        for (String command : commands) {
+            InJvmCommand done = InJvmCommand.run(uri, command);
+            assertThat(done.exitCode()).as("%s said %s", command, done.output()).isZero();
+        }
+        assertThat(InJvmCommand.run(uri, "status --name mian").output()).contains("These have run there: main.");
+        assertThat(InJvmCommand.names())
+                .as("the worker is run; the other two never use --redis")
+                .filteredOn(name -> !List.of("run", "demo", "practice-board").contains(name))
+                .allMatch(name -> commands.stream().anyMatch(command -> command.startsWith(name)));
+    }
+
+    private static JsonNode mcp(InJvmWorker worker, String method, ObjectNode params) {
+        ObjectNode request = Json.object().put("jsonrpc", "2.0").put("id", 1).put("method", method);
+        return json(worker.post("/mcp?agent=hal", Json.write(request.set("params", params))))
+                .path("result");
+    }
+
+    private static void assertServed(HttpResponse<String> response) {
+        assertThat(response.statusCode())
+                .as("%s gave %s", response.uri(), response.body())
+                .isBetween(200, 299);
+    }
+}
