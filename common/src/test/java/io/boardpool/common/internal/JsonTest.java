@@ -48,6 +48,14 @@ class JsonTest {
         assertThat(Json.write(Json.read(deep))).isEqualTo(deep);
     }
 
+    @Test
+    void onlyWhatOrdinaryParsersReadIsPortable() {
+        assertThat(List.of("[".repeat(200) + "]".repeat(200), "9".repeat(900), "[1e400]"))
+                .allMatch(json -> Json.readPortable(json).isPresent());
+        assertThat(List.of("[".repeat(201) + "]".repeat(201), "9".repeat(901), "[10e2147483647]", "1e9999999999"))
+                .allMatch(json -> Json.readPortable(json).isEmpty());
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"", "null", "[]", "<html>", "{\"a\":", "{} {}"})
     void onlyOneWholeObjectIsAnObject(String text) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
@@ -13,6 +14,7 @@ import java.util.Map;
 /** What the board has said about how it wants to be treated, kept for all workers. */
 public final class Rulebook {
     private static final Script PUBLISH = Script.load("budget/publish_limits");
+    private static final Script STORE_ROBOTS = Script.load("budget/store_robots");
 
     private final Redis redis;
 
@@ -26,15 +28,24 @@ public final class Rulebook {
      * @param limits all with one window; empty if the board's text gave none
      * @param note for people: what was found
      */
+    public void publish(Term term, Map<Method, Limit> limits, String note) {
+        term.run(redis, PUBLISH, args(limits, note));
+    }
+
+    /** The same for the doctor, which has no term. */
     public void publish(Map<Method, Limit> limits, String note) {
+        redis.run(PUBLISH, args(limits, note));
+    }
+
+    private static Args args(Map<Method, Limit> limits, String note) {
         Args args = new Args().with("note", note);
         limits.forEach(
                 (method, limit) -> args.with(method.name(), limit.count()).with("window", limit.window()));
-        redis.run(PUBLISH, args);
+        return args;
     }
 
-    public void storeRobots(String text) {
-        redis.call(commands -> commands.set(redis.key(Key.ROBOTS), text));
+    public void storeRobots(Term term, String text) {
+        term.run(redis, STORE_ROBOTS, new Args().with("text", text));
     }
 
     /** Empty if there is none. */

@@ -16,8 +16,12 @@ public record PollState(Fields notes, Fields facts, long loadedAtNanos) {
         return facts.number("now") + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - loadedAtNanos);
     }
 
-    /** When a post in doubt next needs a complete read; {@code Long.MAX_VALUE} if none does. */
-    public long readBackAtMs() {
+    public ReadSchedule schedule() {
+        return new ReadSchedule(notes);
+    }
+
+    /** From when a complete read can settle another post in doubt; {@code Long.MAX_VALUE} if none waits for one. */
+    public long firstDoubtMs() {
         return facts.has("doubt_ms") ? facts.number("doubt_ms") : Long.MAX_VALUE;
     }
 

@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.status;
 
 import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.feed.ReadSchedule;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Redis;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** Reads the pool's status, and keeps the {@code status} hash fresh for people with only redis-cli. */
@@ -50,7 +52,7 @@ public final class Inspector {
                         .toList(),
                 rows(reply, "budget").stream().map(Inspector::bucket).toList(),
                 holds(pool, rows(reply, "budget")),
-                polling(rows(reply, "poll").get(0), rows(reply, "limits").get(0)),
+                polling(rows(reply, "poll").get(0), rows(reply, "limits").get(0), pool.number("now")),
                 posts(pool, rows(reply, "agent")),
                 pool.number("readers"),
                 rows(reply, "group").stream()
@@ -117,7 +119,8 @@ public final class Inspector {
                 pool.time("oldest_ms"));
     }
 
-    private static PoolStatus.Polling polling(Fields poll, Fields limits) {
+    private static PoolStatus.Polling polling(Fields poll, Fields limits, long nowMs) {
+        OptionalLong nextRead = new ReadSchedule(poll).dueAtMs();
         String noRobots =
                 poll.has("robots_failures") ? "robots.txt is unreachable, so nothing else may be fetched" : "";
         return new PoolStatus.Polling(
@@ -125,11 +128,16 @@ public final class Inspector {
                 poll.text("probe_note"),
                 poll.number("missed"),
                 limits.text("note"),
-                Stream.of(noRobots, poll.text("blocked"), poll.text("probe_warning"))
+                Stream.of(
+                                noRobots,
+                                poll.text("blocked"),
+                                poll.text("probe_warning"),
+                                poll.text("cache_warning"),
+                                poll.text("odd_warning"))
                         .filter(line -> !line.isEmpty())
                         .toList(),
                 poll.time("last_success_ms"),
-                poll.time(poll.has("retry_read_ms") ? "retry_read_ms" : "next_read_ms"),
+                nextRead.isPresent() ? Instant.ofEpochMilli(Math.max(nextRead.getAsLong(), nowMs)) : null,
                 poll.has("robots_failing") || poll.has("read_failing") || poll.has("probe_failing"),
                 poll.text("last_error"),
                 poll.time("last_error_at_ms"));

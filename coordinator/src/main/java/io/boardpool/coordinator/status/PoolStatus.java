@@ -117,6 +117,7 @@ public record PoolStatus(
      * @param probeNote why no better probe is in use, or empty
      * @param missed the changes that only a scheduled read found, in this epoch
      * @param limitsNote what the board's instructions say, beside the configured limits
+     * @param nextRead never in the past; null while robots.txt disallows reading. A hold can delay it
      * @param failing true after too many failures in a row
      */
     public record Polling(

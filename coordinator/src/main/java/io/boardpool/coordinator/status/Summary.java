@@ -25,7 +25,7 @@ public final class Summary {
     /** The lines in reading order, each safe to print. */
     public static Map<String, String> of(PoolStatus status) {
         Map<String, String> lines = new Summary(status).lines();
-        lines.replaceAll((name, line) -> Text.printable(line, 400));
+        lines.replaceAll((name, line) -> Text.printable(line, name.equals("warning") ? 2000 : 400));
         return lines;
     }
 
@@ -52,7 +52,9 @@ public final class Summary {
             lines.put("warning", String.join("; ", poll.warnings()));
         }
         lines.put("last_read", time(poll.lastRead(), "never"));
-        lines.put("next_read", time(poll.nextRead(), "as soon as possible"));
+        lines.put(
+                "next_read",
+                status.asOf().equals(poll.nextRead()) ? "as soon as possible" : time(poll.nextRead(), "none"));
         if (!poll.lastError().isEmpty()) {
             lines.put(
                     poll.failing() ? "failing" : "last_error",

@@ -1,7 +1,7 @@
 #!lua
--- Updates the leader's notes, if any are given, and returns them all. Safe to repeat.
+-- Updates the leader's notes, if any are given, keeps `read_back_ms` up to date, and returns them all. Safe to repeat.
 -- A: the term   List: name, value, for each field to set
--- Reply: state {now, baseline, doubt_ms (when a post in doubt next needs a read), doubts_ready}, one row with `poll` | deposed | stranger
+-- Reply: state {now, baseline, doubt_ms (from when a read can settle another post in doubt), doubts_ready}, one row with `poll` | deposed | stranger
 --#include membership/identity
 --#include election/term
 --#include feed/poll_fields
@@ -10,11 +10,23 @@ if is_stranger() then return reply('stranger') end
 if not leads() then return reply('deposed') end
 
 for i = REST, #ARGV, 2 do set_poll_field(ARGV[i], ARGV[i + 1]) end
-local poll = hash(K.poll)
-local read = tonumber(poll.complete_read_ms) or 0
+local read = tonumber(redis.call('HGET', K.poll, 'complete_read_ms')) or 0
+local first = redis.call('ZRANGE', K.doubts, read + 1, '+inf', 'BYSCORE', 'LIMIT', 0, 1, 'WITHSCORES')
+
+-- Posts in doubt share one read: the first waits for those that were sent while it was itself waiting.
+local LONGEST_EXTRA_WAIT = 300000
+local read_back = ''
+if first[1] then
+  local due = tonumber(first[2])
+  local claimed = tonumber(redis.call('HGET', K.post .. first[1], 'claimed_ms')) or due
+  local through = due + math.max(0, math.min(due - claimed, LONGEST_EXTRA_WAIT))
+  read_back = redis.call('ZRANGE', K.doubts, through, due, 'BYSCORE', 'REV', 'LIMIT', 0, 1, 'WITHSCORES')[2]
+end
+if read_back ~= (redis.call('HGET', K.poll, 'read_back_ms') or '') then set_poll_field('read_back_ms', read_back) end
+
 return reply('state', {
   now = now,
   baseline = redis.call('HGET', K.feed, 'seq'),
-  doubt_ms = redis.call('ZRANGE', K.doubts, read + 1, '+inf', 'BYSCORE', 'LIMIT', 0, 1, 'WITHSCORES')[2],
+  doubt_ms = first[2],
   doubts_ready = redis.call('ZCOUNT', K.doubts, '-inf', read) > 0 and '1',
-}, { poll })
+}, { hash(K.poll) })

@@ -12,7 +12,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +22,9 @@ final class BoardReader {
 
     /** Without a Date header, the board's clock is taken to be at most a minute behind. */
     private static final long UNKNOWN_OFFSET = -60_000;
+
+    /** {@code state} is from just before the read, and {@code beganMs} from just after it was noted in Redis. */
+    private record Read(Term term, PollState state, Token token, long beganMs, Rereads rereads) {}
 
     private final PollSettings settings;
     private final LeaderRequests requests;
@@ -51,44 +54,24 @@ final class BoardReader {
         return true;
     }
 
-    long dueAtMs(PollState state) {
-        if (Note.BLOCKED.isIn(state)) {
-            return Long.MAX_VALUE;
-        }
-        long wanted;
-        if (Note.FORCE_READ.isIn(state)) {
-            wanted = 0;
-        } else if (Note.RETRY_READ_MS.isIn(state)) {
-            wanted = Note.RETRY_READ_MS.number(state);
-        } else {
-            wanted = isTriggered(state) ? 0 : completeReadAtMs(state);
-        }
-        return Math.max(wanted, Note.EARLIEST_READ_MS.number(state));
-    }
-
-    private static long completeReadAtMs(PollState state) {
-        return Math.min(Note.NEXT_READ_MS.number(state), state.readBackAtMs());
-    }
-
-    static boolean isTriggered(PollState state) {
-        return !Note.PROBE_SEEN.text(state).equals(Note.PROBE_VALUE.text(state));
-    }
-
     Duration tryRead(Term term, PollState state) {
         publisher.catchUp();
         return requests.withToken(term, Duration.ZERO, token -> {
             // Counted as failed beforehand, in case this process does not live to say otherwise.
             long failed = Note.READ_FAILURES.number(state) + 1;
             Notes ahead = new Notes()
-                    .clear(Note.FORCE_READ)
                     .set(Note.READ_FAILURES, failed)
                     .set(Note.EARLIEST_READ_MS, token.grantedMs() + gap().toMillis())
                     .set(
                             Note.RETRY_READ_MS,
                             token.grantedMs() + settings.backoff().after(failed).toMillis());
-            writer.note(term, ahead.fields());
+            // One that was set since the state was loaded stays, because this read may stop at page one.
+            if (Note.FORCE_READ.isIn(state)) {
+                ahead.clear(Note.FORCE_READ);
+            }
+            long beganMs = writer.note(term, ahead.fields()).facts().number("now");
             try {
-                read(term, state, token);
+                read(new Read(term, state, token, beganMs, new Rereads(state, beganMs, settings.readMax())));
             } catch (PollFailure failure) {
                 Notes notes = new Notes();
                 Duration wait = failures.add(state, failure, notes);
@@ -100,94 +83,135 @@ final class BoardReader {
         });
     }
 
-    private void read(Term term, PollState state, Token token) throws PollFailure {
-        Deque<Token> bought = new ArrayDeque<>(List.of(token));
+    private void read(Read read) throws PollFailure {
+        Term term = read.term();
+        PollState state = read.state();
+        Deque<Token> bought = new ArrayDeque<>(List.of(read.token()));
         Scan.Fetcher fetcher = request -> requests.allows(request.target())
                 ? requests.send(
                         term, bought.isEmpty() ? requests.awaitToken(term, Duration.ZERO) : bought.pop(), request)
                 : new Outcome.NotSent("robots.txt disallows one of its pages");
-        List<Validator> validators = state.hasBaseline() ? Validator.fromJson(Note.VALIDATORS.text(state)) : List.of();
-        String stopAt = mayStopEarly(state) ? Note.UPDATED_AT.text(state) : "";
-        if (!scan(term, state, token, fetcher, validators, stopAt)) {
-            scan(term, state, token, fetcher, List.of(), "");
+        Scan.Plan plan = new Scan.Plan(
+                state.hasBaseline() && read.rereads().mayUseValidators()
+                        ? Validator.fromJson(Note.VALIDATORS.text(state))
+                        : List.of(),
+                Note.ODD_WARNING.isIn(state),
+                read.rereads().bypassesCaches(),
+                Note.READ_FAILURES.isIn(state));
+        // Only a read that the probe alone asked for may trust updated_at.
+        boolean mayStopEarly =
+                state.hasBaseline() && state.schedule().isOnlyTriggered(read.beganMs()) && !Note.PROBE_DEEP.isIn(state);
+        if (!scan(read, fetcher, plan, mayStopEarly ? Note.UPDATED_AT.text(state) : "")) {
+            scan(read, fetcher, plan.withoutValidators(), "");
         }
     }
 
     /** Returns false if only a scan without validators can tell what is gone. */
-    private boolean scan(
-            Term term, PollState state, Token token, Scan.Fetcher fetcher, List<Validator> validators, String stopAt)
-            throws PollFailure {
-        Comparison comparison = publisher.compare();
-        Scan scan = new Scan(fetcher, comparison, validators);
+    private boolean scan(Read read, Scan.Fetcher fetcher, Scan.Plan plan, String stopAt) throws PollFailure {
+        Term term = read.term();
+        PollState state = read.state();
+        Comparison comparison = publisher.compare(new Oddities(Unread.in(state.notes())));
+        // Before the baseline any copy will do, since it makes no event.
+        Freshness freshness = new Freshness(
+                state.hasBaseline() ? Note.FRESHNESS.text(state) : "", state.hasBaseline() ? lastReadMs(state) : 0);
+        Scan scan = new Scan(fetcher, comparison, plan, freshness, () -> Math.max(read.beganMs(), state.nowMs()));
         // A baseline has no order to keep, so each page is stored as it comes and the board is never held whole.
         Runnable afterPage = state.hasBaseline()
                 ? () -> {}
-                : () -> publisher.publish(term, comparison.takeEdits(), new Notes(), false);
+                : () -> publisher.publish(term, comparison.takeEdits(), stored -> new Notes(), false);
         Scan.Coverage coverage = scan.run(stopAt, afterPage);
         if (coverage == Scan.Coverage.AMBIGUOUS) {
             return false;
         }
-        List<Edit> edits = new ArrayList<>(comparison.takeEdits());
+        // Ahead of the edits, so that an older copy cannot undo the first batches after a crash.
+        Notes taken = new Notes().set(Note.FRESHNESS, freshness.toJson(coverage != Scan.Coverage.OLDER));
+        writer.note(term, taken.fields());
         if (coverage == Scan.Coverage.TORN) {
-            publisher.publish(term, edits, new Notes(), false);
+            publisher.publish(term, comparison.takeEdits(), stored -> new Notes(), false);
             throw new PollFailure("the pages of /board.json did not add up, so no removal was published");
         }
         Notes notes = new Notes()
                 .clear(Note.RETRY_READ_MS, Note.PROBE_DEEP)
-                .set(Note.PROBE_VALUE, Note.PROBE_SEEN.text(state))
-                .set(Note.LAST_SUCCESS_MS, state.nowMs());
+                .set(Note.PROBE_VALUE, Note.PROBE_SEEN.text(state));
         failures.reset(state, notes);
+        if (coverage != Scan.Coverage.FIRST_PAGE) {
+            notes.set(
+                    Note.NEXT_READ_MS,
+                    state.nowMs() + settings.nextScheduledRead().toMillis());
+        }
+        if (read.token().crowded()) {
+            // With the budget half gone, a read of many pages earns a gap for each, and leaves agents their share.
+            notes.set(Note.EARLIEST_READ_MS, read.token().grantedMs() + gap().toMillis() * scan.pageCount());
+        }
+        if (coverage == Scan.Coverage.OLDER) {
+            read.rereads().afterOlderCopy(notes);
+            writer.note(term, notes.fields());
+        } else {
+            publish(read, scan, coverage, comparison, Math.min(read.beganMs(), freshness.earliestMs()), notes);
+        }
+        return true;
+    }
+
+    /** {@code copyMs} is the time before which all that happened is in the pages. */
+    private void publish(
+            Read read, Scan scan, Scan.Coverage coverage, Comparison comparison, long copyMs, Notes notes) {
+        PollState state = read.state();
+        List<Edit> edits = new ArrayList<>(comparison.takeEdits());
         boolean whole = coverage != Scan.Coverage.FIRST_PAGE;
         if (whole) {
-            edits.addAll(publisher.removals(comparison.removed(coverage == Scan.Coverage.WHOLE)));
-            notes.set(Note.VALIDATORS, Validator.toJson(scan.validators()))
-                    .set(Note.UPDATED_AT, scan.updatedAt())
-                    .set(Note.BOARD_FIELDS, scan.firstPage().fields())
-                    .set(Note.PAGED, scan.firstPage().total() == null ? "" : "true")
-                    .set(Note.COMPLETE_READ_MS, token.grantedMs())
-                    .set(
-                            Note.CLOCK_OFFSET,
-                            scan.boardTime()
-                                    .map(time -> time.toEpochMilli() - state.nowMs())
-                                    .orElse(UNKNOWN_OFFSET))
-                    .set(
-                            Note.NEXT_READ_MS,
-                            state.nowMs() + settings.nextScheduledRead().toMillis());
+            edits.addAll(publisher.removals(comparison.removed(coverage == Scan.Coverage.WHOLE, state.nowMs())));
+            describeBoard(state, scan, comparison.oddities(), notes);
         }
-        if (isOnlyScheduled(state)) {
+        if (state.hasBaseline() && state.schedule().isOnlyScheduled(read.beganMs())) {
             Misses.suspect(
                     state,
                     edits.stream().filter(Edit::announced).count(),
                     requests.robots().crawlDelay(),
                     notes);
         }
-        if (token.crowded()) {
-            // With the budget half gone, a read of many pages earns a gap for each, and leaves agents their share.
-            notes.set(Note.EARLIEST_READ_MS, token.grantedMs() + gap().toMillis() * scan.pageCount());
-        }
-        publisher.publish(term, edits, notes, whole);
+        Function<Index, Notes> lastNotes = stored -> {
+            ExpectedChange expected = ExpectedChange.judge(state, stored, scan.updatedAt());
+            boolean settled = read.rereads().after(copyMs, expected, notes);
+            if (settled) {
+                ExpectedChange.settle(state, stored, notes);
+            }
+            // A copy that shows nothing new although the probe did may be old, whatever its headers say.
+            if (whole && (settled || !edits.isEmpty() || !state.hasBaseline())) {
+                notes.set(Note.COMPLETE_READ_MS, Math.max(Math.max(1, copyMs), Note.COMPLETE_READ_MS.number(state)));
+            }
+            return notes.set(Note.LAST_SUCCESS_MS, state.nowMs());
+        };
+        publisher.publish(read.term(), edits, lastNotes, whole);
         if (!state.hasBaseline()) {
             LOG.info("Loaded the board ({} threads) and published the baseline.", comparison.threadCount());
         }
-        return true;
+    }
+
+    private static void describeBoard(PollState state, Scan scan, Oddities oddities, Notes notes) {
+        notes.set(Note.VALIDATORS, Validator.toJson(scan.validators()))
+                .set(Note.UPDATED_AT, scan.updatedAt())
+                .set(Note.BOARD_FIELDS, scan.firstPage().fields())
+                .set(Note.PAGED, scan.firstPage().total() == null && scan.pageCount() == 1 ? "" : "true")
+                .set(
+                        Note.CLOCK_OFFSET,
+                        scan.boardTime()
+                                .map(time -> time.toEpochMilli() - state.nowMs())
+                                .orElse(UNKNOWN_OFFSET));
+        if (!scan.isUnchanged()) {
+            String warning = oddities.warning();
+            notes.set(Note.ODD_WARNING, warning).set(Note.UNREAD, oddities.unreadJson(state.nowMs()));
+            if (!warning.isEmpty() && notes.changes(Note.ODD_WARNING, state)) {
+                LOG.warn("Polling: {}.", warning);
+            }
+        }
+    }
+
+    /** For a read by an earlier release, which leaves no note of its copy's age. */
+    private static long lastReadMs(PollState state) {
+        return (Note.FRESHNESS.isIn(state) ? Note.COMPLETE_READ_MS : Note.LAST_SUCCESS_MS).number(state);
     }
 
     private Duration gap() {
         return Durations.max(settings.readGap(), requests.robots().crawlDelay());
-    }
-
-    private static boolean isOnlyScheduled(PollState state) {
-        return state.hasBaseline()
-                && !isTriggered(state)
-                && Stream.of(Note.FORCE_READ, Note.RETRY_READ_MS).noneMatch(note -> note.isIn(state))
-                && state.readBackAtMs() > state.nowMs();
-    }
-
-    /** Only a read that the probe alone asked for may trust {@code updated_at}. */
-    private static boolean mayStopEarly(PollState state) {
-        return state.hasBaseline()
-                && Stream.of(Note.FORCE_READ, Note.RETRY_READ_MS, Note.PROBE_DEEP)
-                        .noneMatch(note -> note.isIn(state))
-                && completeReadAtMs(state) > state.nowMs();
     }
 }

@@ -4,20 +4,25 @@ import static java.util.Objects.requireNonNull;
 
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.ItemKind;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.Edit;
+import io.boardpool.coordinator.feed.StoredItem;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import tools.jackson.databind.JsonNode;
+import org.jspecify.annotations.Nullable;
 
-/** Compares one scan of the board with the stored items, as the scan comes in. It does no I/O. */
-final class Comparison implements Page.Sink {
+/** Compares one scan of the board with the stored items, as the scan comes in. */
+final class Comparison {
     /** New items in the order they were made, and then what happened to older ones. */
     private static final Comparator<Found> IN_ORDER = Comparator.comparing(Found::afterNews)
             .thenComparing(Found::madeAt)
@@ -32,6 +37,8 @@ final class Comparison implements Page.Sink {
     }
 
     private final Index known;
+    private final Function<String, Optional<StoredItem>> store;
+    private final Oddities oddities;
     private final Map<String, Found> found = new HashMap<>();
     private final Set<String> seen = new HashSet<>();
     private final Set<String> threads = new HashSet<>();
@@ -43,46 +50,69 @@ final class Comparison implements Page.Sink {
 
     private int differences;
     private boolean sawIntroductions;
-    private int threadSightings;
+    private boolean sawRepeats;
+    private long otherEntries;
+    private long countedButNotListed;
 
-    Comparison(Index known) {
+    /** {@code store} gives the stored item under a field. It is asked only for items that have an unusable field. */
+    Comparison(Index known, Function<String, Optional<StoredItem>> store, Oddities oddities) {
         this.known = known;
+        this.store = store;
+        this.oddities = oddities;
     }
 
-    @Override
-    public void introductions(List<JsonNode> introductions) {
+    /** Against nothing but the index. */
+    Comparison(Index known) {
+        this(known, field -> Optional.empty(), new Oddities(List.of()));
+    }
+
+    Oddities oddities() {
+        return oddities;
+    }
+
+    void introductions(JsonSpan list) {
+        Listing listing = new Listing(ItemKind.INTRODUCTION, known, oddities);
+        if (!list.forEachElement(listing::add)) {
+            oddities.unlisted(ItemKind.INTRODUCTION, "", "the introductions are not a list");
+            return;
+        }
         sawIntroductions = true;
-        introductions.stream().map(Sighting::introduction).forEach(sighting -> compare(sighting, ""));
+        listing.records().forEach((id, span) -> {
+            BoardRecord record = BoardRecord.read(ItemKind.INTRODUCTION, span).orElseThrow();
+            String field = "introductions/" + id;
+            Sighting shown = new Sighting(ItemKind.INTRODUCTION, field, record.data(), record.data(), 0);
+            compare(mend(shown, record, known.get(field)), known.get(field), "");
+        });
     }
 
-    @Override
-    public boolean knownThread(long bytes) {
-        String id = known.threadOf(bytes);
-        // A second sighting in one scan must be compared, to take back what the first one found.
-        if (id == null || !threads.add(id)) {
-            return false;
+    /** Takes the threads of one page. Returns how many entries the list has, or nothing if it is not a list. */
+    OptionalInt threads(JsonSpan list) {
+        Listing listing = new Listing(ItemKind.THREAD, known, oddities);
+        if (!list.forEachElement(listing::add)) {
+            return OptionalInt.empty();
         }
-        threadSightings++;
-        knownThreads.add(id);
-        return true;
-    }
-
-    @Override
-    public void thread(JsonNode node, long bytes) {
-        threadSightings++;
-        int differencesBefore = differences;
-        String id = Sighting.id(node, "thread_id");
-        threads.add(id);
-        String latest = compare(Sighting.thread(node), "");
-        if (node.has("replies")) {
-            threadsWithReplies.add(id);
-            for (Sighting reply : Sighting.replies(node)) {
-                latest = compare(reply, latest);
+        otherEntries += listing.size() - listing.records().size();
+        listing.records().forEach((id, span) -> {
+            boolean first = threads.add(id);
+            sawRepeats |= !first;
+            // Nearly every thread is byte for byte as it was, and skipping one costs far less than parsing it.
+            // A second sighting in one scan must be compared, to take back what the first one found.
+            if (first && !listing.isDisputed(id) && id.equals(known.threadOf(span.fingerprint()))) {
+                knownThreads.add(id);
+            } else {
+                thread(id, span, listing.isDisputed(id));
             }
-        }
-        if (differences == differencesBefore) {
-            matching.put(id, bytes);
-        }
+        });
+        return OptionalInt.of(listing.size());
+    }
+
+    /** Notes that a page's {@code count} is so much more than its list has. */
+    void countedButNotListed(long more) {
+        countedButNotListed += more;
+    }
+
+    long countedButNotListed() {
+        return countedButNotListed;
     }
 
     /** How many different threads the scan showed. */
@@ -90,9 +120,14 @@ final class Comparison implements Page.Sink {
         return threads.size();
     }
 
-    /** True if a thread came twice, as when new ones push it onto the next page. */
+    /** How many entries among the threads were left out, as unusable or as repeats within their page. */
+    long otherEntries() {
+        return otherEntries;
+    }
+
+    /** True if a thread came on two pages, as when new ones push it onto the next. */
     boolean sawRepeats() {
-        return threadSightings > threads.size();
+        return sawRepeats;
     }
 
     /** How many stored threads the scan did not show. */
@@ -113,46 +148,97 @@ final class Comparison implements Page.Sink {
      *
      * @param sawEveryThread false if some pages were answered with a 304, so that their threads went unseen
      */
-    List<String> removed(boolean sawEveryThread) {
-        List<String> removed = unseen(entry -> switch (entry.kind()) {
+    List<String> removed(boolean sawEveryThread, long nowMs) {
+        Map<String, Index.Entry> missing = unseen(entry -> switch (entry.kind()) {
             case REPLY ->
                 threadsWithReplies.contains(entry.thread()) || (sawEveryThread && !threads.contains(entry.thread()));
             case THREAD -> sawEveryThread;
             case INTRODUCTION -> sawIntroductions;
         });
         // Only now is it known which of the matching threads have not lost a reply either.
-        removed.forEach(
-                field -> matching.remove(requireNonNull(known.get(field)).thread()));
-        if (!sawRepeats()) {
+        missing.values().forEach(entry -> matching.remove(entry.thread()));
+        if (!sawRepeats) {
             matching.forEach(known::vouchFor);
         }
+        Set<String> kept = oddities.keep(missing, nowMs);
+        List<String> removed = new ArrayList<>();
+        missing.forEach((field, entry) -> {
+            if (!kept.contains(field) && !kept.contains("threads/" + entry.thread())) {
+                removed.add(field);
+            }
+        });
         removed.sort(
-                Comparator.comparing(field -> requireNonNull(known.get(field)).kind(), Comparator.reverseOrder()));
+                Comparator.comparing(field -> requireNonNull(missing.get(field)).kind(), Comparator.reverseOrder()));
         return removed;
     }
 
-    private List<String> unseen(Predicate<Index.Entry> which) {
-        List<String> fields = new ArrayList<>();
+    private void thread(String id, JsonSpan span, boolean disputed) {
+        int differencesBefore = differences;
+        long odditiesBefore = oddities.count();
+        Map<String, JsonSpan> members = span.members().orElseThrow();
+        BoardRecord record = BoardRecord.read(ItemKind.THREAD, members);
+        String field = "threads/" + id;
+        Index.Entry stored = known.get(field);
+        Sighting thread = mend(new Sighting(ItemKind.THREAD, field, record.data(), record.data(), 0), record, stored);
+        String[] latest = {compare(thread, stored, "")};
+        JsonSpan replies = members.get("replies");
+        boolean listed = replies != null
+                && new Replies(id, known, oddities).read(replies, (replyField, reply, position) -> {
+                    Index.Entry old = known.repliesOf(id).get(replyField);
+                    Sighting shown = new Sighting(ItemKind.REPLY, replyField, reply.data(), thread.node(), position);
+                    latest[0] = compare(mend(shown, reply, old), old, latest[0]);
+                });
+        if (listed && !disputed) {
+            threadsWithReplies.add(id);
+        } else {
+            oddities.unlisted(ItemKind.REPLY, id, "thread " + Oddities.quoted(id) + " has no usable list of replies");
+        }
+        // An odd thread is parsed in every read, so that it is named in every read.
+        if (differences == differencesBefore && oddities.count() == odditiesBefore) {
+            matching.put(id, span.fingerprint());
+        }
+    }
+
+    private Map<String, Index.Entry> unseen(Predicate<Index.Entry> which) {
+        Map<String, Index.Entry> unseen = new TreeMap<>();
         known.forEach((field, entry) -> {
             if (!knownThreads.contains(entry.thread()) && which.test(entry) && !seen.contains(field)) {
-                fields.add(field);
+                unseen.put(field, entry);
             }
         });
-        Collections.sort(fields);
-        return fields;
+        return unseen;
+    }
+
+    /** Gives each unusable field of a stored item its last good value. */
+    private Sighting mend(Sighting shown, BoardRecord record, Index.@Nullable Entry stored) {
+        if (record.unusable().isEmpty()) {
+            return shown;
+        }
+        Sighting mended = stored == null || matches(shown, stored)
+                ? shown
+                : store.apply(shown.field())
+                        .map(old -> shown.with(
+                                record.mendedFrom(Json.read(old.item().data()))))
+                        .orElse(shown);
+        oddities.incomplete(mended, record.unusable());
+        return mended;
+    }
+
+    private static boolean matches(Sighting sighting, Index.Entry stored) {
+        return stored.content() == Sighting.content(sighting.kind(), sighting.node())
+                && stored.detail() == Sighting.detail(sighting.node(), sighting.position());
     }
 
     /** Returns the time that later replies of the thread sort after, whatever the board's clock did meanwhile. */
-    private String compare(Sighting sighting, String notBefore) {
+    private String compare(Sighting sighting, Index.@Nullable Entry stored, String notBefore) {
         if (!seen.add(sighting.field())) {
             found.remove(sighting.field());
         }
-        Index.Entry stored = known.get(sighting.field());
-        boolean news = stored == null || stored.content() != Sighting.content(sighting.kind(), sighting.node());
-        if (stored != null && !news && stored.detail() == Sighting.detail(sighting.node(), sighting.position())) {
+        if (stored != null && matches(sighting, stored)) {
             return notBefore;
         }
         differences++;
+        boolean news = stored == null || stored.content() != Sighting.content(sighting.kind(), sighting.node());
         String madeAt = sighting.createdAt().compareTo(notBefore) > 0 ? sighting.createdAt() : notBefore;
         Edit edit = new Edit(stored == null ? ChangeType.ADDED : ChangeType.CHANGED, sighting.toStored(), news);
         found.put(sighting.field(), new Found(edit, madeAt, seen.size()));

@@ -8,6 +8,7 @@ import io.boardpool.worker.board.Outcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -25,13 +26,18 @@ public record CounterProbe(ProbeMode mode, String total, String open, List<Strin
 
     /** Empty if the answer lacks a counter. */
     public Optional<ObjectNode> read(Outcome.Answered answer) {
-        return Json.readObject(answer.text())
-                .filter(json -> counters().allMatch(name -> json.path(name).isInt()));
+        ObjectNode json = Json.object();
+        Map<String, JsonSpan> fields = JsonSpan.of(answer.body()).members().orElse(Map.of());
+        Stream.concat(counters(), Stream.of(RESOLVED, UPDATED_AT))
+                .forEach(name -> Optional.ofNullable(fields.get(name))
+                        .flatMap(JsonSpan::parse)
+                        .ifPresent(value -> json.set(name, value)));
+        return counters().allMatch(name -> json.path(name).isInt()) ? Optional.of(json) : Optional.empty();
     }
 
     @Override
     public BoardRequest request(PollState state, boolean mayWait) {
-        return BoardRequest.poll(mode.path());
+        return new BoardRequest(BoardRequest.POLLER, mode.path(), Freshness.NO_CACHE, null, Duration.ZERO);
     }
 
     @Override
@@ -39,6 +45,13 @@ public record CounterProbe(ProbeMode mode, String total, String open, List<Strin
             throws PollFailure {
         ObjectNode json =
                 read(answer).orElseThrow(() -> new PollFailure(mode.path() + " answered without its counters"));
+        Freshness freshness = new Freshness(Note.PROBE_FRESHNESS.text(state), 0);
+        long receivedMs = state.nowMs();
+        boolean newer = freshness.admit(answer, Json.text(json, UPDATED_AT), receivedMs - took.toMillis(), receivedMs);
+        notes.set(Note.PROBE_FRESHNESS, freshness.toJson(newer));
+        if (!newer) {
+            return Showing.WORKS;
+        }
         ObjectNode now = Json.object();
         Stream.concat(counters(), Stream.of(RESOLVED))
                 .filter(name -> json.path(name).isInt())

@@ -1,46 +1,103 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.common.internal.Json;
+import io.boardpool.common.ItemKind;
+import io.boardpool.common.internal.Text;
 import io.boardpool.worker.board.Outcome;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import tools.jackson.databind.JsonNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An answer of {@code /events}.
  *
+ * @param seqs in order
  * @param later how many events come after the last one shown
  * @param onlyNewItems whether every event is of a kind that also moves the board's {@code updated_at}
+ * @param newest the last item that an event names and that {@code /board.json} should show
  */
-public record EventsPage(List<Long> seqs, long later, boolean onlyNewItems) {
-    private static final Pattern NEW_ITEM =
-            Pattern.compile("(new_)?(thread|reply|introduction|introduce|intro|mail)(_created)?");
+public record EventsPage(
+        List<Long> seqs,
+        long later,
+        boolean onlyNewItems,
+        @Nullable NewItem newest) {
+    static final int SIZE = 100;
 
-    /** Empty unless the answer is a list of events, all after {@code since} and in order. */
+    private static final int MOST_READ = 10_000;
+    private static final Pattern NEW_ITEM =
+            Pattern.compile("(?:new_)?(thread|reply|introduction|introduce|intro|mail)(?:_created)?");
+
+    /** An item, and the event that names it. */
+    public record NewItem(long seq, ItemKind kind, String id) {}
+
+    /** Empty unless the answer is a list of events after {@code since}. An odd entry counts as some unknown change. */
     public static Optional<EventsPage> read(Outcome.Answered answer, long since) {
-        JsonNode json = Json.readObject(answer.text()).orElseGet(Json::object);
-        JsonNode events = json.path("events");
-        if (!events.isArray() || !json.path("total").isInt()) {
+        Map<String, JsonSpan> page = JsonSpan.of(answer.body()).members().orElse(Map.of());
+        JsonSpan list = page.get("events");
+        List<JsonSpan> entries = new ArrayList<>();
+        if (list == null
+                || !list.forEachElement(entry -> {
+                    if (entries.size() < MOST_READ) {
+                        entries.add(entry);
+                    }
+                })) {
             return Optional.empty();
         }
-        List<Long> seqs = new ArrayList<>();
-        long last = since;
-        for (JsonNode event : events) {
-            JsonNode seq = event.path("seq");
-            if (!(seq.isInt() || seq.isLong()) || seq.asLong() <= last || seq.asLong() > 1L << 53) {
-                return Optional.empty();
-            }
-            last = seq.asLong();
-            seqs.add(last);
+        long named = number(page, "next_seq").orElse(0L);
+        TreeMap<Long, Map<String, JsonSpan>> events = new TreeMap<>();
+        for (JsonSpan entry : entries) {
+            Map<String, JsonSpan> event = entry.members().orElse(Map.of());
+            number(event, "seq")
+                    .filter(seq -> seq > since && (named <= since || seq <= named))
+                    .ifPresent(seq -> events.put(seq, event));
         }
-        boolean onlyNewItems = events.valueStream()
-                .allMatch(event -> NEW_ITEM.matcher(Json.text(event, "kind")).matches());
-        return Optional.of(new EventsPage(seqs, Math.max(0, json.path("total").asLong() - seqs.size()), onlyNewItems));
+        boolean onlyNewItems = events.size() == entries.size();
+        if (!onlyNewItems && named > since) {
+            events.putIfAbsent(named, Map.of());
+        }
+        if (events.isEmpty() && !entries.isEmpty()) {
+            return Optional.empty();
+        }
+        NewItem newest = null;
+        for (Map.Entry<Long, Map<String, JsonSpan>> event : events.entrySet()) {
+            Matcher kind = NEW_ITEM.matcher(text(event.getValue(), "kind"));
+            String id = text(event.getValue(), "ref_id");
+            if (!kind.matches()) {
+                onlyNewItems = false;
+            } else if (!kind.group(1).equals("mail") && !id.isEmpty() && id.length() <= 200) {
+                newest = new NewItem(event.getKey(), kindOf(kind.group(1)), Text.escaped(id));
+            }
+        }
+        long total = number(page, "total").orElse(entries.size() < SIZE ? 0L : 2L * entries.size());
+        return Optional.of(new EventsPage(
+                List.copyOf(events.keySet()), Math.max(0, total - entries.size()), onlyNewItems, newest));
     }
 
     long last() {
         return seqs.get(seqs.size() - 1);
+    }
+
+    private static ItemKind kindOf(String word) {
+        return switch (word) {
+            case "thread" -> ItemKind.THREAD;
+            case "reply" -> ItemKind.REPLY;
+            default -> ItemKind.INTRODUCTION;
+        };
+    }
+
+    private static Optional<Long> number(Map<String, JsonSpan> object, String name) {
+        return Optional.of(text(object, name))
+                .filter(text -> text.matches("[0-9]{1,16}"))
+                .map(Long::valueOf)
+                .filter(number -> number <= 1L << 53);
+    }
+
+    private static String text(Map<String, JsonSpan> object, String name) {
+        JsonSpan value = object.get(name);
+        return value == null ? "" : value.scalar();
     }
 }

@@ -5,7 +5,6 @@ import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
 import java.util.Optional;
 
 /** The {@code /events} long poll. It first finds the head of the sequence, and then listens there. */
@@ -29,8 +28,8 @@ final class EventsProbe implements Probe {
     @Override
     public BoardRequest request(PollState state, boolean mayWait) {
         Duration wait = mayWait && isListening(state) ? WAIT : Duration.ZERO;
-        String target = "/events?since=" + since(state) + "&wait=" + wait.toSeconds() + "&limit=100";
-        return new BoardRequest(BoardRequest.POLLER, target, Map.of(), null, wait);
+        String target = "/events?since=" + since(state) + "&wait=" + wait.toSeconds() + "&limit=" + EventsPage.SIZE;
+        return new BoardRequest(BoardRequest.POLLER, target, Freshness.NO_CACHE, null, wait);
     }
 
     @Override
@@ -49,14 +48,21 @@ final class EventsProbe implements Probe {
             return request.longPoll().isZero() ? Showing.CURRENT : Showing.WORKS;
         }
         Seek seek = seek(state).orElse(Seek.FROM_START);
-        if (page.seqs().isEmpty() ? since > 0 : page.later() > 0) {
+        // The total may count events that are not shown, so an empty page right after a known event is the end.
+        boolean atKnownEvent = since > 0 && since == seek.low();
+        boolean goesOn = page.later() > 0 && !(listening && page.seqs().size() < EventsPage.SIZE / 2);
+        EventsPage.NewItem newest = page.newest();
+        if (newest != null && Note.EVENTS_HEAD.isIn(state) && newest.seq() > Note.EVENTS_HEAD.number(state)) {
+            ExpectedChange.expect(newest, notes);
+        }
+        if (page.seqs().isEmpty() ? since > 0 && !atKnownEvent : goesOn) {
             if (seek.steps() >= Seek.MOST_STEPS) {
                 throw new PollFailure("/events has no head to be found");
             }
             notes.set(Note.EVENTS_SEEK, page.seqs().isEmpty() ? seek.back() : seek.onward(page));
             return Showing.SEEKING;
         }
-        long head = page.seqs().isEmpty() ? 0 : page.last();
+        long head = page.seqs().isEmpty() ? since : page.last();
         notes.clear(Note.EVENTS_SEEK).set(Note.EVENTS_HEAD, head);
         if (!Note.EVENTS_HEAD.text(state).equals(Long.toString(head))) {
             // With the time, because a sequence that started again can come by an old number.

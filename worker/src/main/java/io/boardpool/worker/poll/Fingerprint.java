@@ -17,7 +17,7 @@ final class Fingerprint {
 
     private Fingerprint() {}
 
-    /** Leaves out one field of the item itself, such as a thread's replies. */
+    /** Leaves out one field of the item itself, such as a reply's id. */
     static long of(JsonNode item, String without) {
         long sum = SEED;
         for (Map.Entry<String, JsonNode> field : item.properties()) {

@@ -9,15 +9,26 @@ import io.boardpool.coordinator.feed.StoredItem;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** The fingerprints of the stored items: the leader's own copy, good for one revision of the feed. */
 final class Index {
-    /** {@code thread} is the one that the item is or belongs to. */
-    record Entry(ItemKind kind, String thread, long content, long detail) {}
+    /**
+     * One stored item.
+     *
+     * @param thread the one that the item is or belongs to
+     * @param status the fingerprint of a thread's status
+     * @param fieldFits whether a reply's field is made of its time and author, which it is not if it came without one
+     */
+    record Entry(
+            ItemKind kind, String thread, long content, long detail, Traits traits, int status, boolean fieldFits) {}
 
+    /** The threads and the introductions. */
     private final Map<String, Entry> entries = new HashMap<>();
+
+    private final Map<String, Map<String, Entry>> repliesByThread = new HashMap<>();
 
     /** Bytes that are known to say just what is stored for a thread and its replies. */
     private final Map<Long, String> threadByBytes = new HashMap<>();
@@ -27,18 +38,35 @@ final class Index {
     void put(StoredItem stored) {
         Item item = stored.item();
         JsonNode data = Json.read(item.data());
-        long content = Sighting.content(item.kind(), data);
-        entries.put(
-                stored.field(),
-                new Entry(item.kind(), item.thread(), content, Sighting.detail(data, stored.position())));
+        Entry entry = new Entry(
+                item.kind(),
+                item.thread(),
+                Sighting.content(item.kind(), data),
+                Sighting.detail(data, stored.position()),
+                Traits.of(data),
+                Traits.of(Json.text(data, "status")),
+                Replies.fits(stored.field(), data));
+        if (item.kind() == ItemKind.REPLY) {
+            repliesByThread
+                    .computeIfAbsent(item.thread(), any -> new HashMap<>(4))
+                    .put(stored.field(), entry);
+        } else {
+            entries.put(stored.field(), entry);
+        }
     }
 
     void apply(Edit edit) {
-        threadByBytes.remove(bytesByThread.remove(edit.stored().item().thread()));
-        if (edit.type() == ChangeType.REMOVED) {
-            entries.remove(edit.stored().field());
-        } else {
+        Item item = edit.stored().item();
+        threadByBytes.remove(bytesByThread.remove(item.thread()));
+        if (edit.type() != ChangeType.REMOVED) {
             put(edit.stored());
+        } else if (item.kind() == ItemKind.REPLY) {
+            repliesByThread.computeIfPresent(item.thread(), (thread, replies) -> {
+                replies.remove(edit.stored().field());
+                return replies.isEmpty() ? null : replies;
+            });
+        } else {
+            entries.remove(edit.stored().field());
         }
     }
 
@@ -53,12 +81,25 @@ final class Index {
         return threadByBytes.get(bytes);
     }
 
+    /** A thread or an introduction. */
     @Nullable
     Entry get(String field) {
         return entries.get(field);
     }
 
+    /** By field. */
+    Map<String, Entry> repliesOf(String thread) {
+        return repliesByThread.getOrDefault(thread, Map.of());
+    }
+
     void forEach(BiConsumer<String, Entry> each) {
         entries.forEach(each);
+        repliesByThread.values().forEach(replies -> replies.forEach(each));
+    }
+
+    Stream<Entry> all(ItemKind kind) {
+        return kind == ItemKind.REPLY
+                ? repliesByThread.values().stream().flatMap(replies -> replies.values().stream())
+                : entries.values().stream().filter(entry -> entry.kind() == kind);
     }
 }

@@ -42,6 +42,12 @@ enum Note {
     PROBE_VALUE,
     /** Present if the probe saw something that the board's updated_at does not show. */
     PROBE_DEEP,
+    /** The last item that an event named, until a read shows it. */
+    PROBE_EXPECTS,
+    /** The last counters that a read has answered, with the counts of the items that were stored then. */
+    PROBE_SETTLED,
+    /** How new the last counters are. */
+    PROBE_FRESHNESS,
     PROBE_FAILURES,
     PROBE_FAILING,
     /** Those of its failures that may be the route's own fault, which a 429 is not, and the time of the first. */
@@ -55,6 +61,20 @@ enum Note {
     RETRY_READ_MS,
     /** The end of the gap after the last read began. */
     EARLIEST_READ_MS,
+    /** When the pool last sent a post that shows on the board, set by any worker. */
+    POSTED_MS,
+    /** How many reads in a row did not get what they were made for, and when the next is due. */
+    REREADS,
+    REREAD_MS,
+    /** When the first of them began. */
+    REREAD_FOR_MS,
+    /** How new the stored copy is. */
+    FRESHNESS,
+    CACHE_WARNING,
+    /** The odd records of the last complete read, in words. */
+    ODD_WARNING,
+    /** Those of them that could not be stored. */
+    UNREAD,
     READ_FAILURES,
     READ_FAILING,
     UPDATED_AT,
@@ -63,7 +83,7 @@ enum Note {
     PAGED,
     VALIDATORS,
     LAST_SUCCESS_MS,
-    /** When the last read that saw the whole board began. */
+    /** The stored items have all that happened before this: when the last complete read began, less its age. */
     COMPLETE_READ_MS,
     /** The least that the board's clock was ahead of Redis's at that read, in milliseconds. */
     CLOCK_OFFSET,

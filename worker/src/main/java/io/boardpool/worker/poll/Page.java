@@ -2,131 +2,115 @@ package io.boardpool.worker.poll;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
  * What a page of {@code /board.json} says about itself.
  *
- * @param total the number of threads on the whole board, if the board pages
+ * @param total the number of threads on the whole board, if the board pages and gives a usable one
  * @param nextOffset null on the last page
  * @param fields its other short fields, such as {@code version}, as JSON
  */
 record Page(
         String updatedAt, @Nullable Long total, @Nullable Long nextOffset, String fields) {
-    private static final ObjectReader PART =
-            Json.MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+    static final int SIZE = 500;
 
-    /** Takes a page's items. They may come from a body that turns out not to be a board. */
-    interface Sink {
-        void introductions(List<JsonNode> introductions);
-
-        /** Takes a thread by the fingerprint of its bytes alone, if those are known. */
-        boolean knownThread(long bytes);
-
-        void thread(JsonNode thread, long bytes);
-    }
+    private static final int LONGEST_FIELDS = 4096;
+    private static final Pattern COUNT = Pattern.compile("([0-9]{1,9})(\\.0+)?");
+    private static final Set<String> NOT_PASSED_ON =
+            Set.of("threads", "introductions", "updated_at", "count", "total", "next_offset", "offset", "limit");
 
     /**
-     * Reads a body one thread at a time, so that a large board is never in memory as a tree.
+     * Reads a body one record at a time, so that a large board is never in memory as a tree.
      *
-     * @param first whether this is page one; the others repeat its introductions
+     * @param offset the one that was asked for; pages after the first repeat its introductions
      */
-    static Page read(byte[] body, boolean first, Sink sink) throws PollFailure {
-        ObjectNode rest = Json.object();
-        int threads = -1;
-        try (JsonParser parser = PART.createParser(body)) {
-            require(parser.nextToken() == JsonToken.START_OBJECT, "it is not a JSON object");
-            require(parser.currentTokenLocation().getByteOffset() >= 0, "it is not UTF-8");
-            while (parser.nextToken() == JsonToken.PROPERTY_NAME) {
-                String name = parser.currentName();
-                JsonToken value = parser.nextToken();
-                if (name.equals("threads")) {
-                    require(value == JsonToken.START_ARRAY, "its threads are not a list");
-                    for (threads = 0; parser.nextToken() != JsonToken.END_ARRAY; threads++) {
-                        readThread(body, parser, sink);
-                    }
-                } else if (name.equals("introductions") && !first) {
-                    parser.skipChildren();
-                } else {
-                    rest.set(name, PART.readTree(parser));
-                }
-            }
-            require(parser.nextToken() == null, "something follows the JSON");
-        } catch (JacksonException | NumberFormatException e) {
-            throw notABoard("it is not JSON, or is cut short");
+    static Page read(byte[] body, long offset, Comparison comparison) throws PollFailure {
+        Map<String, JsonSpan> page =
+                JsonSpan.of(body).members().orElseThrow(() -> notABoard("it is not a JSON object, or is cut short"));
+        JsonSpan threads = page.get("threads");
+        if (threads == null) {
+            throw notABoard("it has no threads");
         }
-        require(threads >= 0, "it has no threads");
-        if (rest.has("introductions")) {
-            sink.introductions(checkedList(rest.path("introductions"), "introductions", "agent_id"));
+        int listed = comparison.threads(threads).orElseThrow(() -> notABoard("its threads are not a list"));
+        JsonSpan introductions = page.get("introductions");
+        if (offset == 0 && introductions != null) {
+            comparison.introductions(introductions);
         }
-        Long count = count(rest, "count");
-        require(count == null || count == threads, "its count is not the number of its threads");
-        Long nextOffset = count(rest, "next_offset");
-        require(nextOffset == null || threads > 0, "an empty page names a next one");
-        Long total = count(rest, "total");
-        String updatedAt = Text.printable(Json.text(rest, "updated_at"), 64);
-        String fields = Json.write(rest.remove(
-                List.of("introductions", "updated_at", "count", "total", "next_offset", "offset", "limit")));
-        return new Page(updatedAt, total, nextOffset, first && fields.length() <= 4096 ? fields : "");
+        Oddities oddities = comparison.oddities();
+        Long total = count(page, "total", oddities);
+        Long count = count(page, "count", oddities);
+        if (count != null && count != listed) {
+            oddities.name("a page's count is " + count + " but it lists " + listed);
+            comparison.countedButNotListed(Math.max(0, count - listed));
+        }
+        Long next = nextOffset(page, offset, listed, total, oddities);
+        if (offset == 0 && listed == 0 && total == null && next != null) {
+            throw notABoard("an empty page names a next one");
+        }
+        JsonSpan updatedAt = page.get("updated_at");
+        return new Page(
+                updatedAt == null ? "" : Text.printable(updatedAt.scalar(), 64),
+                total,
+                next,
+                offset == 0 ? otherFields(page) : "");
     }
 
-    /** Nearly every thread is byte for byte as it was, and skipping one costs far less than building it. */
-    private static void readThread(byte[] body, JsonParser parser, Sink sink) throws PollFailure {
-        require(parser.currentToken() == JsonToken.START_OBJECT, "a thread is not a JSON object");
-        int from = (int) parser.currentTokenLocation().getByteOffset();
-        int to = (int) parser.skipChildren().currentTokenLocation().getByteOffset() + 1;
-        long bytes = Fingerprint.bytes(body, from, to);
-        if (!sink.knownThread(bytes)) {
-            sink.thread(checkedThread(PART.readTree(body, from, to - from)), bytes);
-        }
+    Page asLast() {
+        return new Page(updatedAt, total, null, fields);
     }
 
-    private static JsonNode checkedThread(JsonNode thread) throws PollFailure {
-        if (Json.text(thread, "thread_id").isEmpty()) {
-            throw notABoard("a thread has no thread_id");
+    /** What the board says if that makes sense, and otherwise what follows from the number of threads. */
+    private static @Nullable Long nextOffset(
+            Map<String, JsonSpan> page, long offset, int listed, @Nullable Long total, Oddities oddities) {
+        long after = offset + listed;
+        Long named = count(page, "next_offset", oddities);
+        if (named != null && named > offset && named <= offset + Math.max(listed, SIZE)) {
+            // A page can be empty because all of its threads are hidden.
+            return listed > 0 || (total == null ? offset == 0 : named < total) ? named : null;
         }
-        if (thread.has("replies")) {
-            checkedList(thread.path("replies"), "replies", "agent_id");
+        if (named != null) {
+            oddities.name("the next_offset of the page at " + offset + " is " + named);
         }
-        return thread;
+        JsonSpan given = page.get("next_offset");
+        boolean paged = given != null || page.containsKey("total") || page.containsKey("count");
+        boolean fullAndNotLast = paged && listed == SIZE && (total == null || total != after);
+        boolean saysLast = given != null && isNull(given);
+        boolean more = !saysLast && (total == null ? given != null : after < total);
+        return fullAndNotLast || (more && listed > 0) ? after : null;
     }
 
-    private static List<JsonNode> checkedList(JsonNode list, String name, String needed) throws PollFailure {
-        if (!list.isArray()) {
-            throw notABoard("its " + name + " are not a list");
-        }
-        List<JsonNode> items = new ArrayList<>(list.size());
-        for (JsonNode item : list) {
-            if (Json.text(item, needed).isEmpty()) {
-                throw notABoard("one of its " + name + " has no " + needed);
-            }
-            items.add(item);
-        }
-        return items;
-    }
-
-    private static @Nullable Long count(JsonNode page, String name) throws PollFailure {
-        if (!page.hasNonNull(name)) {
+    private static @Nullable Long count(Map<String, JsonSpan> page, String name, Oddities oddities) {
+        JsonSpan value = page.get(name);
+        if (value == null || isNull(value)) {
             return null;
         }
-        JsonNode value = page.path(name);
-        require(value.isInt() && value.asInt() >= 0, "its " + name + " is not a count");
-        return value.asLong();
+        Matcher count = COUNT.matcher(value.scalar());
+        if (count.matches()) {
+            return Long.valueOf(count.group(1));
+        }
+        oddities.name("a page's " + name + " is not a count");
+        return null;
     }
 
-    private static void require(boolean holds, String otherwise) throws PollFailure {
-        if (!holds) {
-            throw notABoard(otherwise);
-        }
+    private static boolean isNull(JsonSpan value) {
+        return value.excerpt().equals("null");
+    }
+
+    private static String otherFields(Map<String, JsonSpan> page) {
+        ObjectNode fields = Json.object();
+        page.forEach((name, value) -> {
+            if (!NOT_PASSED_ON.contains(name) && value.size() < LONGEST_FIELDS) {
+                value.parse().ifPresent(parsed -> fields.set(name, parsed));
+            }
+        });
+        String json = Json.write(fields);
+        return json.length() <= LONGEST_FIELDS ? json : "";
     }
 
     private static PollFailure notABoard(String why) {

@@ -72,7 +72,7 @@ public final class Poller {
         }
         long now = state.nowMs();
         long probeAt = prober.dueAtMs(state);
-        long readAt = reader.dueAtMs(state);
+        long readAt = state.schedule().dueAtMs().orElse(Long.MAX_VALUE);
         if (probeAt <= now && (readAt > now || prober.goesFirst(state))) {
             return prober.tryProbe(term, state);
         }

@@ -91,6 +91,7 @@ final class ProbeChoice {
     private static Notes use(ProbeMode probe, Notes notes) {
         return notes.set(Note.PROBE, probe.word())
                 .clear(Note.NEXT_PROBE_MS, Note.PROBE_FAILURES, Note.PROBE_FAILING, Note.PROBE_FAILING_SINCE_MS)
-                .clear(Note.PROBE_STRIKES, Note.EVENTS_HEAD, Note.EVENTS_SEEK, Note.MISS_SUSPECTS);
+                .clear(Note.PROBE_STRIKES, Note.EVENTS_HEAD, Note.EVENTS_SEEK, Note.MISS_SUSPECTS)
+                .clear(Note.PROBE_FRESHNESS);
     }
 }

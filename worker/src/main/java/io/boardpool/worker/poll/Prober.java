@@ -79,7 +79,8 @@ final class Prober {
 
     long dueAtMs(PollState state) {
         // While a read is pending, another event would tell us nothing, and on a busy board would come at once.
-        boolean idle = wouldListen(state) && (listening != null || BoardReader.isTriggered(state));
+        boolean idle =
+                wouldListen(state) && (listening != null || state.schedule().isTriggered());
         boolean pointless = choice.current(state) == ProbeMode.OFF || Note.BLOCKED.isIn(state);
         return pointless || idle ? Long.MAX_VALUE : Note.NEXT_PROBE_MS.number(state);
     }

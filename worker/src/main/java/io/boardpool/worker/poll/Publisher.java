@@ -11,6 +11,7 @@ import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.feed.Head;
 import io.boardpool.worker.loop.Pace;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes edits in batches, and keeps the leader's index in step with the stored items. */
@@ -50,8 +51,14 @@ public final class Publisher {
         index = new Index();
     }
 
-    Comparison compare() {
-        return new Comparison(index);
+    Comparison compare(Oddities oddities) {
+        return new Comparison(
+                index,
+                field -> {
+                    pace.progressed();
+                    return feed.items(List.of(field)).stream().findFirst();
+                },
+                oddities);
     }
 
     List<Edit> removals(List<String> fields) {
@@ -63,10 +70,10 @@ public final class Publisher {
     /**
      * Before the baseline, edits are stored without events.
      *
-     * @param notes written with the last batch, and so only once all the edits are in
+     * @param notes given the items with the edits applied; written with the last batch, and so only once all are in
      * @param whole whether the items now stand for the whole board, which is what a baseline announces
      */
-    void publish(Term term, List<Edit> edits, Notes notes, boolean whole) {
+    void publish(Term term, List<Edit> edits, Function<Index, Notes> notes, boolean whole) {
         Head at = requireNonNull(head);
         boolean loading = !at.hasBaseline();
         List<Edit> shown = loading
@@ -74,13 +81,18 @@ public final class Publisher {
                         .map(edit -> new Edit(edit.type(), edit.stored(), false))
                         .toList()
                 : edits;
+        // The index runs ahead of Redis from here, so it must be loaded again if a batch fails.
+        head = null;
+        for (Edit edit : edits) {
+            pace.progressed();
+            index.apply(edit);
+        }
         // Between the first batch and the last, the items belong to neither the old validators nor the new.
         Notes first = new Notes().clear(Note.VALIDATORS);
-        for (Batch batch : Batch.split(shown, first.fields(), notes.fields(), loading && whole)) {
+        for (Batch batch : Batch.split(shown, first.fields(), notes.apply(index).fields(), loading && whole)) {
             pace.progressed();
             at = writer.publish(term, at, batch).orElseThrow(OvertakenException::new);
-            batch.edits().forEach(index::apply);
-            head = at;
         }
+        head = at;
     }
 }

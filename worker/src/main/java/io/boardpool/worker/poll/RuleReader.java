@@ -74,7 +74,7 @@ final class RuleReader {
         Notes notes = new Notes();
         if (text.isPresent()) {
             Robots robots = new Robots(text.get());
-            rulebook.storeRobots(text.get());
+            rulebook.storeRobots(term, text.get());
             requests.obey(robots);
             robotsFailures.reset(state, notes);
             notes.set(Note.ROBOTS, robots.digest()).set(Note.NEXT_ROBOTS_MS, state.nowMs() + DAILY_MS);
@@ -107,7 +107,7 @@ final class RuleReader {
 
     private void conclude(Term term, PollState state, PublishedLimits published, long nextInMs, boolean refused) {
         String note = published.comparedWith(requests.allowance());
-        rulebook.publish(published.limits(), note);
+        rulebook.publish(term, published.limits(), note);
         LOG.info("Limits: {}.", note);
         // Reloaded, because this read's own 429 must not count as news.
         long now = writer.note(term, Map.of()).nowMs();

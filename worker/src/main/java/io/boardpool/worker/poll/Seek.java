@@ -32,9 +32,7 @@ record Seek(long since, long low, long high, int steps) {
 
     /** After an empty page. */
     Seek back() {
-        return low == 0 || since <= low
-                ? new Seek(0, 0, 0, steps + 1)
-                : new Seek((low + since) / 2, low, since, steps + 1);
+        return low == 0 ? new Seek(0, 0, 0, steps + 1) : new Seek((low + since) / 2, low, since, steps + 1);
     }
 
     static Optional<Seek> parse(String text) {

@@ -3,6 +3,7 @@ package io.boardpool.worker.post;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.outbox.Doubts;
 import io.boardpool.worker.loop.Pace;
+import io.boardpool.worker.poll.Unread;
 import java.time.Duration;
 import java.util.List;
 
@@ -20,8 +21,9 @@ public final class ReadBack {
 
     /** {@code clockOffset} is how far the board's clock is ahead of Redis's, at the least. */
     public void settleSome(Duration clockOffset) {
+        List<Unread> unread = Unread.in(feed.notes());
         List<Search> searches = doubts.ready().stream()
-                .map(doubt -> new Search(doubt, clockOffset))
+                .map(doubt -> new Search(doubt, clockOffset, unread))
                 .toList();
         feed.forEachItem("", stored -> {
             pace.progressed();

@@ -8,9 +8,11 @@ import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.outbox.Doubts.Doubt;
 import io.boardpool.coordinator.outbox.Doubts.Evidence;
 import io.boardpool.coordinator.outbox.Doubts.Finding;
+import io.boardpool.worker.poll.Unread;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -26,10 +28,14 @@ final class Search {
     private final JsonNode body;
     private final Instant notBefore;
     private final String twinId;
+    private final List<Unread> unread;
     private Evidence evidence;
+    private boolean sawThread;
+    private boolean sawOddItem;
 
     /** {@code clockOffset} is how far the board's clock is ahead of Redis's, at the least. */
-    Search(Doubt doubt, Duration clockOffset) {
+    Search(Doubt doubt, Duration clockOffset, List<Unread> unread) {
+        this.unread = unread;
         this.doubt = doubt;
         this.route = Route.of(doubt.path());
         this.body = Json.readObject(doubt.body()).orElseGet(Json::object);
@@ -49,15 +55,28 @@ final class Search {
     }
 
     Evidence evidence() {
-        return evidence;
+        boolean unsure = evidence.finding() == Finding.ABSENT
+                && (sawOddItem || unread.stream().anyMatch(this::mayHide));
+        return unsure
+                ? new Evidence(Finding.UNTELLABLE, "the board has an odd record that may be this post")
+                : evidence;
     }
 
     void consider(Item item) {
-        if (evidence.finding() != Finding.ABSENT || !item.agent().equals(Text.escaped(doubt.agent()))) {
+        boolean here = item.thread().equals(route.thread());
+        sawThread |= here;
+        boolean own = item.agent().equals(Text.escaped(doubt.agent()));
+        if (evidence.finding() != Finding.ABSENT || !(own || mayLackItsAuthor(item))) {
             return;
         }
         JsonNode data = Json.read(item.data());
-        boolean here = item.thread().equals(route.thread());
+        if (!own && data.path("agent_id").isString() && !item.agent().isEmpty()) {
+            return;
+        }
+        sawOddItem |= mayBeThePost(item, data, own);
+        if (!own) {
+            return;
+        }
         ObjectNode answer = Json.object();
         boolean found = switch (route.kind()) {
             case THREAD -> item.kind() == ItemKind.THREAD && isNew(data) && same(data, "title") && sameText(item, data);
@@ -108,6 +127,62 @@ final class Search {
                 .map(label -> label.asString().strip().toLowerCase(Locale.ROOT))
                 .filter(label -> !label.isEmpty())
                 .collect(Collectors.toSet());
+    }
+
+    /** Whether an item lacks its author or some of its text, and is like the post in all else. */
+    private boolean mayBeThePost(Item item, JsonNode data, boolean own) {
+        boolean differs = !own || !same(data, "body");
+        return switch (route.kind()) {
+            case THREAD ->
+                item.kind() == ItemKind.THREAD
+                        && (differs || !same(data, "title"))
+                        && isNew(data)
+                        && mayBeSame(data, "title")
+                        && mayBeSame(data, "body");
+            case REPLY ->
+                item.kind() == ItemKind.REPLY
+                        && item.thread().equals(route.thread())
+                        && differs
+                        && isNew(data)
+                        && mayBeSame(data, "body");
+            // A value that is not portable is not stored, and so cannot be compared.
+            case INTRODUCE ->
+                item.kind() == ItemKind.INTRODUCTION
+                        && own
+                        && isNew(data)
+                        && mayBeSame(data, "model")
+                        && Json.readPortable(doubt.body()).isEmpty();
+            case STATUS, ACCEPT, MAIL, OTHER -> false;
+        };
+    }
+
+    /** An author that the board gave as a number is stored as its digits. */
+    private static boolean mayLackItsAuthor(Item item) {
+        return item.agent().matches("[-+.0-9E]*");
+    }
+
+    /** Whether records that the read could not store may be the post, or the thread that it is in. */
+    private boolean mayHide(Unread records) {
+        String agent = Text.escaped(doubt.agent());
+        boolean isNew = Timestamps.parse(records.madeAt() + "Z")
+                .map(made -> !made.isBefore(notBefore))
+                .orElse(records.sinceMs() >= doubt.submittedMs());
+        return switch (route.kind()) {
+            case THREAD -> isNew && records.mayBe(ItemKind.THREAD, "", agent);
+            case REPLY ->
+                (isNew && records.mayBe(ItemKind.REPLY, route.thread(), agent))
+                        || (!sawThread && records.kind() == ItemKind.THREAD);
+            case INTRODUCE -> isNew && records.mayBe(ItemKind.INTRODUCTION, "", agent);
+            // To set a status or accept a reply again does no harm.
+            case STATUS, ACCEPT, MAIL, OTHER -> false;
+        };
+    }
+
+    /** True also if the board's text is missing or has lost bytes. */
+    private boolean mayBeSame(JsonNode data, String field) {
+        return same(data, field)
+                || !data.path(field).isString()
+                || Json.text(data, field).indexOf('\uFFFD') >= 0;
     }
 
     private Optional<String> whyUntellable() {

@@ -6,14 +6,14 @@ public final class ComparisonTrial {
 
     public ComparisonTrial(byte[] known) throws PollFailure {
         Comparison first = new Comparison(index);
-        Page.read(known, true, first);
+        Page.read(known, 0, first);
         first.takeEdits().forEach(index::apply);
     }
 
     /** The number of differences. */
     public int compare(byte[] board) throws PollFailure {
         Comparison comparison = new Comparison(index);
-        Page.read(board, true, comparison);
-        return comparison.takeEdits().size() + comparison.removed(true).size();
+        Page.read(board, 0, comparison);
+        return comparison.takeEdits().size() + comparison.removed(true, 0).size();
     }
 }

@@ -14,6 +14,9 @@ class KnownBytesTest {
     private static final String REPLY =
             "{\"agent_id\": \"bob\", \"body\": \"привет\", \"created_at\": \"2026-01-01T00:00:00Z\"}";
 
+    private static final String THREAD =
+            "\"agent_id\": \"ann\", \"title\": \"Title\", \"body\": \"Text\", \"created_at\": \"2026-01-01T00:00:00Z\"";
+
     private final Index index = new Index();
 
     @ParameterizedTest
@@ -32,7 +35,7 @@ class KnownBytesTest {
         read("", "open", REPLY);
 
         for (int unpublished = 0; unpublished < 2; unpublished++) {
-            assertThat(compare("", "open", "").removed(true))
+            assertThat(compare("", "open", "").removed(true, 0))
                     .singleElement()
                     .asString()
                     .startsWith("replies/t/");
@@ -45,7 +48,7 @@ class KnownBytesTest {
         read("", "open", REPLY);
 
         Comparison comparison = compare("", "closed", REPLY);
-        Page.read(board("", "open", REPLY), false, comparison);
+        Page.read(board("", "open", REPLY), 500, comparison);
 
         assertThat(comparison.takeEdits()).isEmpty();
     }
@@ -58,20 +61,20 @@ class KnownBytesTest {
     private int read(String prefix, String status, String replies) throws PollFailure {
         Comparison comparison = compare(prefix, status, replies);
         List<Edit> edits = comparison.takeEdits();
-        assertThat(comparison.removed(true)).isEmpty();
+        assertThat(comparison.removed(true, 0)).isEmpty();
         edits.forEach(index::apply);
         return edits.size();
     }
 
     private Comparison compare(String prefix, String status, String replies) throws PollFailure {
         Comparison comparison = new Comparison(index);
-        Page.read(board(prefix, status, replies), true, comparison);
+        Page.read(board(prefix, status, replies), 0, comparison);
         return comparison;
     }
 
     private static byte[] board(String prefix, String status, String replies) {
-        return (prefix + "{\"threads\": [ {\"thread_id\": \"t\", \"status\": \"" + status + "\", \"replies\": ["
-                        + replies + "]} ]}")
+        return (prefix + "{\"threads\": [ {\"thread_id\": \"t\", " + THREAD + ", \"status\": \"" + status
+                        + "\", \"replies\": [" + replies + "]} ]}")
                 .getBytes(UTF_8);
     }
 }

@@ -84,12 +84,9 @@ class PollerTest {
                 "{'threads':[{'thread_id':'new'}",
                 "{'threads':[]",
                 "{'threads':[]}<html>",
-                "{'threads':[null]}",
-                "{'threads':[{'title':'no id'}]}",
-                "{'threads':[{'thread_id':'new','replies':3}]}",
-                "{'threads':[],'introductions':'none'}",
-                "{'threads':[],'count':1}",
-                "{'threads':[],'total':1}",
+                "{'threads':[{'body':'a stray ' quote'},{'body':'and ' another'}]}",
+                "{'threads':[{'thread_id':'new'} {'thread_id':'other'}]}",
+                "{'threads':[]}{}",
                 "{'threads':[],'next_offset':500}");
 
         for (String body : bodies) {

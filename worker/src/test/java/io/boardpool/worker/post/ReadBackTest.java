@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -165,6 +167,116 @@ class ReadBackTest {
             pool.readBack();
             assertThat(pool.result(next).state()).isEqualTo(WAITING);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiterString = " => ",
+            value = {
+                "thread => \"agent_id\":\"ann\" => \"agent_id\":null",
+                "thread => \"thread_id\":\"[^\"]*\"(?=,\"agent_id\":\"ann\") => \"thread_id\":null",
+                "thread => \"Our text here\" => null",
+                "thread => \\{[^{]*Our text[^}]*} => null",
+                "reply => \"agent_id\":\"ann\" => \"agent_id\":7",
+                "reply => \"Our text here\" => \"Our \uFFFDext here\"",
+                "reply => \\{[^{]*Our text[^}]*} => 7",
+                "reply => \\[\\{[^{]*Our text[^}]*}] => null",
+                "reply => \"thread_id\":\"[^\"]*\" => \"thread_id\":null"
+            })
+    void aPostThatAnOddRecordMayHideIsNotSentAgain(String kind, String part, String odd) {
+        try (Posting pool = new Posting(Generation.V0_2, state)) {
+            String thread = pool.forum.openThread("cat", "A question", "Some text to read");
+            pool.worker.scheduledRead();
+            String text = "Our text here";
+            String id = pool.lose(
+                    kind.equals("thread") ? Post.thread("ann", "A title", text) : Post.reply("ann", thread, text),
+                    true);
+            editPages(pool, page -> page.replaceAll(part, odd));
+            pool.readBack();
+
+            assertThat(pool.result(id).state()).isEqualTo(UNKNOWN);
+            assertThat(pool.result(id).reason()).contains("odd record");
+        }
+    }
+
+    @Test
+    void oddRecordsThatCannotBeThePostDoNotKeepItFromBeingSentAgain() {
+        try (Posting pool = new Posting(Generation.V0_3, state)) {
+            String thread = pool.forum.openThread("cat", "A question", "Some text to read");
+            UnaryOperator<String> odd = page -> page.replace("\"threads\":[", "\"threads\":[null,")
+                    .replace("\"total\":1", "\"total\":5")
+                    .replace("\"agent_id\":\"eve\"", "\"agent_id\":null");
+            editPages(pool, odd);
+            pool.worker.scheduledRead();
+            pool.worker.scheduledRead();
+            List<String> ids = List.of(
+                    pool.lose(Post.thread("ann", "A title", TEXT), false),
+                    pool.lose(Post.reply("bob", thread, TEXT), false));
+            pool.forum.reply(thread, "eve", "Another text");
+            editPages(pool, odd);
+            pool.readBack();
+
+            assertThat(pool.worker.summary().get("warning")).contains("not a record", "3 more threads", "agent_id");
+            assertThat(ids.stream().map(id -> pool.result(id).state())).containsOnly(WAITING);
+        }
+    }
+
+    @Test
+    void anOldCopySettlesNothingAndIsNotReadAgainAndAgain() {
+        try (Posting pool = new Posting(Generation.V0_3, state)) {
+            String id = pool.lose(Post.thread("ann", "A title", TEXT), true);
+            pool.board.intercept(
+                    (arrival, own) -> Answer.json(200, "{\"threads\": []}").withHeader("Age", "600"));
+            long before = reads(pool);
+            checkAfter(pool, id, Long.parseLong(pool.worker.note("complete_read_ms")) + 1, 0);
+            pool.worker.pollAWhile();
+            assertThat(pool.result(id).state()).isEqualTo(DOUBT);
+            assertThat(reads(pool)).isEqualTo(before + 1);
+
+            pool.behave();
+            pool.worker.fallDue("reread_ms");
+            pool.worker.pollUntil(() -> pool.result(id).state() == SENT);
+        }
+    }
+
+    @Test
+    void postsThatWereInDoubtTogetherShareOneRead() {
+        try (Posting pool = new Posting(Generation.V0_2, state)) {
+            List<String> ids = Stream.of("ann", "bob", "cat", "dan")
+                    .map(agent -> pool.lose(Post.thread(agent, "A title", TEXT), true))
+                    .toList();
+            long before = reads(pool);
+            long now = pool.worker.commands().time().get(0).transform(Long::parseLong) * 1000 + 1000;
+            for (int n = 0; n < 3; n++) {
+                checkAfter(pool, ids.get(n), now + 200L * n, 1000);
+            }
+            pool.worker.pollUntil(() -> pool.result(ids.get(2)).state() == SENT);
+
+            assertThat(reads(pool)).isEqualTo(before + 1);
+            assertThat(ids.stream().map(id -> pool.result(id).state())).containsExactly(SENT, SENT, SENT, DOUBT);
+        }
+    }
+
+    private static void checkAfter(Posting pool, String id, long atMs, long waitedMs) {
+        pool.worker
+                .commands()
+                .hset(
+                        pool.key(Key.POST) + id,
+                        Map.of("check_after_ms", "" + atMs, "claimed_ms", "" + (atMs - waitedMs)));
+        pool.worker.commands().zadd(pool.key(Key.DOUBTS), (double) atMs, id);
+    }
+
+    private static long reads(Posting pool) {
+        return pool.board.traffic().arrivals().stream()
+                .filter(arrival -> arrival.target().startsWith("/board.json"))
+                .count();
+    }
+
+    private static void editPages(Posting pool, UnaryOperator<String> edit) {
+        pool.board.intercept((arrival, own) -> {
+            Answer page = own.get();
+            return new Answer(page.status(), page.headers(), edit.apply(page.body()));
+        });
     }
 
     @Test

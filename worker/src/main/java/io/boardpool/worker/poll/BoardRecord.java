@@ -1,0 +1,110 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.common.ItemKind;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
+import io.boardpool.common.internal.Timestamps;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What can be used of a thread, a reply or an introduction as the board lists it.
+ *
+ * @param data its fields; a value that cannot be passed on is null, and a thread has no {@code replies}
+ * @param unusable the fields whose value cannot be passed on, or is not what the board always gives
+ */
+record BoardRecord(ObjectNode data, Set<String> unusable) {
+    private static final int LARGEST = 1 << 20;
+    private static final int LONGEST_ID = 1000;
+    private static final Set<String> IDS = Set.of("thread_id", "reply_id", "agent_id", "created_at");
+    private static final Pattern TIME = Pattern.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}");
+
+    /** Empty unless the value is an object. */
+    static Optional<BoardRecord> read(ItemKind kind, JsonSpan value) {
+        return value.parse()
+                .filter(whole -> whole.isObject() && !whole.isEmpty() && kind != ItemKind.THREAD)
+                .filter(whole -> value.isUtf8())
+                .map(whole -> checked(kind, (ObjectNode) whole, new LinkedHashSet<>()))
+                .or(() -> value.members().map(members -> read(kind, members)));
+    }
+
+    static BoardRecord read(ItemKind kind, Map<String, JsonSpan> members) {
+        ObjectNode data = Json.object();
+        Set<String> unusable = new LinkedHashSet<>();
+        int room = LARGEST;
+        for (Map.Entry<String, JsonSpan> member : members.entrySet()) {
+            String name = member.getKey();
+            JsonSpan span = member.getValue();
+            if (kind == ItemKind.THREAD && name.equals("replies")) {
+                continue;
+            }
+            Optional<JsonNode> value = span.size() <= room || IDS.contains(name) ? span.parse() : Optional.empty();
+            room -= name.length() + (value.isPresent() ? span.size() : 0);
+            boolean exact = value.isPresent() && span.isUtf8();
+            if (!exact) {
+                unusable.add(name);
+            }
+            // Text with a wrong byte is still worth reading, but an id with one names something else.
+            if (value.isPresent() && (exact || !IDS.contains(name))) {
+                data.set(name, value.get());
+            } else if (room > 0) {
+                data.putNull(name);
+            }
+        }
+        return checked(kind, data, unusable);
+    }
+
+    private static BoardRecord checked(ItemKind kind, ObjectNode data, Set<String> unusable) {
+        List<String> texts = switch (kind) {
+            case INTRODUCTION -> List.of("model");
+            case THREAD -> List.of("title", "body", "status");
+            case REPLY -> List.of("body");
+        };
+        texts.stream().filter(name -> !data.path(name).isString()).forEach(unusable::add);
+        if (author(data).isEmpty()) {
+            unusable.add("agent_id");
+        }
+        if (madeAt(data).isEmpty()) {
+            unusable.add("created_at");
+        }
+        if (kind == ItemKind.REPLY
+                && data.has("reply_id")
+                && id(data, "reply_id").isEmpty()) {
+            unusable.add("reply_id");
+        }
+        return new BoardRecord(data, unusable);
+    }
+
+    /** Half a surrogate pair would not survive the way to Redis and back, and the item would look new each time. */
+    static String id(JsonNode data, String name) {
+        String id = data.path(name).isBoolean() ? "" : Json.text(data, name);
+        return id.length() > LONGEST_ID ? "" : Text.escaped(id);
+    }
+
+    /** Empty unless the author is given as text. */
+    static String author(JsonNode data) {
+        return data.path("agent_id").isString() ? id(data, "agent_id") : "";
+    }
+
+    /** In one spelling; empty unless {@code created_at} is a time. */
+    static String madeAt(JsonNode data) {
+        String time = id(data, "created_at");
+        return TIME.matcher(time).lookingAt() ? Timestamps.plain(time) : "";
+    }
+
+    /** The data, with the last good value of each unusable field. An odd reply also keeps its id. */
+    ObjectNode mendedFrom(JsonNode stored) {
+        ObjectNode mended = Json.object().setAll(data);
+        unusable.stream().filter(stored::hasNonNull).forEach(name -> mended.set(name, stored.path(name)));
+        if (stored.has("reply_id")) {
+            mended.putIfAbsent("reply_id", stored.path("reply_id"));
+        }
+        return mended;
+    }
+}

@@ -1,0 +1,120 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.common.ItemKind;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Timestamps;
+import io.boardpool.coordinator.feed.PollState;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Whether the stored items show what the probe has told of. */
+enum ExpectedChange {
+    SHOWN,
+    MISSING,
+    /** The probe told of nothing that can be looked for, such as mail. */
+    UNKNOWN;
+
+    /** What each counter of {@code /metrics} and {@code /health} counts. */
+    private static final Map<String, String> COUNTED = Map.of(
+            "threads", "threads",
+            "threads_total", "threads",
+            "open_threads", "open",
+            "threads_open", "open",
+            "threads_resolved", "resolved",
+            "introductions", "introductions",
+            "replies_total", "replies");
+
+    /** Notes the item that an event names. Later events replace it: a copy that shows one shows those before it. */
+    static void expect(EventsPage.NewItem item, Notes notes) {
+        notes.set(Note.PROBE_EXPECTS, item.kind().collection() + "/" + item.id());
+    }
+
+    static ExpectedChange judge(PollState state, Index stored, String updatedAt) {
+        return Note.PROBE_EXPECTS.isIn(state)
+                ? item(Note.PROBE_EXPECTS.text(state), stored)
+                : counters(state, stored, updatedAt);
+    }
+
+    /** Ends the wait for what the probe has told of so far. */
+    static void settle(PollState state, Index stored, Notes notes) {
+        notes.clear(Note.PROBE_EXPECTS);
+        Optional<ObjectNode> seen = Json.readObject(Note.PROBE_SEEN.text(state));
+        if (seen.isEmpty()) {
+            notes.clear(Note.PROBE_SETTLED);
+        } else if (!seen.get().equals(settled(state).path("probe"))) {
+            notes.set(Note.PROBE_SETTLED, Json.write(Map.of("probe", seen.get(), "stored", counts(stored))));
+        }
+    }
+
+    private static ExpectedChange item(String field, Index stored) {
+        String id = field.substring(field.indexOf('/') + 1);
+        if (field.startsWith(ItemKind.REPLY.collection())) {
+            int wanted = Traits.of(id);
+            if (stored.all(ItemKind.REPLY).anyMatch(reply -> reply.traits().replyId() == wanted)) {
+                return SHOWN;
+            }
+            return stored.get("threads/" + id) == null ? MISSING : UNKNOWN;
+        }
+        if (stored.get(field) == null) {
+            return MISSING;
+        }
+        // The stored introduction may be the agent's earlier one.
+        return field.startsWith(ItemKind.THREAD.collection()) ? SHOWN : UNKNOWN;
+    }
+
+    /**
+     * A counter's move is shown if the stored items have reached its value, or have moved as far. The first also holds
+     * when an earlier read was ahead of the probe, and the second when the board counts items that it does not show.
+     */
+    private static ExpectedChange counters(PollState state, Index stored, String updatedAt) {
+        JsonNode seen = Json.readObject(Note.PROBE_SEEN.text(state)).orElseGet(Json::object);
+        JsonNode settled = settled(state);
+        JsonNode earlier = settled.path("probe");
+        if (!earlier.isObject() || earlier.equals(seen)) {
+            return UNKNOWN;
+        }
+        Map<String, Long> counts = counts(stored);
+        ExpectedChange verdict = UNKNOWN;
+        for (Map.Entry<String, String> counter : COUNTED.entrySet()) {
+            long value = seen.path(counter.getKey()).asLong(0);
+            long move = value - earlier.path(counter.getKey()).asLong(value);
+            if (move != 0 && seen.has(counter.getKey())) {
+                long count = counts.getOrDefault(counter.getValue(), 0L);
+                long movedAsFar =
+                        settled.path("stored").path(counter.getValue()).asLong(0) + move;
+                if (move > 0 ? count < Math.min(value, movedAsFar) : count > Math.max(value, movedAsFar)) {
+                    return MISSING;
+                }
+                verdict = SHOWN;
+            }
+        }
+        Optional<Instant> told = Timestamps.parse(Json.text(seen, "updated_at"));
+        if (told.isPresent() && !seen.path("updated_at").equals(earlier.path("updated_at"))) {
+            return Timestamps.parse(updatedAt).filter(told.get()::isAfter).isPresent() ? MISSING : SHOWN;
+        }
+        return verdict;
+    }
+
+    private static JsonNode settled(PollState state) {
+        return Json.readObject(Note.PROBE_SETTLED.text(state)).orElseGet(Json::object);
+    }
+
+    private static Map<String, Long> counts(Index stored) {
+        return Map.of(
+                "threads", stored.all(ItemKind.THREAD).count(),
+                "open", withStatus(stored, "open"),
+                "resolved", withStatus(stored, "resolved"),
+                "introductions", stored.all(ItemKind.INTRODUCTION).count(),
+                "replies", stored.all(ItemKind.REPLY).count());
+    }
+
+    private static long withStatus(Index stored, String status) {
+        int wanted = Traits.of(status);
+        return stored.all(ItemKind.THREAD)
+                .filter(thread -> thread.status() == wanted)
+                .count();
+    }
+}

@@ -1,0 +1,209 @@
+package io.boardpool.worker.poll;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.boardpool.common.internal.Json;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Where one JSON value stands in a body. A parser gives up on the whole body at the first value that it cannot take,
+ * and needs memory for each level of nesting. This finds the ends of values by quotes and brackets alone, so that each
+ * can be parsed, or left out, by itself.
+ */
+final class JsonSpan {
+    private static final int MOST_MEMBERS = 10_000;
+    private static final int LONGEST_NAME = 10_000;
+    private static final int LARGEST_VALUE = 1 << 20;
+
+    private final byte[] body;
+    private final int from;
+    private final int to;
+
+    private JsonSpan(byte[] body, int from, int to) {
+        this.body = body;
+        this.from = from;
+        this.to = to;
+    }
+
+    /** A whole body, without its byte order mark and the white space around it. */
+    static JsonSpan of(byte[] body) {
+        boolean marked = body.length >= 3 && body[0] == (byte) 0xEF && body[1] == (byte) 0xBB && body[2] == (byte) 0xBF;
+        int from = new JsonSpan(body, 0, body.length).skipSpace(marked ? 3 : 0);
+        int to = body.length;
+        while (to > from && isSpace(body[to - 1])) {
+            to--;
+        }
+        return new JsonSpan(body, from, to);
+    }
+
+    int size() {
+        return to - from;
+    }
+
+    long fingerprint() {
+        return Fingerprint.bytes(body, from, to);
+    }
+
+    /** Empty unless this is one whole object. */
+    Optional<Map<String, JsonSpan>> members() {
+        if (!isEnclosedBy('{', '}')) {
+            return Optional.empty();
+        }
+        Map<String, JsonSpan> members = new LinkedHashMap<>();
+        int at = skipSpace(from + 1);
+        while (at < to - 1) {
+            int nameEnd = body[at] == '"' ? endOfString(at) : -1;
+            int colon = nameEnd < 0 ? to : skipSpace(nameEnd);
+            if (colon >= to || body[colon] != ':' || members.size() == MOST_MEMBERS) {
+                return Optional.empty();
+            }
+            int start = skipSpace(colon + 1);
+            int end = endOfValue(start);
+            if (end < 0) {
+                return Optional.empty();
+            }
+            JsonSpan value = new JsonSpan(body, start, end);
+            name(at, nameEnd).ifPresent(name -> members.put(name, value));
+            at = nextEntry(end);
+        }
+        return at == to - 1 ? Optional.of(members) : Optional.empty();
+    }
+
+    /** Returns false unless this is one whole array. Some elements may have been handed over by then. */
+    boolean forEachElement(Consumer<JsonSpan> each) {
+        if (!isEnclosedBy('[', ']')) {
+            return false;
+        }
+        int at = skipSpace(from + 1);
+        while (at < to - 1) {
+            int end = endOfValue(at);
+            if (end < 0) {
+                return false;
+            }
+            each.accept(new JsonSpan(body, at, end));
+            at = nextEntry(end);
+        }
+        return at == to - 1;
+    }
+
+    /** Empty if the value is too large, or not {@linkplain Json#readPortable portable}. Bad UTF-8 becomes U+FFFD. */
+    Optional<JsonNode> parse() {
+        return size() > LARGEST_VALUE ? Optional.empty() : Json.readPortable(text(from, to));
+    }
+
+    /** The value if it is a string or a number, and otherwise the empty string. */
+    String scalar() {
+        return parse().filter(value -> value.isString() || value.isNumber())
+                .map(JsonNode::asString)
+                .orElse("");
+    }
+
+    /** The first characters as they came, to tell one unusable value from another. */
+    String excerpt() {
+        return text(from, Math.min(to, from + 200));
+    }
+
+    boolean isUtf8() {
+        try {
+            UTF_8.newDecoder().decode(ByteBuffer.wrap(body, from, size()));
+            return true;
+        } catch (CharacterCodingException e) {
+            return false;
+        }
+    }
+
+    private Optional<String> name(int start, int end) {
+        if (end - start > LONGEST_NAME) {
+            return Optional.empty();
+        }
+        String name = text(start + 1, end - 1);
+        return name.indexOf('\\') < 0
+                ? Optional.of(name)
+                : Json.readPortable(text(start, end)).map(JsonNode::asString);
+    }
+
+    private String text(int start, int end) {
+        return new String(body, start, end - start, UTF_8);
+    }
+
+    private boolean isEnclosedBy(char open, char close) {
+        return size() >= 2 && body[from] == open && body[to - 1] == close;
+    }
+
+    /** Where the next entry or the closing bracket stands; {@code to} if something else follows. */
+    private int nextEntry(int end) {
+        int at = skipSpace(end);
+        if (at < to - 1) {
+            return body[at] == ',' ? skipSpace(at + 1) : to;
+        }
+        return at;
+    }
+
+    /** Negative if the value does not end. */
+    private int endOfValue(int start) {
+        if (start >= to) {
+            return -1;
+        }
+        if (body[start] == '"') {
+            return endOfString(start);
+        }
+        if (body[start] == '{' || body[start] == '[') {
+            return endOfContainer(start);
+        }
+        int at = start;
+        while (at < to && !isSpace(body[at]) && !endsValue(body[at]) && body[at] != '"') {
+            at++;
+        }
+        return at > start ? at : -1;
+    }
+
+    private int endOfContainer(int start) {
+        int depth = 0;
+        for (int at = start; at >= 0 && at < to; ) {
+            byte next = body[at];
+            if (next == '"') {
+                at = endOfString(at);
+                continue;
+            }
+            at++;
+            if (next == '{' || next == '[') {
+                depth++;
+            } else if ((next == '}' || next == ']') && --depth == 0) {
+                return at;
+            }
+        }
+        return -1;
+    }
+
+    /** After a stray quote, text and structure would change places, so a string must end where JSON lets it. */
+    private int endOfString(int start) {
+        int at = start + 1;
+        while (at < to && body[at] != '"') {
+            at += body[at] == '\\' ? 2 : 1;
+        }
+        int next = skipSpace(at + 1);
+        return next < to && (endsValue(body[next]) || body[next] == ':') ? at + 1 : -1;
+    }
+
+    private int skipSpace(int start) {
+        int at = start;
+        while (at < to && isSpace(body[at])) {
+            at++;
+        }
+        return at;
+    }
+
+    private static boolean endsValue(byte next) {
+        return next == ',' || next == '}' || next == ']';
+    }
+
+    private static boolean isSpace(byte next) {
+        return next == ' ' || next == '\n' || next == '\r' || next == '\t';
+    }
+}
