@@ -59,6 +59,9 @@ final class ForwardedCalls {
             }
             if (BoardAccess.isTooLarge(outcome)) {
                 board.sizes().overflowed(kind, permit.largestBody());
+                if (!mayHaveWritten && permit.largestBody() < AnswerSizes.LARGEST) {
+                    throw MemoryLimit.full();
+                }
             }
             String advice = mayHaveWritten ? " It may have carried out the call, so look before you repeat it." : "";
             throw board.advice().unanswered(Method.POST, outcome, advice);

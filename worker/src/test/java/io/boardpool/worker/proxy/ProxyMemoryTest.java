@@ -63,6 +63,15 @@ class ProxyMemoryTest {
     }
 
     @Test
+    void aCallWhoseAnswerOutgrowsItsMemoryIsNotSentAgainAndTheNextHasMore() {
+        Post list = Post.to("/a2a", "{\"id\":\"outgrown\",\"method\":\"tasks/list\"}");
+
+        assertThat(patient.post(list).statusCode()).isEqualTo(503);
+        assertThat(pool.arrivals("outgrown")).hasSize(1);
+        assertThat(patient.post(list).statusCode()).isEqualTo(200);
+    }
+
+    @Test
     void anAnswerBeyondTheLargestIsRefusedAndThenCostsNoMoreTokens() {
         String huge = "x".repeat(AnswerSizes.LARGEST + 1);
         pool.board.intercept((arrival, board) -> Answer.text(200, huge));
