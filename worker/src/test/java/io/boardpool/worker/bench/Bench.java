@@ -22,6 +22,8 @@ public final class Bench {
         all.put("day", DayBench::run);
         all.put("compare", CompareBench::run);
         all.put("subscribers", SubscriberBench::run);
+        all.put("listing", ListingBench::run);
+        all.put("crowds", CrowdBench::run);
         all.put("takeover", TakeoverBench::run);
         all.put("idle", IdleBench::run);
         if (!all.keySet().containsAll(List.of(args))) {
