@@ -158,7 +158,8 @@ final class Search {
 
     /** An author that the board gave as a number is stored as its digits. */
     private static boolean mayLackItsAuthor(Item item) {
-        return item.agent().matches("[-+.0-9E]*");
+        String agent = item.agent();
+        return agent.isEmpty() || agent.charAt(0) == '-' || Character.isDigit(agent.charAt(0));
     }
 
     /** Whether records that the read could not store may be the post, or the thread that it is in. */
