@@ -27,9 +27,8 @@ record BoardRecord(ObjectNode data, Set<String> unusable) {
 
     /** Empty unless the value is an object. */
     static Optional<BoardRecord> read(ItemKind kind, JsonSpan value) {
-        return value.parse()
+        return value.parseExactly()
                 .filter(whole -> whole.isObject() && !whole.isEmpty() && kind != ItemKind.THREAD)
-                .filter(whole -> value.isUtf8())
                 .map(whole -> checked(kind, (ObjectNode) whole, new LinkedHashSet<>()))
                 .or(() -> value.members().map(members -> read(kind, members)));
     }
@@ -44,14 +43,15 @@ record BoardRecord(ObjectNode data, Set<String> unusable) {
             if (kind == ItemKind.THREAD && name.equals("replies")) {
                 continue;
             }
-            Optional<JsonNode> value = span.size() <= room || IDS.contains(name) ? span.parse() : Optional.empty();
-            room -= name.length() + (value.isPresent() ? span.size() : 0);
-            boolean exact = value.isPresent() && span.isUtf8();
-            if (!exact) {
+            boolean fits = span.size() <= room || IDS.contains(name);
+            Optional<JsonNode> value = fits ? span.parseExactly() : Optional.empty();
+            if (value.isEmpty()) {
                 unusable.add(name);
+                // Text with a wrong byte is still worth reading, but an id with one names something else.
+                value = fits && !IDS.contains(name) ? span.parse() : value;
             }
-            // Text with a wrong byte is still worth reading, but an id with one names something else.
-            if (value.isPresent() && (exact || !IDS.contains(name))) {
+            room -= name.length() + (value.isPresent() ? span.size() : 0);
+            if (value.isPresent()) {
                 data.set(name, value.get());
             } else if (room > 0) {
                 data.putNull(name);

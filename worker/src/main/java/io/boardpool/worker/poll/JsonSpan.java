@@ -97,6 +97,15 @@ final class JsonSpan {
         return size() > LARGEST_VALUE ? Optional.empty() : Json.readPortable(text(from, to));
     }
 
+    /** As {@link #parse}, but empty for bad UTF-8 too. */
+    Optional<JsonNode> parseExactly() {
+        if (size() > LARGEST_VALUE) {
+            return Optional.empty();
+        }
+        String text = text(from, to);
+        return text.indexOf('\uFFFD') < 0 || isUtf8() ? Json.readPortable(text) : Optional.empty();
+    }
+
     /** The value if it is a string or a number, and otherwise the empty string. */
     String scalar() {
         return parse().filter(value -> value.isString() || value.isNumber())
@@ -109,7 +118,7 @@ final class JsonSpan {
         return text(from, Math.min(to, from + 200));
     }
 
-    boolean isUtf8() {
+    private boolean isUtf8() {
         try {
             UTF_8.newDecoder().decode(ByteBuffer.wrap(body, from, size()));
             return true;
