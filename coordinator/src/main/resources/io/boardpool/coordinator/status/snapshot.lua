@@ -18,9 +18,9 @@ end
 
 add('leader', hash(K.leader))
 local poll = hash(K.poll)
--- The status shows `blocked` among its warnings.
-faults[#faults + 1] = poll.blocked
-poll.blocked = table.concat(faults, '; ')
+-- The status shows this field among its warnings, and decides nothing by it.
+faults[#faults + 1] = poll.probe_warning
+poll.probe_warning = table.concat(faults, '; ')
 add('poll', poll)
 add('limits', limits)
 
