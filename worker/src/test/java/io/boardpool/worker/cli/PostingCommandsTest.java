@@ -198,14 +198,14 @@ class PostingCommandsTest {
     @Test
     void theOutboxShowsReasonsAndRetriesOrCancelsOnePostOrOneAgents() {
         try (Posting pool = pool()) {
-            pool.onPosts((arrival, own) -> Answer.text(403, "Go \033[31maway"));
+            pool.onPosts((arrival, own) -> Answer.text(400, "Go \033[31maway"));
             List<String> ids = Stream.of("ann", "ann", "bob", "cat")
                     .map(agent -> pool.send(Post.thread(agent, "A title", "Some text to read"))
                             .id())
                     .toList();
             assertThat(output("outbox"))
                     .hasLineCount(4)
-                    .contains("failed", "'A title'", "HTTP 403", "away")
+                    .contains("failed", "'A title'", "HTTP 400", "away")
                     .doesNotContain("\033");
             assertThat(Json.text(Json.read(output("outbox --agent bob --json")), "id"))
                     .isEqualTo(ids.get(2));

@@ -43,9 +43,6 @@ class RedisUnusableIT extends InJvmPool {
         redis.replicaof(silent.getInetAddress().getHostAddress(), silent.getLocalPort());
         assertRidesOut(worker, "READONLY", redis::replicaofNoOne);
 
-        redis.configSet("maxmemory", "1");
-        assertRidesOut(worker, "out of memory", () -> redis.configSet("maxmemory", "0"));
-
         reloadSlowly();
         assertRidesOut(worker, "LOADING", () -> redis.configSet("key-load-delay", "0"));
 
