@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.StrictJson;
@@ -39,15 +40,11 @@ final class BoardRoutes {
 
     private void openPosts(Context context) {
         Requests.allowOnly(context, "agent", "limit");
-        String agent = Requests.text(context, "agent");
-        int limit = Requests.limit(context);
-        List<PostReport> open = services.posts().open().stream()
-                .filter(post -> agent.isEmpty() || agent.equals(post.result().agent()))
-                .toList();
+        Outbox.Page open = services.posts().open(Requests.text(context, "agent"), Requests.limit(context));
         ObjectNode json = Json.object();
         json.putArray("posts")
-                .addAll(open.stream().limit(limit).map(PostReport::toJson).toList());
-        send(context, json.put("total", open.size()));
+                .addAll(open.posts().stream().map(PostReport::toJson).toList());
+        send(context, json.put("total", open.total()));
     }
 
     private void post(Context context) {

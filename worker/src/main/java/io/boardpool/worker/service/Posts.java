@@ -16,8 +16,6 @@ import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.PostCheck;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -74,13 +72,6 @@ public final class Posts {
         try (WaitingRoom.Seat seat = room.enter(caller, wait)) {
             return follow(id, seat, report -> report.result().state().isResult());
         }
-    }
-
-    /** The posts that are unfinished or kept for a person, oldest first. */
-    public List<PostReport> open() {
-        List<PostReport> all = new ArrayList<>();
-        outbox.forEachOpen("", all::add);
-        return all;
     }
 
     /** The oldest posts that are unfinished or kept for a person; only this agent's, unless it is empty. */
