@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Stores what the board's instructions say about limits. What they leave out stays as it was. Safe to repeat.
 -- A: note, and if they could be read: window (ms), GET, POST; the term, if a leader calls
 -- Reply: stored | deposed | stranger

@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Stores the board's robots.txt. Safe to repeat.
 -- A: the term, text   Reply: stored | deposed | stranger
 --#include membership/identity

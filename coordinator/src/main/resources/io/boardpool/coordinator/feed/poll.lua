@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Updates the leader's notes, if any are given, keeps `read_back_ms` up to date, and returns them all. Safe to repeat.
 -- A: the term   List: name, value, for each field to set
 -- Reply: state {now, baseline, doubt_ms (from when a read can settle another post in doubt), doubts_ready}, one row with `poll` | deposed | stranger

@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Applies one batch to `items` and appends its events. A repeat meets another revision and writes nothing.
 -- A: the term, seq and revision (as the caller knows them), retention (ms), notes (how many `poll` fields follow),
 --    baseline (end with that event)

@@ -61,6 +61,22 @@ class RedisRefusesIT extends InJvmPool {
         assertWorks(worker, "afterwards");
     }
 
+    @Test
+    void aWorkerThatStartsOnAFullRedisSendsWhatWasTakenAndPublishesIt() {
+        BoardPool client = closeLater(BoardPool.connect(server.uri()));
+        String id = client.post(Post.thread("ann", "Taken in time", "Some text to read"));
+        redis.configSet("maxmemory", "1");
+
+        InJvmWorker worker = start("only", server.uri());
+
+        await("the post")
+                .ignoreExceptions()
+                .until(() -> worker.get(API + "/items").body().contains("Taken in time"));
+        await("its result").until(() -> worker.get(API + "/posts/" + id).body().contains("\"sent\""));
+        assertThat(postsOf("Taken in time")).isOne();
+        assertThat(worker.openThread("too late").statusCode()).isEqualTo(503);
+    }
+
     private void assertNamed(InJvmWorker worker, BoardPool client, String cause) {
         HttpResponse<String> refused = worker.openThread("refused");
         assertThat(refused.statusCode()).isEqualTo(503);
