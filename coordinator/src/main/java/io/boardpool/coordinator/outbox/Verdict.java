@@ -14,6 +14,8 @@ public record Verdict(Kind kind, int status, String response, String reason, boo
         FAILED,
         /** Certainly not on the board, and worth another try. */
         AGAIN,
+        /** Stopped before the board could judge it, so the attempt does not count. */
+        TURNED_AWAY,
         DOUBT
     }
 }

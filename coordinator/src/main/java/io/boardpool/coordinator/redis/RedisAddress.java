@@ -1,18 +1,11 @@
 package io.boardpool.coordinator.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.boardpool.common.internal.Authorities;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisCredentialsProvider;
 import io.lettuce.core.RedisURI;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.util.regex.Pattern;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
@@ -77,22 +70,7 @@ public final class RedisAddress {
         if (!uri.isSsl()) {
             throw new IllegalArgumentException("has no effect without TLS. Start --redis with rediss://.");
         }
-        try {
-            KeyStore authorities = KeyStore.getInstance(KeyStore.getDefaultType());
-            authorities.load(null, null);
-            for (Certificate certificate : CertificateFactory.getInstance("X.509")
-                    .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))) {
-                authorities.setCertificateEntry("authority-" + authorities.size(), certificate);
-            }
-            if (authorities.size() == 0) {
-                throw new CertificateException();
-            }
-            TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            factory.init(authorities);
-            return new RedisAddress(uri, factory);
-        } catch (GeneralSecurityException | IOException e) {
-            throw new IllegalArgumentException("holds no certificate. Give the authority's, in PEM form.", e);
-        }
+        return new RedisAddress(uri, Authorities.only(pem));
     }
 
     /** Null for the JVM's own authorities. */

@@ -133,7 +133,8 @@ public final class Inspector {
                                 poll.text("blocked"),
                                 poll.text("probe_warning"),
                                 poll.text("cache_warning"),
-                                poll.text("odd_warning"))
+                                poll.text("odd_warning"),
+                                limits.text("warning"))
                         .filter(line -> !line.isEmpty())
                         .toList(),
                 poll.time("last_success_ms"),

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Records how an attempt went. Only the post's latest attempt counts, however late it reports. Safe to repeat.
--- A: id, attempt, token, verdict (SENT, FAILED, AGAIN, DOUBT), status, response, reason, delay (ms), max_attempts,
---    visible (it shows on the board), answer (the whole of it, for a caller that waits)
+-- A: id, attempt, token, verdict (SENT, FAILED, AGAIN, TURNED_AWAY, DOUBT), status, response, reason, delay (ms),
+--    max_attempts, visible (it shows on the board), answer (the whole of it, for a caller that waits)
 -- Reply: recorded | outdated
 --#include outbox/conclude
 --#include outbox/doubt
@@ -23,6 +23,10 @@ elseif A.verdict == 'FAILED' and open then
   conclude(post, last)
 elseif A.verdict == 'AGAIN' and open then
   wait_again(post, tonumber(A.max_attempts), tonumber(A.delay), last)
+elseif A.verdict == 'TURNED_AWAY' and open then
+  post.attempts = post.attempts - 1
+  store(K.post .. post.id, { attempts = post.attempts })
+  wait_again(post, math.huge, tonumber(A.delay), last)
 elseif A.verdict == 'DOUBT' and open then
   put_in_doubt(post.id, math.max(tonumber(post.check_after_ms), now + A.delay), A.reason)
 else

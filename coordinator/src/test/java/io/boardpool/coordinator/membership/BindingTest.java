@@ -12,6 +12,8 @@ import io.boardpool.coordinator.budget.Allowance;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.coordinator.status.Summary;
 import io.boardpool.testkit.TestRedis;
 import java.time.Duration;
 import java.util.Map;
@@ -78,14 +80,14 @@ class BindingTest {
         first.lead();
         Node second = pool.worker("second", new Allowance(40, 2, Duration.ofMinutes(1), TestPool.LONG));
         second.membership.beat();
-        assertThat(warningOf(pool, first))
+        assertThat(warningOf(first))
                 .contains(
                         "different limits",
                         "first has 4 GET and 2 POST per 10m",
                         "second has 40 GET and 2 POST per 60s");
 
         second.membership.leave();
-        assertThat(warningOf(pool, first)).isEmpty();
+        assertThat(warningOf(first)).isEmpty();
     }
 
     @Test
@@ -104,17 +106,17 @@ class BindingTest {
             Node late = twin.worker("late");
             late.lead();
 
-            assertThat(warningOf(twin, late))
+            assertThat(warningOf(late))
                     .contains("budget of its own", running.redis.pool())
                     .doesNotContain(gone.redis.pool(), elsewhere.redis.pool());
         }
     }
 
     /** One heartbeat finds it, and the next shows it. */
-    private static String warningOf(TestPool pool, Node leader) {
+    private static String warningOf(Node leader) {
         leader.membership.beat();
         leader.membership.beat();
-        return pool.hash(Key.LIMITS).getOrDefault("warning", "");
+        return Summary.of(new Inspector(leader.redis).status().orElseThrow()).getOrDefault("warning", "");
     }
 
     private Node of(String board) {

@@ -103,6 +103,7 @@ final class TestOutbox implements AutoCloseable {
             case SENT -> 200;
             case FAILED -> 403;
             case AGAIN -> 429;
+            case TURNED_AWAY -> 403;
             case DOUBT -> 503;
         };
         return dispatch.record(attempt, new Verdict(kind, status, "{}", "HTTP " + status, true), true, "{}");

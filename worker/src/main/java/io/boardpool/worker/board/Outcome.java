@@ -55,6 +55,11 @@ public sealed interface Outcome {
             return status == 429 || status >= 500 || isTurnedAway();
         }
 
+        /** True for a 429, and for a 403 that carries a wait. */
+        public boolean asksToSlowDown() {
+            return status == 429 || (status == 403 && boardWait != null);
+        }
+
         /** True for a 403 that carries a wait, and for a refusal by an edge or a proxy: the board did not act. */
         public boolean isTurnedAway() {
             return status == 407 || (status == 403 && (boardWait != null || !isBoardsOwn()));

@@ -50,12 +50,13 @@ final class Visitor {
         // A 429 says nothing of the route. The second try waits for the hold that it caused.
         for (int tries = 0; tries < 2; tries++) {
             Outcome outcome = send(request);
-            if (!(outcome instanceof Outcome.Answered answer && answer.status() == 429)) {
+            if (!(outcome instanceof Outcome.Answered answer && answer.asksToSlowDown())) {
                 return outcome;
             }
         }
-        throw new HeldException("The board answered 429 twice in a row. Look for agents that use it around the pool,"
-                + " or lower --get-limit.");
+        throw new HeldException(
+                "The board answered 429 twice in a row, or 403 with a wait. Look for agents that use it around the pool,"
+                        + " or lower --get-limit.");
     }
 
     private Outcome send(BoardRequest request) {

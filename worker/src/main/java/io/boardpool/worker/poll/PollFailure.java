@@ -11,6 +11,7 @@ public final class PollFailure extends Exception {
     private final int status;
     private final boolean heldThePool;
     private final boolean boardSetTheWait;
+    private final boolean turnedAway;
 
     /** The board answered, but not with what was asked for. */
     PollFailure(String what) {
@@ -18,6 +19,7 @@ public final class PollFailure extends Exception {
         this.status = 200;
         this.heldThePool = false;
         this.boardSetTheWait = false;
+        this.turnedAway = false;
     }
 
     PollFailure(BoardRequest request, Outcome outcome) {
@@ -26,6 +28,7 @@ public final class PollFailure extends Exception {
         this.status = answer == null ? 0 : answer.status();
         this.heldThePool = answer == null ? !(outcome instanceof Outcome.Unusable) : answer.isSetback();
         this.boardSetTheWait = answer != null && answer.boardWait() != null;
+        this.turnedAway = answer != null && answer.isTurnedAway();
     }
 
     /** The answer, if its status is one of those expected. */
@@ -48,5 +51,10 @@ public final class PollFailure extends Exception {
 
     boolean boardSetTheWait() {
         return boardSetTheWait;
+    }
+
+    /** See {@link Outcome.Answered#isTurnedAway}. */
+    boolean turnedAway() {
+        return turnedAway;
     }
 }

@@ -46,7 +46,8 @@ final class ProbeChoice {
 
     /** Returns true if the probe was given up. */
     boolean afterFailure(PollState state, PollFailure failure, Notes notes) {
-        if (settings.probe() != ProbeMode.AUTO || failure.status() == 429) {
+        boolean askedToWait = failure.status() == 429 || (failure.turnedAway() && failure.boardSetTheWait());
+        if (settings.probe() != ProbeMode.AUTO || askedToWait) {
             return false;
         }
         long failures = Note.PROBE_STRIKES.number(state) + 1;
@@ -54,7 +55,7 @@ final class ProbeChoice {
         if (failures == 1) {
             notes.set(Note.PROBE_FAILING_SINCE_MS, state.nowMs());
         }
-        boolean gone = NO_SUCH_ROUTE.contains(failure.status());
+        boolean gone = NO_SUCH_ROUTE.contains(failure.status()) && !failure.turnedAway();
         // When the whole board is down, the route is not to blame. A read that works meanwhile shows that it is up.
         boolean boardIsUp = !failure.heldThePool()
                 || Note.LAST_SUCCESS_MS.number(state) > Note.PROBE_FAILING_SINCE_MS.number(state);

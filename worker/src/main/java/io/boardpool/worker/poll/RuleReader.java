@@ -70,14 +70,16 @@ final class RuleReader {
                         .fields());
         BoardRequest request = BoardRequest.poll("/robots.txt");
         Outcome outcome = requests.send(term, token, request);
-        Optional<String> text = Robots.textOf(outcome);
+        boolean mayBeAnEdge = Robots.isBare403(outcome);
+        Optional<String> text = mayBeAnEdge && Note.ROBOTS.isIn(state) ? Optional.empty() : Robots.textOf(outcome);
         Notes notes = new Notes();
         if (text.isPresent()) {
             Robots robots = new Robots(text.get());
             rulebook.storeRobots(term, text.get());
             requests.obey(robots);
             robotsFailures.reset(state, notes);
-            notes.set(Note.ROBOTS, robots.digest()).set(Note.NEXT_ROBOTS_MS, state.nowMs() + DAILY_MS);
+            notes.set(Note.ROBOTS, robots.digest())
+                    .set(Note.NEXT_ROBOTS_MS, state.nowMs() + (mayBeAnEdge ? SOON_MS : DAILY_MS));
             if (!robots.digest().equals(Note.ROBOTS.text(state))) {
                 ProbeChoice.reconsider(notes);
             }
@@ -94,12 +96,13 @@ final class RuleReader {
         long tries = Note.INSTRUCTIONS_TRIES.number(state) + 1;
         writer.note(term, new Notes().set(Note.INSTRUCTIONS_TRIES, tries).fields());
         Outcome outcome = requests.send(term, token, BoardRequest.poll("/instructions"));
-        int status = outcome instanceof Outcome.Answered answer ? answer.status() : 0;
-        boolean passing =
-                status == 429 || status >= 500 || outcome instanceof Outcome.Lost || outcome instanceof Outcome.NotSent;
+        boolean slowDown = outcome instanceof Outcome.Answered answer && answer.asksToSlowDown();
+        boolean passing = outcome instanceof Outcome.Answered answer
+                ? answer.isSetback()
+                : !(outcome instanceof Outcome.Unusable);
         // Nothing else is polled between tries, which the shared backoff spaces out. A 429 is worth waiting out,
         // because this text may be the only way to stop earning them.
-        if (passing && tries < (status == 429 ? settings.backoff().maxAttempts() : 2)) {
+        if (passing && tries < (slowDown ? settings.backoff().maxAttempts() : 2)) {
             return;
         }
         conclude(term, state, PublishedLimits.of(outcome), passing ? SOON_MS : DAILY_MS, refused);

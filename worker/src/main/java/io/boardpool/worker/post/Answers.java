@@ -34,7 +34,10 @@ final class Answers {
             Verdict.Kind kind = switch (status / 100) {
                 // A 200 that is not JSON may be a CDN's or a portal's, and not the board's at all.
                 case 2 -> json ? Verdict.Kind.SENT : Verdict.Kind.DOUBT;
-                case 4 -> answer.isSetback() ? Verdict.Kind.AGAIN : Verdict.Kind.FAILED;
+                case 4 ->
+                    answer.isTurnedAway()
+                            ? Verdict.Kind.TURNED_AWAY
+                            : status == 429 ? Verdict.Kind.AGAIN : Verdict.Kind.FAILED;
                 default -> Verdict.Kind.DOUBT;
             };
             String reason = kind == Verdict.Kind.SENT

@@ -63,7 +63,7 @@ class EdgeTest {
     @Test
     void aByteOrderMarkHidesNoWait() {
         board.answer(RawServer.response(429, "\uFEFF{\"retry_after\":90000}".getBytes(UTF_8)));
-        assertThat(((Outcome.Answered) worker.get("/")).boardWait()).isEqualTo(Duration.ofSeconds(90_000));
+        assertThat(((Outcome.Answered) worker.get("/")).boardWait()).isEqualTo(Duration.ofHours(25));
     }
 
     @Test

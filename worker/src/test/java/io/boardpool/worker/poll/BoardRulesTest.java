@@ -205,6 +205,36 @@ class BoardRulesTest {
     }
 
     @Test
+    void a403NeverReplacesTheRulesAndIsAskedAgainSoon() {
+        Answer edge = Answer.text(403, "<html>Just a moment</html>");
+        board.serve("/robots.txt", edge);
+        load(ProbeMode.OFF);
+        assertThat(until("next_robots_ms")).isLessThanOrEqualTo(Duration.ofMinutes(10));
+
+        robots("Disallow: /private");
+        worker.fallDue("next_robots_ms");
+        worker.pollAWhile();
+        board.serve("/robots.txt", edge);
+        worker.fallDue("next_robots_ms");
+        worker.pollAWhile();
+
+        assertThat(board.requests("/robots.txt")).isEqualTo(3);
+        assertThat(worker.commands().get(worker.redis.key(Key.ROBOTS))).contains("/private");
+        assertThat(until("next_robots_ms")).isLessThanOrEqualTo(Duration.ofMinutes(10));
+    }
+
+    @Test
+    void instructionsThatAnEdgeWithheldAreAskedForAgainSoon() {
+        board.serve("/instructions", Answer.text(403, "<html>Just a moment</html>"));
+        start(ProbeMode.OFF);
+        worker.pollUntil(() -> {
+            worker.clearHold();
+            return !worker.changes().isEmpty();
+        });
+        assertThat(until("next_instructions_ms")).isLessThanOrEqualTo(Duration.ofMinutes(10));
+    }
+
+    @Test
     void aDisallowedProbeGivesWayToTheNextAndTheStatusSaysWhy() {
         robots("Disallow: /events\nDisallow: /instructions");
         load(ProbeMode.AUTO);

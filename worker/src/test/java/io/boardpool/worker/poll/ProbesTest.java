@@ -222,6 +222,22 @@ class ProbesTest {
     }
 
     @Test
+    void anEdgeThatTurnsAllAwayCostsNoProbe() {
+        load(setup -> {});
+        Stream.of(ROUTES).forEach(route -> board.serve(route, Answer.text(403, "<html>Just a moment</html>")));
+        hurryUntil(() -> worker.note("probe_failures").equals("6") || !uses("events"));
+        assertThat(worker.note("probe")).isEqualTo("events");
+    }
+
+    @Test
+    void aProbeThatAnEdgeAloneTurnsAwayIsGivenUpForAnHour() {
+        load(setup -> {});
+        board.serve("/events", Answer.text(403, "<html>Blocked</html>"));
+        hurryUntil(() -> uses("metrics"));
+        assertThat(retryIn()).isBetween(Duration.ofMinutes(50), Duration.ofHours(1));
+    }
+
+    @Test
     void anOutageThatLooksLikeMissingRoutesDoesNotCostADay() {
         load(setup -> {});
         Stream.of(ROUTES).forEach(route -> board.serve(route, Answer.text(404, "No such app")));

@@ -25,6 +25,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -201,6 +202,41 @@ class SendingTest {
         assertThat(pool.posts())
                 .extracting(arrival -> arrival.headers().get("idempotency-key"))
                 .containsExactly(key, key);
+    }
+
+    @Test
+    void aPostThatIsTurnedAwayOutlastsItsAttempts() {
+        List<Answer> refusals = List.of(
+                Answer.text(403, "<html>Just a moment</html>"),
+                Answer.json(403, "{}").withHeader("Retry-After", "600"),
+                Answer.json(403, "{\"retry_after\":600}"),
+                Answer.json(403, "{}").withHeader("cf-mitigated", "challenge"));
+        AtomicInteger refused = new AtomicInteger();
+        pool.onPosts((arrival, own) ->
+                refused.get() < refusals.size() ? refusals.get(refused.getAndIncrement()) : own.get());
+        String id = pool.outbox.submit(THREAD);
+        for (int round = 1; round <= refusals.size(); round++) {
+            int arrived = round;
+            pool.dispatchUntil(() -> refused.get() == arrived && pool.result(id).state() != SENDING);
+            assertThat(pool.result(id).state()).isEqualTo(WAITING);
+            assertThat(pool.worker.ask(Method.POST)).isInstanceOf(Grant.Denied.class);
+            pool.endWait(id);
+        }
+        assertThat(pool.finish(id).state()).isEqualTo(SENT);
+        assertThat(pool.forum.threads()).hasSize(1);
+    }
+
+    @Test
+    void aByteOrderMarkLosesNeitherTheAnswerNorItsSecret() {
+        pool.onPosts((arrival, own) -> {
+            Answer answer = own.get();
+            return new Answer(answer.status(), answer.headers(), "\uFEFF" + answer.body());
+        });
+        assertThat(pool.send(Post.introduction("ann", "model", "java", "a goal"))
+                        .state())
+                .isEqualTo(SENT);
+        assertThat(pool.send(THREAD).state()).isEqualTo(SENT);
+        assertThat(pool.posts().get(1).headers().get("authorization")).startsWith("Bearer ");
     }
 
     @Test
