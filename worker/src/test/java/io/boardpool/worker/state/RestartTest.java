@@ -26,9 +26,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A worker here beats only when told to, so one that is left behind is as good as killed. Requests time out at 30 s. */
 class RestartTest {
-    private static final Consumer<TestWorker.Setup> DURABLE = setup -> setup.durable = true;
-    private static final Consumer<TestWorker.Setup> PLAIN = setup -> {};
-
     @TempDir
     private Path state;
 
@@ -48,12 +45,12 @@ class RestartTest {
 
     @Test
     void aDurableRedisThatKeptEverythingGoesOnInItsEpochWithItsTokens() {
-        TestWorker before = start("a", DURABLE);
+        TestWorker before = startDurable("a");
         spend(before, 3);
         server.commands().save();
         server.restart();
 
-        TestWorker after = start("a", DURABLE);
+        TestWorker after = startDurable("a");
         assertThat(after.redis.epoch()).isEqualTo(before.redis.epoch());
         assertThat(after.tokensInUse()).isEqualTo(3);
         assertThat(after.ask(GET)).isInstanceOf(Grant.Granted.class);
@@ -61,49 +58,49 @@ class RestartTest {
 
     @Test
     void aDurableRedisThatLacksOneTokenIsDistrustedThoughNoHeartbeatFollowedIt() {
-        TestWorker before = start("a", DURABLE);
+        TestWorker before = startDurable("a");
         server.commands().save();
         spend(before, 1);
         server.restart();
 
-        TestWorker after = start("a", DURABLE);
+        TestWorker after = startDurable("a");
         assertThat(after.redis.epoch()).isNotEqualTo(before.redis.epoch());
         assertThat(after.summary().get("holds")).contains("quarantine", "behind what a worker remembers");
     }
 
     @Test
     void aWorkerThatReturnsLateStillShowsThatWritesAreMissing() {
-        TestWorker witness = start("a", DURABLE);
+        TestWorker witness = startDurable("a");
         server.commands().save();
         spend(witness, 1);
         server.restart();
-        TestWorker newcomer = start("b", DURABLE);
+        TestWorker newcomer = startDurable("b");
         spend(newcomer, 1);
         assertThat(newcomer.redis.epoch()).isEqualTo(witness.redis.epoch());
 
-        assertThat(denial(start("a", DURABLE), GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
+        assertThat(denial(startDurable("a"), GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
     }
 
     @Test
     void aWorkerThatWasAwayDuringATrustedRestartCausesNoQuarantine() {
-        spend(start("a", DURABLE), 1);
-        spend(start("b", DURABLE), 1);
+        spend(startDurable("a"), 1);
+        spend(startDurable("b"), 1);
         server.commands().save();
         server.restart();
-        spend(start("b", DURABLE), 1);
+        spend(startDurable("b"), 1);
 
-        assertThat(start("a", DURABLE).ask(GET)).isInstanceOf(Grant.Granted.class);
+        assertThat(startDurable("a").ask(GET)).isInstanceOf(Grant.Granted.class);
     }
 
     @Test
     void aPauseWithItsEndAndTheMutesOutliveRedis() {
-        TestWorker before = start("a", PLAIN);
+        TestWorker before = start("a");
         before.commands().psetex(before.redis.key(Key.PAUSED), 3_600_000, "moving");
         before.commands().hset(before.redis.key(Key.MUTED), "loud: very", "loops");
         before.beat();
         server.restartEmpty();
 
-        TestWorker after = start("a", PLAIN);
+        TestWorker after = start("a");
         assertThat(after.commands().get(after.redis.key(Key.PAUSED))).isEqualTo("moving");
         assertThat(after.commands().pttl(after.redis.key(Key.PAUSED))).isBetween(3_500_000L, 3_601_000L);
         assertThat(after.hash(Key.MUTED)).isEqualTo(Map.of("loud: very", "loops"));
@@ -111,25 +108,25 @@ class RestartTest {
 
     @Test
     void aPauseThatWasLiftedWhileNoWorkerRanStaysLifted() {
-        TestWorker before = start("a", PLAIN);
+        TestWorker before = start("a");
         before.commands().set(before.redis.key(Key.PAUSED), "moving");
         before.beat();
         before.commands().del(before.redis.key(Key.PAUSED));
         server.commands().save();
         server.restart();
 
-        assertThat(denial(start("a", PLAIN), GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
+        assertThat(denial(start("a"), GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
     }
 
     @Test
     void aQuarantineCoversAPolicyThatOnlyTheDiskRemembersAndOnlyForItsMethod() {
-        TestWorker before = start("a", PLAIN);
+        TestWorker before = start("a");
         board.answer(RawServer.response(200, "RateLimit-Policy: 5;w=240"));
         before.post("/thread", "{}");
         before.beat();
         server.restartEmpty();
 
-        TestWorker after = start("a", PLAIN);
+        TestWorker after = start("a");
         assertThat(denial(after, GET).estimate()).isBetween(Duration.ofSeconds(140), Duration.ofSeconds(150));
         after.commands().del(after.redis.key(Key.QUARANTINE));
         after.beat();
@@ -140,7 +137,7 @@ class RestartTest {
     @Test
     void aQuarantineFollowsTheWindowsOfTheLiveWorkers() {
         TestWorker typo = start("a", setup -> setup.window = Duration.ofMinutes(4));
-        TestWorker sound = start("b", PLAIN);
+        TestWorker sound = start("b");
         server.restartEmpty();
         sound.beat();
         assertThat(denial(sound, GET).estimate()).isBetween(Duration.ofSeconds(140), Duration.ofSeconds(150));
@@ -161,8 +158,7 @@ class RestartTest {
         server.restart();
         server.commands().del(Key.WORKERS.in("main"));
 
-        assertThat(denial(start("a", PLAIN), GET).estimate())
-                .isBetween(Duration.ofSeconds(140), Duration.ofSeconds(150));
+        assertThat(denial(start("a"), GET).estimate()).isBetween(Duration.ofSeconds(140), Duration.ofSeconds(150));
     }
 
     @Test
@@ -202,7 +198,7 @@ class RestartTest {
 
     @Test
     void anIdleHeartbeatWritesNothingToDiskAndShortWindowsKeepNoTokens() throws IOException {
-        TestWorker worker = start("a", DURABLE);
+        TestWorker worker = startDurable("a");
         spend(worker, 1);
         try (Stream<Path> files = Files.walk(state)) {
             List<Path> all = files.filter(Files::isRegularFile).toList();
@@ -211,6 +207,14 @@ class RestartTest {
             worker.beat();
             assertThat(all.get(0)).doesNotExist();
         }
+    }
+
+    private TestWorker startDurable(String name) {
+        return start(name, setup -> setup.durable = true);
+    }
+
+    private TestWorker start(String name) {
+        return start(name, setup -> {});
     }
 
     private TestWorker start(String directory, Consumer<TestWorker.Setup> changes) {
