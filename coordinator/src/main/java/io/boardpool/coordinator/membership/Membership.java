@@ -114,7 +114,7 @@ public final class Membership {
         Fields fields = reply.fields();
         Memory memory = Memory.of(
                 epoch, fields, rows(reply, "hold").stream().map(Hold::of).toList());
-        setup.update(rows(reply, "worker"), memory.writtenMs());
+        setup.update(rows(reply, "worker"), fields.text("twin"), memory.writtenMs());
         return new Beat(memory, epoch + "/" + fields.text("secrets"), fields.text("activity"));
     }
 

@@ -22,7 +22,7 @@ final class SetupWarnings {
     private static final Logger LOG = LoggerFactory.getLogger(SetupWarnings.class);
     private static final long RECHECK_MS = 60_000;
 
-    /** Finding the other pools walks all keys. A pool that starts later finds this one at once, and warns itself. */
+    /** Finding the other pools walks all keys. A pool that starts later finds this one at once, and tells it. */
     private static final long RESCAN_MS = 15 * 60_000;
 
     private final Redis redis;
@@ -33,6 +33,7 @@ final class SetupWarnings {
     private long checkedMs;
     private String limits = "";
     private String names = "";
+    private String lastTwin = "";
 
     SetupWarnings(Redis redis, String board, Duration silence) {
         this.redis = redis;
@@ -45,9 +46,14 @@ final class SetupWarnings {
         return Stream.of(limits, names).filter(line -> !line.isEmpty()).collect(Collectors.joining("; "));
     }
 
-    /** {@code workers} are a heartbeat's rows, and {@code nowMs} is Redis's clock. */
-    void update(List<Fields> workers, long nowMs) {
+    /** {@code workers} are a heartbeat's rows, {@code twin} is a pool that has found this one, and {@code nowMs} is Redis's clock. */
+    void update(List<Fields> workers, String twin, long nowMs) {
         limits = logIfNew(limits, differingLimits(workers));
+        if (!twin.isEmpty() && !twin.equals(lastTwin)) {
+            lastTwin = twin;
+            scannedMs = 0;
+            checkedMs = 0;
+        }
         if (nowMs - checkedMs >= RECHECK_MS) {
             checkedMs = nowMs;
             names = logIfNew(names, otherNames(nowMs));
@@ -82,10 +88,13 @@ final class SetupWarnings {
                 scannedMs = nowMs;
                 pools = Pools.names(redis);
             }
-            String others = pools.stream()
+            List<String> twins = pools.stream()
                     .filter(pool -> !pool.equals(redis.pool()) && servesTheBoard(pool, nowMs))
-                    .map(Text::quoted)
-                    .collect(Collectors.joining(", "));
+                    .toList();
+            for (String twin : twins) {
+                redis.callQuietly(commands -> commands.hset(Key.META.in(twin), "twin", redis.pool()));
+            }
+            String others = twins.stream().map(Text::quoted).collect(Collectors.joining(", "));
             return others.isEmpty()
                     ? ""
                     : "the same board is also served on this Redis as " + others
@@ -99,8 +108,8 @@ final class SetupWarnings {
     private boolean servesTheBoard(String pool, long nowMs) {
         Range<Long> recently =
                 Range.from(Range.Boundary.including(nowMs - silence.toMillis()), Range.Boundary.unbounded());
-        return board.equals(redis.call(commands -> commands.hget(Key.META.in(pool), "board")))
-                && redis.call(commands -> commands.zcount(Key.WORKERS.in(pool), recently)) > 0;
+        return board.equals(redis.callQuietly(commands -> commands.hget(Key.META.in(pool), "board")))
+                && redis.callQuietly(commands -> commands.zcount(Key.WORKERS.in(pool), recently)) > 0;
     }
 
     private static String logIfNew(String before, String warning) {

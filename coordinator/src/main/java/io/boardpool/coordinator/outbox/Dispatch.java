@@ -68,9 +68,9 @@ public final class Dispatch {
      * Returns false if the post has moved on, so that this attempt no longer counts.
      *
      * @param visible whether the post shows on the board, so that a read should follow
-     * @param answer the board's whole answer, which is kept only for a caller that waits for it
+     * @param answer kept only for a caller that waits for it
      */
-    public boolean record(Attempt attempt, Verdict verdict, boolean visible, String answer) {
+    public boolean record(Attempt attempt, Verdict verdict, boolean visible, WholeAnswer answer) {
         return redis.run(
                         RECORD,
                         new Args()
@@ -85,7 +85,8 @@ public final class Dispatch {
                                         "delay",
                                         verdict.boardSetTheWait() ? Duration.ZERO : policy.after(attempt.number()))
                                 .with("max_attempts", policy.maxAttempts())
-                                .with("answer", attempt.handedOff() ? answer : null)
+                                .with("answer", attempt.handedOff() ? answer.body() : null)
+                                .with("headers", attempt.handedOff() ? answer.headers() : null)
                                 .with("visible", visible))
                 .is("recorded");
     }

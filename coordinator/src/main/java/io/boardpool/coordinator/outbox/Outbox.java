@@ -3,6 +3,7 @@ package io.boardpool.coordinator.outbox;
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Forms;
 import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Reply;
@@ -14,7 +15,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** The outbox as agents and operators use it. None of this needs a worker to be up. */
 public final class Outbox {
@@ -24,6 +24,7 @@ public final class Outbox {
     private static final Script RETRY = Script.load("outbox/retry");
     private static final Script CANCEL = Script.load("outbox/cancel");
     private static final Pattern ID = Pattern.compile("[0-9]{1,18}-[0-9]{1,18}");
+    private static final int WHOLE_RESPONSES_BYTES = 256 * 1024;
     private static final int STEP = 100;
 
     /** What an operator's request did. */
@@ -74,12 +75,13 @@ public final class Outbox {
     }
 
     /** The board's whole answer to a post with a handoff, secret and all. It can be taken once. */
-    public Optional<String> takeAnswer(String id) {
+    public Optional<WholeAnswer> takeAnswer(String id) {
         String key = redis.key(Key.HANDOFF) + id;
-        String answer = redis.call(commands -> commands.hget(key, "answer"));
+        Fields handoff = new Fields(redis.call(commands -> commands.hgetall(key)));
         // The rest of the handoff stays: a post in doubt needs its caller's secret for the next attempt.
-        redis.call(commands -> commands.hdel(key, "answer"));
-        return Optional.ofNullable(answer);
+        redis.call(commands -> commands.hdel(key, "answer", "headers"));
+        return Optional.ofNullable(handoff.all().get("answer"))
+                .map(body -> new WholeAnswer(handoff.text("headers"), body));
     }
 
     /** If the agent's first post is in doubt, the time by Redis's clock before which none of its others goes out. */
@@ -108,12 +110,13 @@ public final class Outbox {
 
     /**
      * The oldest of the posts that are unfinished or kept for a person, at a cost that follows {@code most}. An agent's
-     * posts are looked for only in the first hundred entries of the inbox.
+     * posts are looked for only in the first hundred entries of the inbox. Once the responses
+     * add up to 256 KiB, the rest are cut short.
      *
      * @param agent empty for all agents
      */
     public Page open(String agent, int most) {
-        Reply reply = list(agent, null, most);
+        Reply reply = list(agent, most, new Args().with("bytes", WHOLE_RESPONSES_BYTES));
         return new Page(
                 reply.rows().stream().map(PostReport::of).toList(),
                 reply.fields().number("total"));
@@ -123,19 +126,15 @@ public final class Outbox {
     public void forEachOpen(String agent, Consumer<PostReport> action) {
         String after = null;
         do {
-            Reply reply = list(agent, after, STEP);
+            Reply reply = list(agent, STEP, new Args().with("after", after));
             reply.rows().forEach(row -> action.accept(PostReport.of(row)));
             after = reply.fields().all().get("next");
         } while (after != null);
     }
 
-    private Reply list(String agent, @Nullable String after, int count) {
+    private Reply list(String agent, int count, Args args) {
         return redis.run(
-                OPEN,
-                new Args()
-                        .with("agent", agent.isEmpty() ? null : agent)
-                        .with("after", after)
-                        .with("count", count));
+                OPEN, args.with("agent", agent.isEmpty() ? null : agent).with("count", count));
     }
 
     public Effect retry(String id) {

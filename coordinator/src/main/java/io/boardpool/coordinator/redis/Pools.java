@@ -28,7 +28,7 @@ public final class Pools {
         ScanCursor cursor = ScanCursor.INITIAL;
         while (!cursor.isFinished()) {
             ScanCursor from = cursor;
-            KeyScanCursor<String> step = redis.call(commands -> commands.scan(from, metas));
+            KeyScanCursor<String> step = redis.callQuietly(commands -> commands.scan(from, metas));
             for (String key : step.getKeys()) {
                 String name = key.substring(key.indexOf('{') + 1, key.indexOf('}'));
                 // The pattern also matches the queue of an agent whose name ends as the key does.

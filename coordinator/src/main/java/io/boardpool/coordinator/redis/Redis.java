@@ -75,6 +75,12 @@ public final class Redis implements AutoCloseable {
         return link.call(commands);
     }
 
+    /** As {@link #call}, for what the pool can do without: a refusal reaches neither the log nor the status. */
+    public <T> T callQuietly(Function<RedisCommands<String, String>, T> commands) {
+        checkWelcome();
+        return link.send(commands);
+    }
+
     public Reply run(Script script, Args args) {
         checkWelcome();
         return knock(script, args);

@@ -4,6 +4,7 @@ import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.feed.ReadSchedule;
 import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Fields;
+import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Reply;
 import io.boardpool.coordinator.redis.Script;
@@ -61,6 +62,12 @@ public final class Inspector {
                         .toList(),
                 pool.number("items"),
                 pool.number("seq")));
+    }
+
+    /** Why Redis has refused a worker's call, if it has within the last seconds. */
+    public Optional<String> latestFault() {
+        return redis.call(commands -> commands.zrange(redis.key(Key.FAULTS), -1, -1)).stream()
+                .findFirst();
     }
 
     /** Writes the summary to the {@code status} hash. */

@@ -20,9 +20,8 @@ for method, key in pairs({ GET = K.backoff_get, POST = K.backoff_post }) do
   end
 end
 
-if A.method == 'POST' and A.succeeded then
-  if redis.call('HEXISTS', K.limits, 'policy_post_names') == 0 then store(K.limits, { policy_post_names = '' }) end
-  if tonumber(A.status) < 300 and redis.call('EXISTS', K.meta) == 1 then store(K.meta, { answered = 1 }) end
+if A.method == 'POST' and A.succeeded and redis.call('HEXISTS', K.limits, 'policy_post_names') == 0 then
+  store(K.limits, { policy_post_names = '' })
 end
 
 redis.call('XADD', K.requests, 'MAXLEN', '~', 10000, '*',

@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
 -- Updates the leader's notes, if any are given, keeps `read_back_ms` up to date, and returns them all. Safe to repeat.
 -- A: the term   List: name, value, for each field to set
--- Reply: state {now, baseline, doubt_ms (from when a read can settle another post in doubt), doubts_ready}, one row with `poll` | deposed | stranger
+-- Reply: state {now, baseline, no_limits (the board's own are not stored), doubt_ms (from when a read can settle another
+--   post in doubt), doubts_ready}, one row with `poll` | deposed | stranger
 --#include membership/identity
 --#include election/term
 --#include feed/poll_fields
@@ -27,6 +28,7 @@ if read_back ~= (redis.call('HGET', K.poll, 'read_back_ms') or '') then set_poll
 return reply('state', {
   now = now,
   baseline = redis.call('HGET', K.feed, 'seq'),
+  no_limits = redis.call('HEXISTS', K.limits, 'checked_ms') == 0 and '1',
   doubt_ms = first[2],
   doubts_ready = redis.call('ZCOUNT', K.doubts, '-inf', read) > 0 and '1',
 }, { hash(K.poll) })

@@ -2,8 +2,8 @@
 -- A worker's heartbeat. Declares its limits, drops silent workers, and returns what it mirrors to disk.
 -- A: worker, version, silence (ms after which a worker is dropped), get, post, window (ms), warning (for the status,
 --    taken from the leader), and that of membership/quarantine
--- Reply: alive {run_id, updated_at, secrets, window (the longest in force), written, activity, answered, counted, those
---   of membership/remembered}, with rows: hold {method, attempts, until_ms, reason}, worker {id, limits} | stranger
+-- Reply: alive {run_id, updated_at, secrets, window (the longest in force), written, activity, answered, twin, counted,
+--   those of membership/remembered}, with rows: hold {method, attempts, until_ms, reason}, worker {id, limits} | stranger
 --#any type feed
 --#any type results
 --#any type inbox
@@ -78,5 +78,6 @@ return reply('alive', add_remembered({
   written = now,
   activity = table.concat(activity, ' '),
   answered = meta.answered,
+  twin = meta.twin,
   counted = (tonumber(meta.uncounted_until_ms) or 0) <= now and '1',
 }, limits), rows)

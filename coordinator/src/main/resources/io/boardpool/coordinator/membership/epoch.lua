@@ -6,7 +6,7 @@
 --#include redis/iso
 
 -- Of the leader's notes, those that describe the stored items.
-local OF_THE_ITEMS = { 'updated_at', 'board_fields', 'paged', 'last_success_ms', 'last_success', 'freshness', 'unread', 'odd_warning' }
+local OF_THE_ITEMS = { 'updated_at', 'board_fields', 'paged', 'last_success_ms', 'last_success', 'freshness', 'clock_offset', 'unread', 'odd_warning' }
 
 local function new_epoch_id() return string.format('%d-%s', now, A.nonce) end
 

@@ -45,7 +45,7 @@ if lost or not meta.epoch then
   meta = { format = FORMAT, epoch = new_epoch_id(), since = iso(now), board = old.board, answered = old.answered }
   if lost then
     meta.lost, meta.lost_ms, meta.lost_timeout_ms = lost, now, A.timeout
-    meta.last_epoch, meta.last_written_ms = old.epoch, old.written_ms
+    meta.last_epoch, meta.last_written_ms, meta.limits_ms = old.epoch, old.written_ms, old.written_ms
     -- By then a request that Redis has forgotten is on the board, and a read can tell.
     meta.quarantined_until_ms = now + A.timeout + 2 * math.min(tonumber(A.window), 60000)
   end
@@ -76,12 +76,8 @@ if from_another_epoch then
   extend_all(REST)
   -- If Redis kept all that the caller saw, then it also knows of an order that was lifted since.
   local outdated = A.remembered == meta.last_epoch and (tonumber(meta.last_written_ms) or 0) >= tonumber(A.written)
-  if in_quarantine and not outdated then restore_remembered() end
+  if in_quarantine and not outdated then restore_remembered(meta) end
 end
-if lost then
-  update_quarantine(meta, { tonumber(A.window) })
-  suspect_all(meta.quarantined_until_ms)
-end
-return reply('joined', {
-  epoch = meta.epoch, resumed = resumed and '1', lost = lost, quarantine = lost and redis.call('PTTL', K.quarantine),
-})
+local quarantine = lost and update_quarantine(meta, { tonumber(A.window) })
+if lost then suspect_all(meta.quarantined_until_ms) end
+return reply('joined', { epoch = meta.epoch, resumed = resumed and '1', lost = lost, quarantine = quarantine })

@@ -28,7 +28,7 @@ local function quarantine_ends(meta, configured)
   return ends, uncounted
 end
 
--- Writes only when the ends have moved, so that an operator's deleting the key lasts.
+-- Writes only when the ends have moved, so that an operator's deleting the key lasts. Returns the ms that it set.
 local function update_quarantine(meta, configured)
   local get_ends, post_ends = string.match(meta.quarantine_ends or '', '(%d+) (%d+)')
   if not meta.lost_ms or (get_ends and math.max(get_ends, post_ends) <= now) then return end
@@ -43,4 +43,5 @@ local function update_quarantine(meta, configured)
   for method, until_ms in pairs(ends) do
     if until_ms > math.max(both, now) then extend(method, 0, until_ms, meta.lost .. ', and this method has a longer window') end
   end
+  return both - now
 end

@@ -19,10 +19,14 @@ local function add_remembered(fields, limits)
   return fields
 end
 
-local function restore_remembered()
+-- The limits in Redis are as of `meta.limits_ms`. An older memory only adds those that are missing.
+local function restore_remembered(meta)
+  local newer = tonumber(A.written) >= (tonumber(meta.limits_ms) or 0)
   for _, field in ipairs(DECLARED) do
-    if A['limit:' .. field] then store(K.limits, { [field] = A['limit:' .. field] }) end
+    local value = A['limit:' .. field]
+    if value and (newer or redis.call('HEXISTS', K.limits, field) == 0) then store(K.limits, { [field] = value }) end
   end
+  if newer then store(K.meta, { limits_ms = A.written }) end
   if A.paused and not A.paused_until then
     redis.call('SET', K.paused, A.paused, 'NX')
   elseif A.paused and tonumber(A.paused_until) > now then

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Lists the posts that are unfinished, kept for a person or still in the inbox, oldest first. It writes only to
 -- rebuild an index that is out of date. Safe to repeat.
--- A: count, agent (only its posts), after (an id)
+-- A: count, agent (only its posts), after (an id), bytes (of whole responses; later ones are cut short)
 -- Reply: posts {total, next (the `after` of the next call, unless this one reached the end)}, a row for each post
 --#include outbox/entry
 --#include outbox/index
@@ -30,10 +30,15 @@ local first = redis.call('ZRANGE', K.open, low, high, 'BYLEX', 'LIMIT', 0, 1)[1]
 local last = redis.call('ZRANGE', K.open, high, low, 'BYLEX', 'REV', 'LIMIT', 0, 1)[1]
 local total = first and redis.call('ZRANK', K.open, last) - redis.call('ZRANK', K.open, first) + 1 or 0
 
-local rows, reached, room = {}, A.after, count
+local rows, reached, room, bytes = {}, A.after, count, tonumber(A.bytes) or math.huge
 for _, member in ipairs(redis.call('ZRANGE', K.open, low .. sortable(A.after or ''), high, 'BYLEX', 'LIMIT', 0, count)) do
   reached, room = id_of(member), room - 1
-  rows[#rows + 1] = shown_post(reached)
+  local post = shown_post(reached)
+  if post and post.response then
+    bytes = bytes - #post.response
+    if bytes < 0 and #post.response > 200 then post.response = string.sub(post.response, 1, 200) .. '...' end
+  end
+  rows[#rows + 1] = post
 end
 
 local searched, at, ended = 0, A.after, false

@@ -15,6 +15,8 @@ import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.Summary;
 import io.boardpool.testkit.TestRedis;
+import io.lettuce.core.AclSetuserArgs;
+import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
@@ -55,8 +57,8 @@ class BindingTest {
     }
 
     @Test
-    void aPostThatTheBoardTookBindsItAlsoAcrossDataLoss() {
-        first.finish(first.token(POST), 200);
+    void aBoardThatHasAnsweredStaysBoundAlsoAcrossDataLoss() {
+        pool.set(Key.META, Map.of("answered", "1"));
         Memory memory = first.membership.beat().memory();
         assertThatThrownBy(() -> of(OTHER).join(Memory.NONE)).isInstanceOf(JoinRefusedException.class);
 
@@ -98,6 +100,7 @@ class BindingTest {
                 TestPool unrelated = new TestPool(server);
                 TestPool twin = new TestPool(server)) {
             Node running = live.worker("running");
+            running.lead();
             running.membership.beat();
             Node gone = stopped.worker("gone");
             Node elsewhere = unrelated.worker("elsewhere");
@@ -109,6 +112,18 @@ class BindingTest {
             assertThat(warningOf(late))
                     .contains("budget of its own", running.redis.pool())
                     .doesNotContain(gone.redis.pool(), elsewhere.redis.pool());
+            assertThat(warningOf(running)).contains(late.redis.pool());
+        }
+    }
+
+    @Test
+    void aUserThatMayNotLookForOtherNamesGetsNoWarning() {
+        try (TestRedis server = TestRedis.start();
+                TestPool confined = new TestPool(server)) {
+            server.commands().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.SCAN));
+            Node only = confined.worker("only");
+            only.lead();
+            assertThat(warningOf(only)).isEmpty();
         }
     }
 

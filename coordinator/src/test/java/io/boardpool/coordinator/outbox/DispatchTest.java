@@ -65,12 +65,64 @@ class DispatchTest {
         box.post("bob");
         box.attempt(Verdict.Kind.DOUBT);
         box.post("cat");
-        box.dispatch.record(box.claim(), new Verdict(Verdict.Kind.AGAIN, 429, "", "HTTP 429", false), true, "");
+        box.dispatch.record(
+                box.claim(),
+                new Verdict(Verdict.Kind.AGAIN, 429, "", "HTTP 429", false),
+                true,
+                new WholeAnswer("", ""));
         Stream.of("ann", "bob", "cat").forEach(box::post);
 
         String other = box.post("dan");
         assertThat(box.attempt(Verdict.Kind.SENT)).isEqualTo(other);
         assertThat(box.isIdle()).isTrue();
+    }
+
+    @Test
+    void aPostThatAnEdgeTurnsAwayWaitsBeyondTheHold() {
+        String id = box.post("ann");
+        Attempt attempt = box.claim();
+        long untilMs = attempt.token().grantedMs() + TestOutbox.DAY.toMillis() / 2;
+        box.pool.set(Key.BACKOFF_POST, Map.of("until_ms", "" + untilMs));
+        box.dispatch.record(
+                attempt,
+                new Verdict(Verdict.Kind.TURNED_AWAY, 403, "", "HTTP 403", false),
+                true,
+                new WholeAnswer("", ""));
+
+        assertThat(box.outbox.find(id).orElseThrow().attempts()).isZero();
+        assertThat(box.pool.commands().zscore(box.pool.key(Key.TURNS), "ann")).isGreaterThan((double) untilMs);
+    }
+
+    @Test
+    void onlyAPostThatWasSentBindsThePoolToItsBoard() {
+        box.post("ann");
+        Attempt attempt = box.claim();
+        box.node.finish(attempt.token(), 200);
+        box.report(attempt, Verdict.Kind.DOUBT);
+        assertThat(box.pool.hash(Key.META)).doesNotContainKey("answered");
+
+        box.post("bob");
+        box.attempt(Verdict.Kind.SENT);
+        assertThat(box.pool.hash(Key.META)).containsKey("answered");
+    }
+
+    @Test
+    void aListingCutsResponsesShortAndLeavesNoPostOut() {
+        String response = "x".repeat(8000);
+        for (int n = 0; n < 100; n++) {
+            box.post("ann");
+            box.dispatch.record(
+                    box.claim(),
+                    new Verdict(Verdict.Kind.FAILED, 422, response, "HTTP 422", false),
+                    true,
+                    new WholeAnswer("", ""));
+        }
+        List<String> listed = box.outbox.open("", 100).posts().stream()
+                .map(post -> post.result().response())
+                .toList();
+
+        assertThat(listed).hasSize(100).startsWith(response);
+        assertThat(String.join("", listed)).hasSizeLessThan(300_000);
     }
 
     @Test

@@ -26,9 +26,10 @@ class HandoffTest {
         box.report(attempt, Verdict.Kind.SENT);
 
         assertThat(attempt.secret()).isEqualTo("the secret");
-        assertThat(box.pool.commands().hkeys(box.pool.key(Key.HANDOFF) + id)).containsExactly("answer");
+        assertThat(box.pool.commands().hkeys(box.pool.key(Key.HANDOFF) + id))
+                .containsExactlyInAnyOrder("answer", "headers");
         assertThat(box.keysWithoutTtl()).noneMatch(key -> key.contains("handoff"));
-        assertThat(box.outbox.takeAnswer(id)).contains("{}");
+        assertThat(box.outbox.takeAnswer(id)).contains(new WholeAnswer("", "{}"));
         assertThat(box.outbox.takeAnswer(id)).isEmpty();
     }
 
@@ -99,7 +100,8 @@ class HandoffTest {
         String id = handOff(TestPool.LONG);
         box.attempt(Verdict.Kind.FAILED);
 
-        assertThat(box.pool.commands().hkeys(box.pool.key(Key.HANDOFF) + id)).containsExactly("answer");
+        assertThat(box.pool.commands().hkeys(box.pool.key(Key.HANDOFF) + id))
+                .containsExactlyInAnyOrder("answer", "headers");
     }
 
     private String handOff(Duration within) {

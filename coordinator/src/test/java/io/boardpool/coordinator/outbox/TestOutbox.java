@@ -106,7 +106,8 @@ final class TestOutbox implements AutoCloseable {
             case TURNED_AWAY -> 403;
             case DOUBT -> 503;
         };
-        return dispatch.record(attempt, new Verdict(kind, status, "{}", "HTTP " + status, true), true, "{}");
+        return dispatch.record(
+                attempt, new Verdict(kind, status, "{}", "HTTP " + status, true), true, new WholeAnswer("", "{}"));
     }
 
     /** Claims the next post, reports that outcome, and returns its id. */

@@ -40,11 +40,18 @@ final class BoardRoutes {
 
     private void openPosts(Context context) {
         Requests.allowOnly(context, "agent", "limit");
-        Outbox.Page open = services.posts().open(Requests.text(context, "agent"), Requests.limit(context));
-        ObjectNode json = Json.object();
-        json.putArray("posts")
-                .addAll(open.posts().stream().map(PostReport::toJson).toList());
-        send(context, json.put("total", open.total()));
+        String agent = Requests.text(context, "agent");
+        int limit = Requests.limit(context);
+        byte[] answer = services.reads().inTurn(() -> {
+            Outbox.Page open = services.posts().open(agent, limit);
+            ObjectNode json = Json.object();
+            json.putArray("posts")
+                    .addAll(open.posts().stream().map(PostReport::toJson).toList());
+            byte[] bytes = Json.write(json.put("total", open.total())).getBytes(UTF_8);
+            RequestLimits.usageOf(context).hold(bytes.length);
+            return bytes;
+        });
+        context.contentType("application/json").result(answer);
     }
 
     private void post(Context context) {

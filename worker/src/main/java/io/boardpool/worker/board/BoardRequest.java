@@ -48,9 +48,10 @@ public record BoardRequest(
         return target.equals("/robots.txt");
     }
 
-    /** True if it carries an agent's credentials. */
-    boolean isSigned() {
-        return headers.keySet().stream().anyMatch("Authorization"::equalsIgnoreCase);
+    /** True for a read of an agent's mail, with its credentials. */
+    boolean isOwnMail() {
+        return target.matches("/(inbox|assignments)([/?].*)?")
+                && headers.keySet().stream().anyMatch("Authorization"::equalsIgnoreCase);
     }
 
     public Method method() {

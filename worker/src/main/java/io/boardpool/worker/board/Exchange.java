@@ -1,5 +1,7 @@
 package io.boardpool.worker.board;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.backoff.Setback;
@@ -10,7 +12,10 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import okhttp3.Call;
 import okhttp3.EventListener;
 import okhttp3.Headers;
@@ -22,17 +27,31 @@ import org.jspecify.annotations.Nullable;
 
 /** One request on the wire, and what it means for the backoff. */
 final class Exchange extends EventListener {
+    /** OkHttp tells of a refused tunnel only in the words of an exception. */
+    private static final Pattern TUNNEL_REFUSED = Pattern.compile("Failed to authenticate with proxy|for CONNECT: 403");
+
     private final Token token;
     private final BoardRequest request;
     private final Consumer<Setback> setbacks;
+    private final BoardClock clock;
     private final Turnstile turnstile;
     private final Call call;
     private volatile long bytes;
     private volatile boolean abandoned;
     private @Nullable Duration boardWait;
     private Policies policies = Policies.NONE;
+    private long sentMs;
+    private List<String> retryAfter = List.of();
+    private CopyAge age = CopyAge.NONE;
 
-    Exchange(OkHttpClient shared, Token token, BoardRequest request, Request wire, Consumer<Setback> setbacks) {
+    Exchange(
+            OkHttpClient shared,
+            Token token,
+            BoardRequest request,
+            Request wire,
+            Consumer<Setback> setbacks,
+            BoardClock clock) {
+        this.clock = clock;
         this.token = token;
         this.request = request;
         this.setbacks = setbacks;
@@ -49,6 +68,7 @@ final class Exchange extends EventListener {
         if (token.remaining().isNegative()) {
             return new Outcome.NotSent("not sent: its token was too old");
         }
+        sentMs = token.redisNowMs();
         try (Response response = call.execute()) {
             // A 304 has no body, though its headers may describe the one that it stands for.
             byte[] body = response.code() == 304
@@ -60,13 +80,16 @@ final class Exchange extends EventListener {
             }
             int status = response.code();
             if (status == 429 || status == 403) {
-                new Waits(response.headers(), Instant.now())
+                new Waits(response.headers(), Instant.now(), age.least())
                         .inBody(body)
                         .filter(wait -> boardWait == null || wait.compareTo(boardWait) > 0)
                         .ifPresent(wait -> slowDown(status, wait));
             }
+            // The turnstile has hidden this header from OkHttp.
+            Headers.Builder headers = response.headers().newBuilder();
+            retryAfter.forEach(value -> headers.addUnsafeNonAscii("Retry-After", value));
             Outcome.Answered answer =
-                    new Outcome.Answered(status, response.headers().toMultimap(), body, boardWait, bytes);
+                    new Outcome.Answered(status, headers.build().toMultimap(), body, boardWait, bytes, age);
             // Some hosts answer 403 for a robots.txt that does not exist.
             if (answer.isTurnedAway() && boardWait == null && !request.isForRobots()) {
                 setbacks.accept(new Setback(
@@ -111,8 +134,13 @@ final class Exchange extends EventListener {
     }
 
     private void heed(int status, Headers headers) {
-        policies = Quotas.policies(headers);
-        Waits waits = new Waits(headers, Instant.now());
+        // An error page may be an edge's, with a clock of its own, and its date must not shorten its wait.
+        Optional<Instant> date =
+                status < 400 ? HttpDates.parse(requireNonNullElse(headers.get("Date"), "")) : Optional.empty();
+        age = clock.observe(date, requireNonNullElse(headers.get("Age"), ""), sentMs, token.redisNowMs());
+        retryAfter = headers.values("Retry-After");
+        policies = Quotas.policies(headers, age.least());
+        Waits waits = new Waits(headers, Instant.now(), age.least());
         slowDown(status, waits.inHeaders(status).orElse(null));
         for (Waits.Exhausted quota : waits.exhausted(status)) {
             String reason = request + " met a quota that is used up for " + Durations.format(quota.rest());
@@ -140,7 +168,10 @@ final class Exchange extends EventListener {
                         : turnstile.passed()
                                 ? "connection broke (" + failure.getClass().getSimpleName() + ")"
                                 : Text.printable(String.valueOf(failure.getMessage()), 160);
-        Outcome outcome = turnstile.passed() ? new Outcome.Lost(why) : new Outcome.NotSent("not sent: " + why);
+        Outcome outcome = turnstile.passed()
+                ? new Outcome.Lost(why)
+                : new Outcome.NotSent(
+                        "not sent: " + why, TUNNEL_REFUSED.matcher(why).find());
         int status = turnstile.status();
         boolean alreadyHeld = status == 429 || status >= 500;
         if (!abandoned && !alreadyHeld && !(failure instanceof Turnstile.TokenRefusedException)) {

@@ -36,6 +36,7 @@ public final class Gateway {
     private final Set<Exchange> longPolls = ConcurrentHashMap.newKeySet();
     private final OkHttpClient client;
     private final Tally tally = new Tally();
+    private final BoardClock clock = new BoardClock();
     private volatile Robots robots = Robots.NONE;
     private volatile boolean stopping;
 
@@ -57,6 +58,10 @@ public final class Gateway {
         return tally;
     }
 
+    public BoardClock clock() {
+        return clock;
+    }
+
     public Robots robots() {
         return robots;
     }
@@ -70,9 +75,9 @@ public final class Gateway {
         return robots.allows(settings.url().resolve(target));
     }
 
-    /** As {@link #allows(String)}, but an agent that signs its read is not crawling, so robots.txt does not bind it. */
+    /** As {@link #allows(String)}, but an agent that reads its own mail is not crawling, so robots.txt does not bind it. */
     public boolean allows(BoardRequest request) {
-        return request.isSigned() || allows(request.target());
+        return request.isOwnMail() || allows(request.target());
     }
 
     /**
@@ -109,7 +114,7 @@ public final class Gateway {
             if (elsewhere && !moved.isHttps()) {
                 return unreachable("a redirect to " + address(moved) + ", which is followed only over HTTPS");
             }
-            if (!request.isForRobots() && !request.isSigned() && !robots.allows(moved)) {
+            if (!request.isForRobots() && !request.isOwnMail() && !robots.allows(moved)) {
                 return redirected(answer, moved, "which robots.txt disallows");
             }
             if (hop == MOST_HOPS) {
@@ -144,9 +149,15 @@ public final class Gateway {
                 setbacks.accept(setback);
             }
         };
-        // Another origin's waits and policies are not the board's.
+        // Another origin's waits, policies and clock are not the board's.
         boolean toBoard = settings.url().sameOrigin(url);
-        Exchange exchange = new Exchange(client, token, request, wire(request, url), toBoard ? heard : setback -> {});
+        Exchange exchange = new Exchange(
+                client,
+                token,
+                request,
+                wire(request, url),
+                toBoard ? heard : setback -> {},
+                toBoard ? clock : new BoardClock());
         if (!request.longPoll().isZero()) {
             longPolls.add(exchange);
             if (stopping) {

@@ -34,7 +34,9 @@ public sealed interface Outcome {
             Map<String, List<String>> headers,
             byte[] body,
             @Nullable Duration boardWait,
-            long wireBytes) implements Outcome {
+            long wireBytes,
+            CopyAge age)
+            implements Outcome {
 
         /** The first value, or the empty string. */
         public String header(String name) {
@@ -62,15 +64,18 @@ public sealed interface Outcome {
 
         /** True for a 403 that carries a wait, and for a refusal by an edge or a proxy: the board did not act. */
         public boolean isTurnedAway() {
-            return status == 407 || (status == 403 && (boardWait != null || !isBoardsOwn()));
+            boolean namesAWait = boardWait != null || !header("retry-after").isEmpty();
+            return status == 407 || (status == 403 && (namesAWait || !isBoardsOwn()));
         }
 
-        /** The board answers in JSON, and an edge with a page. The answer to a HEAD has only its type to tell by. */
+        /** The board says why in JSON. The answer to a HEAD has only its type to tell by. */
         private boolean isBoardsOwn() {
             return header("cf-mitigated").isEmpty()
                     && (body.length == 0
-                            ? !header("content-type").contains("html")
-                            : Json.readObject(text()).isPresent());
+                            ? header("content-type").contains("json")
+                            : Json.readObject(text())
+                                    .filter(json -> json.has("detail") || json.has("error"))
+                                    .isPresent());
         }
 
         @Override
@@ -79,8 +84,16 @@ public sealed interface Outcome {
         }
     }
 
-    /** Nothing was written, so the board cannot have acted. */
-    record NotSent(String describe) implements Outcome {}
+    /**
+     * Nothing was written, so the board cannot have acted.
+     *
+     * @param turnedAway whether a proxy refused the tunnel with a 403 or a 407
+     */
+    record NotSent(String describe, boolean turnedAway) implements Outcome {
+        public NotSent(String describe) {
+            this(describe, false);
+        }
+    }
 
     /** The request may have arrived, but no whole response came back. */
     record Lost(String describe) implements Outcome {}

@@ -57,7 +57,7 @@ final class Quotas {
     }
 
     /** The limits are those of the policies that count requests: {@code 100;w=60}, or {@code "name";q=100;w=60}. */
-    static Policies policies(Headers headers) {
+    static Policies policies(Headers headers, Duration age) {
         List<Policies.Named> limits = new ArrayList<>();
         for (Map<String, String> member : members(headers, "RateLimit-Policy")) {
             String count = member.getOrDefault("q", member.getOrDefault("", ""));
@@ -77,13 +77,7 @@ final class Quotas {
         return new Policies(
                 Stream.concat(policyNames(headers), ofQuotas).distinct().toList(),
                 limits.stream().distinct().limit(MOST_POLICIES).toList(),
-                age(headers));
-    }
-
-    /** How long the response lay in a cache, which repeats the quota headers as they were made. */
-    static Duration age(Headers headers) {
-        String age = first(headers, "Age");
-        return isCount(age) ? Duration.ofSeconds(Long.parseLong(age)) : Duration.ZERO;
+                age);
     }
 
     /** A policy of the earlier drafts has no name, and goes by its count. */

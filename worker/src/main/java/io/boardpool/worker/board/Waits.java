@@ -39,11 +39,11 @@ final class Waits {
 
     /**
      * Dates are measured against the response's own {@code Date}, or {@code localNow} if it has none. Some caches
-     * keep the {@code Date} of the copy and some renew it, so the local clock decides within the copy's {@code Age}.
+     * keep the {@code Date} of the copy and some renew it, so the local clock decides within the copy's age.
      */
-    Waits(Headers headers, Instant localNow) {
+    Waits(Headers headers, Instant localNow, Duration age) {
         this.headers = headers;
-        this.age = Quotas.age(headers);
+        this.age = age;
         Instant date =
                 HttpDates.parse(requireNonNullElse(headers.get("Date"), "")).orElse(localNow);
         this.now = date.plus(Durations.min(age, Durations.max(Duration.between(date, localNow), Duration.ZERO)));

@@ -95,7 +95,10 @@ public final class Main {
                         return fail(command, failure.getMessage() + ".", 1);
                     }
                     if (failure instanceof RedisUnavailableException) {
-                        return fail(command, failure.getMessage() + ". Start a worker, or check --redis.", 1);
+                        String advice = String.valueOf(failure.getMessage()).matches("(?s).*(WRONGPASS|NOAUTH).*")
+                                ? "Check the user and the password."
+                                : "Start a worker, or check --redis.";
+                        return fail(command, failure.getMessage() + ". " + advice, 1);
                     }
                     if (failure instanceof NoRedisException) {
                         return fail(command, String.valueOf(failure.getMessage()), 1);

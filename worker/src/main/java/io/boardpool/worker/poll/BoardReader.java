@@ -96,7 +96,7 @@ final class BoardReader {
                         ? Validator.fromJson(Note.VALIDATORS.text(state))
                         : List.of(),
                 Note.ODD_WARNING.isIn(state),
-                read.rereads().bypassesCaches(),
+                read.rereads().bypassesCaches() || Note.READ_FAILURES.isIn(state),
                 Note.READ_FAILURES.isIn(state));
         // Only a read that the probe alone asked for may trust updated_at.
         boolean mayStopEarly =
@@ -118,16 +118,13 @@ final class BoardReader {
         // A baseline has no order to keep, so each page is stored as it comes and the board is never held whole.
         Runnable afterPage = state.hasBaseline()
                 ? () -> {}
-                : () -> publisher.publish(term, comparison.takeEdits(), stored -> new Notes(), false);
+                : () -> publisher.publish(term, comparison.takeEdits(), new Notes(), stored -> new Notes(), false);
         Scan.Coverage coverage = scan.run(stopAt, afterPage);
         if (coverage == Scan.Coverage.AMBIGUOUS) {
             return false;
         }
-        // Ahead of the edits, so that an older copy cannot undo the first batches after a crash.
-        Notes taken = new Notes().set(Note.FRESHNESS, freshness.toJson(coverage != Scan.Coverage.OLDER));
-        writer.note(term, taken.fields());
         if (coverage == Scan.Coverage.TORN) {
-            publisher.publish(term, comparison.takeEdits(), stored -> new Notes(), false);
+            publisher.publish(term, comparison.takeEdits(), taken(freshness), stored -> new Notes(), false);
             throw new PollFailure("the pages of /board.json did not add up, so no removal was published");
         }
         Notes notes = new Notes()
@@ -147,20 +144,29 @@ final class BoardReader {
             read.rereads().afterOlderCopy(notes);
             writer.note(term, notes.fields());
         } else {
-            publish(read, scan, coverage, comparison, Math.min(read.beganMs(), freshness.earliestMs()), notes);
+            publish(read, scan, coverage, comparison, freshness, notes);
         }
         return true;
     }
 
-    /** {@code copyMs} is the time before which all that happened is in the pages. */
     private void publish(
-            Read read, Scan scan, Scan.Coverage coverage, Comparison comparison, long copyMs, Notes notes) {
+            Read read, Scan scan, Scan.Coverage coverage, Comparison comparison, Freshness freshness, Notes notes) {
         PollState state = read.state();
+        // All that happened before this time is in the pages.
+        long copyMs = Math.min(read.beganMs(), freshness.earliestMs());
+        notes.set(Note.FRESHNESS, freshness.toJson());
         List<Edit> edits = new ArrayList<>(comparison.takeEdits());
         boolean whole = coverage != Scan.Coverage.FIRST_PAGE;
         if (whole) {
             edits.addAll(publisher.removals(comparison.removed(coverage == Scan.Coverage.WHOLE, state.nowMs())));
             describeBoard(state, scan, comparison.oddities(), notes);
+            if (edits.stream().anyMatch(Edit::announced)
+                    && Validator.areAlike(scan.validators(), Validator.fromJson(Note.VALIDATORS.text(state)))) {
+                LOG.warn("Polling: the board has changed and its validators have not, so they are left out for a day.");
+                notes.set(
+                        Note.NO_VALIDATORS_UNTIL_MS,
+                        state.nowMs() + Duration.ofDays(1).toMillis());
+            }
         }
         if (state.hasBaseline() && state.schedule().isOnlyScheduled(read.beganMs())) {
             Misses.suspect(
@@ -181,22 +187,23 @@ final class BoardReader {
             }
             return notes.set(Note.LAST_SUCCESS_MS, state.nowMs());
         };
-        publisher.publish(read.term(), edits, lastNotes, whole);
+        publisher.publish(read.term(), edits, taken(freshness), lastNotes, whole);
         if (!state.hasBaseline()) {
             LOG.info("Loaded the board ({} threads) and published the baseline.", comparison.threadCount());
         }
     }
 
-    private static void describeBoard(PollState state, Scan scan, Oddities oddities, Notes notes) {
+    /** Goes with the first edits, so that an older copy cannot undo them after a crash. */
+    private static Notes taken(Freshness freshness) {
+        return new Notes().set(Note.FRESHNESS, freshness.toJson());
+    }
+
+    private void describeBoard(PollState state, Scan scan, Oddities oddities, Notes notes) {
         notes.set(Note.VALIDATORS, Validator.toJson(scan.validators()))
                 .set(Note.UPDATED_AT, scan.updatedAt())
                 .set(Note.BOARD_FIELDS, scan.firstPage().fields())
                 .set(Note.PAGED, scan.firstPage().total() == null && scan.pageCount() == 1 ? "" : "true")
-                .set(
-                        Note.CLOCK_OFFSET,
-                        scan.boardTime()
-                                .map(time -> time.toEpochMilli() - state.nowMs())
-                                .orElse(UNKNOWN_OFFSET));
+                .set(Note.CLOCK_OFFSET, requests.clock().offsetMs().orElse(UNKNOWN_OFFSET));
         if (!scan.isUnchanged()) {
             String warning = oddities.warning();
             notes.set(Note.ODD_WARNING, warning).set(Note.UNREAD, oddities.unreadJson(state.nowMs()));

@@ -23,7 +23,8 @@ record BoardRecord(ObjectNode data, Set<String> unusable) {
     private static final int LARGEST = 1 << 20;
     private static final int LONGEST_ID = 1000;
     private static final Set<String> IDS = Set.of("thread_id", "reply_id", "agent_id", "created_at");
-    private static final Pattern TIME = Pattern.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}");
+    private static final Pattern TIME =
+            Pattern.compile("[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])[T ]([01][0-9]|2[0-3]):[0-5][0-9]");
 
     /** Empty unless the value is an object. */
     static Optional<BoardRecord> read(ItemKind kind, JsonSpan value) {
@@ -89,7 +90,7 @@ record BoardRecord(ObjectNode data, Set<String> unusable) {
 
     /** Empty unless the author is given as text. */
     static String author(JsonNode data) {
-        return data.path("agent_id").isString() ? id(data, "agent_id") : "";
+        return data.path("agent_id").isString() && !Json.text(data, "agent_id").isBlank() ? id(data, "agent_id") : "";
     }
 
     /** In one spelling; empty unless {@code created_at} is a time. */

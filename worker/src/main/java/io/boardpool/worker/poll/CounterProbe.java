@@ -48,7 +48,7 @@ public record CounterProbe(ProbeMode mode, String total, String open, List<Strin
         Freshness freshness = new Freshness(Note.PROBE_FRESHNESS.text(state), 0);
         long receivedMs = state.nowMs();
         boolean newer = freshness.admit(answer, Json.text(json, UPDATED_AT), receivedMs - took.toMillis(), receivedMs);
-        notes.set(Note.PROBE_FRESHNESS, freshness.toJson(newer));
+        notes.set(Note.PROBE_FRESHNESS, freshness.toJson());
         if (!newer) {
             return Showing.WORKS;
         }

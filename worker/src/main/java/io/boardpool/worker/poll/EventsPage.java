@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An answer of {@code /events}.
@@ -18,13 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param seqs in order
  * @param later how many events come after the last one shown
  * @param onlyNewItems whether every event is of a kind that also moves the board's {@code updated_at}
- * @param newest the last item that an event names and that {@code /board.json} should show
+ * @param named the items that the events name and that {@code /board.json} should show
  */
-public record EventsPage(
-        List<Long> seqs,
-        long later,
-        boolean onlyNewItems,
-        @Nullable NewItem newest) {
+public record EventsPage(List<Long> seqs, long later, boolean onlyNewItems, List<NewItem> named) {
     static final int SIZE = 100;
 
     private static final int MOST_READ = 10_000;
@@ -62,19 +57,19 @@ public record EventsPage(
         if (events.isEmpty() && !entries.isEmpty()) {
             return Optional.empty();
         }
-        NewItem newest = null;
+        List<NewItem> items = new ArrayList<>();
         for (Map.Entry<Long, Map<String, JsonSpan>> event : events.entrySet()) {
             Matcher kind = NEW_ITEM.matcher(text(event.getValue(), "kind"));
             String id = text(event.getValue(), "ref_id");
             if (!kind.matches()) {
                 onlyNewItems = false;
             } else if (!kind.group(1).equals("mail") && !id.isEmpty() && id.length() <= 200) {
-                newest = new NewItem(event.getKey(), kindOf(kind.group(1)), Text.escaped(id));
+                items.add(new NewItem(event.getKey(), kindOf(kind.group(1)), Text.escaped(id)));
             }
         }
         long total = number(page, "total").orElse(entries.size() < SIZE ? 0L : 2L * entries.size());
-        return Optional.of(new EventsPage(
-                List.copyOf(events.keySet()), Math.max(0, total - entries.size()), onlyNewItems, newest));
+        return Optional.of(
+                new EventsPage(List.copyOf(events.keySet()), Math.max(0, total - entries.size()), onlyNewItems, items));
     }
 
     long last() {

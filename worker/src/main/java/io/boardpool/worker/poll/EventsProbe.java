@@ -51,9 +51,9 @@ final class EventsProbe implements Probe {
         // The total may count events that are not shown, so an empty page right after a known event is the end.
         boolean atKnownEvent = since > 0 && since == seek.low();
         boolean goesOn = page.later() > 0 && !(listening && page.seqs().size() < EventsPage.SIZE / 2);
-        EventsPage.NewItem newest = page.newest();
-        if (newest != null && Note.EVENTS_HEAD.isIn(state) && newest.seq() > Note.EVENTS_HEAD.number(state)) {
-            ExpectedChange.expect(newest, notes);
+        if (Note.EVENTS_HEAD.isIn(state)) {
+            ExpectedChange.expect(
+                    state, page.named().stream().filter(item -> item.seq() > Note.EVENTS_HEAD.number(state)), notes);
         }
         if (page.seqs().isEmpty() ? since > 0 && !atKnownEvent : goesOn) {
             if (seek.steps() >= Seek.MOST_STEPS) {

@@ -5,8 +5,10 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.feed.PollState;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -27,15 +29,34 @@ enum ExpectedChange {
             "introductions", "introductions",
             "replies_total", "replies");
 
-    /** Notes the item that an event names. Later events replace it: a copy that shows one shows those before it. */
-    static void expect(EventsPage.NewItem item, Notes notes) {
-        notes.set(Note.PROBE_EXPECTS, item.kind().collection() + "/" + item.id());
+    private static final int MOST_EXPECTED = 20;
+
+    /** Adds to the items that are expected, of which the latest are kept. */
+    static void expect(PollState state, Stream<EventsPage.NewItem> items, Notes notes) {
+        List<String> all = Stream.concat(
+                        expected(state), items.map(item -> item.kind().collection() + "/" + item.id()))
+                .toList();
+        if (!all.isEmpty()) {
+            List<String> latest = all.subList(Math.max(0, all.size() - MOST_EXPECTED), all.size());
+            notes.set(Note.PROBE_EXPECTS, Json.write(Map.of("items", latest)));
+        }
     }
 
     static ExpectedChange judge(PollState state, Index stored, String updatedAt) {
-        return Note.PROBE_EXPECTS.isIn(state)
-                ? item(Note.PROBE_EXPECTS.text(state), stored)
-                : counters(state, stored, updatedAt);
+        if (!Note.PROBE_EXPECTS.isIn(state)) {
+            return counters(state, stored, updatedAt);
+        }
+        List<ExpectedChange> each =
+                expected(state).map(field -> item(field, stored)).toList();
+        return each.contains(MISSING) ? MISSING : each.contains(UNKNOWN) ? UNKNOWN : SHOWN;
+    }
+
+    private static Stream<String> expected(PollState state) {
+        return Json.readObject(Note.PROBE_EXPECTS.text(state))
+                .orElseGet(Json::object)
+                .path("items")
+                .valueStream()
+                .map(field -> field.asString(""));
     }
 
     /** Ends the wait for what the probe has told of so far. */

@@ -6,6 +6,7 @@ import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.election.DeposedException;
 import io.boardpool.coordinator.election.Term;
+import io.boardpool.worker.board.BoardClock;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.Outcome;
@@ -39,6 +40,10 @@ public final class LeaderRequests {
 
     Allowance allowance() {
         return budget.allowance();
+    }
+
+    BoardClock clock() {
+        return gateway.clock();
     }
 
     Robots robots() {

@@ -42,7 +42,7 @@ enum Note {
     PROBE_VALUE,
     /** Present if the probe saw something that the board's updated_at does not show. */
     PROBE_DEEP,
-    /** The last item that an event named, until a read shows it. */
+    /** The last items that events named, until a read shows them. */
     PROBE_EXPECTS,
     /** The last counters that a read has answered, with the counts of the items that were stored then. */
     PROBE_SETTLED,
@@ -82,6 +82,8 @@ enum Note {
     BOARD_FIELDS,
     PAGED,
     VALIDATORS,
+    /** Set when the board changed and its validators did not. */
+    NO_VALIDATORS_UNTIL_MS,
     LAST_SUCCESS_MS,
     /** The stored items have all that happened before this: when the last complete read began, less its age. */
     COMPLETE_READ_MS,

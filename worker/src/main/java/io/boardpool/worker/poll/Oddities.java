@@ -27,7 +27,7 @@ final class Oddities {
     private static final int MOST_NAMED = 8;
     private static final int MOST_GROUPS_IN_A_LIST = 20;
     private static final int MOST_NOTED = 100;
-    private static final int MOST_KEPT_NOTED = 20;
+    private static final int MOST_KEPT_NOTED = 1000;
 
     /** Stands for more kept items than are noted. It matches none, so that the next read keeps all of them again. */
     private static final String MANY = "*";
@@ -44,6 +44,7 @@ final class Oddities {
     private final Set<Place> unlisted = new LinkedHashSet<>();
     private final List<Unread> unread = new ArrayList<>();
     private long count;
+    private int keptNoted;
 
     /** {@code before} is what the last complete read noted. */
     Oddities(List<Unread> before) {
@@ -152,10 +153,13 @@ final class Oddities {
         long settled = old == null ? 0 : old.settledCount();
         // If a kept item is back while as many records are unusable, another item may have taken its place.
         boolean news = size > settled && (old == null || size > old.count() || !digests.containsAll(old.kept()));
-        List<String> earlier = old == null || size <= settled ? List.of() : old.kept();
+        Set<String> earlier = old == null || size <= settled ? Set.of() : Set.copyOf(old.kept());
         List<String> kept = missing.stream()
                 .filter(field -> news || earlier.contains(Unread.digest(field)))
                 .toList();
+        boolean fits = keptNoted + kept.size() <= MOST_KEPT_NOTED;
+        keptNoted += fits ? kept.size() : 0;
+        boolean asBefore = old != null && size <= old.count() && old.kept().contains(MANY);
         unread.add(new Unread(
                 key(place, group),
                 place.kind(),
@@ -164,10 +168,8 @@ final class Oddities {
                 Text.printable(group.madeAt(), 40),
                 size,
                 kept.isEmpty() ? size : settled,
-                news || old == null ? nowMs : old.sinceMs(),
-                kept.size() > MOST_KEPT_NOTED
-                        ? List.of(MANY)
-                        : kept.stream().map(Unread::digest).toList()));
+                (news && !asBefore) || old == null ? nowMs : old.sinceMs(),
+                fits ? kept.stream().map(Unread::digest).toList() : List.of(MANY)));
         return kept;
     }
 

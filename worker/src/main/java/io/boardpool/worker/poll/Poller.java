@@ -6,6 +6,7 @@ import io.boardpool.coordinator.election.DeposedException;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.feed.PollState;
+import io.boardpool.worker.board.BoardClock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +24,7 @@ public final class Poller {
     private final RuleReader rules;
     private final Prober prober;
     private final BoardReader reader;
+    private final BoardClock clock;
     private final Consumer<Duration> readBack;
 
     /** {@code readBack} settles posts in doubt, given how far the board's clock is ahead of Redis's. */
@@ -36,6 +38,7 @@ public final class Poller {
             Consumer<Duration> readBack) {
         this.readBack = readBack;
         this.terms = terms;
+        this.clock = requests.clock();
         this.writer = writer;
         this.publisher = publisher;
         this.rules = new RuleReader(settings, requests, writer, rulebook);
@@ -60,6 +63,9 @@ public final class Poller {
 
     private Duration poll(Term term) {
         PollState state = writer.note(term, Map.of());
+        if (Note.CLOCK_OFFSET.isIn(state)) {
+            clock.inherit(Note.CLOCK_OFFSET.number(state));
+        }
         if (state.canSettleDoubts()) {
             readBack.accept(Duration.ofMillis(Note.CLOCK_OFFSET.number(state)));
         }

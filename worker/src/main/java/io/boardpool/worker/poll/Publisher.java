@@ -70,10 +70,11 @@ public final class Publisher {
     /**
      * Before the baseline, edits are stored without events.
      *
+     * @param first written with the first edits, if there are any
      * @param notes given the items with the edits applied; written with the last batch, and so only once all are in
      * @param whole whether the items now stand for the whole board, which is what a baseline announces
      */
-    void publish(Term term, List<Edit> edits, Function<Index, Notes> notes, boolean whole) {
+    void publish(Term term, List<Edit> edits, Notes first, Function<Index, Notes> notes, boolean whole) {
         Head at = requireNonNull(head);
         boolean loading = !at.hasBaseline();
         List<Edit> shown = loading
@@ -88,7 +89,7 @@ public final class Publisher {
             index.apply(edit);
         }
         // Between the first batch and the last, the items belong to neither the old validators nor the new.
-        Notes first = new Notes().clear(Note.VALIDATORS);
+        first.clear(Note.VALIDATORS);
         for (Batch batch : Batch.split(shown, first.fields(), notes.apply(index).fields(), loading && whole)) {
             pace.progressed();
             at = writer.publish(term, at, batch).orElseThrow(OvertakenException::new);

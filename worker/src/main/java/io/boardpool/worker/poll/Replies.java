@@ -18,7 +18,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Finds the field in the hash of items for each reply of one thread. A reply is known by its thread, time, place among
- * equals and author, since not every board gives it an id. One that has lost its time or author, or got it back, is
+ * equals and author, since not every board gives it an id. One whose time or author is lost or altered is
  * matched with a stored reply by what is left.
  */
 final class Replies {
@@ -73,10 +73,13 @@ final class Replies {
         if (!list.forEachElement(span -> add(span, list.size() <= LARGEST_HELD))) {
             return false;
         }
-        if (listed.stream().allMatch(reply -> reply.traits.isComplete())
-                && stored.values().stream().allMatch(Index.Entry::fieldFits)) {
-            listed.forEach(reply -> reply.field = nextField(reply));
-        } else {
+        listed.forEach(reply -> reply.field = nextField(reply));
+        long known =
+                listed.stream().filter(reply -> stored.containsKey(reply.field)).count();
+        boolean oneMayBeAnother = known < listed.size() && known < stored.size();
+        if (oneMayBeAnother
+                || !listed.stream().allMatch(reply -> reply.traits.isComplete())
+                || !stored.values().stream().allMatch(Index.Entry::fieldFits)) {
             match();
         }
         Set<Integer> storedIds = new HashSet<>();
@@ -137,17 +140,18 @@ final class Replies {
         Map<String, Traits> free = new LinkedHashMap<>();
         stored.forEach((field, entry) -> free.put(field, entry.traits()));
         for (Listed reply : listed) {
-            String field = nextField(reply);
-            if (free.remove(field, reply.traits)) {
-                reply.field = field;
+            if (!free.remove(reply.field, reply.traits)) {
+                reply.field = "";
             }
         }
         match(free, (shown, old) -> shown.fits(old) && shown.sharesIdOrBody(old));
+        match(free, (shown, old) -> shown.replyId() != 0 && shown.replyId() == old.replyId());
         match(
                 free,
                 (shown, old) -> shown.isComplete() && shown.madeAt() == old.madeAt() && shown.author() == old.author());
         match(free, (shown, old) -> shown.fits(old) && shown.madeAt() != 0 && shown.madeAt() == old.madeAt());
         match(free, (shown, old) -> shown.fits(old) && shown.madeAt() == 0 && shown.author() != 0);
+        matchFields(free, (reply, field) -> differsInAuthorOrFraction(reply, field, requireNonNull(free.get(field))));
         equals.clear();
         for (Listed reply : listed) {
             if (reply.field.isEmpty() && (reply.traits.madeAt() != 0 || reply.traits.author() != 0)) {
@@ -158,11 +162,28 @@ final class Replies {
         }
     }
 
+    /** For a board without ids: the same text, with another author or with a time that has gained or lost its fraction. */
+    private boolean differsInAuthorOrFraction(Listed reply, String field, Traits old) {
+        Traits shown = reply.traits;
+        if (shown.replyId() != 0 || shown.madeAt() == 0 || !shown.sharesIdOrBody(old)) {
+            return false;
+        }
+        String start = "replies/" + thread + "/";
+        return field.startsWith(start + reply.time + "/")
+                || (shown.author() == old.author()
+                        && (field.startsWith(start + reply.time + ".")
+                                || field.startsWith(start + reply.time.replaceFirst("\\.[0-9]+$", "") + "/")));
+    }
+
     private void match(Map<String, Traits> free, BiPredicate<Traits, Traits> same) {
+        matchFields(free, (reply, field) -> same.test(reply.traits, requireNonNull(free.get(field))));
+    }
+
+    private void matchFields(Map<String, Traits> free, BiPredicate<Listed, String> same) {
         for (Listed reply : listed) {
             if (reply.field.isEmpty()) {
                 reply.field = free.keySet().stream()
-                        .filter(field -> same.test(reply.traits, requireNonNull(free.get(field))))
+                        .filter(field -> same.test(reply, field))
                         .findFirst()
                         .orElse("");
                 free.remove(reply.field);

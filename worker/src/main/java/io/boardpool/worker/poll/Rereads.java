@@ -25,7 +25,7 @@ final class Rereads {
 
     /** A cache can keep one validator for ever, and a post that a read wrongly lacks is sent twice. */
     boolean mayUseValidators() {
-        return done < 2 && state.firstDoubtMs() > beganMs;
+        return done < 2 && state.firstDoubtMs() > beganMs && Note.NO_VALIDATORS_UNTIL_MS.number(state) <= beganMs;
     }
 
     /** Whether to ask caches to check with the board. */

@@ -49,7 +49,7 @@ final class RuleReader {
         }
         boolean refused = Note.REFUSED_MS.number(state) > Note.INSTRUCTIONS_MS.number(state)
                 && Note.EARLIEST_RECHECK_MS.number(state) <= state.nowMs();
-        if (!refused && Note.NEXT_INSTRUCTIONS_MS.number(state) > state.nowMs()) {
+        if (!refused && !state.facts().has("no_limits") && Note.NEXT_INSTRUCTIONS_MS.number(state) > state.nowMs()) {
             return Optional.empty();
         }
         if (!requests.allows("/instructions")) {

@@ -2,10 +2,10 @@ package io.boardpool.worker.poll;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.boardpool.common.internal.Timestamps;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +18,8 @@ import java.util.function.LongSupplier;
  *
  * <p>Threads are listed newest first. A new thread pushes the others down, so that one comes twice; only a
  * removal pulls them up, so that one is skipped. A scan has therefore missed no thread if the total never
- * fell. Threads that the total counts and no page shows are hidden, and are not taken for removed.
+ * fell, and no page is a cache's copy from before page one. Threads that the total counts and no page shows are
+ * hidden, and are not taken for removed.
  */
 final class Scan {
     private static final int MOST_PAGES = 10_000;
@@ -65,7 +66,7 @@ final class Scan {
     private final List<Validator> pages = new ArrayList<>();
     private int unchangedPages;
     private int pagesWithoutNews;
-    private Optional<Instant> boardTime = Optional.empty();
+    private boolean sawOlderPage;
 
     Scan(Fetcher fetcher, Comparison comparison, Plan plan, Freshness freshness, LongSupplier redisClock) {
         this.fetcher = fetcher;
@@ -115,11 +116,6 @@ final class Scan {
         return firstPage().updatedAt();
     }
 
-    /** The board's clock as it answered the last page. */
-    Optional<Instant> boardTime() {
-        return boardTime;
-    }
-
     /** True if every page was a 304. */
     boolean isUnchanged() {
         return unchangedPages == pages.size();
@@ -161,7 +157,8 @@ final class Scan {
                 answer.status() == 304 ? known.orElseThrow() : Validator.of(offset, answer, parse(answer, offset));
         unchangedPages += answer.status() == 304 ? 1 : 0;
         pages.add(page);
-        boardTime = answer.date();
+        sawOlderPage |= answer.age().isCached()
+                && Timestamps.plain(page.page().updatedAt()).compareTo(Timestamps.plain(updatedAt())) < 0;
         return freshness.admit(answer, page.page().updatedAt(), sentMs, receivedMs);
     }
 
@@ -205,7 +202,7 @@ final class Scan {
         if (hidden > 0) {
             comparison.oddities().hidden(hidden);
         }
-        return torn ? Coverage.TORN : Coverage.WHOLE;
+        return torn || (sawOlderPage && comparison.unseenThreadCount() > 0) ? Coverage.TORN : Coverage.WHOLE;
     }
 
     private boolean totalFell() {

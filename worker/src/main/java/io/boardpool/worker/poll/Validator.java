@@ -30,6 +30,15 @@ record Validator(long offset, String etag, String lastModified, Page page) {
         return conditions;
     }
 
+    /** Whether there are validators, and both lists would ask for their pages on the same conditions. */
+    static boolean areAlike(List<Validator> some, List<Validator> others) {
+        return !some.isEmpty()
+                && some.stream()
+                        .map(Validator::conditions)
+                        .toList()
+                        .equals(others.stream().map(Validator::conditions).toList());
+    }
+
     static String toJson(List<Validator> validators) {
         return validators.isEmpty() ? "" : Json.write(validators);
     }

@@ -6,12 +6,17 @@ import io.boardpool.coordinator.outbox.Verdict;
 import io.boardpool.worker.board.Outcome;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.node.StringNode;
 
 /** Decides what the board's answer to a post means, and takes secrets out of it. */
 final class Answers {
     private static final String SECRET = "agent_secret";
     private static final int LONGEST = 8192;
+    private static final int LONGEST_VALUE = 500;
 
     private Answers() {}
 
@@ -56,8 +61,10 @@ final class Answers {
                     "the board answered with " + what,
                     false);
         }
-        return new Verdict(
-                outcome instanceof Outcome.NotSent ? Verdict.Kind.AGAIN : Verdict.Kind.DOUBT, 0, "", what, false);
+        if (outcome instanceof Outcome.NotSent unsent) {
+            return new Verdict(unsent.turnedAway() ? Verdict.Kind.TURNED_AWAY : Verdict.Kind.AGAIN, 0, "", what, false);
+        }
+        return new Verdict(Verdict.Kind.DOUBT, 0, "", what, false);
     }
 
     private static String shown(String response, List<String> secrets) {
@@ -69,7 +76,24 @@ final class Answers {
             text = json.map(Json::write).orElse("[withheld: it may hold a secret]");
         }
         text = without(secrets, text);
+        if (text.length() > LONGEST) {
+            text = Json.readObject(text)
+                    .map(json -> Json.write(shortened(json)))
+                    .orElse(text);
+        }
         return text.length() <= LONGEST ? text : Text.printable(text, LONGEST);
+    }
+
+    /** The board repeats a post's text in some answers. Without most of it, the answer is still JSON and has its ids. */
+    private static JsonNode shortened(JsonNode json) {
+        if (json instanceof ObjectNode object) {
+            object.properties().forEach(field -> field.setValue(shortened(field.getValue())));
+        } else if (json instanceof ArrayNode array) {
+            IntStream.range(0, array.size()).forEach(n -> array.set(n, shortened(array.get(n))));
+        }
+        return json.isString() && json.asString().length() > LONGEST_VALUE
+                ? StringNode.valueOf(Text.printable(json.asString(), LONGEST_VALUE))
+                : json;
     }
 
     private static String without(List<String> secrets, String text) {

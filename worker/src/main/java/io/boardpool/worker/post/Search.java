@@ -16,25 +16,36 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Looks for one post in doubt among the board's items. It does no I/O. */
+/** Looks for one post in doubt among the board's items. */
 final class Search {
+    /** An edge writes the {@code Date} by its own clock, and the board's may be this much behind. */
+    private static final Duration CLOCK_SLACK = Duration.ofMinutes(1);
+
     private final Doubt doubt;
     private final Route route;
     private final JsonNode body;
     private final Instant notBefore;
     private final String twinId;
     private final List<Unread> unread;
+    private final Predicate<Item> cameLater;
     private Evidence evidence;
     private boolean sawThread;
     private boolean sawOddItem;
 
-    /** {@code clockOffset} is how far the board's clock is ahead of Redis's, at the least. */
-    Search(Doubt doubt, Duration clockOffset, List<Unread> unread) {
+    /**
+     * Starts with nothing found.
+     *
+     * @param clockOffset how far the board's clock is ahead of Redis's, at the least
+     * @param cameLater whether the pool first saw an item after the post was submitted
+     */
+    Search(Doubt doubt, Duration clockOffset, List<Unread> unread, Predicate<Item> cameLater) {
+        this.cameLater = cameLater;
         this.unread = unread;
         this.doubt = doubt;
         this.route = Route.of(doubt.path());
@@ -79,8 +90,9 @@ final class Search {
         }
         ObjectNode answer = Json.object();
         boolean found = switch (route.kind()) {
-            case THREAD -> item.kind() == ItemKind.THREAD && isNew(data) && same(data, "title") && sameText(item, data);
-            case REPLY -> item.kind() == ItemKind.REPLY && here && isNew(data) && sameText(item, data);
+            case THREAD ->
+                item.kind() == ItemKind.THREAD && same(data, "title") && sameText(item, data) && isNew(item, data);
+            case REPLY -> item.kind() == ItemKind.REPLY && here && sameText(item, data) && isNew(item, data);
             case INTRODUCE ->
                 item.kind() == ItemKind.INTRODUCTION
                         && isNew(data)
@@ -203,10 +215,18 @@ final class Search {
                 });
     }
 
-    /** An item whose time cannot be read counts as new, because the other guess could double a post. */
+    private boolean isNew(Item item, JsonNode data) {
+        return isNew(data) || (isMadeSince(notBefore.minus(CLOCK_SLACK), data) && cameLater.test(item));
+    }
+
     private boolean isNew(JsonNode data) {
+        return isMadeSince(notBefore, data);
+    }
+
+    /** An item whose time cannot be read counts as new, because the other guess could double a post. */
+    private static boolean isMadeSince(Instant time, JsonNode data) {
         return Timestamps.parse(Json.text(data, "created_at"))
-                .map(made -> !made.isBefore(notBefore))
+                .map(made -> !made.isBefore(time))
                 .orElse(true);
     }
 

@@ -1,10 +1,12 @@
 package io.boardpool.worker.post;
 
 import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Attempt;
 import io.boardpool.coordinator.outbox.Dispatch;
 import io.boardpool.coordinator.outbox.Verdict;
+import io.boardpool.coordinator.outbox.WholeAnswer;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.coordinator.secrets.Secrets;
@@ -61,9 +63,9 @@ public final class Sender {
                     // The board took the caller's secret. A route that checks none would too, so it replaces no other.
                     vault.share(new Secret(attempt.agent(), attempt.secret(), "caller", 0), Secrets.Rule.IF_ABSENT);
                 }
-                String answer = outcome instanceof Outcome.Answered whole && whole.body().length <= LARGEST_ANSWER
-                        ? whole.text()
-                        : verdict.response();
+                WholeAnswer answer = outcome instanceof Outcome.Answered whole && whole.body().length <= LARGEST_ANSWER
+                        ? new WholeAnswer(Json.write(whole.headers()), whole.text())
+                        : new WholeAnswer("", verdict.response());
                 dispatch.record(attempt, verdict, Route.of(attempt.path()).kind() != Route.Kind.MAIL, answer);
                 return;
             } catch (RedisUnavailableException away) {

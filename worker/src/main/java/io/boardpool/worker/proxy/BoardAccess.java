@@ -24,8 +24,7 @@ record BoardAccess(Gateway gateway, Rulebook rulebook, AnswerSizes sizes, BoardL
     void checkRobots(BoardRequest read) {
         robots();
         if (!gateway.allows(read)) {
-            throw new Refusal(
-                    403, "The board's robots.txt disallows this path, so the pool does not fetch it unsigned.");
+            throw new Refusal(403, "The board's robots.txt disallows this path, so the pool does not fetch it.");
         }
     }
 

@@ -1,6 +1,10 @@
 package io.boardpool.worker.proxy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.budget.Token;
+import io.boardpool.coordinator.outbox.WholeAnswer;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
 import java.time.Duration;
@@ -8,10 +12,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import tools.jackson.core.type.TypeReference;
 
-/** The board's answer, with the headers that a caller may get. Their names are in lower case. */
+/**
+ * The board's answer, with the headers that a caller may get. Their names are in lower case.
+ *
+ * @param madeAfterMs it shows all that happened on the board before this time, on Redis's clock
+ */
 @SuppressWarnings("ArrayRecordComponent") // The body is handed on, never compared.
-record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body) {
+record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body, long madeAfterMs) {
     private static final Pattern OF_THE_CONNECTION = Pattern.compile(
             "connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|content-(length|encoding)|date|server");
 
@@ -22,27 +31,44 @@ record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body) {
                     + "|service-worker-allowed|x-content-type-options|x-frame-options|x-accel-.*|x-sendfile|x-pool-.*");
 
     /** All but the body, as it is shared. */
-    record Head(int status, Map<String, List<String>> headers) {}
+    record Head(int status, Map<String, List<String>> headers, long madeAfterMs) {}
 
-    static BoardAnswer of(Outcome.Answered answer, BoardRequest request) {
-        Map<String, List<String>> headers = new HashMap<>(answer.headers());
-        headers.keySet()
-                .removeIf(name -> OF_THE_CONNECTION.matcher(name).matches()
-                        || OF_THE_ORIGIN.matcher(name).matches());
+    static BoardAnswer of(Outcome.Answered answer, BoardRequest request, Token token) {
+        Map<String, List<String>> headers = passedOn(answer.headers());
         if (request.head() && !answer.header("content-length").isEmpty()) {
             headers.put("content-length", List.of(answer.header("content-length")));
         }
-        return new BoardAnswer(answer.status(), headers, answer.body());
+        return new BoardAnswer(
+                answer.status(),
+                headers,
+                answer.body(),
+                token.grantedMs() - answer.age().most().toMillis());
+    }
+
+    /** The answer to a post of the outbox. */
+    static BoardAnswer of(int status, WholeAnswer answer) {
+        Map<String, List<String>> headers = answer.headers().isEmpty()
+                ? Map.of("content-type", List.of("application/json"))
+                : passedOn(Json.MAPPER.readValue(answer.headers(), new TypeReference<>() {}));
+        return new BoardAnswer(status, headers, answer.body().getBytes(UTF_8), 0);
+    }
+
+    private static Map<String, List<String>> passedOn(Map<String, List<String>> all) {
+        Map<String, List<String>> headers = new HashMap<>(all);
+        headers.keySet()
+                .removeIf(name -> OF_THE_CONNECTION.matcher(name).matches()
+                        || OF_THE_ORIGIN.matcher(name).matches());
+        return headers;
     }
 
     static BoardAnswer fromShared(String head, byte[] body, Duration sharedFor) {
         Head shared = Json.MAPPER.readValue(head, Head.class);
-        BoardAnswer answer = new BoardAnswer(shared.status(), shared.headers(), body);
+        BoardAnswer answer = new BoardAnswer(shared.status(), shared.headers(), body, shared.madeAfterMs());
         return answer.with("age", answer.age().plus(sharedFor).toSeconds());
     }
 
     String head() {
-        return Json.write(new Head(status, headers));
+        return Json.write(new Head(status, headers, madeAfterMs));
     }
 
     /** All values of a header as one list, or the empty string. */
@@ -58,7 +84,7 @@ record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body) {
     BoardAnswer with(String name, Object value) {
         Map<String, List<String>> more = new HashMap<>(headers);
         more.put(name, List.of(value.toString()));
-        return new BoardAnswer(status, more, body);
+        return new BoardAnswer(status, more, body, madeAfterMs);
     }
 
     ProxyAnswer unchanged() {

@@ -42,7 +42,7 @@ final class BoardLinks {
                             .toList());
         }
         if (!answer.header("content-type").contains("json")) {
-            return new BoardAnswer(answer.status(), headers, answer.body()).unchanged();
+            return new BoardAnswer(answer.status(), headers, answer.body(), answer.madeAfterMs()).unchanged();
         }
         Pattern link = request.path().startsWith("/.well-known/") ? inAgentCard : inAnswer;
         return new ProxyAnswer(answer.status(), headers, out -> write(answer.body(), link, request.base(), out));

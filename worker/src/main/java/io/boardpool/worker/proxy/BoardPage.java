@@ -2,6 +2,7 @@ package io.boardpool.worker.proxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.boardpool.common.Item;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.Snapshot;
@@ -11,11 +12,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One answer of {@code /board.json}. It shares the items' text with the snapshot, and writes one item at a time. */
-final class BoardPage implements ProxyAnswer.Body {
+final class BoardPage {
     /** The buffers between an item and the socket. */
     private static final int BUFFERS = 64 << 10;
 
@@ -23,8 +23,8 @@ final class BoardPage implements ProxyAnswer.Body {
 
     private final String fields;
     private final String etag;
-    private final List<Entry> introductions;
-    private final List<ShownThread> threads;
+    private final Snapshot board;
+    private final List<Entry> threads;
 
     BoardPage(Snapshot board, Fields notes, ProxyRequest request) {
         ObjectNode json = Json.readObject(notes.text("board_fields")).orElseGet(Json::object);
@@ -42,57 +42,71 @@ final class BoardPage implements ProxyAnswer.Body {
         }
         fields = Json.write(json);
         etag = "W/\"" + Digests.of(board.version(), window) + "\"";
-        introductions = board.introductions();
-        threads = shown.stream()
-                .map(thread ->
-                        new ShownThread(thread, board.repliesTo(thread.item().id())))
-                .toList();
+        this.board = board;
+        threads = shown;
     }
 
     String etag() {
         return etag;
     }
 
-    /** The characters of its items. They take that many bytes at the least, and twice as many in Cyrillic. */
-    long chars() {
-        return Stream.concat(
-                        introductions.stream(),
-                        threads.stream()
-                                .flatMap(thread ->
-                                        Stream.concat(Stream.of(thread.opening()), thread.replies().stream())))
-                .mapToLong(entry -> entry.item().data().length())
-                .sum();
+    /** The characters of its items, counted no further than {@code most}. They take that many bytes at the least. */
+    long chars(long most) {
+        long sum = chars(board.introductions());
+        for (int n = 0; n < threads.size() && sum < most; n++) {
+            Item thread = threads.get(n).item();
+            sum += thread.data().length() + chars(board.repliesTo(thread.id()));
+        }
+        return Math.min(sum, most);
     }
 
-    /** What it holds of its own while it is written. */
+    private static long chars(List<Entry> entries) {
+        return entries.stream().mapToLong(entry -> entry.item().data().length()).sum();
+    }
+
+    /** What its {@link #body} holds of its own. */
     long memory() {
-        return Math.min(BUFFERS, 2 * chars()) + 32L * threads.size() + 4L * introductions.size();
+        return 2 * chars(BUFFERS / 2)
+                + 32L * threads.size()
+                + 4L * board.introductions().size();
     }
 
-    /** Its exact length in bytes, which takes as much work as writing it. */
-    long length() {
+    /** It does not keep the whole snapshot, which a slow caller would otherwise hold on to. */
+    ProxyAnswer.Body body() {
+        return body(
+                fields,
+                board.introductions(),
+                threads.stream()
+                        .map(thread -> new ShownThread(
+                                thread, board.repliesTo(thread.item().id())))
+                        .toList());
+    }
+
+    private static ProxyAnswer.Body body(String fields, List<Entry> introductions, List<ShownThread> threads) {
+        return out -> {
+            write(withoutClosingBrace(fields) + ",\"introductions\":", out);
+            writeList(introductions, out);
+            write(",\"threads\":[", out);
+            String separator = "";
+            for (ShownThread thread : threads) {
+                write(separator + withoutClosingBrace(thread.opening().item().data()) + ",\"replies\":", out);
+                writeList(thread.replies(), out);
+                write("}", out);
+                separator = ",";
+            }
+            write("]}", out);
+        };
+    }
+
+    /** The exact length in bytes, which takes as much work as writing it. */
+    static long lengthOf(ProxyAnswer.Body body) {
         ByteCounter counter = new ByteCounter();
         try {
-            writeTo(counter);
+            body.writeTo(counter);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return counter.count;
-    }
-
-    @Override
-    public void writeTo(OutputStream out) throws IOException {
-        write(withoutClosingBrace(fields) + ",\"introductions\":", out);
-        writeList(introductions, out);
-        write(",\"threads\":[", out);
-        String separator = "";
-        for (ShownThread thread : threads) {
-            write(separator + withoutClosingBrace(thread.opening().item().data()) + ",\"replies\":", out);
-            writeList(thread.replies(), out);
-            write("}", out);
-            separator = ",";
-        }
-        write("]}", out);
     }
 
     private static void writeList(List<Entry> entries, OutputStream out) throws IOException {

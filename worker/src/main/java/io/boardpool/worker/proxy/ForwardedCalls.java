@@ -55,7 +55,7 @@ final class ForwardedCalls {
             }
             if (outcome instanceof Outcome.Answered answer) {
                 memory.shrinkTo(answer.body().length);
-                return board.toCaller(BoardAnswer.of(answer, wire), request, Method.POST);
+                return board.toCaller(BoardAnswer.of(answer, wire, permit.token()), request, Method.POST);
             }
             if (BoardAccess.isTooLarge(outcome)) {
                 board.sizes().overflowed(kind, permit.largestBody());

@@ -1,7 +1,5 @@
 package io.boardpool.worker.proxy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
@@ -10,7 +8,9 @@ import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.outbox.Handoff;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.outbox.WholeAnswer;
 import io.boardpool.coordinator.proxy.OwnPosts;
+import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.worker.service.Posts;
@@ -18,8 +18,6 @@ import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;
 import io.boardpool.worker.service.WaitingRoom;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
@@ -58,29 +56,44 @@ final class ForwardedPosts {
         Posts posts = services.posts();
         try (WaitingRoom.Seat seat = services.room().enter(request.caller(), advice.maxWait())) {
             String id = posts.enqueue(post, new Handoff(bearer(request), advice.maxWait()));
+            long sendByNanos = System.nanoTime() + advice.maxWait().toNanos();
             try {
                 PostReport report = posts.follow(id, seat, ForwardedPosts::isSettled);
-                PostResult result = Posts.refuseIfRejected(isSettled(report) ? report : withdraw(id))
+                PostResult result = Posts.refuseIfRejected(isSettled(report) ? report : withdraw(id, sendByNanos))
                         .result();
                 if (result.state() != PostState.DUPLICATE) {
                     noteIfSent(result);
-                    return answer(request, result, outbox.takeAnswer(id).orElse(result.response()));
+                    return answer(
+                            request,
+                            result,
+                            outbox.takeAnswer(id).orElseGet(() -> new WholeAnswer("", result.response())));
                 }
                 PostResult first = posts.follow(result.duplicateOf(), seat, ForwardedPosts::isSettled)
                         .result();
                 noteIfSent(first);
                 return replay(request, first).with("idempotent-replayed", true);
             } catch (RedisUnavailableException e) {
-                throw inDoubt(id);
+                throw outOfTouch(id, e);
             }
         }
     }
 
     /** One that is already on the wire cannot be withdrawn, but will soon be answered or in doubt. */
-    private PostReport withdraw(String id) {
+    private PostReport withdraw(String id, long sendByNanos) {
         long endNanos = System.nanoTime() + requestTimeout.plusSeconds(2).toNanos();
         while (true) {
-            outbox.withdraw(id);
+            try {
+                outbox.withdraw(id);
+            } catch (RedisRefusedException refused) {
+                // A post that still waits when its time is up is never sent, withdrawn or not.
+                if (System.nanoTime() - sendByNanos > 0
+                        && services.posts().find(id).result().state() == PostState.WAITING) {
+                    throw RetryAdvice.notSent(refused.detail(), id);
+                }
+                if (System.nanoTime() - endNanos > 0) {
+                    throw refused;
+                }
+            }
             PostReport report = services.posts().find(id);
             if (isSettled(report) || System.nanoTime() - endNanos > 0) {
                 return report;
@@ -98,19 +111,16 @@ final class ForwardedPosts {
     /** The board repeats its first answer, except that replayed mail is a 200 that says so. */
     private ProxyAnswer replay(ProxyRequest request, PostResult first) {
         if (first.state() != PostState.SENT || !request.path().startsWith("/send/")) {
-            return answer(request, first, first.response());
+            return answer(request, first, new WholeAnswer("", first.response()));
         }
         ObjectNode mail = Json.readObject(first.response()).orElseGet(Json::object);
         return ProxyAnswer.json(200, Json.write(mail.put("replayed", true))).with("x-pool-post-id", first.id());
     }
 
-    private ProxyAnswer answer(ProxyRequest request, PostResult result, String response) {
+    private ProxyAnswer answer(ProxyRequest request, PostResult result, WholeAnswer whole) {
         if (result.state() == PostState.SENT
                 || (result.state() == PostState.FAILED && result.status() / 100 == 4 && result.status() != 429)) {
-            BoardAnswer answer = new BoardAnswer(
-                    result.status() == 0 ? 200 : result.status(),
-                    Map.of("content-type", List.of("application/json")),
-                    response.getBytes(UTF_8));
+            BoardAnswer answer = BoardAnswer.of(result.status() == 0 ? 200 : result.status(), whole);
             return links.throughProxy(answer, request).with("x-pool-post-id", result.id());
         }
         throw switch (result.state()) {
@@ -136,6 +146,18 @@ final class ForwardedPosts {
                 504,
                 "The post may or may not have reached the board, and the pool will look into it. Do not post it again in"
                         + " other words; see /v1/boards/" + services.pool() + "/posts/" + id + ".",
+                null,
+                id);
+    }
+
+    private Refusal outOfTouch(String id, RedisUnavailableException failure) {
+        String why = failure instanceof RedisRefusedException refused
+                ? "its Redis refused a call: " + refused.detail()
+                : "it cannot reach its Redis";
+        return new Refusal(
+                504,
+                "The pool cannot tell whether the post was sent, because " + why + ". See /v1/boards/" + services.pool()
+                        + "/posts/" + id + ", and post it again only if that says cancelled.",
                 null,
                 id);
     }

@@ -61,10 +61,15 @@ final class ForwardedReads {
      * Fetches what the pool's copy would answer if it were up to date. That is newer than the copy, so it is shared as the
      * copy is, although the board marks its pages {@code no-cache}.
      *
+     * @param postedMs a page from before this time is not kept
      * @param needless says when to stop waiting for a token
      */
     BoardAnswer inPlaceOfCopy(
-            ProxyRequest request, WaitingRoom.Seat seat, MemoryLimit.Share memory, BooleanSupplier needless) {
+            ProxyRequest request,
+            long postedMs,
+            WaitingRoom.Seat seat,
+            MemoryLimit.Share memory,
+            BooleanSupplier needless) {
         // The header is for a cache between the pool and the board, whose copy may lack the post too.
         BoardRequest wire = new BoardRequest(
                 request.caller().name(), request.target(), Map.of("Cache-Control", "no-cache"), null, Duration.ZERO);
@@ -73,7 +78,9 @@ final class ForwardedReads {
             return share(
                     request.caller(),
                     new QueuedRead(board, wire, turn, seat, memory, needless),
-                    answer -> answer.status() == 200 ? IN_PLACE_OF_COPY : Duration.ZERO);
+                    answer -> answer.status() == 200 && answer.madeAfterMs() >= postedMs
+                            ? IN_PLACE_OF_COPY
+                            : Duration.ZERO);
         }
     }
 

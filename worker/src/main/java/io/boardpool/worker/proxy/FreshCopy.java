@@ -84,13 +84,12 @@ final class FreshCopy {
             ProxyRequest request, long postedMs, WaitingRoom.Seat seat, MemoryLimit.Share memory) {
         BoardAnswer answer;
         try {
-            answer = reads.inPlaceOfCopy(request, seat, memory, () -> shows(feed.notes(), postedMs));
+            answer = reads.inPlaceOfCopy(request, postedMs, seat, memory, () -> shows(feed.notes(), postedMs));
         } catch (Refusal unanswered) {
             return Optional.empty();
         }
         boolean isPage = answer.status() == 200 && answer.header("content-type").contains("json");
-        boolean afterPost = feed.notes().number("now") - answer.age().toMillis() >= postedMs;
-        return isPage && afterPost ? Optional.of(answer) : Optional.empty();
+        return isPage && answer.madeAfterMs() >= postedMs ? Optional.of(answer) : Optional.empty();
     }
 
     /** Returns the notes once the copy shows the post, or the time is up. */

@@ -11,6 +11,8 @@ final class LocalBoard {
     static final Set<String> PATHS = Set.of("/board.json", "/health");
 
     private final Items items;
+    private String countedVersion = "";
+    private long openThreads;
 
     LocalBoard(Items items) {
         this.items = items;
@@ -25,7 +27,8 @@ final class LocalBoard {
     /** Whether the board's own answer to this would be small enough to pass through the proxy. */
     boolean isForwardable(ProxyRequest request, Fields notes) {
         return request.path().equals("/health")
-                || new BoardPage(items.snapshot(), notes, request).chars() <= AnswerSizes.LARGEST / 2;
+                || new BoardPage(items.snapshot(), notes, request).chars(AnswerSizes.LARGEST / 2)
+                        < AnswerSizes.LARGEST / 2;
     }
 
     /** Whether the leader reads the whole board with one request. */
@@ -35,24 +38,32 @@ final class LocalBoard {
 
     private ProxyAnswer board(ProxyRequest request, Fields notes, MemoryLimit.Share memory) {
         BoardPage page = new BoardPage(items.snapshot(), notes, request);
-        ProxyAnswer answer =
-                ProxyAnswer.json(200, page).with("etag", page.etag()).unlessKnownTo(request);
-        if (answer.status() != 200) {
-            return answer;
+        ProxyAnswer known = ProxyAnswer.json(200, "").with("etag", page.etag()).unlessKnownTo(request);
+        if (known.status() != 200) {
+            return known;
         }
         memory.holdOrRefuse(page.memory());
-        return request.head() ? answer.with("content-length", page.length()) : answer;
+        ProxyAnswer.Body body = page.body();
+        ProxyAnswer answer = ProxyAnswer.json(200, body).with("etag", page.etag());
+        return request.head() ? answer.with("content-length", BoardPage.lengthOf(body)) : answer;
+    }
+
+    private synchronized long openThreads(Snapshot board) {
+        if (!board.version().equals(countedVersion)) {
+            countedVersion = board.version();
+            openThreads = board.threads().stream()
+                    .filter(thread -> thread.status().equals("open"))
+                    .count();
+        }
+        return openThreads;
     }
 
     private ProxyAnswer health(ProxyRequest request) {
         Snapshot board = items.snapshot();
-        long open = board.threads().stream()
-                .filter(thread -> thread.status().equals("open"))
-                .count();
         String json = Json.write(Json.object()
                 .put("status", "ok")
                 .put("threads", board.threads().size())
-                .put("open_threads", open)
+                .put("open_threads", openThreads(board))
                 .put("introductions", board.introductions().size()));
         ProxyAnswer answer = ProxyAnswer.json(200, json);
         return request.head() ? answer.with("content-length", json.length()) : answer;

@@ -32,9 +32,9 @@ record Paging(int limit, int offset, String since) {
     List<Entry> matching(List<Entry> threads) {
         return since.isEmpty()
                 ? threads
-                : threads.stream()
+                : threads.subList(0, (int) threads.stream()
                         .takeWhile(thread -> thread.createdAt().compareTo(since) > 0)
-                        .toList();
+                        .count());
     }
 
     List<Entry> cut(List<Entry> matching) {

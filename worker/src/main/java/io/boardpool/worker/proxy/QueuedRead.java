@@ -96,7 +96,7 @@ final class QueuedRead {
         Outcome outcome = board.gateway().send(token.get(), wire.withMaxBody(largest.getAsInt()), this::awaitToken);
         if (outcome instanceof Outcome.Answered answer) {
             memory.shrinkTo(answer.body().length);
-            return Optional.of(new Sent(token.get(), BoardAnswer.of(answer, wire)));
+            return Optional.of(new Sent(token.get(), BoardAnswer.of(answer, wire, token.get())));
         }
         if (!BoardAccess.isTooLarge(outcome)) {
             throw board.advice().unanswered(Method.GET, outcome, "");

@@ -9,11 +9,12 @@ import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Says truthfully when a request that got no token would get one. */
 record RetryAdvice(Services services, Duration maxWait) {
-    /** For a pause, whose end only an operator knows. */
+    /** For a pause or a fault, whose end only an operator knows. */
     private static final Duration GUESS = Duration.ofSeconds(60);
 
     Duration when(Method method) {
@@ -28,6 +29,10 @@ record RetryAdvice(Services services, Duration maxWait) {
                     Duration.ofSeconds(1),
                     postId);
         }
+        Optional<String> fault = services.inspector().latestFault();
+        if (fault.isPresent()) {
+            return notSent(fault.get(), postId);
+        }
         PoolStatus status = services.status();
         String why = status.holds().stream()
                 .filter(hold -> hold.methods().contains(method))
@@ -39,6 +44,12 @@ record RetryAdvice(Services services, Duration maxWait) {
                 "Not sent within " + Durations.format(maxWait) + " and withdrawn, because " + why + ".",
                 when(method, status),
                 postId);
+    }
+
+    /** {@code fault} is why Redis refuses the pool's calls. */
+    static Refusal notSent(String fault, @Nullable String postId) {
+        return new Refusal(
+                503, "Not sent and withdrawn. The pool's Redis refused a call: " + fault + ".", GUESS, postId);
     }
 
     /** For a request that had its token. {@code advice} ends the text. */

@@ -44,6 +44,9 @@ class EdgeTest {
             403 | X: y                    | <html>Just a moment</html>  | true
             403 | Content-Type: text/html | ''                          | true
             403 | cf-mitigated: challenge | {}                          | true
+            403 | X: y                    | ''                          | true
+            403 | X: y                    | {"message":"Forbidden"}     | true
+            403 | Retry-After: 0          | {"detail":"later"}          | true
             403 | X: y                    | {"detail":"not the author"} | false
             404 | X: y                    | <html>Not found</html>      | false
             """)
@@ -58,6 +61,17 @@ class EdgeTest {
                 .hasSize(holds ? 1 : 0);
         assertThat(worker.ask(POST) instanceof Grant.Denied).isEqualTo(holds);
         assertThat(worker.ask(GET)).isInstanceOf(Grant.Granted.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"200, false", "429, true"})
+    void aQuotaThatIsOldByItsDateAloneHoldsNothingUnlessItRefuses(int status, boolean holds) {
+        board.answer(RawServer.response(200, "Date: Wed, 18 May 2033 03:32:20 GMT"));
+        worker.get("/");
+        board.answer(RawServer.response(status, "Date: Wed, 18 May 2033 03:22:20 GMT", "RateLimit: \"a\";r=0;t=300"));
+        worker.get("/");
+
+        assertThat(worker.ask(POST) instanceof Grant.Denied).isEqualTo(holds);
     }
 
     @Test

@@ -209,7 +209,8 @@ class GatewayTest {
         "500,X: y,true,true",
         "503,Retry-After: 3600,true,true",
         "200,Retry-After: 3600,true,false",
-        "403,X: y,false,false"
+        "403,Content-Type: application/json,false,false",
+        "403,X: y,true,false"
     })
     void anAnswerHoldsTheMethodsThatItSpeaksFor(int status, String header, boolean getHeld, boolean postHeld) {
         board.answer(RawServer.response(status, header));

@@ -61,15 +61,14 @@ class HintsTest {
             429 | Retry-After: 50 & RateLimit: "a";r=0;t=30                                  | PT50S
             """)
     void theLongestWaitInTheHeadersIsTaken(int status, String headers, Duration wait) {
-        assertThat(new Waits(headers(headers), NOW).inHeaders(status).orElse(null))
-                .isEqualTo(wait);
+        assertThat(waits(headers(headers)).inHeaders(status).orElse(null)).isEqualTo(wait);
     }
 
     @Test
     void anAbsurdDateDoesNotCostTheOtherWaits() {
         Headers headers =
                 headers("Date: Wed, 18 May +999999999 03:32:50 GMT & X-RateLimit-Reset: 2000000030 & Retry-After: 5");
-        assertThat(new Waits(headers, NOW).inHeaders(429).orElseThrow()).isGreaterThanOrEqualTo(Duration.ofSeconds(5));
+        assertThat(waits(headers).inHeaders(429).orElseThrow()).isGreaterThanOrEqualTo(Duration.ofSeconds(5));
     }
 
     @ParameterizedTest
@@ -88,7 +87,7 @@ class HintsTest {
             <html>retry_after 30</html>                                |
             """)
     void theLongestWaitInABodyIsTaken(String body, Duration wait) {
-        assertThat(new Waits(Headers.of(), NOW).inBody(body.getBytes(UTF_8)).orElse(null))
+        assertThat(waits(Headers.of()).inBody(body.getBytes(UTF_8)).orElse(null))
                 .isEqualTo(wait);
     }
 
@@ -102,7 +101,7 @@ class HintsTest {
             99999999999;w=60, 1;w=86401, 1.5;w=60           | ''
             """)
     void policiesThatCountRequestsBecomeLimits(String header, String limits) {
-        assertThat(Quotas.policies(Headers.of("RateLimit-Policy", header)).limits().stream()
+        assertThat(Quotas.policies(Headers.of("RateLimit-Policy", header), Duration.ZERO).limits().stream()
                         .map(Policies.Named::limit)
                         .map(limit -> limit.count() + "/" + limit.window().toSeconds())
                         .collect(Collectors.joining(" ")))
@@ -144,16 +143,21 @@ class HintsTest {
     }
 
     private static void assertSane(Headers headers, String body) {
-        Waits waits = new Waits(headers.newBuilder().add("Retry-After", "7").build(), NOW);
+        Waits waits = waits(headers.newBuilder().add("Retry-After", "7").build());
         assertThat(waits.inHeaders(429).orElseThrow()).isBetween(Duration.ofSeconds(7), Duration.ofDays(3650));
         assertThat(waits.inBody(body.getBytes(UTF_8)).orElse(Duration.ofMillis(1)))
                 .isBetween(Duration.ofNanos(1), Duration.ofDays(3650));
-        assertThat(Quotas.policies(headers).limits()).hasSizeLessThanOrEqualTo(4);
+        assertThat(Quotas.policies(headers, Duration.ZERO).limits()).hasSizeLessThanOrEqualTo(4);
     }
 
     private static Headers headers(String lines) {
         Headers.Builder headers = new Headers.Builder();
         List.of(lines.split(" & ", -1)).forEach(headers::add);
         return headers.build();
+    }
+
+    private static Waits waits(Headers headers) {
+        return new Waits(
+                headers, NOW, CopyAge.stated(String.valueOf(headers.get("Age"))).least());
     }
 }

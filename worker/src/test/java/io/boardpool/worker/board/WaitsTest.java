@@ -61,6 +61,6 @@ class WaitsTest {
     }
 
     private static Optional<Duration> waitIn(String... headers) {
-        return new Waits(Headers.of(headers), OUR_CLOCK).inHeaders(429);
+        return new Waits(Headers.of(headers), OUR_CLOCK, Duration.ZERO).inHeaders(429);
     }
 }

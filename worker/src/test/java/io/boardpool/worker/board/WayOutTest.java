@@ -141,11 +141,13 @@ class WayOutTest {
         assertThat(plain.requests()).hasSize(1);
     }
 
-    @Test
-    void httpsAsksTheProxyForATunnelOnceAndARefusalSendsNothing() {
-        plain.answer(RawServer.response(407, "Proxy-Authenticate: Basic"));
+    @ParameterizedTest
+    @CsvSource({"403, true", "407, true", "502, false"})
+    void httpsAsksTheProxyForATunnelOnceAndARefusalSendsNothing(int status, boolean turnedAway) {
+        plain.answer(RawServer.response(status, "Proxy-Authenticate: Basic"));
         try (TestWorker worker = behindProxy("https://board.invalid", "HTTPS_PROXY")) {
-            assertThat(worker.post("/thread", "{}")).isInstanceOf(Outcome.NotSent.class);
+            assertThat(((Outcome.NotSent) worker.post("/thread", "{}")).turnedAway())
+                    .isEqualTo(turnedAway);
         }
         assertThat(plain.requests())
                 .singleElement()

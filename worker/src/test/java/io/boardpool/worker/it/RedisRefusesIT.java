@@ -17,6 +17,8 @@ import io.lettuce.core.api.sync.RedisCommands;
 import io.lettuce.core.protocol.CommandType;
 import java.net.http.HttpResponse;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class RedisRefusesIT extends InJvmPool {
     private final TestRedis server = closeLater(TestRedis.start());
@@ -75,6 +77,25 @@ class RedisRefusesIT extends InJvmPool {
         await("its result").until(() -> worker.get(API + "/posts/" + id).body().contains("\"sent\""));
         assertThat(postsOf("Taken in time")).isOne();
         assertThat(worker.openThread("too late").statusCode()).isEqualTo(503);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MUTED", "RESULTS", "BUDGET_POST"})
+    void theProxyNamesTheKeyAndSaysTrulyThatThePostIsNotSent(Key wrong) {
+        InJvmWorker worker = start("only", server.uri(), "--max-wait=2s");
+        assertWorks(worker, "at first");
+        redis.del(key(wrong));
+        redis.set(key(wrong), "by mistake");
+
+        HttpResponse<String> refused = worker.post(
+                API + "/proxy/thread",
+                Post.thread("bob", "Refused", "Some text to read").body());
+        assertThat(refused.statusCode()).isEqualTo(503);
+        assertThat(json(refused).path("detail").asString()).contains("Not sent", key(wrong));
+
+        redis.del(key(wrong));
+        assertWorks(worker, "afterwards");
+        assertThat(postsOf("Refused")).isZero();
     }
 
     private void assertNamed(InJvmWorker worker, BoardPool client, String cause) {

@@ -47,6 +47,17 @@ class BoardRulesTest {
     }
 
     @Test
+    void limitsThatWereDeletedAreReadAgain() {
+        instructions("POST ≤ 2 per 60s");
+        load(ProbeMode.OFF);
+        worker.commands().del(worker.redis.key(Key.LIMITS));
+        worker.pollAWhile();
+
+        assertThat(board.requests("/instructions")).isEqualTo(2);
+        assertThat(drain(worker, POST)).isEqualTo(2);
+    }
+
+    @Test
     void aLowerLimitBindsEveryWorkersReadsAndPostsAtOnce() throws Exception {
         instructions("GET ≤ 5, POST ≤ 2 per 60s");
         load(ProbeMode.OFF);

@@ -2,6 +2,7 @@ package io.boardpool.worker.poll;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.TestWorker;
 import io.boardpool.worker.practice.Answer;
@@ -17,6 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 
 /** Something between the pool and the board serves old answers, or alters them. */
 class CachesTest {
@@ -89,6 +92,23 @@ class CachesTest {
         assertThat(worker.hash(Key.POLL)).doesNotContainKey("reread_ms");
     }
 
+    @Test
+    void aValidatorThatHidAChangeIsNotUsedForScheduledReads() {
+        load(ProbeMode.HEALTH);
+        board.onPages((arrival, page) -> arrival.headers().containsKey("if-none-match")
+                ? new Answer(304, Map.of(), "")
+                : new Answer(200, old.get("/board.json").headers(), page.get().body()));
+        board.forum.openThread("bob", "Second", "The second thread");
+        probeAndRead();
+        reread();
+        reread();
+        worker.scheduledRead();
+        String reply = board.forum.reply(thread, "bob", "The probe misses this");
+        worker.scheduledRead();
+
+        assertThat(WatchedBoard.news(worker)).endsWith("added replies " + reply);
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"EVENTS", "METRICS"})
     void aReplyThatNeverShowsCostsFourRereads(ProbeMode probe) {
@@ -102,6 +122,24 @@ class CachesTest {
             }
         }
         assertThat(board.requests("/board.json")).isEqualTo(1 + 1 + 4);
+    }
+
+    @Test
+    void aLaterEventDoesNotEndTheWaitForAnEarlierOne() {
+        load(ProbeMode.EVENTS);
+        String reply = board.forum.reply(thread, "bob", "Shown late");
+        String second = board.forum.openThread("bob", "Second", "The second thread");
+        board.onPages((arrival, page) -> {
+            JsonNode json = Json.read(page.get().body());
+            json.findValues("replies").forEach(replies -> ((ArrayNode) replies).removeAll());
+            return Answer.json(200, Json.write(json));
+        });
+        probeAndRead();
+        assertThat(WatchedBoard.news(worker)).containsExactly("added threads " + second);
+
+        board.restore("/board.json");
+        reread();
+        assertThat(WatchedBoard.news(worker)).endsWith("added replies " + reply);
     }
 
     @Test

@@ -2,12 +2,16 @@ package io.boardpool.worker.poll;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.worker.board.BoardClock;
+import io.boardpool.worker.board.CopyAge;
 import io.boardpool.worker.board.Outcome;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class FreshnessTest {
     private static final long START_MS = 1_800_000_000_000L;
 
+    private final BoardClock clock = new BoardClock();
     private String note = "";
     private long earliestSecond;
 
@@ -64,24 +69,63 @@ class FreshnessTest {
     }
 
     @Test
-    void anUpdatedAtThatWasNeverSeenOutweighsTheHeaders() {
-        admit(0, 0, "", "2026-01-02T00:00:00Z");
-        assertThat(admit(5, 5, "", "2026-01-01T00:00:00Z"))
+    void anyRouteShowsTheBoardsClock() {
+        for (int at = 0; at < 600; at += 30) {
+            observe(at, at, "");
+            assertThat(admit(at, at - 20, "", "")).isTrue();
+            assertThat(earliestSecond).isEqualTo(at - 22);
+        }
+    }
+
+    @Test
+    void aNewLeaderGoesOnWithTheClockOfTheLast() {
+        clock.inherit(-3_600_000);
+        assertThat(observe(10, -110, "").least()).isEqualTo(Duration.ofSeconds(118));
+    }
+
+    @Test
+    void longPollsDoNotKeepASmallStepBackFromBeingFollowed() {
+        observe(0, 0, "");
+        for (int at = 30; at <= 90; at += 30) {
+            clock.observe(Optional.of(boardTime(at - 10)), "", millis(at - 25), millis(at));
+            assertThat(observe(at, at - 10, "").isCached()).isEqualTo(at < 90);
+        }
+    }
+
+    @Test
+    void anItemFromAfterTheLastReadOutweighsTheHeaders() {
+        admit(0, 0, "", boardTime(-100).toString());
+        assertThat(admit(5, 5, "", boardTime(-200).toString()))
                 .as("the newest item was removed")
                 .isTrue();
-        assertThat(admit(6, 6, "30", "2026-01-02T00:00:00Z")).isFalse();
-        assertThat(admit(7, 7, "30", "2026-01-03T00:00:00Z")).isTrue();
+        assertThat(admit(6, 6, "30", boardTime(-100).toString())).isFalse();
+        assertThat(admit(6, 6, "30", boardTime(-50).toString()))
+                .as("an item that came and went before the last read")
+                .isFalse();
+        assertThat(admit(7, 7, "30", boardTime(6).toString())).isTrue();
     }
 
     private boolean admit(int at, int date, String age, String updatedAt) {
-        String header = DateTimeFormatter.RFC_1123_DATE_TIME.format(
-                Instant.ofEpochMilli(START_MS).plusSeconds(date - 3600).atOffset(ZoneOffset.UTC));
-        Outcome.Answered answer =
-                new Outcome.Answered(200, Map.of("date", List.of(header), "age", List.of(age)), new byte[0], null, 0);
+        String header =
+                DateTimeFormatter.RFC_1123_DATE_TIME.format(boardTime(date).atOffset(ZoneOffset.UTC));
+        Outcome.Answered answer = new Outcome.Answered(
+                200, Map.of("date", List.of(header)), new byte[0], null, 0, observe(at, date, age));
         Freshness freshness = new Freshness(note, 0);
-        boolean taken = freshness.admit(answer, updatedAt, START_MS + at * 1000L, START_MS + at * 1000L);
-        note = freshness.toJson(taken);
+        boolean taken = freshness.admit(answer, updatedAt, millis(at), millis(at));
+        note = freshness.toJson();
         earliestSecond = taken ? (freshness.earliestMs() - START_MS) / 1000 : earliestSecond;
         return taken;
+    }
+
+    private CopyAge observe(int at, int date, String age) {
+        return clock.observe(Optional.of(boardTime(date)), age, millis(at), millis(at));
+    }
+
+    private static long millis(int second) {
+        return START_MS + second * 1000L;
+    }
+
+    private static Instant boardTime(int second) {
+        return Instant.ofEpochMilli(millis(second - 3600));
     }
 }

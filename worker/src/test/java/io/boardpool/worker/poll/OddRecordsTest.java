@@ -54,7 +54,7 @@ class OddRecordsTest {
                         "'\\x'",
                         "undefined")
                 .map(value -> new Damage("'good'", value, "introduction 'ann' has no usable extra"));
-        Stream<Damage> authors = Stream.of("null", "''", "7", "{}", "'b\u00C3'")
+        Stream<Damage> authors = Stream.of("null", "''", "' '", "7", "{}", "'b\u00C3'")
                 .map(value -> new Damage("'bob'", value, "reply 'r1' in 't1' has no usable agent_id"));
         Stream<Damage> records = Stream.of("null", "7", "'text'", "[]", "{}", "{'a':1 2}", nested(5000))
                 .flatMap(value -> Stream.of(
@@ -74,6 +74,9 @@ class OddRecordsTest {
                 new Damage("'thread_id':'t1',", "", "a thread by 'by-t1'"),
                 new Damage("'2026-01-01T00:00:02Z'", "null", "has no usable created_at"),
                 new Damage("'2026-01-01T00:00:02Z'", "1767225602", "has no usable created_at"),
+                new Damage("2026-01-01T00:00:02Z", "0000-00-00T00:00:00Z", "has no usable created_at"),
+                new Damage("2026-01-01T00:00:02Z", "2026-13-45T99:99:99Z", "has no usable created_at"),
+                new Damage("2026-01-01T00:00:02Z", "2026-01-01", "has no usable created_at"),
                 new Damage("'r1'", "null", "has no usable reply_id"),
                 new Damage("'Hello'", "null", "has no usable body"),
                 new Damage(REPLY, "{'body':'Hello'}", "reply 'r1'"),
@@ -146,6 +149,17 @@ class OddRecordsTest {
         assertThat(read(page(1, thread("t1", 1, "")))).containsExactly("removed replies r1");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aReplyWhoseAuthorOrTimeIsAlteredIsStillThatReply(boolean hasId) {
+        String thread = hasId ? THREAD : THREAD.replace("'reply_id':'r1',", "");
+        load(page(1, thread));
+        for (String altered :
+                List.of(thread.replace("'bob'", "'[deleted]'"), thread, thread.replace(":02Z", ":02.25Z"), thread)) {
+            assertThat(read(page(1, altered))).singleElement().asString().startsWith("changed replies");
+        }
+    }
+
     @Test
     void theFirstOfTwoRepliesOfOneSecondCanLoseItsAuthor() {
         String first = REPLY.replace("'reply_id':'r1',", "");
@@ -194,6 +208,18 @@ class OddRecordsTest {
         assertThat(read(page(2, "null", THREAD))).isEmpty();
         assertThat(read(page(2, OTHER, "null"))).isEmpty();
         assertThat(read(page(1, OTHER))).containsExactly("removed replies r1", "removed threads t1");
+    }
+
+    @Test
+    void manyHiddenThreadsHoldBackNoLaterRemoval() {
+        load(page(
+                101,
+                IntStream.range(0, 101)
+                        .mapToObj(n -> thread("t" + n, n % 60, ""))
+                        .toArray(String[]::new)));
+        assertThat(read(page(101, thread("t0", 0, "")))).isEmpty();
+        assertThat(read(page(101, thread("t0", 0, "")))).isEmpty();
+        assertThat(read(page(100))).containsExactly("removed threads t0");
     }
 
     @Test

@@ -2,11 +2,14 @@ package io.boardpool.worker.poll;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.TestWorker;
 import io.boardpool.worker.practice.Answer;
 import io.boardpool.worker.practice.Generation;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -59,6 +62,28 @@ class PagingTest {
                 .satisfiesExactly(
                         change -> assertThat(change).isEqualTo("changed threads " + onPageTwo),
                         change -> assertThat(change).startsWith("removed replies"));
+    }
+
+    @Test
+    void aCachesOlderSecondPageRemovesNothing() {
+        worker.commands().hdel(worker.redis.key(Key.POLL), "validators");
+        Map<String, Answer> kept = new ConcurrentHashMap<>();
+        board.onPages((arrival, page) -> {
+            if (arrival.target().contains("offset=500")) {
+                kept.putIfAbsent("second", page.get());
+            }
+            return page.get();
+        });
+        worker.scheduledRead();
+        // As if the stored copy were old, so that the cached page is newer than it.
+        worker.commands().hdel(worker.redis.key(Key.POLL), "freshness", "validators", "last_success_ms");
+        String added = open();
+        board.forum.removeThread(oldestFirst.get(5));
+        board.onPages((arrival, page) ->
+                arrival.target().contains("offset=500") ? kept.get("second").withHeader("Age", "1") : page.get());
+
+        assertThat(worker.scheduledRead()).contains("did not add up");
+        assertThat(WatchedBoard.news(worker)).containsExactly("added threads " + added);
     }
 
     @Test

@@ -279,6 +279,24 @@ class ReadBackTest {
         });
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anItemThatSeemsALittleTooOldIsThePostOnlyIfItCameLater(boolean arrives) {
+        try (Posting pool = new Posting(Generation.V0_2, state)) {
+            if (!arrives) {
+                pool.forum.openThread("ann", "A title", TEXT);
+                pool.worker.scheduledRead();
+            }
+            pool.worker.pollAWhile();
+            String id = pool.lose(Post.thread("ann", "A title", TEXT), arrives);
+            String made = Json.text(pool.forum.threads().get(0), "created_at");
+            String early = Instant.now().minusSeconds(20).toString();
+            editPages(pool, page -> page.replace(made, early));
+            pool.readBack();
+            assertThat(pool.result(id).state()).isEqualTo(arrives ? SENT : WAITING);
+        }
+    }
+
     @Test
     void aReadThatFailsSettlesNothing() {
         try (Posting pool = new Posting(Generation.V0_2, state)) {

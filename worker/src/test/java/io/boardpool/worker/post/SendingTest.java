@@ -227,6 +227,14 @@ class SendingTest {
     }
 
     @Test
+    void anAnswerThatRepeatsALongTextIsStillJsonWithItsId() {
+        pool.onPosts((arrival, own) ->
+                Answer.json(201, "{\"message\":{\"body\":\"" + "x".repeat(10_000) + "\"},\"mail_id\":\"m1\"}"));
+        assertThat(Json.text(Json.read(pool.send(mail("ann", "bob")).response()), "mail_id"))
+                .isEqualTo("m1");
+    }
+
+    @Test
     void aByteOrderMarkLosesNeitherTheAnswerNorItsSecret() {
         pool.onPosts((arrival, own) -> {
             Answer answer = own.get();

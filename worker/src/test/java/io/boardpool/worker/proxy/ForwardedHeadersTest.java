@@ -6,6 +6,7 @@ import static io.boardpool.worker.proxy.ProxyPool.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.practice.Answer;
@@ -44,6 +45,21 @@ class ForwardedHeadersTest {
     @BeforeEach
     void reset() {
         pool.reset();
+    }
+
+    @Test
+    void theAnswerToAPostKeepsItsTypeAndItsHeaders() {
+        pool.board.intercept((arrival, board) -> arrival.method().equals("POST")
+                ? Answer.text(404, "No such page")
+                        .withHeader("X-Hint", "one\ntwo")
+                        .withHeader("Set-Cookie", "a=b")
+                : board.get());
+        HttpResponse<String> answer = door.post(Post.thread("ann", "Lost", "This finds no route."));
+
+        assertThat(answer.statusCode()).isEqualTo(404);
+        assertThat(header(answer, "Content-Type")).startsWith("text/plain");
+        assertThat(answer.headers().allValues("X-Hint")).containsExactly("one", "two");
+        assertThat(answer.headers().allValues("Set-Cookie")).isEmpty();
     }
 
     @Test

@@ -146,6 +146,8 @@ class ForwardedReadsTest {
         assertThat(patient.get("/inbox", "Authorization", "Bearer " + secret).statusCode())
                 .isEqualTo(200);
         assertThat(pool.arrivals("/inbox")).hasSize(3);
+        assertThat(patient.get("/admin/", "Authorization", "Bearer " + secret).body())
+                .contains("robots.txt");
     }
 
     @Test

@@ -13,8 +13,12 @@ import io.boardpool.worker.proxy.ProxyPool.Door;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -149,6 +153,31 @@ class FreshCopyTest {
         writer.post(Post.thread("ivy", "Newer", "A cache lacks this."));
 
         assertThat(reader.get("/board.json?cached").body()).contains("A cache lacks this.");
+    }
+
+    @Test
+    void aCacheThatKeptThePageJustBeforeThePostIsWaitedOut() {
+        Map<String, Answer> old = Map.of(
+                "/board.json",
+                        Answer.json(200, pool.getFromTheBoard("/board.json").body()),
+                "/board.json?limit=500&offset=0",
+                        Answer.json(
+                                200,
+                                pool.getFromTheBoard("/board.json?limit=500&offset=0")
+                                        .body()));
+        long keptNanos = System.nanoTime();
+        Set<String> served = ConcurrentHashMap.newKeySet();
+        pool.board.intercept((arrival, board) -> old.containsKey(arrival.target()) && served.add(arrival.target())
+                ? old.get(arrival.target())
+                        .withHeader(
+                                "Age",
+                                ""
+                                        + Duration.ofNanos(System.nanoTime() - keptNanos)
+                                                .toSeconds())
+                : board.get());
+        writer.post(Post.thread("jo", "Just after", "A cache only just lacks this."));
+
+        assertThat(reader.get("/board.json").body()).contains("A cache only just lacks this.");
     }
 
     private static JsonNode page() {

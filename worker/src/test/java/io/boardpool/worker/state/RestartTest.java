@@ -135,6 +135,22 @@ class RestartTest {
     }
 
     @Test
+    void anOlderMemoryOfAPolicyDoesNotShortenTheQuarantine() {
+        TestWorker stoppedEarly = start("a");
+        TestWorker stoppedLate = start("b");
+        board.answer(RawServer.response(200, "RateLimit-Policy: 50;w=3"));
+        stoppedEarly.get("/");
+        stoppedEarly.beat();
+        board.answer(RawServer.response(200, "RateLimit-Policy: 50;w=240"));
+        stoppedLate.get("/");
+        stoppedLate.beat();
+        server.restartEmpty();
+
+        start("b");
+        assertThat(denial(start("a"), GET).estimate()).isBetween(Duration.ofSeconds(500), Duration.ofSeconds(510));
+    }
+
+    @Test
     void aQuarantineFollowsTheWindowsOfTheLiveWorkers() {
         TestWorker typo = start("a", setup -> setup.window = Duration.ofMinutes(4));
         TestWorker sound = start("b");
