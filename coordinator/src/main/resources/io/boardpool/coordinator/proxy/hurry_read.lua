@@ -8,5 +8,6 @@
 local poll = redis.call('HMGET', K.poll, 'force_read', 'earliest_read_ms', 'reread_ms')
 if (poll[1] or poll[3]) and (tonumber(poll[2]) or 0) > now + A.delay then
   set_poll_field('earliest_read_ms', string.format('%d', now + A.delay))
+  set_poll_field('earliest_listen_ms', poll[2])
 end
 return reply('noted')

@@ -61,6 +61,8 @@ enum Note {
     RETRY_READ_MS,
     /** The end of the gap after the last read began. */
     EARLIEST_READ_MS,
+    /** The end of a gap that a proxy has cut short for a read. The next long poll still waits for it. */
+    EARLIEST_LISTEN_MS,
     /** When the pool last sent a post that shows on the board, set by any worker. */
     POSTED_MS,
     /** How many reads in a row did not get what they were made for, and when the next is due. */

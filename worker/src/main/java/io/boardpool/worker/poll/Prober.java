@@ -82,7 +82,8 @@ final class Prober {
         boolean idle =
                 wouldListen(state) && (listening != null || state.schedule().isTriggered());
         boolean pointless = choice.current(state) == ProbeMode.OFF || Note.BLOCKED.isIn(state);
-        return pointless || idle ? Long.MAX_VALUE : Note.NEXT_PROBE_MS.number(state);
+        long listenMs = wouldListen(state) ? Note.EARLIEST_LISTEN_MS.number(state) : 0;
+        return pointless || idle ? Long.MAX_VALUE : Math.max(listenMs, Note.NEXT_PROBE_MS.number(state));
     }
 
     /** True until the probe has a first value, or has failed. A read before that would have to be repeated. */

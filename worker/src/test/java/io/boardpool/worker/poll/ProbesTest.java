@@ -3,6 +3,8 @@ package io.boardpool.worker.poll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.proxy.OwnPosts;
+import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.TestWorker;
 import io.boardpool.worker.practice.Answer;
 import io.boardpool.worker.practice.Generation;
@@ -209,6 +211,25 @@ class ProbesTest {
         board.restore(ROUTES);
         hurryUntil(() -> listensAt(1) && worker.note("events_seek").isEmpty());
         assertThat(board.requests("/metrics")).isZero();
+    }
+
+    @Test
+    void aReadThatIsHurriedForAPostBringsNoEarlierLongPoll() {
+        listen(setup -> {});
+        String anHourOn = Long.toString(Instant.now().plusSeconds(3600).toEpochMilli());
+        worker.commands().hset(worker.redis.key(Key.POLL), "earliest_read_ms", anHourOn);
+        long polls = board.requests("/events");
+        board.forum.reply(thread, "bob", "Our own");
+        worker.pollUntil(() -> worker.note("events_head").equals("2"));
+        OwnPosts own = new OwnPosts(worker.redis);
+        own.answeredDirectly();
+        own.hurryRead(Duration.ZERO);
+        worker.pollUntil(() -> !WatchedBoard.news(worker).isEmpty());
+        worker.pollAWhile();
+        assertThat(board.requests("/events")).isEqualTo(polls);
+
+        worker.fallDue("earliest_listen_ms");
+        worker.pollUntil(() -> listensAt(2));
     }
 
     @Test
