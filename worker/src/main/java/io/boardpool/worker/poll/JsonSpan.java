@@ -25,6 +25,9 @@ final class JsonSpan {
     private final int from;
     private final int to;
 
+    /** 0 until it is first asked for. */
+    private long fingerprint;
+
     private JsonSpan(byte[] body, int from, int to) {
         this.body = body;
         this.from = from;
@@ -47,7 +50,10 @@ final class JsonSpan {
     }
 
     long fingerprint() {
-        return Fingerprint.bytes(body, from, to);
+        if (fingerprint == 0) {
+            fingerprint = Fingerprint.bytes(body, from, to);
+        }
+        return fingerprint;
     }
 
     /** Empty unless this is one whole object. */
