@@ -12,6 +12,8 @@
 
   <modules>
     <module>common</module>
+    <module>local</module>
+    <module>testkit</module>
     <module>coordinator</module>
     <module>worker</module>
   </modules>
@@ -21,6 +23,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Where tests get their Redis: auto, local or docker. -->
     <redis>auto</redis>
+    <forks>1.5C</forks>
     <flavour/>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
@@ -64,6 +67,41 @@
         <groupId>io.boardpool</groupId>
         <artifactId>boardpool-coordinator</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.boardpool</groupId>
+        <artifactId>boardpool-local</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.boardpool</groupId>
+        <artifactId>boardpool-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.boardpool</groupId>
+        <artifactId>boardpool-worker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.awaitility</groupId>
+        <artifactId>awaitility</artifactId>
+        <version>4.4.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.dynatrace.hash4j</groupId>
+        <artifactId>hash4j</artifactId>
+        <version>0.31.0</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.22.0</version>
       </dependency>
       <dependency>
         <groupId>org.redisson</groupId>
@@ -163,13 +201,11 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <version>4.4.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -217,6 +253,8 @@
           <configuration>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <!-- Most tests wait for a server most of the time, so more JVMs than cores still pay. -->
+            <forkCount>${forks}</forkCount>
             <systemPropertyVariables>
               <redis>${redis}</redis>
             </systemPropertyVariables>
@@ -225,24 +263,6 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.6</version>
-        </plugin>
-        <plugin>
-          <!-- Test helpers are shared as source, so that a build that skips tests needs no test jar. -->
-          <groupId>org.codehaus.mojo</groupId>
-          <artifactId>build-helper-maven-plugin</artifactId>
-          <version>3.6.2</version>
-          <executions>
-            <execution>
-              <goals>
-                <goal>add-test-source</goal>
-              </goals>
-              <configuration>
-                <sources>
-                  <source>${project.basedir}/../coordinator/src/testkit/java</source>
-                </sources>
-              </configuration>
-            </execution>
-          </executions>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>

@@ -22,8 +22,10 @@
       <artifactId>lettuce-core</artifactId>
     </dependency>
     <dependency>
+      <!-- Only workers elect a leader, so a project that uses the client does not get it. -->
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.github.resilience4j</groupId>
@@ -38,8 +40,8 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.testcontainers</groupId>
-      <artifactId>testcontainers</artifactId>
+      <groupId>io.boardpool</groupId>
+      <artifactId>boardpool-testkit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -48,13 +50,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>build-helper-maven-plugin</artifactId>
-      </plugin>
-    </plugins>
-  </build>
 </project>

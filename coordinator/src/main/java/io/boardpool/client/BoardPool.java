@@ -6,13 +6,13 @@ import io.boardpool.common.Position;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.Feed;
-import io.boardpool.coordinator.feed.Replica;
-import io.boardpool.coordinator.feed.Snapshot;
+import io.boardpool.coordinator.feed.ItemReplica;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.status.Inspector;
 import java.time.Duration;
@@ -29,19 +29,19 @@ import java.util.regex.Pattern;
 public final class BoardPool implements AutoCloseable {
     private static final Pattern STREAM_ID = Pattern.compile("[0-9]{1,18}-[0-9]{1,18}");
 
-    private final Redis redis;
-    private final Pace pace;
-    private final Access access;
+    private final BoardRedis redis;
+    private final FollowerTiming pace;
+    private final RedisAccess access;
     private final Followers followers;
-    private final Replica replica;
+    private final ItemReplica replica;
     private final Outbox outbox;
 
-    private BoardPool(Redis redis, Pace pace) {
+    private BoardPool(BoardRedis redis, FollowerTiming pace) {
         this.redis = redis;
         this.pace = pace;
-        this.access = new Access(redis);
+        this.access = new RedisAccess(redis);
         this.followers = new Followers(access::close);
-        this.replica = new Replica(new Feed(redis));
+        this.replica = new ItemReplica(new Feed(redis));
         this.outbox = new Outbox(redis);
     }
 
@@ -58,12 +58,12 @@ public final class BoardPool implements AutoCloseable {
      * @throws IllegalArgumentException if either is malformed
      */
     public static BoardPool connect(String redisUri, String name) {
-        return connect(redisUri, name, Pace.STANDARD);
+        return connect(redisUri, name, FollowerTiming.STANDARD);
     }
 
-    static BoardPool connect(String redisUri, String name, Pace pace) {
+    static BoardPool connect(String redisUri, String name, FollowerTiming pace) {
         RedisAddress address = checked("redisUri", () -> RedisAddress.parse(redisUri));
-        BoardPool pool = new BoardPool(new Redis(address, checked("name", () -> Key.checkPoolName(name))), pace);
+        BoardPool pool = new BoardPool(BoardRedis.connect(address, checked("name", () -> Key.checkName(name))), pace);
         try {
             try {
                 pool.access.checkFormat();
@@ -87,7 +87,8 @@ public final class BoardPool implements AutoCloseable {
      */
     public Optional<Listing> list(Duration timeout) throws InterruptedException {
         return access.poll(timeout, replica::current, Optional::isPresent)
-                .map(board -> new Listing(board.all().map(Snapshot.Entry::item).toList(), board.position()));
+                .map(board ->
+                        new Listing(board.all().map(BoardSnapshot.Entry::item).toList(), board.position()));
     }
 
     /**
@@ -103,7 +104,7 @@ public final class BoardPool implements AutoCloseable {
      * @throws IllegalArgumentException if either is malformed
      */
     public void follow(String group, Position from, Listener listener) throws InterruptedException {
-        String name = checked("group", () -> Key.checkPoolName(group));
+        String name = checked("group", () -> Key.checkName(group));
         if (!STREAM_ID.matcher(from.streamId()).matches()) {
             throw new IllegalArgumentException(
                     "from has no valid stream id. Use the position of a listing or a change.");

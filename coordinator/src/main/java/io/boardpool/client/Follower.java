@@ -3,9 +3,9 @@ package io.boardpool.client;
 import io.boardpool.common.Position;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.feed.GroupMember;
-import io.boardpool.coordinator.feed.Work;
-import io.boardpool.coordinator.redis.Link;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.feed.GroupTask;
+import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.redis.RedisConnection;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -16,17 +16,23 @@ import org.slf4j.LoggerFactory;
 final class Follower {
     private static final Logger LOG = LoggerFactory.getLogger(BoardPool.class);
 
-    private final Redis redis;
+    private final BoardRedis redis;
     private final String group;
     private final GroupMember member;
     private final Listener listener;
-    private final Pace pace;
+    private final FollowerTiming pace;
     private final Followers followers;
 
     /** Kept until Redis has it, so that an outage does not make the listener repeat its work. */
     private @Nullable Runnable report;
 
-    Follower(Redis redis, String group, Position from, Listener listener, Pace pace, Followers followers) {
+    Follower(
+            BoardRedis redis,
+            String group,
+            Position from,
+            Listener listener,
+            FollowerTiming pace,
+            Followers followers) {
         this.redis = redis;
         this.group = group;
         this.member = new GroupMember(redis, group, from, pace.lease());
@@ -36,9 +42,9 @@ final class Follower {
     }
 
     void run() throws InterruptedException {
-        Lease lease = Lease.keep(member, pace.heartbeat());
+        LeaseRenewer lease = LeaseRenewer.keep(member, pace.heartbeat());
         try (lease;
-                Link link = redis.openLink()) {
+                RedisConnection link = redis.connections().open()) {
             boolean away = false;
             while (!followers.isStopping()) {
                 if (Thread.interrupted()) {
@@ -59,26 +65,26 @@ final class Follower {
         }
     }
 
-    private void workOnce(Link link) throws InterruptedException {
-        Work work = member.take();
-        if (work instanceof Work.Event event) {
+    private void workOnce(RedisConnection link) throws InterruptedException {
+        GroupTask work = member.take();
+        if (work instanceof GroupTask.Event event) {
             if (event.setAside()) {
                 tellSetAside(event);
             } else {
                 tellChange(event);
             }
-        } else if (work instanceof Work.Missed missed) {
+        } else if (work instanceof GroupTask.Missed missed) {
             tellGap(Gap.valueOf(missed.kind().toUpperCase(Locale.ROOT)));
-        } else if (work instanceof Work.OtherFormat other) {
-            throw Access.otherFormat(redis, other.format());
-        } else if (work instanceof Work.Idle) {
+        } else if (work instanceof GroupTask.OtherFormat other) {
+            throw RedisAccess.otherFormat(redis, other.format());
+        } else if (work instanceof GroupTask.Idle) {
             member.awaitEntry(link, pace.pause());
         } else {
             followers.pause(pace.pause());
         }
     }
 
-    private void tellChange(Work.Event event) throws InterruptedException {
+    private void tellChange(GroupTask.Event event) throws InterruptedException {
         try {
             listener.onChange(event.change());
         } catch (InterruptedException | PoolUnavailableException notTheChangesFault) {
@@ -94,7 +100,7 @@ final class Follower {
         report(() -> member.done(event));
     }
 
-    private void tellSetAside(Work.Event event) {
+    private void tellSetAside(GroupTask.Event event) {
         LOG.error("Group {} gave up on change {}, and set it aside.", group, event.entry());
         try {
             listener.onSetAside(event.change());

@@ -20,7 +20,7 @@ final class Followers {
 
     synchronized void enter() {
         if (stopping) {
-            throw Access.closedClient();
+            throw RedisAccess.closedClient();
         }
         threads.add(Thread.currentThread());
     }

@@ -8,8 +8,8 @@ import io.boardpool.common.Position;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
-import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.feed.TestLeader;
 import io.boardpool.coordinator.outbox.Inbox;
@@ -41,7 +41,7 @@ class BoardPoolTest {
     private final TestPool pool = new TestPool(SERVER);
 
     private final TestLeader leader = new TestLeader(pool);
-    private final String name = leader.node().redis.pool();
+    private final String name = leader.node().redis.name();
 
     @AutoClose
     private final BoardPool client = BoardPool.connect(SERVER.uri(), name);
@@ -62,7 +62,7 @@ class BoardPoolTest {
     @Test
     void aPostIsAwaitedUntilItsResultOrTheTimeout() throws Exception {
         String id = client.post(POST);
-        assertThat(pool.entries(Key.INBOX)).containsExactly(Forms.fields(POST));
+        assertThat(pool.entries(Key.INBOX)).containsExactly(JsonCodec.fields(POST));
         assertThat(client.awaitResult(id, Duration.ofMillis(20)).map(PostResult::state))
                 .contains(PostState.WAITING);
 

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class FollowTest {
-    private static final Pace QUICK = new Pace(Duration.ofMillis(1500), Duration.ofMillis(10));
+    private static final FollowerTiming QUICK = new FollowerTiming(Duration.ofMillis(1500), Duration.ofMillis(10));
 
     @AutoClose
     private static final TestRedis SERVER = TestRedis.start();
@@ -34,7 +34,7 @@ class FollowTest {
 
     @AutoClose
     private final BoardPool client =
-            BoardPool.connect(SERVER.uri(), leader.node().redis.pool(), QUICK);
+            BoardPool.connect(SERVER.uri(), leader.node().redis.name(), QUICK);
 
     @Test
     void listThenFollowLosesNothingAndReplaysNothing() throws Exception {

@@ -5,23 +5,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
-import io.boardpool.coordinator.budget.Allowance;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.budget.RequestRecord;
-import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.election.Election;
+import io.boardpool.coordinator.election.LeaderLocks;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.FeedWriter;
-import io.boardpool.coordinator.membership.Member;
+import io.boardpool.coordinator.membership.Checkpoint;
 import io.boardpool.coordinator.membership.Membership;
-import io.boardpool.coordinator.membership.Memory;
+import io.boardpool.coordinator.membership.WorkerIdentity;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.coordinator.redis.RedisConnections;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.testkit.TestClock;
 import io.boardpool.testkit.TestRedis;
 import io.lettuce.core.Range;
 import io.lettuce.core.StreamMessage;
@@ -42,13 +45,14 @@ public final class TestPool implements AutoCloseable {
     /** Long enough that nothing runs out unless a test means it to. */
     public static final Duration LONG = Duration.ofMinutes(10);
 
-    public static final Allowance ALLOWANCE = new Allowance(4, 2, LONG, LONG);
+    public static final RateLimitConfig RATE_LIMITS = new RateLimitConfig(4, 2, LONG, LONG);
     public static final BackoffPolicy POLICY = new BackoffPolicy(LONG, LONG.multipliedBy(5), 8);
 
     private static final TestRedis SHARED = TestRedis.start();
 
     private final TestRedis server;
     private final String name = "pool-" + UUID.randomUUID();
+    public final TestClock clock;
     private final List<Node> nodes = new ArrayList<>();
 
     public TestPool() {
@@ -57,6 +61,7 @@ public final class TestPool implements AutoCloseable {
 
     public TestPool(TestRedis server) {
         this.server = server;
+        this.clock = new TestClock(server, name);
     }
 
     /** Polls on the caller's thread, which is the one that owns the lock. */
@@ -70,22 +75,25 @@ public final class TestPool implements AutoCloseable {
 
     /** A worker that has joined. */
     public Node worker(String id) {
-        return worker(id, ALLOWANCE);
+        return worker(id, RATE_LIMITS);
     }
 
-    public Node worker(String id, Allowance allowance) {
-        Node node = newcomer(new Member(id, "1.0", BOARD, LONG, false), allowance);
-        node.join(Memory.NONE);
+    public Node worker(String id, RateLimitConfig rateLimits) {
+        Node node = newcomer(new WorkerIdentity(id, "1.0", BOARD, LONG, false), rateLimits);
+        node.join(Checkpoint.NONE);
         return node;
     }
 
     /** A worker that has not joined yet. */
     public Node newcomer(String id) {
-        return newcomer(new Member(id, "1.0", BOARD, LONG, false), ALLOWANCE);
+        return newcomer(new WorkerIdentity(id, "1.0", BOARD, LONG, false), RATE_LIMITS);
     }
 
-    public Node newcomer(Member member, Allowance allowance) {
-        Node node = new Node(new Redis(RedisAddress.parse(server.uri()), name), member, allowance);
+    public Node newcomer(WorkerIdentity member, RateLimitConfig rateLimits) {
+        Node node = new Node(
+                new BoardRedis(new RedisConnections(RedisAddress.parse(server.uri()), clock), name),
+                member,
+                rateLimits);
         nodes.add(node);
         return node;
     }
@@ -118,8 +126,7 @@ public final class TestPool implements AutoCloseable {
 
     /** Redis's clock. */
     public long nowMs() {
-        List<String> time = commands().time();
-        return Long.parseLong(time.get(0)) * 1000 + Long.parseLong(time.get(1)) / 1000;
+        return clock.nowMs();
     }
 
     /** What FLUSHALL does to this pool, the lock's counter included. */
@@ -131,27 +138,30 @@ public final class TestPool implements AutoCloseable {
     public void close() {
         for (Node node : nodes) {
             node.election.close();
-            node.redis.close();
+            node.locks.close();
+            node.redis.connections().close();
         }
     }
 
     /** One worker's objects, on a connection of their own. */
     public static final class Node {
-        public final Redis redis;
+        public final BoardRedis redis;
         public final Budget budget;
         public final Backoff backoff;
         public final Membership membership;
+        public final LeaderLocks locks;
         public final Election election;
         public final Feed feed;
         public final FeedWriter writer;
         public final Inspector inspector;
 
-        private Node(Redis redis, Member member, Allowance allowance) {
+        private Node(BoardRedis redis, WorkerIdentity member, RateLimitConfig rateLimits) {
             this.redis = redis;
-            budget = new Budget(redis, allowance, member.id());
+            budget = new Budget(redis, rateLimits, member.id());
             backoff = new Backoff(redis, POLICY);
-            membership = new Membership(redis, member, allowance);
-            election = new Election(redis, member.id(), member.lease());
+            membership = new Membership(redis, member, rateLimits);
+            locks = new LeaderLocks(redis.connections());
+            election = new Election(redis, locks, member.id(), member.lease());
             feed = new Feed(redis);
             writer = new FeedWriter(redis, LONG);
             inspector = new Inspector(redis);
@@ -161,7 +171,7 @@ public final class TestPool implements AutoCloseable {
                     .until(() -> redis.call(commands -> commands.ping()).equals("PONG"));
         }
 
-        public String join(Memory memory) {
+        public String join(Checkpoint memory) {
             redis.useEpoch(membership.join(memory));
             return redis.epoch();
         }
@@ -174,10 +184,10 @@ public final class TestPool implements AutoCloseable {
             return election.term().orElseThrow();
         }
 
-        public Token token(Method method) {
+        public Permit permit(Method method) {
             Grant grant = budget.tryAcquire(method);
             assertThat(grant).isInstanceOf(Grant.Granted.class);
-            return ((Grant.Granted) grant).token();
+            return ((Grant.Granted) grant).permit();
         }
 
         public Grant.Denied denial(Method method) {
@@ -187,8 +197,8 @@ public final class TestPool implements AutoCloseable {
         }
 
         /** Reports a request; status 0 is one that got no response. */
-        public void finish(Token token, int status) {
-            budget.finish(token, new RequestRecord("test", "/path", status, 12, "", status != 0, status == 200));
+        public void finish(Permit permit, int status) {
+            budget.finish(permit, new RequestRecord("test", "/path", status, 12, "", status != 0, status == 200));
         }
     }
 }

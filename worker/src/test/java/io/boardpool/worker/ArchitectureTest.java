@@ -7,8 +7,8 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import io.boardpool.coordinator.redis.Link;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.redis.RedisConnection;
 import io.boardpool.worker.board.Gateway;
 import java.util.List;
 import java.util.Set;
@@ -21,7 +21,7 @@ class ArchitectureTest {
     private static final String COORDINATOR = "io.boardpool.coordinator..";
     private static final String WORKER = "io.boardpool.worker..";
     private static final String BOARD = "io.boardpool.worker.board..";
-    private static final String PRACTICE = "io.boardpool.worker.practice..";
+    private static final String PRACTICE = "io.boardpool.local.practice..";
 
     private static final String REDIS_CLIENT = "(io\\.lettuce|org\\.redisson)\\..*";
     private static final String HTTP_CLIENT =
@@ -30,7 +30,7 @@ class ArchitectureTest {
             "(io\\.javalin|org\\.eclipse\\.jetty|jakarta\\.servlet|com\\.sun\\.net\\.httpserver)\\..*";
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
-            .withImportOption(location -> !location.contains("/test-classes"))
+            .withImportOption(location -> !location.contains("/test-classes") && !location.contains("testkit"))
             .importPackages("io.boardpool");
 
     @Test
@@ -79,14 +79,15 @@ class ArchitectureTest {
 
     @Test
     void theWorkerKnowsNothingOfRedisCommands() {
-        assertKnowsNothingOf(WORKER, REDIS_CLIENT, "io\\.boardpool\\.coordinator\\.redis\\.(Script|Args|Reply)");
+        assertKnowsNothingOf(
+                WORKER, REDIS_CLIENT, "io\\.boardpool\\.coordinator\\.redis\\.(Script|ScriptArgs|ScriptReply)");
         noClasses()
                 .that()
                 .resideInAPackage(WORKER)
                 .should()
-                .callMethod(Redis.class, "call", Function.class)
+                .callMethod(BoardRedis.class, "call", Function.class)
                 .orShould()
-                .callMethod(Link.class, "call", Function.class)
+                .callMethod(BoardRedis.class, "call", RedisConnection.class, Function.class)
                 .check(CLASSES);
     }
 
@@ -105,7 +106,7 @@ class ArchitectureTest {
     void onlyTheGatewayBuildsAnHttpClient() {
         noClasses()
                 .that()
-                .doNotHaveFullyQualifiedName(Gateway.class.getPackageName() + ".HttpClients")
+                .doNotHaveFullyQualifiedName(Gateway.class.getPackageName() + ".BoardHttpClient")
                 .should()
                 .callConstructor(OkHttpClient.class)
                 .orShould()
@@ -118,7 +119,7 @@ class ArchitectureTest {
 
     @Test
     void thePracticeBoardSharesNoCodeWithWhatItChecks() {
-        assertKnowsNothingOf(PRACTICE, "io\\.boardpool\\.(?!worker\\.practice\\.).*");
+        assertKnowsNothingOf(PRACTICE, "io\\.boardpool\\.(?!local\\.practice\\.).*");
         noClasses()
                 .that()
                 .resideOutsideOfPackages(PRACTICE, "..cli..", "..demo..")

@@ -7,38 +7,43 @@ import io.boardpool.common.Change;
 import io.boardpool.common.Item;
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Method;
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
-import io.boardpool.coordinator.backoff.Setback;
-import io.boardpool.coordinator.budget.Allowance;
+import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
-import io.boardpool.coordinator.budget.Rulebook;
-import io.boardpool.coordinator.budget.Token;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.budget.PublishedRulesStore;
+import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.election.Election;
+import io.boardpool.coordinator.election.LeaderLocks;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.FeedWriter;
-import io.boardpool.coordinator.membership.Member;
 import io.boardpool.coordinator.membership.Membership;
-import io.boardpool.coordinator.outbox.Dispatch;
-import io.boardpool.coordinator.outbox.Doubts;
+import io.boardpool.coordinator.membership.WorkerIdentity;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.outbox.Outbox;
+import io.boardpool.coordinator.outbox.PostClaims;
+import io.boardpool.coordinator.outbox.PostsInDoubt;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.coordinator.status.Inspector;
-import io.boardpool.coordinator.status.Summary;
+import io.boardpool.coordinator.status.StatusSummary;
 import io.boardpool.testkit.TestRedis;
+import io.boardpool.worker.board.BoardHttpClient;
 import io.boardpool.worker.board.BoardRequest;
-import io.boardpool.worker.board.BoardSettings;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.board.Gateway;
+import io.boardpool.worker.board.GatewaySettings;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.board.Proxies;
-import io.boardpool.worker.loop.Pace;
+import io.boardpool.worker.loop.RepeatingTask;
+import io.boardpool.worker.loop.Scheduler;
+import io.boardpool.worker.loop.TaskGroup;
 import io.boardpool.worker.poll.LeaderRequests;
 import io.boardpool.worker.poll.PollSettings;
 import io.boardpool.worker.poll.Poller;
@@ -47,9 +52,10 @@ import io.boardpool.worker.poll.Publisher;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.PostCheck;
 import io.boardpool.worker.post.ReadBack;
-import io.boardpool.worker.state.Presence;
+import io.boardpool.worker.rendezvous.Rendezvous;
+import io.boardpool.worker.state.SecretMirror;
+import io.boardpool.worker.state.SessionKeeper;
 import io.boardpool.worker.state.StateDirectory;
-import io.boardpool.worker.state.Vault;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -92,43 +98,53 @@ public final class TestWorker implements AutoCloseable {
         public BackoffPolicy backoff = new BackoffPolicy(LONG, LONG.multipliedBy(100), 3);
     }
 
-    public final Redis redis;
-    public final Presence presence;
+    public final BoardRedis redis;
+    public final SessionKeeper session;
     public final Gateway gateway;
     public final Poller poller;
 
     /** All that the gateway reported, in order. */
-    public final List<Setback> setbacks = new CopyOnWriteArrayList<>();
+    public final List<BackoffSignal> signals = new CopyOnWriteArrayList<>();
 
     private final TestRedis server;
     public final Budget budget;
     private final Election election;
-    private final LeaderRequests requests;
+    private final LeaderLocks locks;
+    public final Scheduler scheduler = new Scheduler(Ticker.SYSTEM);
+    public final TaskGroup group = scheduler.newGroup();
 
     private TestWorker(String board, Path stateDirectory, Setup setup) {
         server = setup.server;
-        redis = new Redis(RedisAddress.parse(server.uri()), setup.pool);
-        Member member = new Member("worker-" + UUID.randomUUID(), "test", board, LONG, false, setup.durable);
-        Allowance allowance = new Allowance(setup.limit, setup.limit, setup.window, setup.requestTimeout);
-        budget = new Budget(redis, allowance, member.id());
-        election = new Election(redis, member.id(), member.lease());
+        redis = BoardRedis.connect(RedisAddress.parse(server.uri()), setup.pool);
+        WorkerIdentity member =
+                new WorkerIdentity("worker-" + UUID.randomUUID(), "test", board, LONG, false, setup.durable);
+        RateLimitConfig rateLimits = new RateLimitConfig(setup.limit, setup.limit, setup.window, setup.requestTimeout);
+        budget = new Budget(redis, rateLimits, member.id());
+        locks = new LeaderLocks(redis.connections());
+        election = new Election(redis, locks, member.id(), member.lease());
         StateDirectory directory = new StateDirectory(stateDirectory, setup.pool, board);
-        Vault vault = new Vault(new Secrets(redis), directory, List.of());
-        presence = new Presence(
-                redis, new Membership(redis, member, allowance), new Backoff(redis, setup.backoff), directory, vault);
+        SecretMirror secretMirror = new SecretMirror(new Secrets(redis), directory, List.of());
+        session = new SessionKeeper(
+                redis,
+                new Membership(redis, member, rateLimits),
+                new Backoff(redis, setup.backoff),
+                directory,
+                secretMirror);
         BoardUrl url = BoardUrl.parse(board);
         gateway = new Gateway(
-                new BoardSettings(url, USER_AGENT, setup.maxBodyBytes, Proxies.of(setup.environment, url), setup.trust),
+                new BoardHttpClient(Proxies.of(setup.environment, url), setup.trust),
+                new GatewaySettings(url, USER_AGENT, setup.maxBodyBytes),
                 budget,
-                setback -> {
-                    setbacks.add(setback);
-                    presence.record(setback);
+                signal -> {
+                    signals.add(signal);
+                    session.record(signal);
                 },
-                presence::beforeSending);
-        Pace pace = new Pace();
+                session::beforeSending);
+        RepeatingTask pace = scheduler.newTask("poll");
         FeedWriter writer = new FeedWriter(redis, LONG);
-        requests = new LeaderRequests(budget, gateway, pace);
+        LeaderRequests requests = new LeaderRequests(budget, gateway, pace, group, Ticker.SYSTEM);
         poller = new Poller(
+                Rendezvous.PROFILE.reads(),
                 new PollSettings(
                         setup.probe,
                         setup.probeInterval,
@@ -140,8 +156,12 @@ public final class TestWorker implements AutoCloseable {
                 requests,
                 writer,
                 new Publisher(new Feed(redis), writer, pace),
-                new Rulebook(redis),
-                new ReadBack(new Doubts(redis, setup.backoff.maxAttempts()), new Feed(redis), pace)::settleSome);
+                new PublishedRulesStore(redis),
+                new ReadBack(
+                        Rendezvous.PROFILE.writes(),
+                        new PostsInDoubt(redis, setup.backoff.maxAttempts()),
+                        new Feed(redis),
+                        pace)::settleSome);
     }
 
     /** A worker that has joined a new pool. */
@@ -174,7 +194,7 @@ public final class TestWorker implements AutoCloseable {
     /** Beats until it works, as the heartbeat does. */
     public void beat() {
         eventually().ignoreException(RedisUnavailableException.class).until(() -> {
-            presence.beat();
+            session.beat();
             return true;
         });
     }
@@ -191,25 +211,27 @@ public final class TestWorker implements AutoCloseable {
         return budget.tryAcquire(method);
     }
 
-    public Token token(Method method) {
-        return ((Grant.Granted) ask(method)).token();
+    public Permit permit(Method method) {
+        return ((Grant.Granted) ask(method)).permit();
     }
 
-    /** Sends a GET as an agent would, and buys a token for each redirect. */
+    /** Sends a GET as an agent would, and buys a permit for each redirect. */
     public Outcome get(String target) {
-        return get(token(GET), target);
+        return get(permit(GET), target);
     }
 
-    public Outcome get(Token token, String target) {
+    public Outcome get(Permit permit, String target) {
         return gateway.send(
-                token, new BoardRequest("test", target, Map.of(), null, Duration.ZERO), () -> Optional.of(token(GET)));
+                permit,
+                new BoardRequest("test", target, Map.of(), null, Duration.ZERO),
+                () -> Optional.of(permit(GET)));
     }
 
     public Outcome post(String target, String json) {
         return gateway.send(
-                token(POST),
+                permit(POST),
                 new BoardRequest("test", target, Map.of(), json, Duration.ZERO),
-                () -> Optional.of(token(POST)));
+                () -> Optional.of(permit(POST)));
     }
 
     public void pollUntil(BooleanSupplier done) {
@@ -274,7 +296,7 @@ public final class TestWorker implements AutoCloseable {
 
     /** The status, as people see it. */
     public Map<String, String> summary() {
-        return Summary.of(new Inspector(redis).status().orElseThrow());
+        return StatusSummary.of(new Inspector(redis).status().orElseThrow());
     }
 
     /** Ends the hold on GETs, as an operator would. */
@@ -282,26 +304,32 @@ public final class TestWorker implements AutoCloseable {
         commands().del(redis.key(Key.BACKOFF_GET));
     }
 
-    /** Submits a post and asks for its token, as the dispatcher would. */
-    public Dispatch.Claim claim(Post post) throws MalformedPostException {
-        new Inbox(redis).admit(new Outbox(redis).submit(post), PostCheck.check(post), new Inbox.Bounds(100, 100));
-        return new Dispatch(redis, budget, new BackoffPolicy(LONG, LONG, 3), "test").tryClaim(false);
+    /** Submits a post and asks for its permit, as the dispatcher would. */
+    public PostClaims.Claim claim(Post post) throws MalformedPostException {
+        new Inbox(redis)
+                .admit(
+                        new Outbox(redis).submit(post),
+                        PostCheck.check(Rendezvous.PROFILE.writes(), post),
+                        new Inbox.Bounds(100, 100));
+        return new PostClaims(redis, budget, new BackoffPolicy(LONG, LONG, 3), "test").tryClaim(false);
     }
 
-    public long tokensInUse() {
+    public long permitsInUse() {
         return commands().zcard(redis.key(Key.BUDGET_GET)) + commands().zcard(redis.key(Key.BUDGET_POST));
     }
 
     /** What FLUSHALL does to this pool. */
     public void loseData() {
-        commands().keys("*" + redis.pool() + "*").forEach(commands()::del);
+        commands().keys("*" + redis.name() + "*").forEach(commands()::del);
     }
 
     @Override
     public void close() {
         gateway.stopLongPolls();
-        requests.drain(Duration.ofSeconds(10));
+        group.drain(Ticker.SYSTEM.after(Duration.ofSeconds(10)));
         election.close();
+        locks.close();
+        scheduler.close();
         redis.close();
     }
 }

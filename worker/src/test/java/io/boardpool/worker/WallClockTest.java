@@ -7,7 +7,7 @@ import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import org.junit.jupiter.api.Test;
 
-/** A skewed clock cannot mint a token if nothing that decides reads it. */
+/** A skewed clock cannot mint a permit if nothing that decides reads it. */
 class WallClockTest {
     private static final String WALL_CLOCK = "java\\.lang\\.System\\.currentTimeMillis\\(.*"
             + "|java\\.time\\.[\\w.]+\\.(now|dateNow|system|systemUTC|systemDefaultZone|tick\\w*)\\(.*"
@@ -16,7 +16,8 @@ class WallClockTest {
     @Test
     void noDecisionReadsTheWorkersWallClock() {
         var readers = new ClassFileImporter()
-                        .withImportOption(location -> !location.contains("/test-classes"))
+                        .withImportOption(
+                                location -> !location.contains("/test-classes") && !location.contains("testkit"))
                         .importPackages("io.boardpool")
                         .that(describe(
                                 "the pool's", type -> !type.getPackageName().endsWith(".practice")))

@@ -72,6 +72,6 @@ class JsonTest {
     @Test
     void anItemSurvivesItsJsonForm() {
         Item item = new Item(ItemKind.REPLY, "r1", "t1", "ann", "bob", "{\"body\":\"hi\",\"new\":[1.0]}");
-        assertThat(Forms.item(Json.read(Json.write(Forms.json(item))))).isEqualTo(item);
+        assertThat(JsonCodec.item(Json.read(Json.write(JsonCodec.json(item))))).isEqualTo(item);
     }
 }

@@ -1,10 +1,10 @@
 package io.boardpool.coordinator.backoff;
 
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.budget.Policies;
-import io.boardpool.coordinator.redis.Args;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.budget.QuotaPolicies;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,47 +14,49 @@ public final class Backoff {
     private static final Script RECORD = Script.load("backoff/record");
     private static final Script RESTORE = Script.load("backoff/restore");
 
-    private final Redis redis;
+    private final BoardRedis redis;
     private final BackoffPolicy policy;
 
-    public Backoff(Redis redis, BackoffPolicy policy) {
+    public Backoff(BoardRedis redis, BackoffPolicy policy) {
         this.redis = redis;
         this.policy = policy;
     }
 
-    public void record(Setback setback) {
-        Duration boardWait = setback.boardWait();
+    public void record(BackoffSignal signal) {
+        Duration boardWait = signal.boardWait();
         redis.run(
                 RECORD,
-                new Args()
-                        .with("method", setback.token().method())
-                        .with("both", setback.kind() == Setback.Kind.BROKEN)
+                new ScriptArgs()
+                        .with("method", signal.permit().method())
+                        .with("both", signal.kind() == BackoffSignal.Kind.BROKEN)
                         .with(
                                 "policies",
-                                setback.kind() == Setback.Kind.EXHAUSTED ? Policies.encode(setback.policies()) : null)
-                        .with("failed", setback.isFailure())
-                        .with("granted", setback.token().grantedMs())
+                                signal.kind() == BackoffSignal.Kind.EXHAUSTED
+                                        ? QuotaPolicies.encode(signal.policies())
+                                        : null)
+                        .with("failed", signal.isFailure())
+                        .with("granted", signal.permit().grantedMs())
                         .with("wait", boardWait == null ? null : BackoffPolicy.jittered(boardWait))
-                        .with("reason", setback.reason())
+                        .with("reason", signal.reason())
                         .add(policy.ladder().toArray()));
     }
 
     /** The holds that a setback calls for, worked out without Redis, to be restored later. */
-    public List<Hold> estimate(Setback setback) {
-        Duration boardWait = setback.boardWait();
+    public List<Hold> estimate(BackoffSignal signal) {
+        Duration boardWait = signal.boardWait();
         Duration wait = boardWait == null ? policy.after(1) : BackoffPolicy.jittered(boardWait);
-        long untilMs = setback.token().redisNowMs() + wait.toMillis();
-        int attempts = setback.isFailure() ? 1 : 0;
+        long untilMs = signal.permit().redisNowMs() + wait.toMillis();
+        int attempts = signal.isFailure() ? 1 : 0;
         return Stream.of(Method.values())
-                .filter(method -> setback.kind() == Setback.Kind.BROKEN
-                        || setback.kind() == Setback.Kind.EXHAUSTED
-                        || method == setback.token().method())
-                .map(method -> new Hold(method, attempts, untilMs, setback.reason()))
+                .filter(method -> signal.kind() == BackoffSignal.Kind.BROKEN
+                        || signal.kind() == BackoffSignal.Kind.EXHAUSTED
+                        || method == signal.permit().method())
+                .map(method -> new Hold(method, attempts, untilMs, signal.reason()))
                 .toList();
     }
 
     public void restore(List<Hold> holds) {
-        Args args = new Args();
+        ScriptArgs args = new ScriptArgs();
         holds.forEach(hold -> hold.addTo(args));
         redis.run(RESTORE, args);
     }

@@ -1,8 +1,8 @@
 package io.boardpool.coordinator.backoff;
 
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.redis.Args;
 import io.boardpool.coordinator.redis.Fields;
+import io.boardpool.coordinator.redis.ScriptArgs;
 
 /** No request of this method before {@code untilMs}, on Redis's clock. */
 public record Hold(Method method, long attempts, long untilMs, String reason) {
@@ -13,7 +13,7 @@ public record Hold(Method method, long attempts, long untilMs, String reason) {
     }
 
     /** Appends this hold in the order that the scripts read. */
-    public void addTo(Args args) {
+    public void addTo(ScriptArgs args) {
         args.add(method, attempts, untilMs, reason);
     }
 }

@@ -1,6 +1,6 @@
 /**
- * A "slow down" that one worker hears binds them all: the budget grants no token during a hold. It binds
- * from the moment Redis records it; a request that already has its token still goes out.
+ * A "slow down" that one worker hears binds them all: the budget grants no permit during a hold. It binds
+ * from the moment Redis records it; a request that already has its permit still goes out.
  */
 @NullMarked
 package io.boardpool.coordinator.backoff;

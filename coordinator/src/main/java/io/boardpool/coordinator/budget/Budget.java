@@ -3,92 +3,97 @@ package io.boardpool.coordinator.budget;
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.election.Term;
-import io.boardpool.coordinator.redis.Args;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The GET and POST buckets that all workers share. */
 public final class Budget {
-    /** The GET tokens that agents' reads leave to the poller. */
+    /** The GET permits that agents' reads leave to the poller. */
     public static final int POLLER_RESERVE = 2;
 
     private static final Script ACQUIRE = Script.load("budget/acquire");
     private static final Script ADOPT = Script.load("budget/adopt");
     private static final Script FINISH = Script.load("budget/finish");
 
-    private final Redis redis;
-    private final Allowance allowance;
+    private final BoardRedis redis;
+    private final RateLimitConfig rateLimits;
     private final String worker;
 
-    public Budget(Redis redis, Allowance allowance, String worker) {
+    public Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker) {
         this.redis = redis;
-        this.allowance = allowance;
+        this.rateLimits = rateLimits;
         this.worker = worker;
     }
 
-    public Allowance allowance() {
-        return allowance;
+    public RateLimitConfig rateLimits() {
+        return rateLimits;
     }
 
-    /** Asks for a token, without waiting and without leaving any to others. */
+    /** Asks for a permit, without waiting and without leaving any to others. */
     public Grant tryAcquire(Method method) {
-        TokenRequest request = request(method, Duration.ZERO);
+        PermitRequest request = request(method, Duration.ZERO);
         return request.answeredBy(redis.run(ACQUIRE, request.toArgs().with("method", method)));
     }
 
     /** Joins the queue of agents that want to read. */
-    public Turn queue(String caller) {
-        return new Turn(redis, this, caller);
+    public ReadTicket queue(String caller) {
+        return new ReadTicket(redis, this, caller);
     }
 
-    /** Asks for a GET token that the poller can spare, without waiting. */
+    /** Asks for a GET permit that the poller can spare, without waiting. */
     public Grant tryAcquireSpare(Duration longPoll) {
-        TokenRequest request = request(Method.GET, longPoll);
+        PermitRequest request = request(Method.GET, longPoll);
         return request.answeredBy(
                 redis.run(ACQUIRE, request.toArgs().with("method", Method.GET).with("reserve", POLLER_RESERVE)));
     }
 
     /**
-     * Asks for a GET token as the leader, without waiting.
+     * Asks for a GET permit as the leader, without waiting.
      *
      * @param longPoll how long the board may sit on the request, on top of the request timeout
      * @throws DeposedException if the term is over
      */
     public Grant tryAcquire(Term term, Duration longPoll) {
-        TokenRequest request = request(Method.GET, longPoll);
+        PermitRequest request = request(Method.GET, longPoll);
         return request.answeredBy(term.run(redis, ACQUIRE, request.toArgs().with("method", Method.GET)));
     }
 
     /** Adds the limits that a response's headers declared to those in force, for a day or until others come. */
-    public void adopt(Method method, Policies policies) {
+    public void adopt(Method method, QuotaPolicies policies) {
         if (!policies.names().isEmpty()) {
             redis.run(
                     ADOPT,
-                    new Args()
+                    new ScriptArgs()
                             .with("method", method.word())
-                            .with("names", Policies.encode(policies.names()))
+                            .with("names", QuotaPolicies.encode(policies.names()))
                             .with("policies", policies.limits().isEmpty() ? null : policies.encodeLimits())
                             .with("age", policies.age()));
         }
     }
 
-    /** Prepares an asking, for a script that grants a token along with other work. */
-    public TokenRequest request(Method method, Duration longPoll) {
+    /** Prepares an asking, for a script that grants a permit along with other work. */
+    public PermitRequest request(Method method, Duration longPoll) {
         String id = worker + ":" + Long.toHexString(ThreadLocalRandom.current().nextLong());
-        return new TokenRequest(
-                id, method, allowance, allowance.requestTimeout().plus(longPoll), System.nanoTime());
+        return new PermitRequest(
+                id,
+                method,
+                rateLimits,
+                rateLimits.requestTimeout().plus(longPoll),
+                redis.ticker(),
+                redis.ticker().nanos());
     }
 
-    /** Reports a request. A token that is never reported comes back two windows after its deadline. */
-    public void finish(Token token, RequestRecord request) {
+    /** Reports a request. A permit that is never reported comes back two windows after its deadline. */
+    public void finish(Permit permit, RequestRecord request) {
         redis.run(
                 FINISH,
-                new Args()
-                        .with("token", token.id())
-                        .with("method", token.method())
-                        .with("granted", token.grantedMs())
+                new ScriptArgs()
+                        .with("permit", permit.id())
+                        .with("method", permit.method())
+                        .with("granted", permit.grantedMs())
                         .with("ended", request.ended())
                         .with("succeeded", request.succeeded())
                         .with("worker", worker)

@@ -5,9 +5,9 @@ import java.time.Duration;
 
 /** The budget's answer. */
 public sealed interface Grant {
-    record Granted(Token token) implements Grant {}
+    record Granted(Permit permit) implements Grant {}
 
-    /** No token now; {@code estimate} is the least time until there may be one. */
+    /** No permit now; {@code estimate} is the least time until there may be one. */
     record Denied(Reason reason, Duration estimate) implements Grant {
 
         /** When to ask again. An operator can end a hold at any time, so at least once a second. */

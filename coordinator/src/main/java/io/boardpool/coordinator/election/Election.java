@@ -1,10 +1,10 @@
 package io.boardpool.coordinator.election;
 
 import io.boardpool.common.internal.Durations;
-import io.boardpool.coordinator.redis.Args;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
@@ -23,15 +23,15 @@ public final class Election implements AutoCloseable {
 
     private record Held(Term term, long confirmedAtNanos) {}
 
-    private final Redis redis;
-    private final LeaderLock lock;
+    private final BoardRedis redis;
+    private final LeaderLocks locks;
     private final String worker;
     private final Duration lease;
     private volatile @Nullable Held held;
 
-    public Election(Redis redis, String worker, Duration lease) {
+    public Election(BoardRedis redis, LeaderLocks locks, String worker, Duration lease) {
         this.redis = redis;
-        this.lock = new LeaderLock(redis, lease);
+        this.locks = locks;
         this.worker = worker;
         this.lease = lease;
     }
@@ -39,7 +39,7 @@ public final class Election implements AutoCloseable {
     /** This worker's term, unless its last confirmation is older than most of the lease. */
     public Optional<Term> term() {
         Held current = held;
-        return current != null && System.nanoTime() - current.confirmedAtNanos() < lease.toNanos() / 5 * 4
+        return current != null && redis.ticker().nanos() - current.confirmedAtNanos() < lease.toNanos() / 5 * 4
                 ? Optional.of(current.term())
                 : Optional.empty();
     }
@@ -57,15 +57,16 @@ public final class Election implements AutoCloseable {
             return nextTry();
         }
         Held current = held;
-        Optional<Term> term = current == null ? lock.tryAcquire() : Optional.of(current.term());
+        Optional<Term> term = current == null ? locks.tryAcquire(redis, lease) : Optional.of(current.term());
         if (term.isEmpty()) {
             return nextTry();
         }
         // Read before the call: the lease is already running down while the reply travels back.
-        long askedAtNanos = System.nanoTime();
+        long askedAtNanos = redis.ticker().nanos();
         try {
-            term.get().run(redis, CONFIRM, new Args().with("worker", worker).with("lease", lease));
-        } catch (DeposedException e) {
+            term.get()
+                    .run(redis, CONFIRM, new ScriptArgs().with("worker", worker).with("lease", lease));
+        } catch (NotLeaderException e) {
             retire(term.get());
             return SIT_OUT;
         }
@@ -90,7 +91,10 @@ public final class Election implements AutoCloseable {
         }
         redis.run(
                 RETIRE,
-                new Args().with("worker", worker).with("fence", term.fence()).with("owner", term.owner()));
+                new ScriptArgs()
+                        .with("worker", worker)
+                        .with("fence", term.fence())
+                        .with("owner", term.owner()));
     }
 
     /** A timer and not Redisson's pub/sub, whose wake-ups get lost. */
@@ -101,7 +105,7 @@ public final class Election implements AutoCloseable {
     /** Hands the lock over, if this worker holds it and Redis can be reached. */
     @Override
     public void close() {
-        try (lock) {
+        try {
             resign();
         } catch (RedisUnavailableException e) {
             LOG.warn("Could not hand the lock over; it frees itself within {}.", Durations.format(lease));

@@ -1,9 +1,9 @@
 package io.boardpool.coordinator.election;
 
-import io.boardpool.coordinator.redis.Args;
-import io.boardpool.coordinator.redis.Redis;
-import io.boardpool.coordinator.redis.Reply;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
+import io.boardpool.coordinator.redis.ScriptReply;
 
 /**
  * One unbroken time of leadership.
@@ -16,13 +16,13 @@ public record Term(String epoch, String owner, long fence) {
     /**
      * Runs a leader-only script.
      *
-     * @throws DeposedException if this term is over
+     * @throws NotLeaderException if this term is over
      */
-    public Reply run(Redis redis, Script script, Args args) {
-        Reply reply = redis.run(
+    public ScriptReply run(BoardRedis redis, Script script, ScriptArgs args) {
+        ScriptReply reply = redis.run(
                 script, args.with("term_epoch", epoch).with("owner", owner).with("fence", fence));
-        if (reply.is("deposed")) {
-            throw new DeposedException();
+        if (reply.is("not_leader")) {
+            throw new NotLeaderException();
         }
         return reply;
     }

@@ -4,14 +4,14 @@ import io.boardpool.common.Change;
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.Position;
-import io.boardpool.common.internal.Forms;
-import io.boardpool.coordinator.redis.Args;
+import io.boardpool.common.internal.JsonCodec;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Link;
-import io.boardpool.coordinator.redis.Redis;
-import io.boardpool.coordinator.redis.Reply;
+import io.boardpool.coordinator.redis.RedisConnection;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
+import io.boardpool.coordinator.redis.ScriptReply;
 import io.lettuce.core.KeyValue;
 import io.lettuce.core.StreamMessage;
 import io.lettuce.core.XReadArgs;
@@ -35,13 +35,13 @@ public final class Feed {
     /** HMGET cannot stop at a size. This many of the board's longest items are about a megabyte. */
     private static final int STEP_FIELDS = 50;
 
-    private final Redis redis;
+    private final BoardRedis redis;
 
-    public Feed(Redis redis) {
+    public Feed(BoardRedis redis) {
         this.redis = redis;
     }
 
-    public Head head() {
+    public FeedHead head() {
         return head(new Fields(redis.call(commands -> commands.hgetall(redis.key(Key.FEED)))));
     }
 
@@ -53,9 +53,9 @@ public final class Feed {
         String pattern = prefix.replaceAll("[\\\\*?\\[\\]]", "\\\\$0") + "*";
         String cursor = "0";
         do {
-            Reply step = redis.run(
+            ScriptReply step = redis.run(
                     SCAN,
-                    new Args()
+                    new ScriptArgs()
                             .with("cursor", cursor)
                             .with("match", pattern)
                             .with("count", STEP_ITEMS)
@@ -93,9 +93,9 @@ public final class Feed {
 
     /** As {@link #after(Position)}. The event that brings the step to that many bytes is its last. */
     public Optional<List<Change>> after(Position position, int bytes) {
-        Reply reply = redis.run(
+        ScriptReply reply = redis.run(
                 AFTER,
-                new Args()
+                new ScriptArgs()
                         .with("from_epoch", position.epoch())
                         .with("seq", position.seq())
                         .with("id", position.streamId())
@@ -110,18 +110,18 @@ public final class Feed {
 
     /** Where to go on when the event after a position is gone: before the next one that this epoch still has. */
     public Position pastGap(Position position) {
-        return seek(new Args()
+        return seek(new ScriptArgs()
                 .with("from_epoch", position.seq() > 0 ? position.epoch() : "")
                 .with("id", position.streamId()));
     }
 
     /** Where the stream stood that long ago, on Redis's clock, as far as this epoch still has the events since. */
     public Position positionAgo(Duration ago) {
-        return seek(new Args().with("ago", ago));
+        return seek(new ScriptArgs().with("ago", ago));
     }
 
-    private Position seek(Args where) {
-        Reply reply = redis.run(SEEK, where);
+    private Position seek(ScriptArgs where) {
+        ScriptReply reply = redis.run(SEEK, where);
         Fields found = reply.fields();
         return reply.is("none")
                 ? head(found).position()
@@ -138,25 +138,27 @@ public final class Feed {
 
     /** The leader's notes, the {@code poll} hash, with Redis's clock as {@code now}. */
     public Fields notes() {
-        return redis.run(NOTES, new Args()).fields();
+        return redis.run(NOTES, new ScriptArgs()).fields();
     }
 
     /** Some events after an entry, waiting up to a second for the first. The link must be the caller's own. */
     @SuppressWarnings("unchecked") // Lettuce takes its offsets as generic varargs.
-    public List<Change> awaitAfter(Link link, String streamId) {
+    public List<Change> awaitAfter(RedisConnection link, String streamId) {
         // XREAD cannot stop at a size, so it fetches only the first.
-        List<Change> step = new ArrayList<>(changes(link.call(commands -> commands.xread(
-                XReadArgs.Builder.block(1000).count(1),
-                XReadArgs.StreamOffset.from(redis.key(Key.CHANGES), streamId)))));
+        List<Change> step = new ArrayList<>(changes(redis.call(
+                link,
+                commands -> commands.xread(
+                        XReadArgs.Builder.block(1000).count(1),
+                        XReadArgs.StreamOffset.from(redis.key(Key.CHANGES), streamId)))));
         if (!step.isEmpty()) {
             after(step.get(0).position()).ifPresent(step::addAll);
         }
         return step;
     }
 
-    static Head head(Fields feed) {
+    static FeedHead head(Fields feed) {
         String lastId = feed.has("last_id") ? feed.text("last_id") : "0-0";
-        return new Head(
+        return new FeedHead(
                 new Position(feed.text("epoch"), feed.number("seq"), lastId),
                 feed.number("revision"),
                 feed.number("silent_revision"));
@@ -170,11 +172,11 @@ public final class Feed {
 
     /** Reads an entry of the stream. */
     public static Change change(String entryId, Fields event) {
-        ChangeType type = Forms.type(event.text("type"));
+        ChangeType type = JsonCodec.type(event.text("type"));
         Item item = type == ChangeType.BASELINE
                 ? null
                 : new Item(
-                        Forms.kind(event.text("collection")),
+                        JsonCodec.kind(event.text("collection")),
                         event.text("id"),
                         event.text("parent"),
                         event.text("agent"),

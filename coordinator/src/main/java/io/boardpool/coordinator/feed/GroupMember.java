@@ -1,13 +1,13 @@
 package io.boardpool.coordinator.feed;
 
 import io.boardpool.common.Position;
-import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Link;
-import io.boardpool.coordinator.redis.Redis;
-import io.boardpool.coordinator.redis.Reply;
+import io.boardpool.coordinator.redis.RedisConnection;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
+import io.boardpool.coordinator.redis.ScriptReply;
 import io.lettuce.core.XReadArgs;
 import java.time.Duration;
 import java.util.UUID;
@@ -24,7 +24,7 @@ public final class GroupMember {
     private static final Script TAKE = Script.load("feed/group_take");
     private static final Script REPORT = Script.load("feed/group_report");
 
-    private final Redis redis;
+    private final BoardRedis redis;
     private final String group;
     private final String id = ProcessHandle.current().pid() + "-" + UUID.randomUUID();
     private final Duration lease;
@@ -34,7 +34,7 @@ public final class GroupMember {
     private @Nullable String founded;
 
     /** The group starts after {@code from} if it does not exist yet. */
-    public GroupMember(Redis redis, String group, Position from, Duration lease) {
+    public GroupMember(BoardRedis redis, String group, Position from, Duration lease) {
         this.redis = redis;
         this.group = group;
         this.position = from;
@@ -42,8 +42,8 @@ public final class GroupMember {
     }
 
     /** Does not wait. The same work comes again until it is reported as done. */
-    public Work take() {
-        Reply reply = redis.run(
+    public GroupTask take() {
+        ScriptReply reply = redis.run(
                 TAKE,
                 args().with("from_epoch", position.epoch())
                         .with("from_seq", position.seq())
@@ -51,32 +51,34 @@ public final class GroupMember {
                         .with("founded", founded));
         Fields cursor = reply.fields();
         if (reply.is("other_format")) {
-            return new Work.OtherFormat(cursor.text("format"));
+            return new GroupTask.OtherFormat(cursor.text("format"));
         }
         position = new Position(cursor.text("epoch"), cursor.number("seq"), cursor.text("id"));
         founded = cursor.text("founded");
         return switch (reply.verdict()) {
-            case "event", "aside" -> new Work.Event(reply.rows().get(0), reply.is("aside"));
-            case "gap" -> new Work.Missed(cursor.text("gap"));
-            case "blocked" -> new Work.Blocked();
-            default -> new Work.Idle();
+            case "event", "aside" -> new GroupTask.Event(reply.rows().get(0), reply.is("aside"));
+            case "gap" -> new GroupTask.Missed(cursor.text("gap"));
+            case "blocked" -> new GroupTask.Blocked();
+            default -> new GroupTask.Idle();
         };
     }
 
     /** Waits until the stream has grown past the group, at most so long. The link must be the caller's own. */
     @SuppressWarnings("unchecked") // Lettuce takes its offsets as generic varargs.
-    public void awaitEntry(Link link, Duration longest) {
-        link.call(commands -> commands.xread(
-                XReadArgs.Builder.block(longest).count(1),
-                XReadArgs.StreamOffset.from(redis.key(Key.CHANGES), position.streamId())));
+    public void awaitEntry(RedisConnection link, Duration longest) {
+        redis.call(
+                link,
+                commands -> commands.xread(
+                        XReadArgs.Builder.block(longest).count(1),
+                        XReadArgs.StreamOffset.from(redis.key(Key.CHANGES), position.streamId())));
     }
 
-    public void done(Work.Event event) {
+    public void done(GroupTask.Event event) {
         redis.run(REPORT, says("done").with("entry", event.entry()));
     }
 
     /** Uses up the event's attempt. The member keeps the event. */
-    public void failed(Work.Event event, String reason) {
+    public void failed(GroupTask.Event event, String reason) {
         redis.run(
                 REPORT,
                 says("failed")
@@ -98,12 +100,12 @@ public final class GroupMember {
         redis.run(REPORT, says("leaving"));
     }
 
-    private Args says(String word) {
+    private ScriptArgs says(String word) {
         return args().with("says", word);
     }
 
-    private Args args() {
-        return new Args()
+    private ScriptArgs args() {
+        return new ScriptArgs()
                 .with("group", group)
                 .with("member", id)
                 .with("lease", lease)

@@ -1,7 +1,7 @@
 package io.boardpool.coordinator.feed;
 
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.redis.Fields;
-import java.util.concurrent.TimeUnit;
 
 /**
  * The leader's notes at one moment.
@@ -9,11 +9,11 @@ import java.util.concurrent.TimeUnit;
  * @param notes the {@code poll} hash
  * @param facts Redis's clock, and what the rest of the pool wants of the leader
  */
-public record PollState(Fields notes, Fields facts, long loadedAtNanos) {
+public record PollState(Fields notes, Fields facts, Ticker ticker, long loadedAtNanos) {
 
     /** Redis's clock now, worked out locally. */
     public long nowMs() {
-        return facts.number("now") + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - loadedAtNanos);
+        return facts.number("now") + ticker.since(loadedAtNanos).toMillis();
     }
 
     public ReadSchedule schedule() {

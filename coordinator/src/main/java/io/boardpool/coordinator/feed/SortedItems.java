@@ -5,7 +5,7 @@ import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.Position;
-import io.boardpool.coordinator.feed.Snapshot.Entry;
+import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -79,7 +79,7 @@ final class SortedItems {
         }
     }
 
-    Snapshot snapshot(Position position, String version) {
+    BoardSnapshot snapshot(Position position, String version) {
         if (!threadsWithChangedReplies.isEmpty()) {
             Map<String, List<Entry>> lists = new HashMap<>(replyLists);
             for (String thread : threadsWithChangedReplies) {
@@ -94,7 +94,7 @@ final class SortedItems {
             threadsWithChangedReplies.clear();
             replyLists = Collections.unmodifiableMap(lists);
         }
-        return new Snapshot(
+        return new BoardSnapshot(
                 position, version, introductionOrder.list(), threadOrder.list(), replyLists, replyOrder.list());
     }
 

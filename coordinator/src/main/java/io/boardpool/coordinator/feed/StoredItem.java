@@ -1,8 +1,8 @@
 package io.boardpool.coordinator.feed;
 
 import io.boardpool.common.Item;
-import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -14,11 +14,12 @@ import tools.jackson.databind.JsonNode;
 public record StoredItem(String field, Item item, int position) {
 
     String toJson() {
-        return Json.write(Forms.json(item).put("position", position));
+        return Json.write(JsonCodec.json(item).put("position", position));
     }
 
     static StoredItem parse(String field, String json) {
         JsonNode stored = Json.read(json);
-        return new StoredItem(field, Forms.item(stored), stored.path("position").asInt(0));
+        return new StoredItem(
+                field, JsonCodec.item(stored), stored.path("position").asInt(0));
     }
 }

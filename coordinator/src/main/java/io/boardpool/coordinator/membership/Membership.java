@@ -3,14 +3,14 @@ package io.boardpool.coordinator.membership;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.backoff.Hold;
-import io.boardpool.coordinator.budget.Allowance;
-import io.boardpool.coordinator.budget.SpentTokens;
-import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.budget.RateLimitConfig;
+import io.boardpool.coordinator.budget.SpentPermits;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
-import io.boardpool.coordinator.redis.Reply;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
+import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -24,17 +24,17 @@ public final class Membership {
     private static final Script BEAT = Script.load("membership/beat");
     private static final Duration LEAST_SILENCE = Duration.ofSeconds(5);
 
-    private final Redis redis;
-    private final Member member;
-    private final Allowance allowance;
+    private final BoardRedis redis;
+    private final WorkerIdentity member;
+    private final RateLimitConfig rateLimits;
     private final SetupWarnings setup;
     private List<String> warned = List.of();
     private boolean joinedBefore;
 
-    public Membership(Redis redis, Member member, Allowance allowance) {
+    public Membership(BoardRedis redis, WorkerIdentity member, RateLimitConfig rateLimits) {
         this.redis = redis;
         this.member = member;
-        this.allowance = allowance;
+        this.rateLimits = rateLimits;
         this.setup = new SetupWarnings(redis, member.board(), silence());
     }
 
@@ -43,21 +43,21 @@ public final class Membership {
      *
      * @throws JoinRefusedException if the server, the data's format or the board is the wrong one
      */
-    public String join(Memory memory) {
+    public String join(Checkpoint memory) {
         return join(memory, false);
     }
 
-    /** As {@link #join}, for a command that only wants some tokens: a board that it tries does not become the pool's. */
-    public String visit(Memory memory) {
+    /** As {@link #join}, for a command that only wants some permits: a board that it tries does not become the pool's. */
+    public String visit(Checkpoint memory) {
         return join(memory, true);
     }
 
-    private String join(Memory memory, boolean guest) {
-        ServerFacts facts = ServerFacts.read(redis);
+    private String join(Checkpoint memory, boolean guest) {
+        RedisServerInfo facts = RedisServerInfo.read(redis);
         facts.objection().ifPresent(objection -> {
             throw new JoinRefusedException(objection);
         });
-        Args args = new Args()
+        ScriptArgs args = new ScriptArgs()
                 .with("board", member.board())
                 .with("guest", guest)
                 .with("rejoining", joinedBefore)
@@ -65,19 +65,19 @@ public final class Membership {
                 .with("wait", member.waitOnColdStart())
                 .with("durable", member.durable())
                 .with("nonce", UUID.randomUUID().toString().substring(0, 6))
-                .with("timeout", allowance.requestTimeout())
-                .with("window", allowance.window())
-                .with("waited_out", SpentTokens.LONGEST_WAITED_OUT)
-                // A guest does not restore the tokens that are on disk.
+                .with("timeout", rateLimits.requestTimeout())
+                .with("window", rateLimits.window())
+                .with("waited_out", SpentPermits.LONGEST_WAITED_OUT)
+                // A guest does not restore the permits that are on disk.
                 .with("counted", memory.counted() && !guest);
         memory.addTo(args);
-        Reply reply = redis.knock(JOIN, args);
+        ScriptReply reply = redis.runUnjoined(JOIN, args);
         Fields fields = reply.fields();
         if (reply.is("other_format")) {
             throw otherFormat(redis, fields.text("format"));
         }
         if (reply.is("other_board")) {
-            throw new JoinRefusedException("--board is " + member.board() + ", but the pool '" + redis.pool()
+            throw new JoinRefusedException("--board is " + member.board() + ", but the pool '" + redis.name()
                     + "' follows " + Text.printable(fields.text("board"), 200) + ". Use that URL, or another --name.");
         }
         if (!guest && !facts.warnings().equals(warned)) {
@@ -98,27 +98,27 @@ public final class Membership {
     }
 
     /** Shows this worker as alive, and returns what it should remember. */
-    public Beat beat() {
+    public Heartbeat beat() {
         String epoch = redis.epoch();
-        Reply reply = redis.run(
+        ScriptReply reply = redis.run(
                 BEAT,
-                new Args()
+                new ScriptArgs()
                         .with("worker", member.id())
                         .with("version", member.version())
                         .with("silence", silence())
-                        .with("waited_out", SpentTokens.LONGEST_WAITED_OUT)
+                        .with("waited_out", SpentPermits.LONGEST_WAITED_OUT)
                         .with("warning", setup.text().isEmpty() ? null : setup.text())
-                        .with("get", allowance.gets())
-                        .with("post", allowance.posts())
-                        .with("window", allowance.window()));
+                        .with("get", rateLimits.gets())
+                        .with("post", rateLimits.posts())
+                        .with("window", rateLimits.window()));
         Fields fields = reply.fields();
-        Memory memory = Memory.of(
+        Checkpoint memory = Checkpoint.of(
                 epoch, fields, rows(reply, "hold").stream().map(Hold::of).toList());
         setup.update(rows(reply, "worker"), fields.text("twin"), memory.writtenMs());
-        return new Beat(memory, epoch + "/" + fields.text("secrets"), fields.text("activity"));
+        return new Heartbeat(memory, epoch + "/" + fields.text("secrets"), fields.text("activity"));
     }
 
-    private static List<Fields> rows(Reply reply, String kind) {
+    private static List<Fields> rows(ScriptReply reply, String kind) {
         return reply.rows().stream().filter(row -> row.text("row").equals(kind)).toList();
     }
 
@@ -131,16 +131,16 @@ public final class Membership {
      *
      * @throws JoinRefusedException if the pool's data is of a format that this version does not know
      */
-    public static void checkFormat(Redis redis) {
+    public static void checkFormat(BoardRedis redis) {
         String format = redis.call(commands -> commands.hget(redis.key(Key.META), "format"));
         if (format != null && !format.equals(Key.FORMAT)) {
             throw otherFormat(redis, format);
         }
     }
 
-    private static JoinRefusedException otherFormat(Redis redis, String format) {
+    private static JoinRefusedException otherFormat(BoardRedis redis, String format) {
         return new JoinRefusedException(
-                "The pool '" + redis.pool() + "' holds data of format " + Text.printable(format, 20)
+                "The pool '" + redis.name() + "' holds data of format " + Text.printable(format, 20)
                         + ", and this boardpool knows format " + Key.FORMAT + ". Upgrade boardpool.");
     }
 

@@ -2,10 +2,10 @@ package io.boardpool.coordinator.membership;
 
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.redis.BoardNames;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Pools;
-import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.lettuce.core.Range;
 import java.time.Duration;
@@ -25,7 +25,7 @@ final class SetupWarnings {
     /** Finding the other pools walks all keys. A pool that starts later finds this one at once, and tells it. */
     private static final long RESCAN_MS = 15 * 60_000;
 
-    private final Redis redis;
+    private final BoardRedis redis;
     private final String board;
     private final Duration silence;
     private List<String> pools = List.of();
@@ -35,7 +35,7 @@ final class SetupWarnings {
     private String names = "";
     private String lastTwin = "";
 
-    SetupWarnings(Redis redis, String board, Duration silence) {
+    SetupWarnings(BoardRedis redis, String board, Duration silence) {
         this.redis = redis;
         this.board = board;
         this.silence = silence;
@@ -86,13 +86,13 @@ final class SetupWarnings {
         try {
             if (nowMs - scannedMs >= RESCAN_MS) {
                 scannedMs = nowMs;
-                pools = Pools.names(redis);
+                pools = BoardNames.names(redis);
             }
             List<String> twins = pools.stream()
-                    .filter(pool -> !pool.equals(redis.pool()) && servesTheBoard(pool, nowMs))
+                    .filter(pool -> !pool.equals(redis.name()) && servesTheBoard(pool, nowMs))
                     .toList();
             for (String twin : twins) {
-                redis.callQuietly(commands -> commands.hset(Key.META.in(twin), "twin", redis.pool()));
+                redis.callQuietly(commands -> commands.hset(Key.META.in(twin), "twin", redis.name()));
             }
             String others = twins.stream().map(Text::quoted).collect(Collectors.joining(", "));
             return others.isEmpty()

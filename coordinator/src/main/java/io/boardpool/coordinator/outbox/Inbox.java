@@ -2,10 +2,10 @@ package io.boardpool.coordinator.outbox;
 
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
-import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
 import java.math.BigInteger;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -37,22 +37,22 @@ public final class Inbox {
     /** The most posts that may be unfinished. */
     public record Bounds(int perAgent, int total) {}
 
-    private final Redis redis;
+    private final BoardRedis redis;
 
-    public Inbox(Redis redis) {
+    public Inbox(BoardRedis redis) {
         this.redis = redis;
     }
 
     /** The first few entries. */
     public List<Entry> peek() {
-        return redis.run(PEEK, new Args().with("longest", LARGEST_BODY)).rows().stream()
+        return redis.run(PEEK, new ScriptArgs().with("longest", LARGEST_BODY)).rows().stream()
                 .map(Inbox::entry)
                 .toList();
     }
 
     /** Returns false if another worker got there first. */
-    public boolean admit(String id, Admission post, Bounds bounds) {
-        Args args = new Args()
+    public boolean admit(String id, CheckedPost post, Bounds bounds) {
+        ScriptArgs args = new ScriptArgs()
                 .with("body", post.body())
                 .with("excerpt", post.excerpt())
                 .with("digest", post.digest())
@@ -68,7 +68,7 @@ public final class Inbox {
     /** Gives a malformed entry its result. Returns false if another worker got there first. */
     public boolean reject(Entry entry, String agent, String reason) {
         return run(
-                new Args().with("malformed", reason),
+                new ScriptArgs().with("malformed", reason),
                 entry.id(),
                 agent,
                 Text.printable(entry.fields().getOrDefault("path", ""), 200),
@@ -78,11 +78,11 @@ public final class Inbox {
     /** Carries out an entry whose one field is {@code retry}. Returns false if another worker got there first. */
     public boolean obeyRetry(Entry entry) {
         String post = Text.printable(entry.fields().getOrDefault("retry", ""), 64);
-        return !redis.run(ORDER_RETRY, new Args().with("id", entry.id()).with("post", post))
+        return !redis.run(ORDER_RETRY, new ScriptArgs().with("id", entry.id()).with("post", post))
                 .is("gone");
     }
 
-    private boolean run(Args args, String id, String agent, String path, String key) {
+    private boolean run(ScriptArgs args, String id, String agent, String path, String key) {
         return !redis.run(
                         ADMIT,
                         args.with("id", id)

@@ -1,13 +1,13 @@
 package io.boardpool.coordinator.outbox;
 
 import io.boardpool.common.Post;
-import io.boardpool.common.internal.Forms;
-import io.boardpool.coordinator.redis.Args;
+import io.boardpool.common.internal.JsonCodec;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
-import io.boardpool.coordinator.redis.Reply;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
+import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -44,22 +44,22 @@ public final class Outbox {
      */
     public record Page(List<PostReport> posts, long total) {}
 
-    private final Redis redis;
+    private final BoardRedis redis;
 
-    public Outbox(Redis redis) {
+    public Outbox(BoardRedis redis) {
         this.redis = redis;
     }
 
     /** Appends a post to the inbox, and returns its id. */
     public String submit(Post post) {
-        return submit(post, new Args());
+        return submit(post, new ScriptArgs());
     }
 
     /** As {@link #submit(Post)}, for a caller that waits. */
-    public String submit(Post post, Handoff handoff) {
+    public String submit(Post post, WaitingCaller handoff) {
         return submit(
                 post,
-                new Args()
+                new ScriptArgs()
                         .with("secret", handoff.secret().isEmpty() ? null : handoff.secret())
                         .with("within", handoff.sendWithin()));
     }
@@ -69,19 +69,19 @@ public final class Outbox {
         act(
                 CANCEL,
                 id,
-                new Args()
+                new ScriptArgs()
                         .with("reason", "withdrawn, because its caller no longer waits")
                         .with("withdraw", true));
     }
 
     /** The board's whole answer to a post with a handoff, secret and all. It can be taken once. */
-    public Optional<WholeAnswer> takeAnswer(String id) {
+    public Optional<RawResponse> takeAnswer(String id) {
         String key = redis.key(Key.HANDOFF) + id;
         Fields handoff = new Fields(redis.call(commands -> commands.hgetall(key)));
         // The rest of the handoff stays: a post in doubt needs its caller's secret for the next attempt.
         redis.call(commands -> commands.hdel(key, "answer", "headers"));
         return Optional.ofNullable(handoff.all().get("answer"))
-                .map(body -> new WholeAnswer(handoff.text("headers"), body));
+                .map(body -> new RawResponse(handoff.text("headers"), body));
     }
 
     /** If the agent's first post is in doubt, the time by Redis's clock before which none of its others goes out. */
@@ -92,20 +92,20 @@ public final class Outbox {
                 .map(checkAfterMs -> Instant.ofEpochMilli(checkAfterMs.longValue()));
     }
 
-    private String submit(Post post, Args args) {
+    private String submit(Post post, ScriptArgs args) {
         args.with("nonce", UUID.randomUUID());
-        Forms.fields(post).forEach((name, value) -> args.add(name, value));
+        JsonCodec.fields(post).forEach((name, value) -> args.add(name, value));
         return redis.run(SUBMIT, args).fields().text("id");
     }
 
     /** Empty if there is no such post, or it has aged out. */
     public Optional<PostReport> find(String id) {
-        return find(id, new Args());
+        return find(id, new ScriptArgs());
     }
 
     /** As {@link #find}, and counts the posts that go first. */
     public Optional<PostReport> findWithPlace(String id) {
-        return find(id, new Args().with("place", true));
+        return find(id, new ScriptArgs().with("place", true));
     }
 
     /**
@@ -116,7 +116,7 @@ public final class Outbox {
      * @param agent empty for all agents
      */
     public Page open(String agent, int most) {
-        Reply reply = list(agent, most, new Args().with("bytes", WHOLE_RESPONSES_BYTES));
+        ScriptReply reply = list(agent, most, new ScriptArgs().with("bytes", WHOLE_RESPONSES_BYTES));
         return new Page(
                 reply.rows().stream().map(PostReport::of).toList(),
                 reply.fields().number("total"));
@@ -126,32 +126,32 @@ public final class Outbox {
     public void forEachOpen(String agent, Consumer<PostReport> action) {
         String after = null;
         do {
-            Reply reply = list(agent, STEP, new Args().with("after", after));
+            ScriptReply reply = list(agent, STEP, new ScriptArgs().with("after", after));
             reply.rows().forEach(row -> action.accept(PostReport.of(row)));
             after = reply.fields().all().get("next");
         } while (after != null);
     }
 
-    private Reply list(String agent, int count, Args args) {
+    private ScriptReply list(String agent, int count, ScriptArgs args) {
         return redis.run(
                 OPEN, args.with("agent", agent.isEmpty() ? null : agent).with("count", count));
     }
 
     public Effect retry(String id) {
-        return act(RETRY, id, new Args());
+        return act(RETRY, id, new ScriptArgs());
     }
 
     public Effect cancel(String id, String reason) {
-        return act(CANCEL, id, new Args().with("reason", reason));
+        return act(CANCEL, id, new ScriptArgs().with("reason", reason));
     }
 
-    private Optional<PostReport> find(String id, Args args) {
+    private Optional<PostReport> find(String id, ScriptArgs args) {
         return ID.matcher(id).matches()
                 ? redis.run(FIND, args.add(id)).rows().stream().findFirst().map(PostReport::of)
                 : Optional.empty();
     }
 
-    private Effect act(Script script, String id, Args args) {
+    private Effect act(Script script, String id, ScriptArgs args) {
         return ID.matcher(id).matches()
                 ? Effect.valueOf(
                         redis.run(script, args.with("id", id)).verdict().toUpperCase(Locale.ROOT))

@@ -2,7 +2,7 @@ package io.boardpool.coordinator.outbox;
 
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
-import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.redis.Fields;
 import java.time.Instant;
 import java.util.Locale;
@@ -45,6 +45,6 @@ public record PostReport(
     }
 
     public ObjectNode toJson() {
-        return Forms.json(result).put("submitted", submitted.toString()).put("attempts", attempts);
+        return JsonCodec.json(result).put("submitted", submitted.toString()).put("attempts", attempts);
     }
 }

@@ -34,14 +34,15 @@ final class Connector implements AutoCloseable {
                 .sslOptions((trust == null
                                 ? SslOptions.builder()
                                 : SslOptions.builder().trustManager(trust))
-                        .handshakeTimeout(Redis.TIMEOUT)
+                        .handshakeTimeout(BoardRedis.TIMEOUT)
                         .build())
                 .autoReconnect(false)
                 .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
                 .protocolVersion(ProtocolVersion.RESP2)
                 .maintNotificationsConfig(MaintNotificationsConfig.disabled())
-                .socketOptions(
-                        SocketOptions.builder().connectTimeout(Redis.TIMEOUT).build())
+                .socketOptions(SocketOptions.builder()
+                        .connectTimeout(BoardRedis.TIMEOUT)
+                        .build())
                 .build());
     }
 
@@ -72,7 +73,7 @@ final class Connector implements AutoCloseable {
                     .withSsl(given)
                     .withAuthentication(given)
                     .withDatabase(given.getDatabase())
-                    .withTimeout(Redis.TIMEOUT)
+                    .withTimeout(BoardRedis.TIMEOUT)
                     .build();
         }
     }

@@ -5,9 +5,10 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The fields of a hash, a stream entry or a script's reply. Operators edit hashes, so reading never throws. */
+/** The fields of a hash, a stream entry or a script's reply. */
 public record Fields(Map<String, String> all) {
 
     static Fields ofPairs(List<?> pairs) {
@@ -22,6 +23,30 @@ public record Fields(Map<String, String> all) {
         return all.containsKey(name);
     }
 
+    /** For a field that the pool always writes. Throws if it is missing. */
+    public String required(String name) {
+        return optional(name).orElseThrow(() -> new IllegalStateException("Redis gave no field '" + name + "'"));
+    }
+
+    public long requiredNumber(String name) {
+        return optionalNumber(name)
+                .orElseThrow(() -> new IllegalStateException("Redis gave no number in the field '" + name + "'"));
+    }
+
+    public Optional<String> optional(String name) {
+        return Optional.ofNullable(all.get(name));
+    }
+
+    /** Also empty if the field is no whole number, since operators edit hashes. */
+    public Optional<Long> optionalNumber(String name) {
+        try {
+            return optional(name).map(Long::valueOf);
+        } catch (NumberFormatException e) {
+            return Optional.empty();
+        }
+    }
+
+    // TEMPORARY: text, number, millis and time go once nothing calls them.
     /** Empty if the field is missing. */
     public String text(String name) {
         return all.getOrDefault(name, "");

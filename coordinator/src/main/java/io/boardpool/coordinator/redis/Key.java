@@ -21,13 +21,13 @@ public enum Key {
     LIMITS("limits", Type.HASH),
     /** String: the board's robots.txt. */
     ROBOTS("robots", Type.STRING),
-    /** Sorted set: tokens by the time from which their window runs. */
+    /** Sorted set: permits by the time from which their window runs. */
     BUDGET_GET("budget:get", Type.ZSET),
     BUDGET_POST("budget:post", Type.ZSET),
-    /** Sorted sets: agents' reads that wait for a token, by place and by when each last asked; expire. */
+    /** Sorted sets: agents' reads that wait for a permit, by place and by when each last asked; expire. */
     READERS("readers", Type.ZSET),
     READERS_SEEN("readers:seen", Type.ZSET),
-    /** Sorted sets: callers of JSON-RPC that wait for a POST token, by since when and by when each last asked; expire. */
+    /** Sorted sets: callers of JSON-RPC that wait for a POST permit, by since when and by when each last asked; expire. */
     CALLS("calls", Type.ZSET),
     CALLS_SEEN("calls:seen", Type.ZSET),
     /** Prefix of the hashes through which equal reads share one request and its answer; expire within a minute. */
@@ -37,7 +37,7 @@ public enum Key {
     BACKOFF_POST("backoff:post", Type.HASH),
     /** String, set and deleted by operators. */
     PAUSED("paused", Type.ANY),
-    /** String; expires when the tokens that Redis may have forgotten are back. */
+    /** String; expires when the permits that Redis may have forgotten are back. */
     QUARANTINE("quarantine", Type.ANY),
     /** Stream, capped. */
     REQUESTS("requests", Type.STREAM),
@@ -147,7 +147,7 @@ public enum Key {
      *
      * @throws IllegalArgumentException with a message that can follow "--name is "
      */
-    public static String checkPoolName(String name) {
+    public static String checkName(String name) {
         if (!POOL_NAME.matcher(name).matches()) {
             throw new IllegalArgumentException(Text.quoted(name)
                     + ". Use 1 to 64 letters, digits, dots, dashes or underscores, starting with a letter or digit.");

@@ -2,7 +2,7 @@ package io.boardpool.coordinator.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.boardpool.common.internal.Authorities;
+import io.boardpool.common.internal.TrustedCertificates;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisCredentialsProvider;
 import io.lettuce.core.RedisURI;
@@ -21,8 +21,8 @@ public final class RedisAddress {
     private RedisAddress(RedisURI uri, @Nullable TrustManagerFactory trust) {
         this.uri = uri;
         this.trust = trust;
-        uri.setTimeout(Redis.TIMEOUT);
-        uri.getSentinels().forEach(sentinel -> sentinel.setTimeout(Redis.TIMEOUT));
+        uri.setTimeout(BoardRedis.TIMEOUT);
+        uri.getSentinels().forEach(sentinel -> sentinel.setTimeout(BoardRedis.TIMEOUT));
     }
 
     /**
@@ -70,7 +70,7 @@ public final class RedisAddress {
         if (!uri.isSsl()) {
             throw new IllegalArgumentException("has no effect without TLS. Start --redis with rediss://.");
         }
-        return new RedisAddress(uri, Authorities.only(pem));
+        return new RedisAddress(uri, TrustedCertificates.only(pem));
     }
 
     /** Null for the JVM's own authorities. */

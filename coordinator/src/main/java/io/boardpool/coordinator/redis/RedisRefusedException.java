@@ -95,6 +95,6 @@ public final class RedisRefusedException extends RedisUnavailableException {
 
     /** Logs this, unless the same was logged within a minute. */
     public void log() {
-        Faults.log(this);
+        FaultReporter.log(this);
     }
 }

@@ -67,6 +67,10 @@ public final class Script {
         return new Script(path);
     }
 
+    String path() {
+        return path;
+    }
+
     String source() {
         return source;
     }

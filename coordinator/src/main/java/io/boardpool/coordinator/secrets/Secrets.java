@@ -1,9 +1,9 @@
 package io.boardpool.coordinator.secrets;
 
-import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,15 +23,15 @@ public final class Secrets {
         IF_OUTRANKS
     }
 
-    private final Redis redis;
+    private final BoardRedis redis;
 
-    public Secrets(Redis redis) {
+    public Secrets(BoardRedis redis) {
         this.redis = redis;
     }
 
     /** Returns the agents for which another secret is held, and stays. */
     public List<String> put(List<Secret> secrets, Rule rule) {
-        Args args = new Args().with("rule", rule);
+        ScriptArgs args = new ScriptArgs().with("rule", rule);
         secrets.forEach(secret -> args.add(secret.agent(), secret.value(), secret.source(), secret.sinceMs()));
         return redis.run(PUT, args).rows().stream()
                 .map(row -> row.text("agent"))

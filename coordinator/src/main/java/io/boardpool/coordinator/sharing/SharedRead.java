@@ -1,13 +1,13 @@
 package io.boardpool.coordinator.sharing;
 
 import io.boardpool.common.internal.Digests;
-import io.boardpool.coordinator.budget.Token;
-import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
-import io.boardpool.coordinator.redis.Reply;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
+import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
@@ -38,20 +38,20 @@ public final class SharedRead {
         /** This caller makes the request, and keeps that role by calling {@link #join} once a second. */
         record Owner() implements Role {}
 
-        /** Another caller does; {@code sent} is true once it has its token. */
+        /** Another caller does; {@code sent} is true once it has its permit. */
         record Follower(boolean sent) implements Role {}
 
         /** The last answer was not for sharing, so each caller makes its own request. */
         record Alone() implements Role {}
     }
 
-    private final Redis redis;
+    private final BoardRedis redis;
     private final String read;
     private final String me = UUID.randomUUID().toString();
     private @Nullable String following;
 
     /** Reads are equal if all their {@code identity} is. */
-    public SharedRead(Redis redis, String... identity) {
+    public SharedRead(BoardRedis redis, String... identity) {
         this.redis = redis;
         this.read = Digests.of(LAYOUT, Digests.of(identity));
     }
@@ -62,7 +62,7 @@ public final class SharedRead {
     }
 
     public Role join() {
-        Reply reply = redis.run(JOIN, args().with("flight", following));
+        ScriptReply reply = redis.run(JOIN, args().with("flight", following));
         Fields fields = reply.fields();
         following = fields.has("flight") ? fields.text("flight") : null;
         return switch (reply.verdict()) {
@@ -92,19 +92,19 @@ public final class SharedRead {
         return Optional.of(body);
     }
 
-    public void takeOff(Token token) {
-        redis.run(FLY, args().with("timeout", token.remaining()));
+    public void markSent(Permit permit) {
+        redis.run(FLY, args().with("timeout", permit.remaining()));
     }
 
     /**
      * Hands the answer to the followers, and with {@code cache} also to those who come within that time. If there is no
      * room for it, a follower takes over.
      */
-    public void land(Token token, String head, byte[] body, @Nullable Duration cache) {
+    public void complete(Permit permit, String head, byte[] body, @Nullable Duration cache) {
         if (store(body, cache != null)) {
             redis.run(
                     FLY,
-                    args().with("sent", token.grantedMs())
+                    args().with("sent", permit.grantedMs())
                             .with("head", head)
                             .with("size", body.length)
                             .with("cache", cache));
@@ -139,7 +139,7 @@ public final class SharedRead {
         return stored;
     }
 
-    private Args args() {
-        return new Args().with("read", read).with("me", me);
+    private ScriptArgs args() {
+        return new ScriptArgs().with("read", read).with("me", me);
     }
 }

@@ -2,16 +2,16 @@ package io.boardpool.coordinator.status;
 
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
 import java.util.List;
 
 /** A glance at the outbox. It costs the same however many posts wait. */
 public final class Backlog {
-    private final Redis redis;
+    private final BoardRedis redis;
     private final Outbox outbox;
 
-    public Backlog(Redis redis) {
+    public Backlog(BoardRedis redis) {
         this.redis = redis;
         this.outbox = new Outbox(redis);
     }

@@ -2,12 +2,12 @@ package io.boardpool.coordinator.status;
 
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.feed.ReadSchedule;
-import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
-import io.boardpool.coordinator.redis.Reply;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
+import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,15 +25,15 @@ public final class Inspector {
     private static final Script SHOW = Script.load("status/show");
     private static final List<Method> BOTH = List.of(Method.values());
 
-    private final Redis redis;
+    private final BoardRedis redis;
 
-    public Inspector(Redis redis) {
+    public Inspector(BoardRedis redis) {
         this.redis = redis;
     }
 
     /** Empty if no worker has ever run under this name. */
     public Optional<PoolStatus> status() {
-        Reply reply = redis.run(SNAPSHOT, new Args());
+        ScriptReply reply = redis.run(SNAPSHOT, new ScriptArgs());
         if (reply.is("empty")) {
             return Optional.empty();
         }
@@ -41,7 +41,7 @@ public final class Inspector {
         Fields leader = rows(reply, "leader").get(0);
         return Optional.of(new PoolStatus(
                 Instant.ofEpochMilli(pool.number("now")),
-                redis.pool(),
+                redis.name(),
                 pool.text("board"),
                 pool.text("epoch"),
                 leader.has("worker")
@@ -72,13 +72,13 @@ public final class Inspector {
 
     /** Writes the summary to the {@code status} hash. */
     public void show(PoolStatus status) {
-        Args args = new Args().with("ttl", Duration.ofMinutes(1));
-        status.budget().forEach(bucket -> args.with(bucket.method().word(), Summary.limit(bucket)));
-        Summary.of(status).forEach((name, line) -> args.add(name, line));
+        ScriptArgs args = new ScriptArgs().with("ttl", Duration.ofMinutes(1));
+        status.budget().forEach(bucket -> args.with(bucket.method().word(), StatusSummary.limit(bucket)));
+        StatusSummary.of(status).forEach((name, line) -> args.add(name, line));
         redis.run(SHOW, args);
     }
 
-    private static List<Fields> rows(Reply reply, String kind) {
+    private static List<Fields> rows(ScriptReply reply, String kind) {
         return reply.rows().stream().filter(row -> row.text("row").equals(kind)).toList();
     }
 

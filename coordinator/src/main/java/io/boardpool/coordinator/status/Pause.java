@@ -1,9 +1,9 @@
 package io.boardpool.coordinator.status;
 
-import io.boardpool.coordinator.redis.Args;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 public final class Pause {
     private static final Script PAUSE = Script.load("status/pause");
 
-    private final Redis redis;
+    private final BoardRedis redis;
 
-    public Pause(Redis redis) {
+    public Pause(BoardRedis redis) {
         this.redis = redis;
     }
 
     /** Without a length, it lasts until {@link #end}. */
     public void begin(String reason, @Nullable Duration length) {
-        redis.run(PAUSE, new Args().with("reason", reason).with("length", length));
+        redis.run(PAUSE, new ScriptArgs().with("reason", reason).with("length", length));
     }
 
     public void end() {

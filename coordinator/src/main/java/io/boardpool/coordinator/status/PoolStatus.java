@@ -63,7 +63,7 @@ public record PoolStatus(
                 .anyMatch(seen -> seen != null && seen.plus(SILENT).isAfter(asOf));
     }
 
-    /** About how long a request with so many ahead of it waits for its token. Empty if only an operator knows. */
+    /** About how long a request with so many ahead of it waits for its permit. Empty if only an operator knows. */
     public Optional<Duration> expectedWait(Method method, long ahead) {
         Duration wait = Duration.ZERO;
         for (Stop hold : holds) {
@@ -95,7 +95,7 @@ public record PoolStatus(
      * The tightest limit in force for a method.
      *
      * @param source {@code configured}, {@code published} or {@code header}
-     * @param returnsInMs the least time until each of the next tokens in use is back
+     * @param returnsInMs the least time until each of the next permits in use is back
      */
     public record Bucket(Method method, long free, long limit, long windowMs, String source, List<Long> returnsInMs) {}
 

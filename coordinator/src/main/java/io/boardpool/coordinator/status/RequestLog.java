@@ -1,9 +1,9 @@
 package io.boardpool.coordinator.status;
 
 import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
 import io.lettuce.core.Limit;
 import io.lettuce.core.Range;
 import io.lettuce.core.StreamMessage;
@@ -16,7 +16,7 @@ public final class RequestLog {
     /**
      * One request to the board.
      *
-     * @param sentMs when its token was granted, on Redis's clock
+     * @param sentMs when its permit was granted, on Redis's clock
      * @param status 0 if no response came
      */
     public record Request(Method method, long sentMs, int status) {}
@@ -24,9 +24,9 @@ public final class RequestLog {
     /** The logged requests that were sent from {@code fromMs} on, oldest first. */
     public record Excerpt(long fromMs, List<Request> requests) {}
 
-    private final Redis redis;
+    private final BoardRedis redis;
 
-    public RequestLog(Redis redis) {
+    public RequestLog(BoardRedis redis) {
         this.redis = redis;
     }
 

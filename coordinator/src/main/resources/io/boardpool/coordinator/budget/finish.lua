@@ -8,11 +8,11 @@
 --#include redis/iso
 
 local budget = A.method == 'GET' and K.budget_get or K.budget_post
-if A.ended then redis.call('ZADD', budget, 'XX', now + 1, A.token) end
+if A.ended then redis.call('ZADD', budget, 'XX', now + 1, A.permit) end
 
 for method, key in pairs({ GET = K.backoff_get, POST = K.backoff_post }) do
   local hold = hash(key)
-  if hold.first == A.token then redis.call('HDEL', key, 'first', 'first_until_ms') end
+  if hold.first == A.permit then redis.call('HDEL', key, 'first', 'first_until_ms') end
   -- Any success shows that the board is up again, but says nothing of the other method's 429.
   local speaks_for = method == A.method or hold.scope == 'board'
   if A.succeeded and hold.attempts and speaks_for and tonumber(A.granted) > (tonumber(hold.counted_ms) or 0) then

@@ -17,7 +17,7 @@ local function grant(method, ahead, reserve)
   local hold = redis.call('HMGET', HOLD[method], 'until_ms', 'attempts', 'first', 'first_until_ms')
   if (tonumber(hold[1]) or 0) > now then return nil, denied('BACKOFF', hold[1] - now) end
   local first = (tonumber(hold[2]) or 0) > 0
-  if first and hold[3] ~= A.token and (tonumber(hold[4]) or 0) > now then return nil, denied('BACKOFF', 100) end
+  if first and hold[3] ~= A.permit and (tonumber(hold[4]) or 0) > now then return nil, denied('BACKOFF', 100) end
 
   local limits = limits_in_force(method, tonumber(A.limit), tonumber(A.window))
   for _, limit in ipairs(limits) do reserve = math.min(reserve, limit.count - 1) end
@@ -25,8 +25,8 @@ local function grant(method, ahead, reserve)
   if wait > 0 then return nil, denied('BUDGET', wait) end
 
   redis.call('ZREMRANGEBYSCORE', BUDGET[method], '-inf', now - limits.keep)
-  redis.call('ZADD', BUDGET[method], now + 1 + A.timeout + A.window, A.token)
+  redis.call('ZADD', BUDGET[method], now + 1 + A.timeout + A.window, A.permit)
   redis.call('HSET', K.meta, 'written_ms', now)
-  if first then store(HOLD[method], { first = A.token, first_until_ms = now + A.patience }) end
+  if first then store(HOLD[method], { first = A.permit, first_until_ms = now + A.patience }) end
   return { granted = now, window = tonumber(A.window), first = first and '1', crowded = free * 2 <= limit.count and '1' }
 end

@@ -1,14 +1,14 @@
 #!lua flags=allow-oom
 -- Stores what the board's instructions say about limits. What they leave out stays as it was. Safe to repeat.
 -- A: note, and if they could be read: window (ms), GET, POST; the term, if a leader calls
--- Reply: stored | deposed | stranger
+-- Reply: stored | not_leader | stale_epoch
 --#include membership/identity
 --#include election/term
 --#include redis/iso
 
 if A.fence then
-  if is_stranger() then return reply('stranger') end
-  if not leads() then return reply('deposed') end
+  if has_stale_epoch() then return reply('stale_epoch') end
+  if not is_leader() then return reply('not_leader') end
 end
 
 if A.window then

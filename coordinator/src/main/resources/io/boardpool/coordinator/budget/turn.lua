@@ -2,7 +2,7 @@
 -- Asks for a GET token on an agent's behalf. Callers take turns: a request joins the round after the one being
 -- served, or after its caller's last. A ticket that is not asked for again soon is dropped. Safe to repeat.
 -- A: caller, ticket, reserve (tokens to leave to the poller), those of grant.lua; or ticket, caller and leave, to give the place up
--- Reply: granted {granted, first, crowded} | denied {reason, wait} | left | stranger
+-- Reply: granted {granted, first, crowded} | denied {reason, wait} | left | stale_epoch
 --#include membership/identity
 --#include budget/grant
 
@@ -17,7 +17,7 @@ if A.leave then
   drop(member)
   return reply('left')
 end
-if is_stranger() then return reply('stranger') end
+if has_stale_epoch() then return reply('stale_epoch') end
 
 for _, ticket in ipairs(redis.call('ZRANGE', K.readers_seen, '-inf', now - 1500, 'BYSCORE')) do drop(ticket) end
 if not redis.call('ZSCORE', K.readers, member) then

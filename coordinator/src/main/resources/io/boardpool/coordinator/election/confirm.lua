@@ -1,14 +1,14 @@
 #!lua flags=allow-oom
 -- Renews the lease of the lock's owner and shows it as the leader. Safe to repeat.
--- A: owner, fence, term_epoch, worker, lease (ms)   Reply: confirmed | deposed | stranger
+-- A: owner, fence, term_epoch, worker, lease (ms)   Reply: confirmed | not_leader | stale_epoch
 --#include membership/identity
 --#include redis/iso
 
-if is_stranger() then return reply('stranger') end
-if A.term_epoch ~= EPOCH or redis.call('HEXISTS', K.lock, A.owner) == 0 then return reply('deposed') end
+if has_stale_epoch() then return reply('stale_epoch') end
+if A.term_epoch ~= EPOCH or redis.call('HEXISTS', K.lock, A.owner) == 0 then return reply('not_leader') end
 
 local shown = tonumber(redis.call('HGET', K.leader, 'fence')) or 0
-if shown > tonumber(A.fence) then return reply('deposed') end
+if shown > tonumber(A.fence) then return reply('not_leader') end
 if shown < tonumber(A.fence) then store(K.leader, { worker = A.worker, fence = A.fence, since = iso(now) }) end
 redis.call('PEXPIRE', K.lock, A.lease)
 redis.call('PEXPIRE', K.leader, A.lease)

@@ -2,7 +2,7 @@
 -- without the lock's owner and the epoch.
 -- A: owner, fence, term_epoch
 
-local function leads()
+local function is_leader()
   return A.term_epoch == EPOCH
     and redis.call('HEXISTS', K.lock, A.owner) == 1
     and redis.call('HGET', K.leader, 'fence') == A.fence

@@ -2,13 +2,13 @@
 -- Updates the leader's notes, if any are given, keeps `read_back_ms` up to date, and returns them all. Safe to repeat.
 -- A: the term   List: name, value, for each field to set
 -- Reply: state {now, baseline, no_limits (the board's own are not stored), doubt_ms (from when a read can settle another
---   post in doubt), doubts_ready}, one row with `poll` | deposed | stranger
+--   post in doubt), doubts_ready}, one row with `poll` | not_leader | stale_epoch
 --#include membership/identity
 --#include election/term
 --#include feed/poll_fields
 
-if is_stranger() then return reply('stranger') end
-if not leads() then return reply('deposed') end
+if has_stale_epoch() then return reply('stale_epoch') end
+if not is_leader() then return reply('not_leader') end
 
 for i = REST, #ARGV, 2 do set_poll_field(ARGV[i], ARGV[i + 1]) end
 local read = tonumber(redis.call('HGET', K.poll, 'complete_read_ms')) or 0

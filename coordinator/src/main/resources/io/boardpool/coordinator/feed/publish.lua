@@ -4,13 +4,13 @@
 --    baseline (end with that event)
 -- List: name, value for each note; then for each edit: field, stored JSON ('' removes), type ('' for no event),
 --    collection, id, parent, agent, thread_agent, data
--- Reply: published {the fields of `feed`} | conflict | deposed | stranger
+-- Reply: published {the fields of `feed`} | conflict | not_leader | stale_epoch
 --#include membership/identity
 --#include election/term
 --#include feed/poll_fields
 
-if is_stranger() then return reply('stranger') end
-if not leads() then return reply('deposed') end
+if has_stale_epoch() then return reply('stale_epoch') end
+if not is_leader() then return reply('not_leader') end
 
 local feed = hash(K.feed)
 local seq, revision = tonumber(feed.seq) or 0, tonumber(feed.revision) or 0

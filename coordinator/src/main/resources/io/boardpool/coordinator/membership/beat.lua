@@ -3,7 +3,7 @@
 -- A: worker, version, silence (ms after which a worker is dropped), get, post, window (ms), warning (for the status,
 --    taken from the leader), and that of membership/quarantine
 -- Reply: alive {run_id, updated_at, secrets, window (the longest in force), written, activity, answered, twin, counted,
---   those of membership/remembered}, with rows: hold {method, attempts, until_ms, reason}, worker {id, limits} | stranger
+--   those of membership/remembered}, with rows: hold {method, attempts, until_ms, reason}, worker {id, limits} | stale_epoch
 --#any type feed
 --#any type results
 --#any type inbox
@@ -11,7 +11,7 @@
 --#include membership/quarantine
 --#include membership/remembered
 
-if is_stranger() then return reply('stranger') end
+if has_stale_epoch() then return reply('stale_epoch') end
 
 for _, worker in ipairs(redis.call('ZRANGE', K.workers, '-inf', now - A.silence, 'BYSCORE')) do
   redis.call('ZREM', K.workers, worker)

@@ -9,7 +9,7 @@ local function run_id()
   return string.sub(info, last + 1, last + 40)
 end
 
-local function is_stranger()
+local function has_stale_epoch()
   local meta = redis.call('HMGET', K.meta, 'epoch', 'run_id', 'format')
   return meta[1] ~= EPOCH or meta[3] ~= FORMAT or meta[2] ~= run_id()
 end

@@ -2,13 +2,13 @@
 -- Turns the inbox's first entry into a post, or into its result. Safe to repeat, and to race.
 -- A: id, agent, path, key; then either malformed (the reason), or body, excerpt, digest, ttl (ms), the marks,
 --    agent_bound and total_bound
--- Reply: admitted | concluded | gone (the entry is not the first) | stranger
+-- Reply: admitted | concluded | gone (the entry is not the first) | stale_epoch
 --#include membership/identity
 --#include outbox/conclude
 --#include outbox/suspect
 --#include redis/iso
 
-if is_stranger() then return reply('stranger') end
+if has_stale_epoch() then return reply('stale_epoch') end
 local first = redis.call('XRANGE', K.inbox, '-', '+', 'COUNT', 1)[1]
 if not first or first[1] ~= A.id then return reply('gone') end
 

@@ -2,14 +2,14 @@
 -- Claims the next post and grants its token, with one deadline for both. On the way it ends posts whose time is
 -- up, and doubts those whose sender went silent. Safe to repeat: the same token gets the same post.
 -- A: worker, those of grant.lua, full (the caller can send no more just now)
--- Reply: granted {granted, first}, a row with the post, its `secret` and `handed_off` | denied {reason, wait} | idle | stranger
+-- Reply: granted {granted, first}, a row with the post, its `secret` and `handed_off` | denied {reason, wait} | idle | stale_epoch
 --   All but the last also have `inbox` if entries wait there.
 --#include membership/identity
 --#include outbox/conclude
 --#include outbox/doubt
 --#include budget/grant
 
-if is_stranger() then return reply('stranger') end
+if has_stale_epoch() then return reply('stale_epoch') end
 
 local function granted(post, token)
   local handoff = hash(K.handoff .. post.id)
@@ -24,7 +24,7 @@ local function claim()
     local post = redis.call('HMGET', K.post .. id, 'token', 'check_after_ms', 'claimed_ms')
     if not post[1] then
       forget(K.sending, id)
-    elseif post[1] == A.token then
+    elseif post[1] == A.permit then
       return granted(load_post(id), { granted = post[3] })
     elseif tonumber(sending[i + 1]) < now then
       put_in_doubt(id, tonumber(post[2]), 'its worker did not report back')
@@ -50,7 +50,7 @@ local function claim()
       if denial then return denial end
       local deadline = now + 1 + A.timeout
       store(K.post .. post.id, {
-        state = 'sending', worker = A.worker, token = A.token, attempts = post.attempts + 1,
+        state = 'sending', worker = A.worker, token = A.permit, attempts = post.attempts + 1,
         claimed_ms = now, check_after_ms = deadline + token.window,
       })
       redis.call('ZADD', K.sending, deadline, post.id)

@@ -1,10 +1,10 @@
 #!lua flags=no-writes
 -- Shows posts in doubt that the last complete read can settle, oldest first.
 -- Reply: doubts, a row for each {the post, introduced (the board has met its agent),
---   twin_response (the board's answer to an earlier post with the same text)} | stranger
+--   twin_response (the board's answer to an earlier post with the same text)} | stale_epoch
 --#include membership/identity
 
-if is_stranger() then return reply('stranger') end
+if has_stale_epoch() then return reply('stale_epoch') end
 
 local read = tonumber(redis.call('HGET', K.poll, 'complete_read_ms')) or 0
 local rows, bytes = {}, 0

@@ -1,11 +1,11 @@
 #!lua flags=allow-oom
 -- Carries out the inbox's first entry as an operator's order to retry a post. Safe to repeat, and to race.
--- A: id (the entry), post   Reply: obeyed | concluded (the order is rejected) | gone (the entry is not the first) | stranger
+-- A: id (the entry), post   Reply: obeyed | concluded (the order is rejected) | gone (the entry is not the first) | stale_epoch
 --#include membership/identity
 --#include outbox/requeue
 --#include outbox/suspect
 
-if is_stranger() then return reply('stranger') end
+if has_stale_epoch() then return reply('stale_epoch') end
 local first = redis.call('XRANGE', K.inbox, '-', '+', 'COUNT', 1)[1]
 if not first or first[1] ~= A.id then return reply('gone') end
 

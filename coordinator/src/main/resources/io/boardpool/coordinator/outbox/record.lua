@@ -7,7 +7,7 @@
 --#include outbox/doubt
 
 local post = load_post(A.id)
-if not post or post.token ~= A.token or post.attempts ~= A.attempt then return reply('outdated') end
+if not post or post.token ~= A.permit or post.attempts ~= A.attempt then return reply('outdated') end
 
 local open = post.state == 'sending' or post.state == 'doubt'
 local final = A.verdict == 'SENT' or A.verdict == 'FAILED'

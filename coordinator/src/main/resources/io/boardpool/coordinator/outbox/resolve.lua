@@ -1,11 +1,11 @@
 #!lua flags=allow-oom
 -- Settles a post in doubt by what a read showed. Safe to repeat.
 -- A: id, check_after (names the doubt), finding (FOUND, IN_EFFECT, ABSENT, UNTELLABLE), response, reason, max_attempts
--- Reply: resolved | outdated | stranger
+-- Reply: resolved | outdated | stale_epoch
 --#include membership/identity
 --#include outbox/conclude
 
-if is_stranger() then return reply('stranger') end
+if has_stale_epoch() then return reply('stale_epoch') end
 
 local post = load_post(A.id)
 if not post then forget(K.doubts, A.id) end

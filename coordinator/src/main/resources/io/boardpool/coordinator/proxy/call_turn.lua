@@ -1,12 +1,12 @@
 #!lua flags=allow-oom
 -- Asks for a POST token for a JSON-RPC call. Safe to repeat.
 -- A: caller, agent (the author, if the call may write), those of grant.lua
--- Reply: granted {granted, first, crowded} | denied {reason, wait} | muted {reason} | stranger
+-- Reply: granted {granted, first, crowded} | denied {reason, wait} | muted {reason} | stale_epoch
 --#include membership/identity
 --#include budget/grant
 --#include proxy/calls
 
-if is_stranger() then return reply('stranger') end
+if has_stale_epoch() then return reply('stale_epoch') end
 local muted = A.agent and redis.call('HGET', K.muted, A.agent)
 if muted then return reply('muted', { reason = muted }) end
 if redis.call('HEXISTS', K.limits, 'checked_ms') == 0 then return denied('RULES', 200) end

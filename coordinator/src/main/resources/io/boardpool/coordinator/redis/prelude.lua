@@ -1,12 +1,13 @@
--- Stands at the top of every script. Times are epoch milliseconds on Redis's clock.
+-- Stands at the top of every script. Times are epoch milliseconds on Redis's clock, plus the offset of the
+-- caller's Ticker, which is 0 in a running pool.
 -- EPOCH: the epoch that the caller has joined   A: its named arguments   REST: where its list starts in ARGV
 --#include redis/checks
 
-local EPOCH, A, REST = ARGV[1], {}, 3 + tonumber(ARGV[2])
-for i = 3, REST - 1, 2 do A[ARGV[i]] = ARGV[i + 1] end
+local EPOCH, A, REST = ARGV[1], {}, 4 + tonumber(ARGV[3])
+for i = 4, REST - 1, 2 do A[ARGV[i]] = ARGV[i + 1] end
 
 local clock = redis.call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000) + ARGV[2]
 
 local function flatten(map)
   local flat = {}

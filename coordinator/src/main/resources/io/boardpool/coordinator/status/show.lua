@@ -1,9 +1,9 @@
 #!lua flags=allow-oom
 -- Replaces the summary for people. It expires, so that a pool with no workers does not look healthy.
--- A: ttl (ms), get and post (the limits in force, in words)   List: name, value, for each line   Reply: shown | stranger
+-- A: ttl (ms), get and post (the limits in force, in words)   List: name, value, for each line   Reply: shown | stale_epoch
 --#include membership/identity
 
-if is_stranger() then return reply('stranger') end
+if has_stale_epoch() then return reply('stale_epoch') end
 
 redis.call('DEL', K.status)
 redis.call('HSET', K.status, unpack(ARGV, REST))

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.TestPool.Node;
-import io.boardpool.coordinator.budget.Allowance;
 import io.boardpool.coordinator.budget.Grant;
-import io.boardpool.coordinator.budget.Token;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.redis.Key;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class BackoffTest {
-    private static final Allowance ROOMY = new Allowance(100, 100, TestPool.LONG, TestPool.LONG);
+    private static final RateLimitConfig ROOMY = new RateLimitConfig(100, 100, TestPool.LONG, TestPool.LONG);
     private static final Duration BASE = TestPool.POLICY.base();
 
     @AutoClose
@@ -30,7 +30,7 @@ class BackoffTest {
     void theWaitDoublesUpToTheCap() {
         int attempts = 0;
         for (int times : new int[] {1, 2, 4, 5, 5}) {
-            assertHeldFor(BASE.multipliedBy(times), ann.token(GET), null);
+            assertHeldFor(BASE.multipliedBy(times), ann.permit(GET), null);
             assertThat(pool.hash(Key.BACKOFF_GET)).containsEntry("attempts", "" + ++attempts);
             runOut();
         }
@@ -47,21 +47,21 @@ class BackoffTest {
 
     @Test
     void theBoardsWaitIsNotCutToTheCap() {
-        assertHeldFor(Duration.ofDays(2), ann.token(GET), Duration.ofDays(2));
+        assertHeldFor(Duration.ofDays(2), ann.permit(GET), Duration.ofDays(2));
     }
 
     @Test
     void theBoardsWaitWinsOverALongerStepOfTheLadder() {
-        assertHeldFor(Duration.ofMinutes(1), ann.token(GET), Duration.ofMinutes(1));
+        assertHeldFor(Duration.ofMinutes(1), ann.permit(GET), Duration.ofMinutes(1));
     }
 
     @Test
     void neitherALaterAnswerNorASuccessShortensAHold() {
-        List<Token> inFlight = List.of(ann.token(GET), ann.token(GET), ann.token(GET));
-        record(inFlight.get(0), Setback.Kind.REFUSED, Duration.ofDays(1));
+        List<Permit> inFlight = List.of(ann.permit(GET), ann.permit(GET), ann.permit(GET));
+        record(inFlight.get(0), BackoffSignal.Kind.REFUSED, Duration.ofDays(1));
         long until = untilMs();
 
-        record(inFlight.get(1), Setback.Kind.REFUSED, Duration.ofSeconds(1));
+        record(inFlight.get(1), BackoffSignal.Kind.REFUSED, Duration.ofSeconds(1));
         ann.finish(inFlight.get(2), 200);
         ann.backoff.restore(List.of(new Hold(GET, 1, pool.nowMs() + 60_000, "from disk")));
 
@@ -71,8 +71,8 @@ class BackoffTest {
 
     @Test
     void failuresInFlightTogetherCountOnce() {
-        List<Token> inFlight = List.of(ann.token(GET), ann.token(GET), ann.token(POST));
-        inFlight.forEach(token -> record(token, Setback.Kind.BROKEN, null));
+        List<Permit> inFlight = List.of(ann.permit(GET), ann.permit(GET), ann.permit(POST));
+        inFlight.forEach(permit -> record(permit, BackoffSignal.Kind.BROKEN, null));
 
         assertThat(pool.hash(Key.BACKOFF_GET)).containsEntry("attempts", "1");
         assertThat(pool.hash(Key.BACKOFF_POST)).containsEntry("attempts", "1");
@@ -80,16 +80,16 @@ class BackoffTest {
 
     @Test
     void aFailureThatDoesNotCountStillBringsItsLongerWait() {
-        Token second = ann.token(GET);
-        record(ann.token(GET), Setback.Kind.REFUSED, null);
+        Permit second = ann.permit(GET);
+        record(ann.permit(GET), BackoffSignal.Kind.REFUSED, null);
         assertHeldFor(Duration.ofDays(1), second, Duration.ofDays(1));
     }
 
     @Test
     void a429HoldsItsOwnMethodForEveryWorker() {
         Node bob = pool.worker("bob", ROOMY);
-        record(ann.token(POST), Setback.Kind.REFUSED, null);
-        bob.finish(bob.token(GET), 200);
+        record(ann.permit(POST), BackoffSignal.Kind.REFUSED, null);
+        bob.finish(bob.permit(GET), 200);
 
         assertThat(bob.denial(POST).reason()).isEqualTo(Grant.Reason.BACKOFF);
         assertThat(pool.hash(Key.BACKOFF_POST)).containsEntry("attempts", "1");
@@ -97,21 +97,21 @@ class BackoffTest {
 
     @Test
     void aBrokenBoardHoldsBothMethodsAndAnySuccessClearsBoth() {
-        record(ann.token(POST), Setback.Kind.BROKEN, null);
+        record(ann.permit(POST), BackoffSignal.Kind.BROKEN, null);
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
         assertThat(ann.denial(POST).reason()).isEqualTo(Grant.Reason.BACKOFF);
 
         runOut();
-        ann.finish(ann.token(GET), 200);
+        ann.finish(ann.permit(GET), 200);
         assertThat(pool.hash(Key.BACKOFF_GET)).isEmpty();
         assertThat(pool.hash(Key.BACKOFF_POST)).isEmpty();
     }
 
     @Test
     void aWaitThatComesWithASuccessHoldsButIsNoFailure() {
-        Token token = ann.token(GET);
-        record(token, Setback.Kind.ADVISED, Duration.ofHours(1));
-        ann.finish(token, 200);
+        Permit permit = ann.permit(GET);
+        record(permit, BackoffSignal.Kind.ADVISED, Duration.ofHours(1));
+        ann.finish(permit, 200);
 
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
         assertThat(pool.hash(Key.BACKOFF_GET)).containsEntry("attempts", "0");
@@ -119,34 +119,34 @@ class BackoffTest {
 
     @Test
     void afterAHoldOneRequestGoesFirst() {
-        record(ann.token(GET), Setback.Kind.REFUSED, null);
+        record(ann.permit(GET), BackoffSignal.Kind.REFUSED, null);
         runOut();
 
-        Token first = ann.token(GET);
+        Permit first = ann.permit(GET);
         assertThat(first.goesFirst()).isTrue();
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
 
         ann.finish(first, 200);
-        assertThat(List.of(ann.token(GET), ann.token(GET))).noneMatch(Token::goesFirst);
+        assertThat(List.of(ann.permit(GET), ann.permit(GET))).noneMatch(Permit::goesFirst);
     }
 
     @Test
     void aFirstRequestThatIsNeverReportedGivesWayToAnother() {
-        record(ann.token(GET), Setback.Kind.REFUSED, null);
+        record(ann.permit(GET), BackoffSignal.Kind.REFUSED, null);
         runOut();
-        pool.worker("dying", new Allowance(100, 100, TestPool.LONG, Duration.ofMillis(50)))
-                .token(GET);
+        pool.worker("dying", new RateLimitConfig(100, 100, TestPool.LONG, Duration.ofMillis(50)))
+                .permit(GET);
 
         TestPool.eventually()
                 .until(() -> ann.budget.tryAcquire(GET) instanceof Grant.Granted next
-                        && next.token().goesFirst());
+                        && next.permit().goesFirst());
     }
 
     @Test
     void anOperatorEndsAHoldByDeletingIt() {
-        record(ann.token(GET), Setback.Kind.REFUSED, Duration.ofDays(1));
+        record(ann.permit(GET), BackoffSignal.Kind.REFUSED, Duration.ofDays(1));
         pool.delete(Key.BACKOFF_GET);
-        ann.token(GET);
+        ann.permit(GET);
     }
 
     @Test
@@ -158,14 +158,14 @@ class BackoffTest {
         assertThat(pool.hash(Key.BACKOFF_POST)).isEmpty();
     }
 
-    private void assertHeldFor(Duration least, Token token, Duration boardWait) {
+    private void assertHeldFor(Duration least, Permit permit, Duration boardWait) {
         long before = pool.nowMs();
-        record(token, Setback.Kind.REFUSED, boardWait);
+        record(permit, BackoffSignal.Kind.REFUSED, boardWait);
         assertThat(untilMs()).isBetween(before + least.toMillis(), pool.nowMs() + 1 + least.toMillis() * 6 / 5);
     }
 
-    private void record(Token token, Setback.Kind kind, Duration boardWait) {
-        ann.backoff.record(new Setback(token, kind, boardWait, "why"));
+    private void record(Permit permit, BackoffSignal.Kind kind, Duration boardWait) {
+        ann.backoff.record(new BackoffSignal(permit, kind, boardWait, "why"));
     }
 
     private long untilMs() {

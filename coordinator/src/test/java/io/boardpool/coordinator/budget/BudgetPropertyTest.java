@@ -30,8 +30,8 @@ class BudgetPropertyTest {
         ExecutorService threads = Executors.newFixedThreadPool(CALLERS);
         List<Long> arrivals = new ArrayList<>();
         try (TestPool pool = new TestPool()) {
-            Allowance allowance = new Allowance(limit, limit, WINDOW, Duration.ofMillis(200));
-            List<Node> workers = List.of(pool.worker("ann", allowance), pool.worker("bob", allowance));
+            RateLimitConfig rateLimits = new RateLimitConfig(limit, limit, WINDOW, Duration.ofMillis(200));
+            List<Node> workers = List.of(pool.worker("ann", rateLimits), pool.worker("bob", rateLimits));
             List<Callable<List<Long>>> callers = new ArrayList<>();
             for (int i = 0; i < CALLERS; i++) {
                 Node worker = workers.get(i % 2);
@@ -61,10 +61,10 @@ class BudgetPropertyTest {
                 Thread.sleep(2);
                 continue;
             }
-            Token token = granted.token();
+            Permit permit = granted.permit();
             // The promise ends here, so a thread that stalls for longer must not count against it.
             long latestNanos =
-                    System.nanoTime() + token.remaining().plus(WINDOW).toNanos();
+                    System.nanoTime() + permit.remaining().plus(WINDOW).toNanos();
             if (random.nextInt(10) == 0) {
                 arrivals.add(latestNanos);
                 continue;
@@ -72,7 +72,7 @@ class BudgetPropertyTest {
             Thread.sleep(random.nextBoolean() ? 0 : random.nextInt(60));
             arrivals.add(Math.min(System.nanoTime(), latestNanos));
             Thread.sleep(random.nextBoolean() ? 0 : random.nextInt(20));
-            worker.finish(token, 200);
+            worker.finish(permit, 200);
         }
         return arrivals;
     }

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.TestPool.Node;
-import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Grant;
-import io.boardpool.coordinator.budget.Token;
-import io.boardpool.coordinator.feed.Batch;
-import io.boardpool.coordinator.membership.Member;
-import io.boardpool.coordinator.membership.Memory;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.feed.PublishBatch;
+import io.boardpool.coordinator.membership.Checkpoint;
+import io.boardpool.coordinator.membership.WorkerIdentity;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.testkit.TestRedis;
 import java.time.Duration;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class ElectionTest {
-    private static final Batch BASELINE = new Batch(List.of(), Map.of(), true);
+    private static final PublishBatch BASELINE = new PublishBatch(List.of(), Map.of(), true);
 
     @AutoClose
     private final TestPool pool = new TestPool();
@@ -84,8 +84,9 @@ class ElectionTest {
     @Test
     void aFrozenLeaderLosesItsLeaseAndKnowsIt() {
         Node frozen = pool.newcomer(
-                new Member("frozen", "1.0", TestPool.BOARD, Duration.ofSeconds(1), false), TestPool.ALLOWANCE);
-        frozen.join(Memory.NONE);
+                new WorkerIdentity("frozen", "1.0", TestPool.BOARD, Duration.ofSeconds(1), false),
+                TestPool.RATE_LIMITS);
+        frozen.join(Checkpoint.NONE);
         Term term = frozen.lead();
         bob.lead();
 
@@ -94,7 +95,7 @@ class ElectionTest {
     }
 
     @Test
-    void aDeposedLeaderCanNeitherGetATokenNorPublish() {
+    void aDeposedLeaderCanNeitherGetAPermitNorPublish() {
         Term term = ann.lead();
         pool.delete(Key.LOCK);
         assertPowerless(ann, term);
@@ -127,7 +128,7 @@ class ElectionTest {
     void theSameOwnerAndFenceProveNothingAfterDataLoss() {
         Term old = ann.lead();
         pool.loseData();
-        ann.join(Memory.NONE);
+        ann.join(Checkpoint.NONE);
         ann.election.electOnce(true);
         Term fresh = ann.lead();
 
@@ -137,18 +138,18 @@ class ElectionTest {
 
     @Test
     void aDeposedLeadersWordOnSlowingDownStillCounts() {
-        Token token = ((Grant.Granted) ann.budget.tryAcquire(ann.lead(), Duration.ZERO)).token();
+        Permit permit = ((Grant.Granted) ann.budget.tryAcquire(ann.lead(), Duration.ZERO)).permit();
         pool.delete(Key.LOCK);
-        ann.backoff.record(new Setback(token, Setback.Kind.REFUSED, Duration.ofHours(1), "429"));
+        ann.backoff.record(new BackoffSignal(permit, BackoffSignal.Kind.REFUSED, Duration.ofHours(1), "429"));
 
         assertThat(bob.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
     }
 
     private void assertPowerless(Node node, Term term) {
-        assertThatThrownBy(() -> node.budget.tryAcquire(term, Duration.ZERO)).isInstanceOf(DeposedException.class);
-        assertThatThrownBy(() -> node.writer.note(term, Map.of("a", "b"))).isInstanceOf(DeposedException.class);
+        assertThatThrownBy(() -> node.budget.tryAcquire(term, Duration.ZERO)).isInstanceOf(NotLeaderException.class);
+        assertThatThrownBy(() -> node.writer.note(term, Map.of("a", "b"))).isInstanceOf(NotLeaderException.class);
         assertThatThrownBy(() -> node.writer.publish(term, node.feed.head(), BASELINE))
-                .isInstanceOf(DeposedException.class);
+                .isInstanceOf(NotLeaderException.class);
         assertThat(pool.commands().exists(pool.key(Key.BUDGET_GET), pool.key(Key.POLL), pool.key(Key.CHANGES)))
                 .isZero();
     }

@@ -9,7 +9,7 @@ import io.boardpool.common.ItemKind;
 import io.boardpool.common.Position;
 import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Link;
+import io.boardpool.coordinator.redis.RedisConnection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,7 +79,7 @@ class FeedAfterTest {
         assertThat(feed.after(start, 1).orElseThrow()).hasSize(1);
         assertThat(feed.after(start, 50_000).orElseThrow()).hasSize(3);
         assertThat(feed.after(start).orElseThrow()).hasSizeBetween(10, 15);
-        try (Link link = leader.node().redis.openLink()) {
+        try (RedisConnection link = leader.node().redis.connections().open()) {
             List<Change> step = feed.awaitAfter(link, start.streamId());
             assertThat(step).hasSizeBetween(10, 15);
             assertThat(step.get(step.size() - 1).position().seq()).isEqualTo(1 + step.size());
@@ -129,12 +129,12 @@ class FeedAfterTest {
     }
 
     /** Each is 20,000 bytes of text. */
-    private static List<Edit> longReplies(int count) {
+    private static List<ItemEdit> longReplies(int count) {
         String data = "{\"body\":\"" + "я".repeat(10_000) + "\"}";
         return IntStream.range(0, count)
                 .mapToObj(
                         n -> new StoredItem("replies/" + n, new Item(ItemKind.REPLY, "r" + n, "t", "a", "b", data), n))
-                .map(stored -> new Edit(ChangeType.ADDED, stored, true))
+                .map(stored -> new ItemEdit(ChangeType.ADDED, stored, true))
                 .toList();
     }
 

@@ -13,7 +13,7 @@ import io.boardpool.coordinator.TestPool.Node;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Link;
+import io.boardpool.coordinator.redis.RedisConnection;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.XAddArgs;
@@ -60,15 +60,15 @@ class FeedTest {
 
     @Test
     void itemsAndEventsMoveTogether() {
-        Edit kept = edit(ChangeType.ADDED, "kept");
+        ItemEdit kept = edit(ChangeType.ADDED, "kept");
         publish(kept, edit(ChangeType.ADDED, "gone"));
-        Head head = publish(edit(ChangeType.REMOVED, "gone"));
+        FeedHead head = publish(edit(ChangeType.REMOVED, "gone"));
 
         assertThat(ann.feed.items(List.of("replies/kept", "replies/gone"))).containsExactly(kept.stored());
         List<Change> changes = ann.feed.latest(10);
         assertThat(changes).extracting(change -> change.position().seq()).containsExactly(1L, 2L, 3L);
         assertThat(changes.get(2).position()).isEqualTo(head.position());
-        try (Link link = ann.redis.openLink()) {
+        try (RedisConnection link = ann.redis.connections().open()) {
             assertThat(ann.feed.awaitAfter(link, changes.get(0).position().streamId()))
                     .isEqualTo(changes.subList(1, 3));
         }
@@ -77,10 +77,13 @@ class FeedTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aRepeatedBatchWritesNothing(boolean announced) {
-        Head before = ann.feed.head();
-        Batch batch = new Batch(
-                List.of(new Edit(ChangeType.ADDED, edit(ChangeType.ADDED, "r1").stored(), announced)), Map.of(), false);
-        Head after = ann.writer.publish(term, before, batch).orElseThrow();
+        FeedHead before = ann.feed.head();
+        PublishBatch batch = new PublishBatch(
+                List.of(new ItemEdit(
+                        ChangeType.ADDED, edit(ChangeType.ADDED, "r1").stored(), announced)),
+                Map.of(),
+                false);
+        FeedHead after = ann.writer.publish(term, before, batch).orElseThrow();
 
         assertThat(ann.writer.publish(term, before, batch)).isEmpty();
         assertThat(ann.feed.head()).isEqualTo(after);
@@ -98,11 +101,12 @@ class FeedTest {
     @Test
     void theFirstBatchDeletesTheValidatorsAndTheLastStoresThem() {
         ann.writer.note(term, Map.of("validators", "old"));
-        List<Edit> edits = IntStream.range(0, 450)
+        List<ItemEdit> edits = IntStream.range(0, 450)
                 .mapToObj(i -> edit(ChangeType.ADDED, "r" + i))
                 .toList();
         List<String> validators = new ArrayList<>();
-        for (Batch batch : Batch.split(edits, Map.of("validators", ""), Map.of("validators", "new"), true)) {
+        for (PublishBatch batch :
+                PublishBatch.split(edits, Map.of("validators", ""), Map.of("validators", "new"), true)) {
             assertThat(ann.writer.publish(term, ann.feed.head(), batch)).isPresent();
             validators.add(pool.hash(Key.POLL).getOrDefault("validators", "none"));
         }
@@ -173,14 +177,14 @@ class FeedTest {
         assertThat(ann.writer.note(term, notes).notes().all()).isEmpty();
     }
 
-    private Head publish(Edit... edits) {
+    private FeedHead publish(ItemEdit... edits) {
         return ann.writer
-                .publish(term, ann.feed.head(), new Batch(List.of(edits), Map.of(), false))
+                .publish(term, ann.feed.head(), new PublishBatch(List.of(edits), Map.of(), false))
                 .orElseThrow();
     }
 
-    private static Edit edit(ChangeType type, String id) {
+    private static ItemEdit edit(ChangeType type, String id) {
         Item item = new Item(ItemKind.REPLY, id, "t1", "author", "host", "{\"tags\":[],\"n\":12345678901234567890}");
-        return new Edit(type, new StoredItem("replies/" + id, item, 3), true);
+        return new ItemEdit(type, new StoredItem("replies/" + id, item, 3), true);
     }
 }

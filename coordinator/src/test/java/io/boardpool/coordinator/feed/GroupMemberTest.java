@@ -39,7 +39,7 @@ class GroupMemberTest {
     @Test
     void membersShareTheChangesWithoutAGapAndEachGroupGetsAll() {
         leader.add("a", "b", "c");
-        Work.Event first = (Work.Event) ann.take();
+        GroupTask.Event first = (GroupTask.Event) ann.take();
         assertThat(word(bob.take())).isEqualTo("b");
         ann.done(first);
 
@@ -50,18 +50,18 @@ class GroupMemberTest {
     @Test
     void repeatedCallsLoseNothingAndCountOnce() {
         leader.add("a", "b");
-        Work.Event event = (Work.Event) ann.take();
+        GroupTask.Event event = (GroupTask.Event) ann.take();
         assertThat(ann.take()).isEqualTo(event);
 
         ann.failed(event, "no");
         ann.failed(event, "no");
-        assertThat(((Work.Event) ann.take()).attempt()).isEqualTo(2);
+        assertThat(((GroupTask.Event) ann.take()).attempt()).isEqualTo(2);
     }
 
     @Test
     void onlyADeadMembersEntryIsTakenOver() {
         leader.add("a");
-        Work.Event event = (Work.Event) ann.take();
+        GroupTask.Event event = (GroupTask.Event) ann.take();
         assertThat(drain(bob)).isEmpty();
 
         endLeases();
@@ -120,7 +120,7 @@ class GroupMemberTest {
         IntStream.range(0, 1000).forEach(n -> pool.commands().xadd(aside, Map.of("id", "old")));
         leader.add("a");
         for (int n = 0; n < GroupMember.ATTEMPTS; n++) {
-            ann.failed((Work.Event) ann.take(), "no");
+            ann.failed((GroupTask.Event) ann.take(), "no");
         }
         assertThat(drain(ann)).containsExactly("aside a");
         assertThat(pool.commands().xlen(aside)).isEqualTo(1000);
@@ -145,7 +145,7 @@ class GroupMemberTest {
     @Test
     void aPendingEntryWithoutABodyIsAGap() {
         leader.add("a", "b");
-        Work.Event event = (Work.Event) ann.take();
+        GroupTask.Event event = (GroupTask.Event) ann.take();
         leader.trimTo(1);
         ann.failed(event, "no");
         endLeases();
@@ -157,9 +157,9 @@ class GroupMemberTest {
     void aGapHoldsTheGroupBackAndOutlivesItsMember() {
         leader.add("a", "b");
         leader.trimTo(1);
-        assertThat(ann.take()).isEqualTo(new Work.Missed("trimmed"));
+        assertThat(ann.take()).isEqualTo(new GroupTask.Missed("trimmed"));
         bob.gapDone();
-        assertThat(bob.take()).isEqualTo(new Work.Blocked());
+        assertThat(bob.take()).isEqualTo(new GroupTask.Blocked());
 
         endLeases();
         assertThat(drain(bob)).containsExactly("gap trimmed", "b");
@@ -191,7 +191,7 @@ class GroupMemberTest {
     @Test
     void aVanishedStreamIsAGap() {
         leader.add("a");
-        Work.Event event = (Work.Event) ann.take();
+        GroupTask.Event event = (GroupTask.Event) ann.take();
         pool.delete(Key.CHANGES);
         ann.failed(event, "no");
         assertThat(drain(ann)).containsExactly("gap reset");
@@ -206,7 +206,7 @@ class GroupMemberTest {
     void afterDataLossTheGapWaitsForItemsToList() {
         drain(ann);
         pool.loseData();
-        assertThat(ann.take()).isEqualTo(new Work.Blocked());
+        assertThat(ann.take()).isEqualTo(new GroupTask.Blocked());
 
         leader.newEpoch();
         leader.baseline();
@@ -240,7 +240,7 @@ class GroupMemberTest {
     void anEntryThatIsNoEventIsPassedOver() {
         pool.commands().xadd(changes, Map.of("path", "/thread"));
         leader.add("a");
-        assertThat(ann.take()).isEqualTo(new Work.Idle());
+        assertThat(ann.take()).isEqualTo(new GroupTask.Idle());
         assertThat(drain(ann)).containsExactly("a");
     }
 
@@ -254,9 +254,11 @@ class GroupMemberTest {
 
     private static List<String> drain(GroupMember member) {
         List<String> told = new ArrayList<>();
-        for (Work work = member.take(); !(work instanceof Work.Idle) && told.size() < 20; work = member.take()) {
+        for (GroupTask work = member.take();
+                !(work instanceof GroupTask.Idle) && told.size() < 20;
+                work = member.take()) {
             told.add(word(work));
-            if (work instanceof Work.Event event) {
+            if (work instanceof GroupTask.Event event) {
                 member.done(event);
             } else {
                 member.gapDone();
@@ -265,10 +267,10 @@ class GroupMemberTest {
         return told;
     }
 
-    private static String word(Work work) {
-        if (work instanceof Work.Event event) {
+    private static String word(GroupTask work) {
+        if (work instanceof GroupTask.Event event) {
             return (event.setAside() ? "aside " : "") + event.fields().text("id");
         }
-        return work instanceof Work.Missed missed ? "gap " + missed.kind() : work.toString();
+        return work instanceof GroupTask.Missed missed ? "gap " + missed.kind() : work.toString();
     }
 }

@@ -44,14 +44,15 @@ public final class TestLeader {
         return publish(
                 Stream.of(ids)
                         .map(id -> new Item(ItemKind.THREAD, id, "", "ann", "ann", "{}"))
-                        .map(item -> new Edit(ChangeType.ADDED, new StoredItem("threads/" + item.id(), item, 0), true))
+                        .map(item ->
+                                new ItemEdit(ChangeType.ADDED, new StoredItem("threads/" + item.id(), item, 0), true))
                         .toList(),
                 false);
     }
 
-    public Position publish(List<Edit> edits, boolean baseline) {
+    public Position publish(List<ItemEdit> edits, boolean baseline) {
         return node.writer
-                .publish(term, node.feed.head(), new Batch(edits, Map.of(), baseline))
+                .publish(term, node.feed.head(), new PublishBatch(edits, Map.of(), baseline))
                 .orElseThrow()
                 .position();
     }

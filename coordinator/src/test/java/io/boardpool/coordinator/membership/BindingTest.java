@@ -7,13 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.TestPool.Node;
-import io.boardpool.coordinator.backoff.Setback;
-import io.boardpool.coordinator.budget.Allowance;
+import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.status.Inspector;
-import io.boardpool.coordinator.status.Summary;
+import io.boardpool.coordinator.status.StatusSummary;
 import io.boardpool.testkit.TestRedis;
 import io.lettuce.core.AclSetuserArgs;
 import io.lettuce.core.protocol.CommandType;
@@ -33,24 +33,25 @@ class BindingTest {
 
     @Test
     void aBoardThatNeverAnsweredGivesWayWithItsHoldsAndItsWorkersStop() {
-        first.backoff.record(new Setback(first.token(GET), Setback.Kind.BROKEN, null, "no such host"));
-        Memory memory = first.membership.beat().memory();
+        first.backoff.record(new BackoffSignal(first.permit(GET), BackoffSignal.Kind.BROKEN, null, "no such host"));
+        Checkpoint memory = first.membership.beat().memory();
         Node corrected = of(OTHER);
-        corrected.join(Memory.NONE);
+        corrected.join(Checkpoint.NONE);
 
         assertThat(pool.hash(Key.META)).containsEntry("board", OTHER);
-        corrected.token(GET);
+        corrected.permit(GET);
         assertThatThrownBy(() -> first.budget.tryAcquire(GET)).isInstanceOf(RedisUnavailableException.class);
         assertThatThrownBy(() -> first.join(memory)).isInstanceOf(JoinRefusedException.class);
     }
 
     @Test
-    void anotherPathOnTheSameServerEscapesNeitherItsHoldNorItsTokens() {
-        first.finish(first.token(POST), 404);
-        first.finish(first.token(POST), 404);
-        first.backoff.record(new Setback(first.token(GET), Setback.Kind.REFUSED, Duration.ofDays(1), "slow down"));
+    void anotherPathOnTheSameServerEscapesNeitherItsHoldNorItsPermits() {
+        first.finish(first.permit(POST), 404);
+        first.finish(first.permit(POST), 404);
+        first.backoff.record(
+                new BackoffSignal(first.permit(GET), BackoffSignal.Kind.REFUSED, Duration.ofDays(1), "slow down"));
         Node corrected = of(TestPool.BOARD + "/forum");
-        corrected.join(Memory.NONE);
+        corrected.join(Checkpoint.NONE);
 
         assertThat(corrected.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
         assertThat(corrected.denial(POST).reason()).isEqualTo(Grant.Reason.BUDGET);
@@ -59,28 +60,28 @@ class BindingTest {
     @Test
     void aBoardThatHasAnsweredStaysBoundAlsoAcrossDataLoss() {
         pool.set(Key.META, Map.of("answered", "1"));
-        Memory memory = first.membership.beat().memory();
-        assertThatThrownBy(() -> of(OTHER).join(Memory.NONE)).isInstanceOf(JoinRefusedException.class);
+        Checkpoint memory = first.membership.beat().memory();
+        assertThatThrownBy(() -> of(OTHER).join(Checkpoint.NONE)).isInstanceOf(JoinRefusedException.class);
 
         pool.loseData();
-        of(OTHER).join(Memory.NONE);
+        of(OTHER).join(Checkpoint.NONE);
         first.join(memory);
 
         assertThat(pool.hash(Key.META)).containsEntry("board", TestPool.BOARD);
         assertThat(first.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
-        assertThatThrownBy(() -> of(OTHER).join(Memory.NONE)).isInstanceOf(JoinRefusedException.class);
+        assertThatThrownBy(() -> of(OTHER).join(Checkpoint.NONE)).isInstanceOf(JoinRefusedException.class);
     }
 
     @Test
     void aGuestTakesNoPoolOver() {
-        assertThat(of(OTHER).membership.visit(Memory.NONE)).isEqualTo(first.redis.epoch());
+        assertThat(of(OTHER).membership.visit(Checkpoint.NONE)).isEqualTo(first.redis.epoch());
         assertThat(pool.hash(Key.META)).containsEntry("board", TestPool.BOARD);
     }
 
     @Test
     void differentLimitsAreNamedForAsLongAsTheyDiffer() {
         first.lead();
-        Node second = pool.worker("second", new Allowance(40, 2, Duration.ofMinutes(1), TestPool.LONG));
+        Node second = pool.worker("second", new RateLimitConfig(40, 2, Duration.ofMinutes(1), TestPool.LONG));
         second.membership.beat();
         assertThat(warningOf(first))
                 .contains(
@@ -110,9 +111,9 @@ class BindingTest {
             late.lead();
 
             assertThat(warningOf(late))
-                    .contains("budget of its own", running.redis.pool())
-                    .doesNotContain(gone.redis.pool(), elsewhere.redis.pool());
-            assertThat(warningOf(running)).contains(late.redis.pool());
+                    .contains("budget of its own", running.redis.name())
+                    .doesNotContain(gone.redis.name(), elsewhere.redis.name());
+            assertThat(warningOf(running)).contains(late.redis.name());
         }
     }
 
@@ -131,10 +132,11 @@ class BindingTest {
     private static String warningOf(Node leader) {
         leader.membership.beat();
         leader.membership.beat();
-        return Summary.of(new Inspector(leader.redis).status().orElseThrow()).getOrDefault("warning", "");
+        return StatusSummary.of(new Inspector(leader.redis).status().orElseThrow())
+                .getOrDefault("warning", "");
     }
 
     private Node of(String board) {
-        return pool.newcomer(new Member("other", "1.0", board, TestPool.LONG, false), TestPool.ALLOWANCE);
+        return pool.newcomer(new WorkerIdentity("other", "1.0", board, TestPool.LONG, false), TestPool.RATE_LIMITS);
     }
 }

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.TestPool.Node;
-import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.election.Term;
-import io.boardpool.coordinator.feed.Batch;
+import io.boardpool.coordinator.feed.PublishBatch;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.status.PoolStatus;
@@ -34,25 +34,26 @@ class MembershipTest {
         Node bob = pool.worker("bob");
         assertThat(bob.redis.epoch()).isEqualTo(ann.redis.epoch());
         assertThat(pool.hash(Key.META)).containsEntry("board", TestPool.BOARD).containsEntry("format", "1");
-        bob.token(GET);
+        bob.permit(GET);
     }
 
     @Test
     void coldStartWaitTakesAnEmptyRedisForALoss() {
         pool.loseData();
-        Node wary = pool.newcomer(new Member("wary", "1.0", TestPool.BOARD, TestPool.LONG, true), TestPool.ALLOWANCE);
-        wary.join(Memory.NONE);
+        Node wary = pool.newcomer(
+                new WorkerIdentity("wary", "1.0", TestPool.BOARD, TestPool.LONG, true), TestPool.RATE_LIMITS);
+        wary.join(Checkpoint.NONE);
         assertThat(wary.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
     }
 
     @Test
     void anotherBoardIsRefused() {
-        ann.writer.publish(ann.lead(), ann.feed.head(), new Batch(List.of(), Map.of(), true));
+        ann.writer.publish(ann.lead(), ann.feed.head(), new PublishBatch(List.of(), Map.of(), true));
         Map<String, String> meta = pool.hash(Key.META);
         Node other = pool.newcomer(
-                new Member("other", "1.0", "http://other.invalid", TestPool.LONG, false), TestPool.ALLOWANCE);
+                new WorkerIdentity("other", "1.0", "http://other.invalid", TestPool.LONG, false), TestPool.RATE_LIMITS);
 
-        assertThatThrownBy(() -> other.join(Memory.NONE))
+        assertThatThrownBy(() -> other.join(Checkpoint.NONE))
                 .isInstanceOf(JoinRefusedException.class)
                 .hasMessageContainingAll(TestPool.BOARD, "--name");
         assertThat(pool.hash(Key.META)).isEqualTo(meta);
@@ -62,7 +63,7 @@ class MembershipTest {
     void anotherFormatIsRefusedAndStopsThoseWhoHadJoined() {
         pool.set(Key.META, Map.of("format", "2"));
 
-        assertThatThrownBy(() -> ann.join(Memory.NONE))
+        assertThatThrownBy(() -> ann.join(Checkpoint.NONE))
                 .isInstanceOf(JoinRefusedException.class)
                 .hasMessageContaining("Upgrade");
         assertStranger(() -> ann.budget.tryAcquire(GET));
@@ -78,14 +79,15 @@ class MembershipTest {
         assertStranger(ann.membership::beat);
         assertStranger(() -> ann.election.electOnce(true));
         assertStranger(() -> ann.writer.note(term, Map.of()));
-        assertStranger(() -> ann.writer.publish(term, ann.feed.head(), new Batch(List.of(), Map.of(), true)));
+        assertStranger(() -> ann.writer.publish(term, ann.feed.head(), new PublishBatch(List.of(), Map.of(), true)));
         assertStranger(() -> ann.inspector.show(status));
     }
 
     @Test
     void dataLossStartsAnEpochInQuarantineAndRestoresTheHolds() {
-        ann.backoff.record(new Setback(ann.token(POST), Setback.Kind.REFUSED, Duration.ofDays(1), "slow down"));
-        Memory memory = ann.membership.beat().memory();
+        ann.backoff.record(
+                new BackoffSignal(ann.permit(POST), BackoffSignal.Kind.REFUSED, Duration.ofDays(1), "slow down"));
+        Checkpoint memory = ann.membership.beat().memory();
         pool.loseData();
         long before = pool.nowMs();
 
@@ -101,14 +103,14 @@ class MembershipTest {
         pool.set(Key.LIMITS, Map.of("published_get", "9", "published_window_ms", "" + windowMs));
         pool.set(Key.META, Map.of("run_id", "the primary before a failover"));
         long before = pool.nowMs();
-        ann.join(Memory.NONE);
+        ann.join(Checkpoint.NONE);
 
         assertThat(quarantineEndsMs()).isGreaterThanOrEqualTo(before + TestPool.LONG.toMillis() + 2 * windowMs);
     }
 
     @Test
     void oneLossStartsOneEpochHoweverManyWorkersNotice() {
-        Memory memory = ann.membership.beat().memory();
+        Checkpoint memory = ann.membership.beat().memory();
         pool.loseData();
         String epoch = ann.join(memory);
 
@@ -118,7 +120,7 @@ class MembershipTest {
 
     @Test
     void aLossIsNoticedEvenIfAWorkerWithoutAMemoryCameFirst() {
-        Memory memory = ann.membership.beat().memory();
+        Checkpoint memory = ann.membership.beat().memory();
         pool.loseData();
         Node bob = pool.worker("bob");
         ann.join(memory);
@@ -137,7 +139,7 @@ class MembershipTest {
             server.restart();
 
             TestPool.eventually().untilAsserted(() -> assertStranger(() -> bob.budget.tryAcquire(GET)));
-            bob.join(Memory.NONE);
+            bob.join(Checkpoint.NONE);
             assertThat(bob.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
             assertThat(bob.feed.head().position().seq()).isOne();
             assertThat(bob.feed.head().position().epoch()).isEqualTo(bob.redis.epoch());
@@ -146,11 +148,12 @@ class MembershipTest {
 
     @Test
     void joiningTheSameEpochDoesNotBringBackAHoldThatAnOperatorEnded() {
-        ann.backoff.record(new Setback(ann.token(GET), Setback.Kind.REFUSED, Duration.ofDays(1), "slow down"));
-        Memory memory = ann.membership.beat().memory();
+        ann.backoff.record(
+                new BackoffSignal(ann.permit(GET), BackoffSignal.Kind.REFUSED, Duration.ofDays(1), "slow down"));
+        Checkpoint memory = ann.membership.beat().memory();
         pool.delete(Key.BACKOFF_GET);
         ann.join(memory);
-        ann.token(GET);
+        ann.permit(GET);
     }
 
     @Test
@@ -167,7 +170,7 @@ class MembershipTest {
     @ParameterizedTest
     @CsvSource({"redis_version:6.2.1,too old", "cluster_enabled:1,cluster mode"})
     void anUnfitServerIsNamed(String info, String objection) {
-        assertThat(ServerFacts.parse(info).objection().orElseThrow()).contains(objection);
+        assertThat(RedisServerInfo.parse(info).objection().orElseThrow()).contains(objection);
     }
 
     private long quarantineEndsMs() {

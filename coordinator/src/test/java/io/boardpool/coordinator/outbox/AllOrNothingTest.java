@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.common.internal.Digests;
-import io.boardpool.coordinator.outbox.Admission.Mark;
+import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.testkit.TestRedis;
@@ -46,7 +46,7 @@ class AllOrNothingTest {
     void aKeyOfTheWrongTypeLeavesAPostAsItWasUntilItIsMended(Key key) {
         String id = box.post("ann", "text", Map.of(Mark.KEY, "key", Mark.ONCE, "once"));
         String next = box.post("ann");
-        Attempt attempt = box.claim();
+        SendAttempt attempt = box.claim();
         String name = box.pool.key(key)
                 + switch (key) {
                     case QUEUE -> "ann";
@@ -62,13 +62,13 @@ class AllOrNothingTest {
             server.commands().sadd(name, "by mistake");
         }
 
-        assertChangesNothing(() -> box.report(attempt, Verdict.Kind.SENT), name);
+        assertChangesNothing(() -> box.report(attempt, AttemptResult.Kind.SENT), name);
 
         server.commands().del(name);
         if (sound != null) {
             server.commands().restore(name, 0, sound);
         }
-        assertThat(box.report(attempt, Verdict.Kind.SENT)).isTrue();
+        assertThat(box.report(attempt, AttemptResult.Kind.SENT)).isTrue();
         assertThat(box.results(id)).containsExactly("sent");
         assertThat(box.claim().id()).isEqualTo(next);
     }
@@ -77,18 +77,18 @@ class AllOrNothingTest {
     @EnumSource(names = {"XADD", "XTRIM", "ZREM", "LREM", "LINDEX", "PEXPIRE"})
     void aMissingRightLeavesAPostAsItWasUntilItIsGranted(CommandType command) {
         String id = box.post("ann");
-        Attempt attempt = box.claim();
+        SendAttempt attempt = box.claim();
         server.commands().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(command));
 
-        assertChangesNothing(() -> box.report(attempt, Verdict.Kind.SENT), command.name());
+        assertChangesNothing(() -> box.report(attempt, AttemptResult.Kind.SENT), command.name());
 
         server.commands().aclSetuser("default", AclSetuserArgs.Builder.allCommands());
-        assertThat(box.report(attempt, Verdict.Kind.SENT)).isTrue();
+        assertThat(box.report(attempt, AttemptResult.Kind.SENT)).isTrue();
         assertThat(box.results(id)).containsExactly("sent");
     }
 
     @Test
-    void aBrokenInboxCostsNoTokenAndClaimsNoPostAndAWorkerStillJoins() {
+    void aBrokenInboxCostsNoPermitAndClaimsNoPostAndAWorkerStillJoins() {
         box.post("ann");
         server.commands().set(box.pool.key(Key.INBOX), "by mistake");
 
@@ -103,7 +103,7 @@ class AllOrNothingTest {
         String last = box.post("ann");
         server.commands().set(broken, "by mistake");
 
-        box.attempt(Verdict.Kind.SENT);
+        box.attempt(AttemptResult.Kind.SENT);
         assertThat(box.results(first)).containsExactly("sent");
         assertChangesNothing(() -> box.dispatch.tryClaim(false), broken);
 

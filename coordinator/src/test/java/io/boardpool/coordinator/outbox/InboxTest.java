@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Digests;
-import io.boardpool.coordinator.outbox.Admission.Mark;
-import io.boardpool.coordinator.outbox.Doubts.Finding;
+import io.boardpool.coordinator.outbox.CheckedPost.Mark;
+import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.coordinator.redis.Key;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.XAddArgs;
@@ -32,7 +32,7 @@ class InboxTest {
 
     @Test
     void onlyTheFirstEntryIsAdmittedAndOnlyOnce() {
-        Admission post = TestOutbox.admission("ann", "text", TestOutbox.DAY, Map.of());
+        CheckedPost post = TestOutbox.admission("ann", "text", TestOutbox.DAY, Map.of());
         String first = box.submit("ann");
         String second = box.submit("ann");
         assertThat(box.inbox.admit(second, post, box.bounds)).isFalse();
@@ -62,7 +62,7 @@ class InboxTest {
     void aMarkMakesDuplicatesWhileItsPostWaitsAndAfterItIsSent(Mark mark) {
         String first = box.post("ann", "text", Map.of(mark, "mark"));
         String early = box.post("ann", "text", Map.of(mark, "mark"));
-        box.attempt(Verdict.Kind.SENT);
+        box.attempt(AttemptResult.Kind.SENT);
         String late = box.post("ann", "text", Map.of(mark, "mark"));
 
         assertThat(Stream.of(early, late).map(id -> box.find(id).result())).allSatisfy(result -> {
@@ -81,11 +81,11 @@ class InboxTest {
         Map<Mark, String> marks = Map.of(Mark.KEY, "key", Mark.TEXT, "text", Mark.ONCE, "once");
         String id = box.post("ann", "text", marks);
         switch (end) {
-            case FAILED -> box.attempt(Verdict.Kind.FAILED);
+            case FAILED -> box.attempt(AttemptResult.Kind.FAILED);
             case EXPIRED -> box.passTtl(id);
             case CANCELLED -> box.outbox.cancel(id, "withdrawn");
             default -> {
-                box.attempt(Verdict.Kind.DOUBT);
+                box.attempt(AttemptResult.Kind.DOUBT);
                 box.readBack(Finding.UNTELLABLE);
             }
         }
@@ -111,8 +111,8 @@ class InboxTest {
         String original = box.post("ann", "plain", text);
         String correction = box.post("ann", "with supersedes", text);
 
-        assertThat(box.attempt(Verdict.Kind.SENT)).isEqualTo(original);
-        assertThat(box.attempt(Verdict.Kind.SENT)).isEqualTo(correction);
+        assertThat(box.attempt(AttemptResult.Kind.SENT)).isEqualTo(original);
+        assertThat(box.attempt(AttemptResult.Kind.SENT)).isEqualTo(correction);
         assertThat(box.find(box.post("ann", "plain", text)).result().duplicateOf())
                 .isEqualTo(original);
         // The first release reads only this mark, and takes any holder for the original.
@@ -129,9 +129,9 @@ class InboxTest {
     void aCorrectionThatFailsFreesOnlyItsOwnMarkAndCanBeRetried() {
         Map<Mark, String> text = Map.of(Mark.TEXT, "the same words");
         box.post("ann", "plain", text);
-        box.attempt(Verdict.Kind.SENT);
+        box.attempt(AttemptResult.Kind.SENT);
         box.post("ann", "with supersedes", text);
-        String failed = box.attempt(Verdict.Kind.FAILED);
+        String failed = box.attempt(AttemptResult.Kind.FAILED);
 
         assertThat(box.state(box.post("ann", "plain", text))).isEqualTo(DUPLICATE);
         box.outbox.retry(failed);
@@ -144,7 +144,7 @@ class InboxTest {
     void aFailedPostIsRetriedBesideOneThatHasTakenItsTextWithOtherFields() {
         Map<Mark, String> text = Map.of(Mark.TEXT, "the same words");
         box.post("ann", "plain", text);
-        String failed = box.attempt(Verdict.Kind.FAILED);
+        String failed = box.attempt(AttemptResult.Kind.FAILED);
         String other = box.post("ann", "with tags", text);
 
         box.outbox.retry(failed);
@@ -175,7 +175,7 @@ class InboxTest {
         assertThat(overall.result().reason()).isEqualTo("the pool already has 3 posts waiting");
         assertThat(overall.cause()).isEqualTo("full");
 
-        box.attempt(Verdict.Kind.FAILED);
+        box.attempt(AttemptResult.Kind.FAILED);
         assertThat(box.state(box.post("ann"))).isEqualTo(WAITING);
     }
 
@@ -186,7 +186,7 @@ class InboxTest {
         box.pool.set(Key.MUTED, Map.of("ann", "posts in a loop"));
         String fresh = box.post("ann");
 
-        assertThat(box.attempt(Verdict.Kind.SENT)).isEqualTo(other);
+        assertThat(box.attempt(AttemptResult.Kind.SENT)).isEqualTo(other);
         for (String id : List.of(waiting, fresh)) {
             assertThat(box.results(id)).containsExactly("rejected");
             assertThat(box.find(id).result().reason()).endsWith("posts in a loop");

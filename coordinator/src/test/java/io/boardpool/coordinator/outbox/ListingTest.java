@@ -27,12 +27,12 @@ class ListingTest {
     void aListingCostsTheSameAmongTenTimesAsManyPosts() {
         String oldest = box.post("ann");
         IntStream.range(0, 100).forEach(n -> box.post("bot" + n % 20));
-        IntStream.range(0, 10).forEach(n -> box.attempt(Verdict.Kind.FAILED));
+        IntStream.range(0, 10).forEach(n -> box.attempt(AttemptResult.Kind.FAILED));
         long few = commandsOfTwoListings(oldest);
 
         IntStream.range(0, 900).forEach(n -> box.post("bot" + n % 20));
-        IntStream.range(0, 90).forEach(n -> box.attempt(Verdict.Kind.FAILED));
-        box.attempt(Verdict.Kind.SENT);
+        IntStream.range(0, 90).forEach(n -> box.attempt(AttemptResult.Kind.FAILED));
+        box.attempt(AttemptResult.Kind.SENT);
 
         assertThat(commandsOfTwoListings(oldest)).isEqualTo(few).isLessThan(40);
         assertThat(box.outbox.open("", 1).total()).isEqualTo(1000);
@@ -43,8 +43,8 @@ class ListingTest {
         String retried = box.post("ann");
         String failed = box.post("ann");
         String waiting = box.post("ann");
-        box.attempt(Verdict.Kind.FAILED);
-        box.attempt(Verdict.Kind.FAILED);
+        box.attempt(AttemptResult.Kind.FAILED);
+        box.attempt(AttemptResult.Kind.FAILED);
         box.outbox.retry(retried);
         box.post("bob");
         box.submit("bob");
@@ -78,7 +78,7 @@ class ListingTest {
         String finished = box.post("ann");
         byte[] before = server.commands().dump(index);
         String admitted = box.post("ann");
-        box.attempt(Verdict.Kind.SENT);
+        box.attempt(AttemptResult.Kind.SENT);
         // Such a worker touches neither key. One post came and one went, so the index even has the right size.
         server.commands().del(index, box.pool.key(Key.OPEN_THROUGH));
         server.commands().restore(index, 0, before);

@@ -4,10 +4,10 @@ import static io.boardpool.common.PostState.FAILED;
 import static io.boardpool.common.PostState.SENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.outbox.Admission.Mark;
-import io.boardpool.coordinator.outbox.Doubts.Doubt;
-import io.boardpool.coordinator.outbox.Doubts.Evidence;
-import io.boardpool.coordinator.outbox.Doubts.Finding;
+import io.boardpool.coordinator.outbox.CheckedPost.Mark;
+import io.boardpool.coordinator.outbox.PostsInDoubt.Doubt;
+import io.boardpool.coordinator.outbox.PostsInDoubt.Evidence;
+import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.coordinator.redis.Key;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -102,13 +102,13 @@ class OutboxPropertyTest {
         }
 
         private boolean send() {
-            Attempt attempt = box.dispatch.tryClaim(false).attempt();
+            SendAttempt attempt = box.dispatch.tryClaim(false).attempt();
             if (attempt == null) {
                 return false;
             }
-            List<Verdict.Kind> kinds = List.of(Verdict.Kind.values());
-            Verdict.Kind kind = kinds.get(random.nextInt(kinds.size()));
-            if (kind == Verdict.Kind.SENT || (kind == Verdict.Kind.DOUBT && random.nextBoolean())) {
+            List<AttemptResult.Kind> kinds = List.of(AttemptResult.Kind.values());
+            AttemptResult.Kind kind = kinds.get(random.nextInt(kinds.size()));
+            if (kind == AttemptResult.Kind.SENT || (kind == AttemptResult.Kind.DOUBT && random.nextBoolean())) {
                 board.add(attempt.id());
             }
             lateReports.add(() -> box.report(attempt, kind));

@@ -2,9 +2,9 @@ package io.boardpool.coordinator.outbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.outbox.Admission.Mark;
-import io.boardpool.coordinator.outbox.Doubts.Finding;
+import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.outbox.Outbox.Effect;
+import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.coordinator.redis.Key;
 import io.lettuce.core.XAddArgs;
 import java.time.Duration;
@@ -24,9 +24,9 @@ class OutboxTest {
     @Test
     void theOpenPostsAreThoseKeptUnfinishedOrInTheInboxOldestFirst() {
         box.post("ann");
-        box.attempt(Verdict.Kind.SENT);
+        box.attempt(AttemptResult.Kind.SENT);
         box.post("ann");
-        List<String> open = new ArrayList<>(List.of(box.attempt(Verdict.Kind.FAILED), box.post("bob")));
+        List<String> open = new ArrayList<>(List.of(box.attempt(AttemptResult.Kind.FAILED), box.post("bob")));
         IntStream.range(0, 110).forEach(i -> open.add(box.submit("cat")));
         assertThat(box.open("")).extracting(post -> post.result().id()).isEqualTo(open);
         assertThat(box.find(open.get(2)).result().agent()).isEqualTo("cat");
@@ -36,14 +36,14 @@ class OutboxTest {
     void aRetryGoesLastWithFreshAttemptsAndAFreshTtl() {
         String failed = box.post("ann");
         String next = box.post("ann");
-        box.attempt(Verdict.Kind.FAILED);
+        box.attempt(AttemptResult.Kind.FAILED);
         box.passTtl(failed);
         assertThat(box.outbox.retry(failed)).isEqualTo(Effect.DONE);
         assertThat(box.outbox.retry(failed)).isEqualTo(Effect.UNCHANGED);
         assertThat(box.attention()).isEmpty();
 
-        assertThat(box.attempt(Verdict.Kind.SENT)).isEqualTo(next);
-        assertThat(box.attempt(Verdict.Kind.SENT)).isEqualTo(failed);
+        assertThat(box.attempt(AttemptResult.Kind.SENT)).isEqualTo(next);
+        assertThat(box.attempt(AttemptResult.Kind.SENT)).isEqualTo(failed);
         assertThat(box.find(failed).attempts()).isOne();
         assertThat(box.results(failed)).containsExactly("failed", "sent");
     }
@@ -51,7 +51,7 @@ class OutboxTest {
     @Test
     void aRetryIsADuplicateIfAnotherPostHasTakenItsPlace() {
         String failed = box.post("ann", "text", Map.of(Mark.ONCE, "once"));
-        box.attempt(Verdict.Kind.FAILED);
+        box.attempt(AttemptResult.Kind.FAILED);
         String sibling = box.post("bob", "text", Map.of(Mark.ONCE, "once"));
         assertThat(box.outbox.retry(failed)).isEqualTo(Effect.DONE);
         assertThat(box.find(failed).result().duplicateOf()).isEqualTo(sibling);
@@ -60,7 +60,7 @@ class OutboxTest {
     @Test
     void cancellingEndsAKeptAWaitingAndAnInboxPostOnce() {
         box.post("ann");
-        for (String id : List.of(box.attempt(Verdict.Kind.FAILED), box.post("ann"), box.submit("ann"))) {
+        for (String id : List.of(box.attempt(AttemptResult.Kind.FAILED), box.post("ann"), box.submit("ann"))) {
             assertThat(box.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.DONE);
             assertThat(box.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.UNCHANGED);
             assertThat(box.results(id)).endsWith("cancelled").containsOnlyOnce("cancelled");
@@ -73,9 +73,9 @@ class OutboxTest {
     @CsvSource({"FOUND,sent", "ABSENT,cancelled"})
     void aPostThatMayBeOnTheBoardIsCancelledOnlyIfItIsNot(Finding finding, String result) {
         String id = box.post("ann");
-        Attempt attempt = box.claim();
+        SendAttempt attempt = box.claim();
         assertThat(box.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.DEFERRED);
-        box.report(attempt, Verdict.Kind.DOUBT);
+        box.report(attempt, AttemptResult.Kind.DOUBT);
         assertThat(box.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.DEFERRED);
         box.readBack(finding);
         assertThat(box.results(id)).containsExactly(result);
@@ -103,9 +103,9 @@ class OutboxTest {
     @Test
     void failedAndUnknownPostsDoNotAgeOut() {
         box.post("ann");
-        String failed = box.attempt(Verdict.Kind.FAILED);
+        String failed = box.attempt(AttemptResult.Kind.FAILED);
         box.post("ann");
-        String unknown = box.attempt(Verdict.Kind.DOUBT);
+        String unknown = box.attempt(AttemptResult.Kind.DOUBT);
         box.readBack(Finding.UNTELLABLE);
         assertThat(box.keysWithoutTtl()).contains(box.pool.key(Key.POST) + failed, box.pool.key(Key.POST) + unknown);
     }
@@ -115,7 +115,7 @@ class OutboxTest {
         String old = (box.pool.nowMs() - Duration.ofDays(8).toMillis()) + "-0";
         box.pool.commands().xadd(box.pool.key(Key.RESULTS), new XAddArgs().id(old), Map.of("id", "old"));
         String id = box.post("ann");
-        box.attempt(Verdict.Kind.SENT);
+        box.attempt(AttemptResult.Kind.SENT);
         assertThat(box.pool.entries(Key.RESULTS))
                 .extracting(entry -> entry.get("id"))
                 .containsExactly(id);

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Digests;
-import io.boardpool.coordinator.outbox.Admission.Mark;
-import io.boardpool.coordinator.outbox.Doubts.Finding;
+import io.boardpool.coordinator.outbox.CheckedPost.Mark;
+import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.status.Pause;
 import io.boardpool.testkit.TestRedis;
@@ -39,7 +39,7 @@ class RetentionTest {
     void aLoopOfPostsThatAreNeverSentTakesBoundedRoomAndPushesOutNoOtherResult(String end) {
         server.commands().configSet("maxmemory", Integer.toString(MAXMEMORY));
         box.post("ann", "text", Map.of(Mark.ONCE, "once"));
-        String sent = box.attempt(Verdict.Kind.SENT);
+        String sent = box.attempt(AttemptResult.Kind.SENT);
         String refusedOnce = box.post("bob", "text", Map.of(Mark.ONCE, "once"));
         box.pool.set(Key.MUTED, Map.of("muted", "loops"));
         box.bounds = new Inbox.Bounds(end.equals("full") ? 0 : 100, 100);
@@ -69,13 +69,13 @@ class RetentionTest {
         assertThatThrownBy(() -> box.submit("dan")).hasMessageContaining("Redis is full");
         box.admit(inInbox, TestOutbox.admission("bob", "text", TestOutbox.DAY, Map.of()));
         box.inbox.reject(box.inbox.peek().get(0), "cat", "for a test");
-        assertThat(box.attempt(Verdict.Kind.SENT)).isEqualTo(waiting);
-        assertThat(box.attempt(Verdict.Kind.DOUBT)).isEqualTo(inInbox);
+        assertThat(box.attempt(AttemptResult.Kind.SENT)).isEqualTo(waiting);
+        assertThat(box.attempt(AttemptResult.Kind.DOUBT)).isEqualTo(inInbox);
         assertThat(box.open("bob")).hasSize(1);
         server.commands().configSet("maxmemory", "0");
         box.readBegunAt(box.pool.nowMs() + TestOutbox.DAY.toMillis());
         server.commands().configSet("maxmemory", "1");
-        box.doubts.resolve(box.doubts.ready().get(0), new Doubts.Evidence(Finding.FOUND, "{}"));
+        box.doubts.resolve(box.doubts.ready().get(0), new PostsInDoubt.Evidence(Finding.FOUND, "{}"));
         new Pause(box.node.redis).begin("to make room", null);
         box.node.inspector.show(box.node.inspector.status().orElseThrow());
 
@@ -95,7 +95,7 @@ class RetentionTest {
         Map<Mark, String> marks = Map.of(Mark.ONCE, end.equals("duplicate") ? "once" : id);
         Duration ttl = end.equals("expired") ? Duration.ZERO : TestOutbox.DAY;
         String body = Post.thread(end, "Title", text).body();
-        box.admit(id, new Admission(end, "/thread", body, "", ttl, "Title", Digests.of(id), marks));
+        box.admit(id, new CheckedPost(end, "/thread", body, "", ttl, "Title", Digests.of(id), marks));
         if (end.equals("cancelled")) {
             box.outbox.cancel(id, "withdrawn");
         }

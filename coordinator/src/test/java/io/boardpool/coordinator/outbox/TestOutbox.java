@@ -13,12 +13,12 @@ import io.boardpool.common.internal.Digests;
 import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.TestPool.Node;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
-import io.boardpool.coordinator.budget.Allowance;
-import io.boardpool.coordinator.budget.Rulebook;
-import io.boardpool.coordinator.membership.Memory;
-import io.boardpool.coordinator.outbox.Admission.Mark;
-import io.boardpool.coordinator.outbox.Doubts.Evidence;
-import io.boardpool.coordinator.outbox.Doubts.Finding;
+import io.boardpool.coordinator.budget.PublishedRulesStore;
+import io.boardpool.coordinator.budget.RateLimitConfig;
+import io.boardpool.coordinator.membership.Checkpoint;
+import io.boardpool.coordinator.outbox.CheckedPost.Mark;
+import io.boardpool.coordinator.outbox.PostsInDoubt.Evidence;
+import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.testkit.TestRedis;
 import java.time.Duration;
@@ -35,8 +35,8 @@ final class TestOutbox implements AutoCloseable {
     final Node node;
     final Inbox inbox;
     final Outbox outbox;
-    final Doubts doubts;
-    final Dispatch dispatch;
+    final PostsInDoubt doubts;
+    final PostClaims dispatch;
     Inbox.Bounds bounds = new Inbox.Bounds(100, 10_000);
 
     TestOutbox() {
@@ -54,17 +54,17 @@ final class TestOutbox implements AutoCloseable {
 
     private TestOutbox(TestPool pool, int postLimit) {
         this.pool = pool;
-        node = pool.worker("worker", new Allowance(4, postLimit, TestPool.LONG, TestPool.LONG));
+        node = pool.worker("worker", new RateLimitConfig(4, postLimit, TestPool.LONG, TestPool.LONG));
         inbox = new Inbox(node.redis);
         outbox = new Outbox(node.redis);
-        doubts = new Doubts(node.redis, MAX_ATTEMPTS);
-        new Rulebook(node.redis).publish(Map.of(), "as the leader would, before any post");
-        dispatch = new Dispatch(
+        doubts = new PostsInDoubt(node.redis, MAX_ATTEMPTS);
+        new PublishedRulesStore(node.redis).publish(Map.of(), "as the leader would, before any post");
+        dispatch = new PostClaims(
                 node.redis, node.budget, new BackoffPolicy(TestPool.LONG, TestPool.LONG, MAX_ATTEMPTS), "worker");
     }
 
-    static Admission admission(String agent, String text, Duration ttl, Map<Mark, String> marks) {
-        return new Admission(
+    static CheckedPost admission(String agent, String text, Duration ttl, Map<Mark, String> marks) {
+        return new CheckedPost(
                 agent, "/thread", Post.thread(agent, "Title", text).body(), "", ttl, text, Digests.of(text), marks);
     }
 
@@ -81,24 +81,24 @@ final class TestOutbox implements AutoCloseable {
         return admit(submit(agent), admission(agent, text, DAY, marks));
     }
 
-    String admit(String id, Admission admission) {
+    String admit(String id, CheckedPost admission) {
         assertThat(inbox.admit(id, admission, bounds)).isTrue();
         return id;
     }
 
-    Attempt claim() {
-        Attempt attempt = dispatch.tryClaim(false).attempt();
+    SendAttempt claim() {
+        SendAttempt attempt = dispatch.tryClaim(false).attempt();
         assertThat(attempt).as("a claimed post").isNotNull();
         return attempt;
     }
 
     boolean isIdle() {
-        Dispatch.Claim claim = dispatch.tryClaim(false);
+        PostClaims.Claim claim = dispatch.tryClaim(false);
         return claim.attempt() == null && claim.denial() == null;
     }
 
     /** Reports an outcome, after which the post itself need not wait. */
-    boolean report(Attempt attempt, Verdict.Kind kind) {
+    boolean report(SendAttempt attempt, AttemptResult.Kind kind) {
         int status = switch (kind) {
             case SENT -> 200;
             case FAILED -> 403;
@@ -107,17 +107,20 @@ final class TestOutbox implements AutoCloseable {
             case DOUBT -> 503;
         };
         return dispatch.record(
-                attempt, new Verdict(kind, status, "{}", "HTTP " + status, true), true, new WholeAnswer("", "{}"));
+                attempt,
+                new AttemptResult(kind, status, "{}", "HTTP " + status, true),
+                true,
+                new RawResponse("", "{}"));
     }
 
     /** Claims the next post, reports that outcome, and returns its id. */
-    String attempt(Verdict.Kind kind) {
-        Attempt attempt = claim();
+    String attempt(AttemptResult.Kind kind) {
+        SendAttempt attempt = claim();
         assertThat(report(attempt, kind)).isTrue();
         return attempt.id();
     }
 
-    void passDeadline(Attempt attempt) {
+    void passDeadline(SendAttempt attempt) {
         pool.commands().zadd(pool.key(Key.SENDING), 1, attempt.id());
         dispatch.tryClaim(true);
     }
@@ -148,7 +151,7 @@ final class TestOutbox implements AutoCloseable {
 
     void beginEpoch() {
         pool.set(Key.META, Map.of("run_id", "another server"));
-        node.join(Memory.NONE);
+        node.join(Checkpoint.NONE);
     }
 
     PostReport find(String id) {
@@ -178,7 +181,7 @@ final class TestOutbox implements AutoCloseable {
     }
 
     List<String> keysWithoutTtl() {
-        return pool.commands().keys("*" + node.redis.pool() + "*").stream()
+        return pool.commands().keys("*" + node.redis.name() + "*").stream()
                 .filter(key -> pool.commands().pttl(key) == -1)
                 .toList();
     }

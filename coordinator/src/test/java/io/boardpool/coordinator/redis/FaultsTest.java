@@ -37,19 +37,19 @@ class FaultsTest {
 
     @Test
     void aScriptNamesAKeyOfTheWrongTypeBeforeItWritesAndWorksOnceThatIsMended() {
-        var token = ann.token(Method.GET);
+        var permit = ann.permit(Method.GET);
         String budget = pool.key(Key.BUDGET_GET);
-        Double held = pool.commands().zscore(budget, token.id());
+        Double held = pool.commands().zscore(budget, permit.id());
         pool.commands().sadd(pool.key(Key.REQUESTS), "by mistake");
 
         assertRefused(
-                () -> ann.finish(token, 200),
+                () -> ann.finish(permit, 200),
                 Kind.WRONG_TYPE,
                 pool.key(Key.REQUESTS) + " is a set and must be a stream");
-        assertThat(pool.commands().zscore(budget, token.id())).isEqualTo(held);
+        assertThat(pool.commands().zscore(budget, permit.id())).isEqualTo(held);
 
         pool.delete(Key.REQUESTS);
-        ann.finish(token, 200);
+        ann.finish(permit, 200);
         assertThat(pool.entries(Key.REQUESTS)).hasSize(1);
     }
 
@@ -63,10 +63,10 @@ class FaultsTest {
                 () -> new Outbox(ann.redis).inDoubtUntil("an agent"),
                 Kind.WRONG_TYPE,
                 pool.key(Key.QUEUE) + "an agent is a string and must be a list");
-        try (Link link = ann.redis.openLink()) {
+        try (RedisConnection link = ann.redis.connections().open()) {
             assertRefused(
-                    () -> link.call(
-                            commands -> commands.xread(XReadArgs.StreamOffset.from(pool.key(Key.CHANGES), "0"))),
+                    () -> ann.redis.call(
+                            link, commands -> commands.xread(XReadArgs.StreamOffset.from(pool.key(Key.CHANGES), "0"))),
                     Kind.WRONG_TYPE,
                     pool.key(Key.CHANGES));
         }
@@ -95,28 +95,29 @@ class FaultsTest {
 
     @Test
     void aMissingRightIsNamedBeforeAScriptWrites() {
-        var token = ann.token(Method.GET);
-        Double held = pool.commands().zscore(pool.key(Key.BUDGET_GET), token.id());
+        var permit = ann.permit(Method.GET);
+        Double held = pool.commands().zscore(pool.key(Key.BUDGET_GET), permit.id());
         deny(CommandType.XADD);
 
-        assertRefused(() -> ann.finish(token, 200), Kind.MISSING_RIGHT, "may not run XADD");
-        assertThat(pool.commands().zscore(pool.key(Key.BUDGET_GET), token.id())).isEqualTo(held);
+        assertRefused(() -> ann.finish(permit, 200), Kind.MISSING_RIGHT, "may not run XADD");
+        assertThat(pool.commands().zscore(pool.key(Key.BUDGET_GET), permit.id()))
+                .isEqualTo(held);
         assertThat(warnings()).contains("XADD");
         assertThat(pool.hash(Key.STATUS).get("warning")).contains("XADD");
 
         pool.commands().aclSetuser("default", AclSetuserArgs.Builder.allCommands());
-        ann.finish(token, 200);
+        ann.finish(permit, 200);
     }
 
     @Test
     void aMissingRightIsNamedForAReadAPlainCommandAndAKey() {
         deny(CommandType.ZCOUNT);
-        assertRefused(() -> ann.token(Method.GET), Kind.MISSING_RIGHT, "ZCOUNT");
+        assertRefused(() -> ann.permit(Method.GET), Kind.MISSING_RIGHT, "ZCOUNT");
         deny(CommandType.ZREVRANGE);
         assertRefused(() -> new Backlog(ann.redis).givenUp(1), Kind.MISSING_RIGHT, "zrevrange");
 
         pool.commands().aclSetuser("default", AclSetuserArgs.Builder.resetKeys().keyPattern("other:*"));
-        assertRefused(() -> ann.token(Method.GET), Kind.MISSING_RIGHT, "boardpool:{" + ann.redis.pool() + "}:");
+        assertRefused(() -> ann.permit(Method.GET), Kind.MISSING_RIGHT, "boardpool:{" + ann.redis.name() + "}:");
         assertRefused(ann.feed::head, Kind.MISSING_RIGHT, pool.key(Key.FEED));
     }
 
@@ -143,7 +144,7 @@ class FaultsTest {
     void aProcessThatHasNotJoinedPutsNothingIntoTheStatus() {
         Node command = pool.newcomer("command");
 
-        assertThatThrownBy(() -> command.redis.run(FAULTY, new Args())).isInstanceOf(RedisRefusedException.class);
+        assertThatThrownBy(() -> command.redis.run(FAULTY, new ScriptArgs())).isInstanceOf(RedisRefusedException.class);
         assertThat(warnings()).isEmpty();
     }
 
@@ -162,7 +163,7 @@ class FaultsTest {
     void anOutageIsStillAnOutage() {
         server.stop();
 
-        assertThatThrownBy(() -> ann.token(Method.GET))
+        assertThatThrownBy(() -> ann.permit(Method.GET))
                 .isExactlyInstanceOf(RedisUnavailableException.class)
                 .hasMessageContaining("is not usable");
     }
@@ -174,7 +175,7 @@ class FaultsTest {
         pool.commands().rpush(Key.QUEUE.in("main") + "{odd}:meta", "1-0");
         pool.commands().xadd(Key.INBOX.in("mian"), Map.of("path", "/thread"));
 
-        assertThat(Pools.names(ann.redis)).isEqualTo(List.of("main", ann.redis.pool()));
+        assertThat(BoardNames.names(ann.redis)).isEqualTo(List.of("main", ann.redis.name()));
     }
 
     private void takeLock() {
@@ -186,7 +187,7 @@ class FaultsTest {
     }
 
     private void fail(String how) {
-        ann.redis.run(FAULTY, new Args().with("how", how));
+        ann.redis.run(FAULTY, new ScriptArgs().with("how", how));
     }
 
     private void deny(CommandType command) {

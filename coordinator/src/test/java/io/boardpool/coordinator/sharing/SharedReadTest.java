@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.TestPool.Node;
-import io.boardpool.coordinator.budget.Token;
+import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.sharing.SharedRead.Role;
 import java.util.List;
@@ -23,7 +23,7 @@ class SharedReadTest {
     private final TestPool pool = new TestPool();
 
     private final Node node = pool.worker("worker");
-    private final Token token = node.token(GET);
+    private final Permit permit = node.permit(GET);
     private final SharedRead first = caller();
     private final SharedRead second = caller();
 
@@ -33,10 +33,10 @@ class SharedReadTest {
         assertThat(second.join()).isEqualTo(new Role.Follower(false));
         assertThat(first.join()).isEqualTo(OWNER);
 
-        first.takeOff(token);
+        first.markSent(permit);
         assertThat(second.join()).isEqualTo(new Role.Follower(true));
 
-        first.land(token, "the head", BODY, null);
+        first.complete(permit, "the head", BODY, null);
         assertAnswered(second);
         assertThat(caller().join()).as("one who came too late").isEqualTo(OWNER);
     }
@@ -50,9 +50,9 @@ class SharedReadTest {
 
     @Test
     void aCachedAnswerServesNewcomersUntilSomeonePosts() {
-        takeOff();
-        first.land(token, "the head", BODY, LONG);
-        first.land(token, "the head", BODY, LONG);
+        markSent();
+        first.complete(permit, "the head", BODY, LONG);
+        first.complete(permit, "the head", BODY, LONG);
         assertAnswered(second);
 
         post();
@@ -61,30 +61,30 @@ class SharedReadTest {
 
     @Test
     void aNewcomerDoesNotFollowARequestFromBeforeAPost() {
-        takeOff();
+        markSent();
         post();
 
         assertThat(second.join()).isEqualTo(OWNER);
-        first.land(token, "the head", BODY, LONG);
+        first.complete(permit, "the head", BODY, LONG);
         assertThat(caller().join()).isEqualTo(new Role.Follower(false));
     }
 
     @Test
     void aFollowerFromBeforeAPostStaysWithItsRequest() {
-        takeOff();
+        markSent();
         second.join();
         post();
 
         assertThat(second.join()).isEqualTo(new Role.Follower(true));
         assertThat(caller().join()).isEqualTo(OWNER);
         assertThat(second.join()).isEqualTo(new Role.Follower(true));
-        first.land(token, "the head", BODY, null);
+        first.complete(permit, "the head", BODY, null);
         assertAnswered(second);
     }
 
     @Test
     void aFollowerTakesOverFromAnOwnerThatGivesUp() {
-        takeOff();
+        markSent();
         second.join();
 
         first.abandon();
@@ -94,7 +94,7 @@ class SharedReadTest {
 
     @Test
     void aFollowerThatGivesUpDisturbsNobody() {
-        takeOff();
+        markSent();
         second.join();
 
         second.abandon();
@@ -104,8 +104,8 @@ class SharedReadTest {
 
     @Test
     void anAnswerThatNobodyCanUseIsNotStored() {
-        takeOff();
-        first.land(token, "the head", BODY, null);
+        markSent();
+        first.complete(permit, "the head", BODY, null);
 
         assertThat(pool.commands().keys(pool.key(Key.SHARED) + "*")).isEmpty();
     }
@@ -114,11 +114,11 @@ class SharedReadTest {
     void theSharedBodiesTogetherStayWithinTheirBound() {
         SharedRead large = new SharedRead(node.redis, "/large");
         large.join();
-        large.land(token, "the head", new byte[SharedRead.MOST_BYTES - BODY.length + 1], LONG);
-        takeOff();
+        large.complete(permit, "the head", new byte[SharedRead.MOST_BYTES - BODY.length + 1], LONG);
+        markSent();
         second.join();
 
-        first.land(token, "the head", BODY, LONG);
+        first.complete(permit, "the head", BODY, LONG);
 
         assertThat(second.join()).isEqualTo(OWNER);
         assertThat(new SharedRead(node.redis, "/large").join()).isInstanceOf(Role.Answered.class);
@@ -126,8 +126,8 @@ class SharedReadTest {
 
     @Test
     void aBodyThatHasExpiredIsNotHandedOverInPart() {
-        takeOff();
-        first.land(token, "the head", BODY, LONG);
+        markSent();
+        first.complete(permit, "the head", BODY, LONG);
         Role.Answered answer = (Role.Answered) second.join();
         pool.commands().keys(pool.key(Key.SHARED) + "*").forEach(pool.commands()::del);
 
@@ -136,7 +136,7 @@ class SharedReadTest {
 
     @Test
     void afterAnAnswerThatIsNotForSharingNobodyWaitsForAnother() {
-        takeOff();
+        markSent();
         second.join();
 
         first.stopSharing(LONG);
@@ -149,9 +149,9 @@ class SharedReadTest {
     void everyKeyExpiresSoThatADeadOwnerIsReplaced() {
         first.join();
         assertAllExpire();
-        first.takeOff(token);
+        first.markSent(permit);
         assertAllExpire();
-        first.land(token, "the head", BODY, LONG);
+        first.complete(permit, "the head", BODY, LONG);
         assertAllExpire();
     }
 
@@ -159,9 +159,9 @@ class SharedReadTest {
         return new SharedRead(node.redis, "/search", "");
     }
 
-    private void takeOff() {
+    private void markSent() {
         first.join();
-        first.takeOff(token);
+        first.markSent(permit);
     }
 
     private void post() {

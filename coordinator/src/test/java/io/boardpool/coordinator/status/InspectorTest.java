@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.boardpool.coordinator.TestPool;
 import io.boardpool.coordinator.TestPool.Node;
-import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.redis.Key;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -27,12 +27,12 @@ class InspectorTest {
         pool.worker("bob").membership.beat();
         ann.membership.beat();
         ann.lead();
-        ann.token(GET);
+        ann.permit(GET);
 
         PoolStatus status = pool.newcomer("onlooker").inspector.status().orElseThrow();
         assertThat(status.leader().worker()).isEqualTo("ann");
         assertThat(status.workers()).extracting(PoolStatus.Worker::id).containsExactly("ann", "bob");
-        assertThat(Summary.of(status))
+        assertThat(StatusSummary.of(status))
                 .containsEntry("get_tokens", "3 free of 4 per 10m (configured)")
                 .containsEntry("holds", "none")
                 .containsEntry("changes", "no baseline yet");
@@ -42,7 +42,7 @@ class InspectorTest {
     void everyHoldIsShownWithItsReason() {
         Node ann = pool.worker("ann");
         ann.membership.beat();
-        ann.backoff.record(new Setback(ann.token(POST), Setback.Kind.REFUSED, null, "got 429"));
+        ann.backoff.record(new BackoffSignal(ann.permit(POST), BackoffSignal.Kind.REFUSED, null, "got 429"));
         pool.commands().set(pool.key(Key.PAUSED), "lunch");
         pool.commands().psetex(pool.key(Key.QUARANTINE), 600_000, "lost");
 

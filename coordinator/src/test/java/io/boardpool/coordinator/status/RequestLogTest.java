@@ -24,8 +24,8 @@ class RequestLogTest {
     void itReadsWhatTheBudgetLogs() {
         Node ann = pool.worker("ann");
         long fromMs = pool.nowMs();
-        ann.finish(ann.token(GET), 200);
-        ann.finish(ann.token(POST), 429);
+        ann.finish(ann.permit(GET), 200);
+        ann.finish(ann.permit(POST), 429);
 
         assertThat(new RequestLog(ann.redis).since(fromMs, 10).requests())
                 .extracting(Request::method, Request::status)

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.boardpool.common.internal.Text;
 import io.boardpool.worker.proxy.Proxy;
-import io.boardpool.worker.service.Refusal;
+import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Services;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -18,25 +18,25 @@ public final class Api implements AutoCloseable {
     private static final Set<String> UNCOUNTED = Set.of("/livez", "/readyz", "/metrics");
 
     private final Services services;
-    private final Access access;
+    private final AccessControl access;
     private final EventStreams streams;
-    private final List<Route> routes = new ArrayList<>();
+    private final List<HttpRoute> routes = new ArrayList<>();
 
     /** {@code more} are the routes that other packages serve. */
-    public Api(HttpSettings settings, Health health, Services services, Proxy proxy, List<Route> more) {
+    public Api(HttpSettings settings, Health health, Services services, Proxy proxy, List<HttpRoute> more) {
         this.services = services;
-        this.access = new Access(settings);
+        this.access = new AccessControl(settings);
         this.streams = new EventStreams(services.hub());
-        routes.add(Route.get("/livez", context -> probe(context, health.isLive())));
-        routes.add(Route.get("/readyz", context -> probe(context, health.isReady())));
-        routes.add(Route.get("/openapi.json", context -> resource(context, "openapi.json", "application/json")));
+        routes.add(HttpRoute.get("/livez", context -> probe(context, health.isLive())));
+        routes.add(HttpRoute.get("/readyz", context -> probe(context, health.isReady())));
+        routes.add(HttpRoute.get("/openapi.json", context -> resource(context, "openapi.json", "application/json")));
         routes.addAll(new FeedRoutes(services, streams).routes());
         routes.addAll(new BoardRoutes(services).routes());
         routes.addAll(new ProxyRoutes(proxy, access).routes());
         routes.addAll(more);
     }
 
-    public List<Route> routes() {
+    public List<HttpRoute> routes() {
         return List.copyOf(routes);
     }
 
@@ -48,18 +48,18 @@ public final class Api implements AutoCloseable {
                     .header("Cache-Control", "no-cache");
             access.check(context);
         });
-        for (Route route : routes) {
+        for (HttpRoute route : routes) {
             config.addHttpHandler(route.method(), route.path(), context -> {
                 String name = context.pathParamMap().getOrDefault("name", services.pool());
                 if (!name.equals(services.pool())) {
-                    throw new Refusal(
+                    throw new ApiException(
                             404,
                             "This worker serves the board '" + services.pool() + "', not " + Text.quoted(name) + ".");
                 }
                 serve(route, context);
             });
             // Javalin would answer HEAD with 200 and never ask the route.
-            if (Access.PROBES.contains(route.path())) {
+            if (AccessControl.PROBES.contains(route.path())) {
                 config.head(route.path(), route.handler());
             } else if (route.method().equals(HandlerType.GET)
                     && !methodsOf(route).contains("HEAD")) {
@@ -69,7 +69,7 @@ public final class Api implements AutoCloseable {
         Problems.register(config);
     }
 
-    private void refuseHead(Route route, Context context) {
+    private void refuseHead(HttpRoute route, Context context) {
         if (context.method().equals(HandlerType.HEAD)) {
             context.status(405)
                     .header("Allow", String.join(", ", methodsOf(route)))
@@ -77,14 +77,14 @@ public final class Api implements AutoCloseable {
         }
     }
 
-    private List<String> methodsOf(Route route) {
+    private List<String> methodsOf(HttpRoute route) {
         return routes.stream()
                 .filter(other -> other.path().equals(route.path()))
                 .map(other -> other.method().name())
                 .toList();
     }
 
-    private void serve(Route route, Context context) throws Exception {
+    private void serve(HttpRoute route, Context context) throws Exception {
         // A stream holds no thread once it is open, and a monitor must get through when the worker is full.
         if (!UNCOUNTED.contains(route.path()) && !FeedRoutes.opensStream(route, context)) {
             RequestLimits.usageOf(context).admit(route.method());

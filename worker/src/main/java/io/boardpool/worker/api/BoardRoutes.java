@@ -10,7 +10,7 @@ import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.StrictJson;
-import io.boardpool.worker.service.Refusal;
+import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Services;
 import io.javalin.http.Context;
 import java.time.Duration;
@@ -30,12 +30,12 @@ final class BoardRoutes {
         this.services = services;
     }
 
-    List<Route> routes() {
+    List<HttpRoute> routes() {
         return List.of(
-                Route.get(Route.BOARD + "/status", context -> send(context, services.status())),
-                Route.get(Route.BOARD + "/posts", this::openPosts),
-                Route.post(Route.BOARD + "/posts", this::post),
-                Route.get(Route.BOARD + "/posts/{id}", this::onePost));
+                HttpRoute.get(HttpRoute.BOARD + "/status", context -> send(context, services.status())),
+                HttpRoute.get(HttpRoute.BOARD + "/posts", this::openPosts),
+                HttpRoute.post(HttpRoute.BOARD + "/posts", this::post),
+                HttpRoute.get(HttpRoute.BOARD + "/posts/{id}", this::onePost));
     }
 
     private void openPosts(Context context) {
@@ -80,20 +80,20 @@ final class BoardRoutes {
         try {
             json = StrictJson.read(text);
         } catch (MalformedPostException e) {
-            throw new Refusal(400, "Not posted: " + e.reason() + ".");
+            throw new ApiException(400, "Not posted: " + e.reason() + ".");
         }
         if (!POST_FIELDS.containsAll(json.propertyNames()) || !json.path("path").isString() || !json.has("body")) {
-            throw new Refusal(
+            throw new ApiException(
                     422, "A post is {\"path\": \"/thread\", \"body\": {...}}, and may also have key, once and ttl.");
         }
         for (String name : List.of("key", "once", "ttl")) {
             if (json.path(name).isContainer()) {
-                throw new Refusal(422, name + " must be a string.");
+                throw new ApiException(422, name + " must be a string.");
             }
         }
         String key = Json.text(json, "key");
         if (!key.isEmpty() && !idempotencyKey.isEmpty() && !key.equals(idempotencyKey)) {
-            throw new Refusal(422, "key and Idempotency-Key differ. Give one of them.");
+            throw new ApiException(422, "key and Idempotency-Key differ. Give one of them.");
         }
         JsonNode body = json.path("body");
         return new Post(
@@ -108,7 +108,7 @@ final class BoardRoutes {
         try {
             return text.isEmpty() ? null : Durations.parse(text);
         } catch (IllegalArgumentException e) {
-            throw new Refusal(422, "ttl is " + e.getMessage());
+            throw new ApiException(422, "ttl is " + e.getMessage());
         }
     }
 

@@ -2,7 +2,7 @@ package io.boardpool.worker.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.boardpool.worker.service.Refusal;
+import io.boardpool.worker.service.ApiException;
 import java.nio.ByteBuffer;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.server.Request;
@@ -13,7 +13,8 @@ import org.eclipse.jetty.util.Callback;
 final class EarlyErrors implements Request.Handler {
     @Override
     public boolean handle(Request request, Response response, Callback callback) {
-        String problem = Problems.json(new Refusal(response.getStatus(), "The request is malformed or too large."));
+        String problem =
+                Problems.json(new ApiException(response.getStatus(), "The request is malformed or too large."));
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/problem+json");
         response.write(true, ByteBuffer.wrap(problem.getBytes(UTF_8)), callback);
         return true;

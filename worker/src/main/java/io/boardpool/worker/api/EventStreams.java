@@ -2,7 +2,7 @@ package io.boardpool.worker.api;
 
 import io.boardpool.common.Position;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
-import io.boardpool.worker.loop.Threads;
+import io.boardpool.worker.loop.Scheduler;
 import io.boardpool.worker.service.ChangeHub;
 import io.boardpool.worker.service.Cursor;
 import io.boardpool.worker.service.Filter;
@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.eclipse.jetty.io.EndPoint;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ final class EventStreams implements AutoCloseable {
 
     private final ChangeHub hub;
     private final Set<EventStream> open = ConcurrentHashMap.newKeySet();
-    private final ExecutorService pumps = Threads.fixed("events", 4);
+    private final ExecutorService pumps = Executors.newFixedThreadPool(4, Scheduler.daemons("events"));
     private final BufferLimit buffers = new BufferLimit(MOST_UNREAD_BYTES);
     private volatile boolean closed;
 

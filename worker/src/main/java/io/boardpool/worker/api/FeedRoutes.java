@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.Item;
-import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
-import io.boardpool.worker.service.Event;
+import io.boardpool.common.internal.JsonCodec;
+import io.boardpool.worker.service.EncodedChange;
 import io.boardpool.worker.service.Filter;
-import io.boardpool.worker.service.Items;
+import io.boardpool.worker.service.ItemService;
 import io.boardpool.worker.service.Services;
 import io.javalin.http.Context;
 import java.io.IOException;
@@ -16,7 +16,7 @@ import java.util.List;
 
 /** The routes that list the items and follow the changes. */
 final class FeedRoutes {
-    private static final String CHANGES = Route.BOARD + "/changes";
+    private static final String CHANGES = HttpRoute.BOARD + "/changes";
 
     private final Services services;
     private final EventStreams streams;
@@ -26,11 +26,11 @@ final class FeedRoutes {
         this.streams = streams;
     }
 
-    List<Route> routes() {
-        return List.of(Route.get(Route.BOARD + "/items", this::items), Route.get(CHANGES, this::changes));
+    List<HttpRoute> routes() {
+        return List.of(HttpRoute.get(HttpRoute.BOARD + "/items", this::items), HttpRoute.get(CHANGES, this::changes));
     }
 
-    static boolean opensStream(Route route, Context context) {
+    static boolean opensStream(HttpRoute route, Context context) {
         return route.path().equals(CHANGES) && wantsStream(context);
     }
 
@@ -43,8 +43,8 @@ final class FeedRoutes {
         JsonPage<Item> page = new JsonPage<>(
                 context,
                 Requests.limit(context),
-                item -> Json.write(Forms.json(item)).getBytes(UTF_8));
-        Items.Listing listing = services.items().list(filter(context), Requests.text(context, "page"), page);
+                item -> Json.write(JsonCodec.json(item)).getBytes(UTF_8));
+        ItemService.Listing listing = services.items().list(filter(context), Requests.text(context, "page"), page);
         page.send("items", Json.object().put("cursor", listing.cursor()).put("next_page", listing.nextPage()));
     }
 
@@ -58,7 +58,7 @@ final class FeedRoutes {
             streams.open(context, resumed.isEmpty() ? cursor : resumed, filter);
             return;
         }
-        JsonPage<Event> page = new JsonPage<>(context, Requests.limit(context), Event::json);
+        JsonPage<EncodedChange> page = new JsonPage<>(context, Requests.limit(context), EncodedChange::json);
         String next = services.changes()
                 .await(Requests.caller(context), cursor, filter::accepts, Requests.wait(context), page);
         page.send("changes", Json.object().put("cursor", next));

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
-import io.boardpool.worker.service.Refusal;
+import io.boardpool.worker.service.ApiException;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
@@ -21,21 +21,21 @@ final class Problems {
     private Problems() {}
 
     static void register(RoutesConfig routes) {
-        routes.exception(Refusal.class, Problems::send);
-        routes.exception(RedisUnavailableException.class, (away, context) -> send(Refusal.of(away), context));
+        routes.exception(ApiException.class, Problems::send);
+        routes.exception(RedisUnavailableException.class, (away, context) -> send(ApiException.of(away), context));
         routes.exception(HttpResponseException.class, (unrouted, context) -> {
             if (unrouted.getStatus() == 405) {
                 context.header("Allow", String.join(", ", unrouted.getDetails().values()));
             }
-            send(new Refusal(unrouted.getStatus(), "No such route or method. See /openapi.json."), context);
+            send(new ApiException(unrouted.getStatus(), "No such route or method. See /openapi.json."), context);
         });
         routes.exception(Exception.class, (bug, context) -> {
             LOG.error("A request to {} failed.", Text.printable(context.path(), 100), bug);
-            send(new Refusal(500, "The worker failed; its log says why."), context);
+            send(new ApiException(500, "The worker failed; its log says why."), context);
         });
     }
 
-    static String json(Refusal refusal) {
+    static String json(ApiException refusal) {
         ObjectNode problem = Json.object()
                 .put("type", "about:blank")
                 .put("title", HttpStatus.forStatus(refusal.status()).getMessage())
@@ -45,7 +45,7 @@ final class Problems {
         return Json.write(problem);
     }
 
-    private static void send(Refusal refusal, Context context) {
+    private static void send(ApiException refusal, Context context) {
         refusal.retryAfter()
                 .ifPresent(wait -> context.header(
                         "Retry-After", Long.toString(wait.plusMillis(999).toSeconds())));

@@ -29,20 +29,20 @@ final class ProxyRoutes {
             + "|if-none-match|cache-control|pragma|last-event-id|mcp-.+|(x-)?a2a-.+");
 
     private final Proxy proxy;
-    private final Access access;
+    private final AccessControl access;
 
-    ProxyRoutes(Proxy proxy, Access access) {
+    ProxyRoutes(Proxy proxy, AccessControl access) {
         this.proxy = proxy;
         this.access = access;
     }
 
-    List<Route> routes() {
+    List<HttpRoute> routes() {
         return List.of(
-                Route.get(Route.BOARD + "/proxy", this::get),
-                Route.get(Route.BOARD + "/proxy/<path>", this::get),
-                new Route(HandlerType.HEAD, Route.BOARD + "/proxy", this::get),
-                new Route(HandlerType.HEAD, Route.BOARD + "/proxy/<path>", this::get),
-                Route.post(Route.BOARD + "/proxy/<path>", this::post));
+                HttpRoute.get(HttpRoute.BOARD + "/proxy", this::get),
+                HttpRoute.get(HttpRoute.BOARD + "/proxy/<path>", this::get),
+                new HttpRoute(HandlerType.HEAD, HttpRoute.BOARD + "/proxy", this::get),
+                new HttpRoute(HandlerType.HEAD, HttpRoute.BOARD + "/proxy/<path>", this::get),
+                HttpRoute.post(HttpRoute.BOARD + "/proxy/<path>", this::post));
     }
 
     private void get(Context context) {

@@ -2,8 +2,8 @@ package io.boardpool.worker.api;
 
 import static java.util.Objects.requireNonNull;
 
-import io.boardpool.worker.service.Refusal;
-import io.boardpool.worker.service.WaitingRoom;
+import io.boardpool.worker.service.ApiException;
+import io.boardpool.worker.service.WaiterLimit;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import jakarta.servlet.Filter;
@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class RequestLimits implements Filter {
     /** All who wait for a result fit in. */
-    static final int POSTS_AT_ONCE = WaitingRoom.SEATS + 100;
+    static final int POSTS_AT_ONCE = WaiterLimit.MAX_WAITERS + 100;
 
-    static final int READS_AT_ONCE = WaitingRoom.SEATS + 200;
+    static final int READS_AT_ONCE = WaiterLimit.MAX_WAITERS + 200;
 
     private static final long MOST_BYTES = 32 << 20;
     private static final String ATTRIBUTE = Usage.class.getName();
@@ -58,7 +58,7 @@ final class RequestLimits implements Filter {
             boolean post = method.equals(HandlerType.POST);
             Semaphore threads = post ? posts : reads;
             if (!threads.tryAcquire()) {
-                throw Refusal.unavailable("This worker is already serving "
+                throw ApiException.unavailable("This worker is already serving "
                         + (post ? POSTS_AT_ONCE + " POSTs" : READS_AT_ONCE + " reads") + ". Try again shortly.");
             }
             counted = threads;
@@ -67,7 +67,7 @@ final class RequestLimits implements Filter {
         /** Counts bytes that the request cannot do without, or refuses the request. */
         void hold(long bytes) {
             if (buffers.isFull()) {
-                throw Refusal.unavailable("This worker's memory for callers is in use. Try again shortly.");
+                throw ApiException.unavailable("This worker's memory for callers is in use. Try again shortly.");
             }
             share.add(bytes);
         }

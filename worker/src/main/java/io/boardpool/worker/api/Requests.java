@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
-import io.boardpool.worker.service.Refusal;
 import io.javalin.http.Context;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -77,9 +77,9 @@ public final class Requests {
         try {
             return UTF_8.newDecoder().decode(ByteBuffer.wrap(read(context))).toString();
         } catch (CharacterCodingException e) {
-            throw new Refusal(400, "The body is not UTF-8.");
+            throw new ApiException(400, "The body is not UTF-8.");
         } catch (IOException e) {
-            throw new Refusal(400, "The body did not arrive whole.");
+            throw new ApiException(400, "The body did not arrive whole.");
         }
     }
 
@@ -101,15 +101,15 @@ public final class Requests {
     private static void holdPart(Context context, InputStream rest, int bytes) throws IOException {
         try {
             RequestLimits.usageOf(context).hold((long) HEAP_PER_BODY_BYTE * bytes);
-        } catch (Refusal full) {
+        } catch (ApiException full) {
             // A client that is still sending would see a broken connection instead of the refusal.
             long unused = rest.skip(LARGEST_BODY);
             throw full;
         }
     }
 
-    private static Refusal tooLarge() {
-        return new Refusal(413, "The body is larger than 256 KiB.");
+    private static ApiException tooLarge() {
+        return new ApiException(413, "The body is larger than 256 KiB.");
     }
 
     /** Counts an answer against the worker's memory for callers until it is written. A large one may be refused. */
@@ -123,7 +123,7 @@ public final class Requests {
     static void allowOnly(Context context, String... names) {
         for (String name : context.queryParamMap().keySet()) {
             if (!List.of(names).contains(name)) {
-                throw new Refusal(
+                throw new ApiException(
                         400, Text.quoted(name) + " is not a parameter here. Use " + String.join(", ", names) + ".");
             }
         }
@@ -140,7 +140,7 @@ public final class Requests {
             return otherwise;
         }
         if (!text.matches("[0-9]{1,9}") || Integer.parseInt(text) < least || Integer.parseInt(text) > most) {
-            throw new Refusal(
+            throw new ApiException(
                     400,
                     name + " is " + Text.quoted(text) + ". Use a whole number from " + least + " to " + most + ".");
         }

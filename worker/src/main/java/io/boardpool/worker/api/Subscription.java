@@ -3,13 +3,13 @@ package io.boardpool.worker.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.Position;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.ChangeHub;
 import io.boardpool.worker.service.Cursor;
-import io.boardpool.worker.service.Event;
+import io.boardpool.worker.service.EncodedChange;
 import io.boardpool.worker.service.Filter;
-import io.boardpool.worker.service.Refusal;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.List;
@@ -57,7 +57,7 @@ final class Subscription {
         try {
             if (position == null) {
                 // Other workers may have published meanwhile. The timeout makes up for the time that this call takes.
-                position = hub.positionAgo(Redis.TIMEOUT.plus(Duration.ofNanos(System.nanoTime() - openedNanos)));
+                position = hub.positionAgo(BoardRedis.TIMEOUT.plus(Duration.ofNanos(System.nanoTime() - openedNanos)));
                 write(out, keepAlive());
                 return true;
             }
@@ -69,10 +69,10 @@ final class Subscription {
     }
 
     private boolean advance(Position from, ByteArrayOutputStream out) {
-        List<Event> step;
+        List<EncodedChange> step;
         try {
             step = hub.after(from);
-        } catch (Refusal gap) {
+        } catch (ApiException gap) {
             if (eventSource) {
                 // It would come back with the same id, and a 410 would then end it for good.
                 position = hub.pastGap(from);
@@ -83,7 +83,7 @@ final class Subscription {
             write(out, "event: gap\ndata: " + Problems.json(gap) + "\n\n");
             return !from.equals(position);
         }
-        for (Event event : step) {
+        for (EncodedChange event : step) {
             position = event.change().position();
             if (filter.accepts(event.change())) {
                 write(out, "id: " + event.cursor() + "\ndata: ");

@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request, before it has a token.
+ * A request, before it has a permit.
  *
  * @param caller who wants it, for the log
  * @param target the path and query below the board's URL
@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param longPoll how long the board may sit on it, on top of the request timeout
  * @param head whether a read asks for the headers alone
  * @param maxBodyBytes the largest body that the caller takes; the gateway's own bound applies too
+ * @param ignoresRobots true for a read that is no crawling, such as an agent's of its own mail
  */
 public record BoardRequest(
         String caller,
@@ -23,35 +24,34 @@ public record BoardRequest(
         @Nullable String json,
         Duration longPoll,
         boolean head,
-        int maxBodyBytes) {
+        int maxBodyBytes,
+        boolean ignoresRobots) {
     public static final String POLLER = "poller";
 
     public BoardRequest(
             String caller, String target, Map<String, String> headers, @Nullable String json, Duration longPoll) {
-        this(caller, target, headers, json, longPoll, false, Integer.MAX_VALUE);
+        this(caller, target, headers, json, longPoll, false, Integer.MAX_VALUE, false);
     }
 
     public static BoardRequest poll(String target) {
         return new BoardRequest(POLLER, target, Map.of(), null, Duration.ZERO);
     }
 
-    /** This GET as a HEAD, which buys a GET token all the same. */
+    /** This GET as a HEAD, which buys a GET permit all the same. */
     public BoardRequest asHead() {
-        return new BoardRequest(caller, target, headers, null, longPoll, true, maxBodyBytes);
+        return new BoardRequest(caller, target, headers, null, longPoll, true, maxBodyBytes, ignoresRobots);
     }
 
     public BoardRequest withMaxBody(int bytes) {
-        return new BoardRequest(caller, target, headers, json, longPoll, head, bytes);
+        return new BoardRequest(caller, target, headers, json, longPoll, head, bytes, ignoresRobots);
+    }
+
+    public BoardRequest ignoringRobots() {
+        return new BoardRequest(caller, target, headers, json, longPoll, head, maxBodyBytes, true);
     }
 
     boolean isForRobots() {
         return target.equals("/robots.txt");
-    }
-
-    /** True for a read of an agent's mail, with its credentials. */
-    boolean isOwnMail() {
-        return target.matches("/(inbox|assignments)([/?].*)?")
-                && headers.keySet().stream().anyMatch("Authorization"::equalsIgnoreCase);
     }
 
     public Method method() {

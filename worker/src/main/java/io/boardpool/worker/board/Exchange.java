@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.backoff.Setback;
-import io.boardpool.coordinator.budget.Policies;
+import io.boardpool.coordinator.backoff.BackoffSignal;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.budget.QuotaPolicies;
 import io.boardpool.coordinator.budget.RequestRecord;
-import io.boardpool.coordinator.budget.Token;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
@@ -30,45 +30,45 @@ final class Exchange extends EventListener {
     /** OkHttp tells of a refused tunnel only in the words of an exception. */
     private static final Pattern TUNNEL_REFUSED = Pattern.compile("Failed to authenticate with proxy|for CONNECT: 403");
 
-    private final Token token;
+    private final Permit permit;
     private final BoardRequest request;
-    private final Consumer<Setback> setbacks;
+    private final Consumer<BackoffSignal> signals;
     private final BoardClock clock;
-    private final Turnstile turnstile;
+    private final SendOnceInterceptor sendOnce;
     private final Call call;
     private volatile long bytes;
     private volatile boolean abandoned;
     private @Nullable Duration boardWait;
-    private Policies policies = Policies.NONE;
+    private QuotaPolicies policies = QuotaPolicies.NONE;
     private long sentMs;
     private List<String> retryAfter = List.of();
     private CopyAge age = CopyAge.NONE;
 
     Exchange(
             OkHttpClient shared,
-            Token token,
+            Permit permit,
             BoardRequest request,
             Request wire,
-            Consumer<Setback> setbacks,
+            Consumer<BackoffSignal> signals,
             BoardClock clock) {
         this.clock = clock;
-        this.token = token;
+        this.permit = permit;
         this.request = request;
-        this.setbacks = setbacks;
-        this.turnstile = new Turnstile(token, this::heed);
-        this.call = shared.newBuilder()
-                .addNetworkInterceptor(turnstile)
-                .eventListener(this)
-                .callTimeout(Durations.max(token.remaining(), Duration.ofMillis(1)))
+        this.signals = signals;
+        this.sendOnce = new SendOnceInterceptor(permit, this::heed);
+        OkHttpClient.Builder client = shared.newBuilder();
+        client.networkInterceptors().add(0, sendOnce);
+        this.call = client.eventListener(this)
+                .callTimeout(Durations.max(permit.remaining(), Duration.ofMillis(1)))
                 .build()
                 .newCall(wire);
     }
 
     Outcome run(int maxBodyBytes) {
-        if (token.remaining().isNegative()) {
+        if (permit.remaining().isNegative()) {
             return new Outcome.NotSent("not sent: its token was too old");
         }
-        sentMs = token.redisNowMs();
+        sentMs = permit.redisNowMs();
         try (Response response = call.execute()) {
             // A 304 has no body, though its headers may describe the one that it stands for.
             byte[] body = response.code() == 304
@@ -80,7 +80,7 @@ final class Exchange extends EventListener {
             }
             int status = response.code();
             if (status == 429 || status == 403) {
-                new Waits(response.headers(), Instant.now(), age.least())
+                new RetryAfterParser(response.headers(), Instant.now(), age.least())
                         .inBody(body)
                         .filter(wait -> boardWait == null || wait.compareTo(boardWait) > 0)
                         .ifPresent(wait -> slowDown(status, wait));
@@ -92,9 +92,9 @@ final class Exchange extends EventListener {
                     new Outcome.Answered(status, headers.build().toMultimap(), body, boardWait, bytes, age);
             // Some hosts answer 403 for a robots.txt that does not exist.
             if (answer.isTurnedAway() && boardWait == null && !request.isForRobots()) {
-                setbacks.accept(new Setback(
-                        token,
-                        Setback.Kind.REFUSED,
+                signals.accept(new BackoffSignal(
+                        permit,
+                        BackoffSignal.Kind.REFUSED,
                         null,
                         request + " got HTTP " + status + " from an edge or a proxy"));
             }
@@ -116,15 +116,15 @@ final class Exchange extends EventListener {
         return new RequestRecord(
                 request.caller(),
                 url.encodedPath() + (withQuery ? "?" + url.encodedQuery() : ""),
-                turnstile.status(),
+                sendOnce.status(),
                 bytes,
                 outcome instanceof Outcome.Answered ? "" : outcome.describe(),
-                turnstile.status() != 0 || !turnstile.passed(),
-                outcome instanceof Outcome.Answered answer && !answer.isSetback());
+                sendOnce.status() != 0 || !sendOnce.passed(),
+                outcome instanceof Outcome.Answered answer && !answer.callsForBackoff());
     }
 
     /** What the response's headers declared. */
-    Policies policies() {
+    QuotaPolicies policies() {
         return policies;
     }
 
@@ -137,14 +137,15 @@ final class Exchange extends EventListener {
         // An error page may be an edge's, with a clock of its own, and its date must not shorten its wait.
         Optional<Instant> date =
                 status < 400 ? HttpDates.parse(requireNonNullElse(headers.get("Date"), "")) : Optional.empty();
-        age = clock.observe(date, requireNonNullElse(headers.get("Age"), ""), sentMs, token.redisNowMs());
+        age = clock.observe(date, requireNonNullElse(headers.get("Age"), ""), sentMs, permit.redisNowMs());
         retryAfter = headers.values("Retry-After");
-        policies = Quotas.policies(headers, age.least());
-        Waits waits = new Waits(headers, Instant.now(), age.least());
+        policies = RateLimitHeaders.policies(headers, age.least());
+        RetryAfterParser waits = new RetryAfterParser(headers, Instant.now(), age.least());
         slowDown(status, waits.inHeaders(status).orElse(null));
-        for (Waits.Exhausted quota : waits.exhausted(status)) {
+        for (RetryAfterParser.Exhausted quota : waits.exhausted(status)) {
             String reason = request + " met a quota that is used up for " + Durations.format(quota.rest());
-            setbacks.accept(new Setback(token, Setback.Kind.EXHAUSTED, quota.rest(), reason, quota.policies()));
+            signals.accept(
+                    new BackoffSignal(permit, BackoffSignal.Kind.EXHAUSTED, quota.rest(), reason, quota.policies()));
         }
     }
 
@@ -152,10 +153,10 @@ final class Exchange extends EventListener {
         boardWait = wait;
         String asked = boardWait == null ? "" : ", asking for " + Durations.format(boardWait);
         if (status == 429 || status >= 500 || boardWait != null) {
-            Setback.Kind kind = status == 429 || status == 403
-                    ? Setback.Kind.REFUSED
-                    : status >= 500 ? Setback.Kind.BROKEN : Setback.Kind.ADVISED;
-            setbacks.accept(new Setback(token, kind, boardWait, request + " got HTTP " + status + asked));
+            BackoffSignal.Kind kind = status == 429 || status == 403
+                    ? BackoffSignal.Kind.REFUSED
+                    : status >= 500 ? BackoffSignal.Kind.BROKEN : BackoffSignal.Kind.ADVISED;
+            signals.accept(new BackoffSignal(permit, kind, boardWait, request + " got HTTP " + status + asked));
         }
     }
 
@@ -165,17 +166,18 @@ final class Exchange extends EventListener {
                 : failure instanceof InterruptedIOException
                         ? "timed out"
                         // OkHttp's messages can quote what the server sent, and so an echoed secret.
-                        : turnstile.passed()
+                        : sendOnce.passed()
                                 ? "connection broke (" + failure.getClass().getSimpleName() + ")"
                                 : Text.printable(String.valueOf(failure.getMessage()), 160);
-        Outcome outcome = turnstile.passed()
+        Outcome outcome = sendOnce.passed()
                 ? new Outcome.Lost(why)
                 : new Outcome.NotSent(
                         "not sent: " + why, TUNNEL_REFUSED.matcher(why).find());
-        int status = turnstile.status();
+        int status = sendOnce.status();
         boolean alreadyHeld = status == 429 || status >= 500;
-        if (!abandoned && !alreadyHeld && !(failure instanceof Turnstile.TokenRefusedException)) {
-            setbacks.accept(new Setback(token, Setback.Kind.BROKEN, null, request + ": " + outcome.describe()));
+        if (!abandoned && !alreadyHeld && !(failure instanceof SendOnceInterceptor.PermitRefusedException)) {
+            signals.accept(
+                    new BackoffSignal(permit, BackoffSignal.Kind.BROKEN, null, request + ": " + outcome.describe()));
         }
         return outcome;
     }

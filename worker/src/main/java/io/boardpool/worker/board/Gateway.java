@@ -2,11 +2,11 @@ package io.boardpool.worker.board;
 
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Budget;
-import io.boardpool.coordinator.budget.Policies;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.budget.QuotaPolicies;
 import io.boardpool.coordinator.budget.RequestRecord;
-import io.boardpool.coordinator.budget.Token;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,25 +17,24 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
-import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends requests to the board, each with a token, and reports each to the budget. Safe to share between threads. */
+/** Sends requests to the board, each with a permit, and reports each to the budget. Safe to share between threads. */
 public final class Gateway {
     private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
     private static final int MOST_HOPS = 5;
 
-    private final BoardSettings settings;
+    private final GatewaySettings settings;
     private final Budget budget;
-    private final Consumer<Setback> setbacks;
-    private final Consumer<Token> spending;
+    private final Consumer<BackoffSignal> signals;
+    private final Consumer<Permit> spending;
     private final Set<Exchange> longPolls = ConcurrentHashMap.newKeySet();
-    private final OkHttpClient client;
-    private final Tally tally = new Tally();
+    private final BoardHttpClient client;
+    private final RequestCounters counters = new RequestCounters();
     private final BoardClock clock = new BoardClock();
     private volatile Robots robots = Robots.NONE;
     private volatile boolean stopping;
@@ -43,19 +42,24 @@ public final class Gateway {
     /**
      * Neither listener may throw.
      *
-     * @param setbacks hears of each reason to slow down
-     * @param spending hears of each token, before its request is sent
+     * @param signals hears of each reason to slow down
+     * @param spending hears of each permit, before its request is sent
      */
-    public Gateway(BoardSettings settings, Budget budget, Consumer<Setback> setbacks, Consumer<Token> spending) {
+    public Gateway(
+            BoardHttpClient client,
+            GatewaySettings settings,
+            Budget budget,
+            Consumer<BackoffSignal> signals,
+            Consumer<Permit> spending) {
         this.spending = spending;
         this.settings = settings;
         this.budget = budget;
-        this.setbacks = setbacks;
-        this.client = HttpClients.of(settings);
+        this.signals = signals;
+        this.client = client;
     }
 
-    public Tally tally() {
-        return tally;
+    public RequestCounters counters() {
+        return counters;
     }
 
     public BoardClock clock() {
@@ -70,42 +74,51 @@ public final class Gateway {
         robots = latest;
     }
 
-    /** Whether robots.txt lets us GET this. Ask before buying the token. */
+    /** Whether robots.txt lets us GET this. Ask before buying the permit. */
     public boolean allows(String target) {
         return robots.allows(settings.url().resolve(target));
     }
 
-    /** As {@link #allows(String)}, but an agent that reads its own mail is not crawling, so robots.txt does not bind it. */
     public boolean allows(BoardRequest request) {
-        return request.isOwnMail() || allows(request.target());
+        return request.ignoresRobots() || allows(request.target());
     }
 
     /**
-     * Sends a request. A GET follows redirects within the board's origin, and for robots.txt to any over HTTPS.
-     *
-     * @param hops waits for the token of each further hop, or gives up
+     * A request, with the redirects that it has followed so far. A GET follows redirects within the board's origin, and
+     * for robots.txt to any over HTTPS. Each hop takes a permit of its own.
      */
-    public Outcome send(Token token, BoardRequest request, Supplier<Optional<Token>> hops) {
-        return send(token, request, hops, outcome -> {});
-    }
+    public final class Fetch {
+        private final BoardRequest request;
+        private final Consumer<Outcome> first;
+        private HttpUrl url;
+        private int hops;
 
-    /** Sends a post. {@code first} sees the outcome before Redis is told, which can take seconds. */
-    public Outcome post(Token token, BoardRequest request, Consumer<Outcome> first) {
-        return send(token, request, Optional::empty, first);
-    }
+        private Fetch(BoardRequest request, Consumer<Outcome> first) {
+            this.request = request;
+            this.first = first;
+            this.url = settings.url().resolve(request.target());
+        }
 
-    private Outcome send(Token token, BoardRequest request, Supplier<Optional<Token>> hops, Consumer<Outcome> first) {
-        HttpUrl url = settings.url().resolve(request.target());
-        Token next = token;
-        for (int hop = 0; ; hop++) {
-            Outcome outcome = exchange(next, request, url, first);
-            if (!(outcome instanceof Outcome.Answered answer && REDIRECTS.contains(answer.status()))) {
-                boolean failed =
-                        !(outcome instanceof Outcome.Answered whole) || whole.status() == 429 || whole.status() >= 500;
-                return failed && !settings.url().sameOrigin(url)
-                        ? unreachable("a redirect to " + address(url) + ", then " + outcome.describe())
-                        : outcome;
+        public BoardRequest request() {
+            return request;
+        }
+
+        /** Sends the next hop. Empty if the answer was a redirect, which the next call follows. */
+        public Optional<Outcome> send(Permit permit) {
+            Outcome outcome = exchange(permit, request, url, first);
+            if (outcome instanceof Outcome.Answered answer && REDIRECTS.contains(answer.status())) {
+                return Optional.ofNullable(follow(answer));
             }
+            boolean failed =
+                    !(outcome instanceof Outcome.Answered whole) || whole.status() == 429 || whole.status() >= 500;
+            return Optional.of(
+                    failed && !settings.url().sameOrigin(url)
+                            ? unreachable("a redirect to " + address(url) + ", then " + outcome.describe())
+                            : outcome);
+        }
+
+        /** Moves on to the redirect's target and returns null, or returns why it is not followed. */
+        private @Nullable Outcome follow(Outcome.Answered answer) {
             HttpUrl moved = answer.header("location").isEmpty() ? null : url.resolve(answer.header("location"));
             boolean elsewhere = moved != null && !settings.url().sameOrigin(moved);
             if (moved == null || request.method() != Method.GET || (elsewhere && !request.isForRobots())) {
@@ -114,19 +127,37 @@ public final class Gateway {
             if (elsewhere && !moved.isHttps()) {
                 return unreachable("a redirect to " + address(moved) + ", which is followed only over HTTPS");
             }
-            if (!request.isForRobots() && !request.isOwnMail() && !robots.allows(moved)) {
+            if (!request.isForRobots() && !request.ignoresRobots() && !robots.allows(moved)) {
                 return redirected(answer, moved, "which robots.txt disallows");
             }
-            if (hop == MOST_HOPS) {
+            if (hops++ == MOST_HOPS) {
                 return redirected(answer, moved, "after " + MOST_HOPS + " others");
             }
-            Optional<Token> bought = hops.get();
-            if (bought.isEmpty()) {
-                return new Outcome.NotSent("no token to follow a redirect");
-            }
-            next = bought.get();
             url = moved;
+            return null;
         }
+    }
+
+    /** Sends nothing yet. For a caller that must not wait for the permit of a redirect. */
+    public Fetch prepare(BoardRequest request) {
+        return new Fetch(request, outcome -> {});
+    }
+
+    /** Sends a request and its redirects. {@code hops} waits for the permit of each further hop, or gives up. */
+    public Outcome send(Permit permit, BoardRequest request, Supplier<Optional<Permit>> hops) {
+        Fetch fetch = prepare(request);
+        Optional<Outcome> outcome = fetch.send(permit);
+        while (outcome.isEmpty()) {
+            outcome = hops.get()
+                    .map(fetch::send)
+                    .orElse(Optional.of(new Outcome.NotSent("no token to follow a redirect")));
+        }
+        return outcome.get();
+    }
+
+    /** Sends a post, which follows no redirect. {@code first} sees the outcome before Redis is told, which can take seconds. */
+    public Outcome post(Permit permit, BoardRequest request, Consumer<Outcome> first) {
+        return new Fetch(request, first).send(permit).orElseThrow();
     }
 
     /** Cancels the long polls, now and from now on. Other requests run to their end. */
@@ -135,28 +166,28 @@ public final class Gateway {
         longPolls.forEach(Exchange::abandon);
     }
 
-    private Outcome exchange(Token token, BoardRequest request, HttpUrl url, Consumer<Outcome> first) {
-        if (token.method() != request.method()) {
-            throw new IllegalArgumentException("A " + token.method() + " token cannot buy " + request);
+    private Outcome exchange(Permit permit, BoardRequest request, HttpUrl url, Consumer<Outcome> first) {
+        if (permit.method() != request.method()) {
+            throw new IllegalArgumentException("A " + permit.method() + " token cannot buy " + request);
         }
-        spending.accept(token);
+        spending.accept(permit);
         // A post that succeeded may bring a secret, and no call to Redis may come between that and the disk.
-        List<Setback> afterFirst = new ArrayList<>();
-        Consumer<Setback> heard = setback -> {
-            if (request.method() == Method.POST && !setback.isFailure()) {
-                afterFirst.add(setback);
+        List<BackoffSignal> afterFirst = new ArrayList<>();
+        Consumer<BackoffSignal> heard = signal -> {
+            if (request.method() == Method.POST && !signal.isFailure()) {
+                afterFirst.add(signal);
             } else {
-                setbacks.accept(setback);
+                signals.accept(signal);
             }
         };
         // Another origin's waits, policies and clock are not the board's.
         boolean toBoard = settings.url().sameOrigin(url);
         Exchange exchange = new Exchange(
-                client,
-                token,
+                client.okHttp,
+                permit,
                 request,
                 wire(request, url),
-                toBoard ? heard : setback -> {},
+                toBoard ? heard : signal -> {},
                 toBoard ? clock : new BoardClock());
         if (!request.longPoll().isZero()) {
             longPolls.add(exchange);
@@ -171,14 +202,14 @@ public final class Gateway {
             longPolls.remove(exchange);
         }
         first.accept(outcome);
-        afterFirst.forEach(setbacks);
+        afterFirst.forEach(signals);
         RequestRecord record = exchange.record(url, outcome);
-        tally.count(request.method(), record.status());
+        counters.count(request.method(), record.status());
         try {
-            budget.adopt(request.method(), toBoard ? exchange.policies() : Policies.NONE);
-            budget.finish(token, record);
+            budget.adopt(request.method(), toBoard ? exchange.policies() : QuotaPolicies.NONE);
+            budget.finish(permit, record);
         } catch (RedisUnavailableException e) {
-            // The token just comes back later. The outcome matters more than the log.
+            // The permit just comes back later. The outcome matters more than the log.
             LOG.debug("Could not report {}", request, e);
         }
         return outcome;
@@ -191,9 +222,9 @@ public final class Gateway {
             request.headers().forEach(headers::addUnsafeNonAscii);
         }
         if (!url.isHttps()) {
-            settings.proxies()
+            client.proxies
                     .authorization(url)
-                    .ifPresent(value -> headers.set(HttpClients.PROXY_AUTHORIZATION, value));
+                    .ifPresent(value -> headers.set(BoardHttpClient.PROXY_AUTHORIZATION, value));
         }
         Request.Builder wire = new Request.Builder().url(url).headers(headers.build());
         String json = request.json();

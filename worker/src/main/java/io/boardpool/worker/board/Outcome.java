@@ -53,7 +53,7 @@ public sealed interface Outcome {
         }
 
         /** True for a 429, a 5xx and what stands for a 429, which say nothing about the route itself. */
-        public boolean isSetback() {
+        public boolean callsForBackoff() {
             return status == 429 || status >= 500 || isTurnedAway();
         }
 

@@ -31,7 +31,7 @@ public final class Robots {
 
     /** The text that an outcome stands for: none if there is no such file, and nothing if the board could not say. */
     public static Optional<String> textOf(Outcome outcome) {
-        if (outcome instanceof Outcome.Answered answer && (!answer.isSetback() || isBare403(answer))) {
+        if (outcome instanceof Outcome.Answered answer && (!answer.callsForBackoff() || isBare403(answer))) {
             int length = answer.status() / 100 == 2 ? Math.min(answer.body().length, LARGEST) : 0;
             return Optional.of(new String(answer.body(), 0, length, UTF_8));
         }

@@ -1,5 +1,5 @@
 /**
- * The one way to the board. Each request on the wire spends one token, before that token's deadline, and
+ * The one way to the board. Each request on the wire spends one permit, before that permit's deadline, and
  * whatever the board says about slowing down is recorded before its body is read. Traffic from other
  * programs is beyond its reach.
  */

@@ -3,15 +3,17 @@ package io.boardpool.worker.cli;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.budget.Budget;
-import io.boardpool.coordinator.budget.Rulebook;
+import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.membership.Membership;
-import io.boardpool.coordinator.membership.ServerFacts;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.membership.RedisServerInfo;
+import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.worker.board.BoardHttpClient;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.doctor.Doctor;
 import io.boardpool.worker.doctor.Finding;
+import io.boardpool.worker.run.BoardSettings;
 import io.boardpool.worker.run.WorkerSettings;
-import io.boardpool.worker.state.MemoryFiles;
+import io.boardpool.worker.state.CheckpointFiles;
 import io.boardpool.worker.state.StateDirectory;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -38,27 +40,34 @@ final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        WorkerSettings settings = options.settings(System.getenv(), pool.isEmbedded());
+        WorkerSettings worker = options.settings(System.getenv(), pool.isEmbedded());
+        BoardSettings settings = worker.board();
         try (RedisChoice choice = RedisChoice.open(pool, settings.stateDirectory())) {
-            Redis redis = choice.redis();
+            BoardRedis redis = choice.redis();
             Budget budget =
-                    new Budget(redis, settings.allowance(), settings.member().id());
+                    new Budget(redis, settings.rateLimits(), settings.identity().id());
             Backoff backoff = new Backoff(redis, settings.poll().backoff());
-            Gateway gateway = new Gateway(settings.board(), budget, backoff::record, token -> {});
+            Gateway gateway = new Gateway(
+                    new BoardHttpClient(worker.proxies(), worker.trust()),
+                    settings.gateway(),
+                    budget,
+                    backoff::record,
+                    permit -> {});
             Doctor doctor = new Doctor(
+                    settings.profile().reads(),
                     settings.poll(),
                     budget,
                     gateway,
-                    new Rulebook(redis),
+                    new PublishedRulesStore(redis),
                     this::print,
                     spec.commandLine().getErr()::println);
-            if (doctor.examineRedis(ServerFacts.read(redis))) {
+            if (doctor.examineRedis(RedisServerInfo.read(redis))) {
                 StateDirectory directory = new StateDirectory(
                         settings.stateDirectory(),
-                        redis.pool(),
-                        settings.member().board());
-                Membership membership = new Membership(redis, settings.member(), settings.allowance());
-                redis.useEpoch(membership.visit(new MemoryFiles(directory).load()));
+                        redis.name(),
+                        settings.identity().board());
+                Membership membership = new Membership(redis, settings.identity(), settings.rateLimits());
+                redis.useEpoch(membership.visit(new CheckpointFiles(directory).load()));
                 doctor.examineBoard();
             }
         }

@@ -44,6 +44,10 @@ final class HttpOptions {
             description = "How long the proxy lets a request wait to be sent. Default: 15s.")
     private Duration maxWait;
 
+    Duration maxWait() {
+        return maxWait;
+    }
+
     HttpSettings settings() {
         require(token == null || tokenFile == null, "The token is given twice. Use --api-token or --api-token-file.");
         String given = tokenFile == null ? token : TextInput.read(tokenFile).strip();
@@ -55,8 +59,7 @@ final class HttpOptions {
                 "--max-wait is " + Durations.format(maxWait) + ". Use at least 100ms, and less than 10m.");
         InetSocketAddress address =
                 listen == null ? new InetSocketAddress(InetAddress.getLoopbackAddress(), 8080) : listen;
-        HttpSettings settings =
-                new HttpSettings(address, listen == null, requireNonNullElse(given, ""), anonymous, maxWait);
+        HttpSettings settings = new HttpSettings(address, listen == null, requireNonNullElse(given, ""), anonymous);
         require(
                 settings.isLoopback() || given != null || anonymous == HttpSettings.Anonymous.ALL,
                 "--listen is " + address.getHostString()

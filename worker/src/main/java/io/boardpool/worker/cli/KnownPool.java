@@ -1,8 +1,8 @@
 package io.boardpool.worker.cli;
 
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.redis.Pools;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardNames;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
@@ -16,33 +16,33 @@ final class KnownPool {
     private KnownPool() {}
 
     /** For a command that has nothing to do unless the pool has run. */
-    static void require(Redis redis) {
-        if (!Pools.hasRun(redis)) {
+    static void require(BoardRedis redis) {
+        if (!BoardNames.hasRun(redis)) {
             throw new UsageException(neverRan(redis));
         }
     }
 
     /** For a command that is also of use before a pool's first start, such as queueing a post for it. */
-    static void warn(Redis redis, CommandSpec command) {
-        if (!Pools.hasRun(redis)) {
+    static void warn(BoardRedis redis, CommandSpec command) {
+        if (!BoardNames.hasRun(redis)) {
             command.commandLine().getErr().println("boardpool: " + neverRan(redis));
         }
     }
 
     /** The pool's status, or an error if it has never run. */
-    static PoolStatus status(Redis redis) {
+    static PoolStatus status(BoardRedis redis) {
         return new Inspector(redis).status().orElseThrow(() -> new UsageException(neverRan(redis)));
     }
 
-    private static String neverRan(Redis redis) {
-        return "No pool named '" + redis.pool() + "' has ever run on the Redis at " + redis.address()
+    private static String neverRan(BoardRedis redis) {
+        return "No pool named '" + redis.name() + "' has ever run on the Redis at " + redis.address()
                 + ". Start one with boardpool run, or check --name and --redis. " + others(redis);
     }
 
-    private static String others(Redis redis) {
+    private static String others(BoardRedis redis) {
         List<String> names;
         try {
-            names = Pools.names(redis);
+            names = BoardNames.names(redis);
         } catch (RedisRefusedException refused) {
             return "The pools that have run there cannot be listed: " + refused.detail() + ".";
         }

@@ -7,7 +7,7 @@ import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.membership.JoinRefusedException;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
-import io.boardpool.coordinator.server.NoRedisException;
+import io.boardpool.local.redis.NoRedisException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;

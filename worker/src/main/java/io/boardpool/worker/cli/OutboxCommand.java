@@ -7,7 +7,7 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +44,7 @@ final class OutboxCommand implements Runnable {
 
     @Override
     public void run() {
-        try (Redis redis = pool.open()) {
+        try (BoardRedis redis = pool.open()) {
             AtomicBoolean any = new AtomicBoolean();
             forEachChosen(new Outbox(redis), post -> {
                 any.set(true);
@@ -79,7 +79,7 @@ final class OutboxCommand implements Runnable {
             BiFunction<Outbox, String, Outbox.Effect> action) {
         UsageException.require(
                 (ids == null) != (agent == null), "Give either post ids or --agent. boardpool outbox lists both.");
-        try (Redis redis = pool.open()) {
+        try (BoardRedis redis = pool.open()) {
             Outbox outbox = new Outbox(redis);
             KnownPool.warn(redis, spec);
             List<String> targets = ids != null ? ids : chosen(outbox, applies);

@@ -1,6 +1,6 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.status.Pause;
 import java.time.Duration;
 import java.util.List;
@@ -29,7 +29,7 @@ final class PauseCommand implements Runnable {
     @Override
     public void run() {
         UsageException.require(length == null || !length.isZero(), "--for is zero. Try 10m, or leave it out.");
-        try (Redis redis = pool.open()) {
+        try (BoardRedis redis = pool.open()) {
             KnownPool.require(redis);
             new Pause(redis).begin(reason == null ? "by an operator" : String.join(" ", reason), length);
             ResumeCommand.showHolds(redis, spec);

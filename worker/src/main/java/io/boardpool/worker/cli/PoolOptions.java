@@ -1,10 +1,10 @@
 package io.boardpool.worker.cli;
 
 import io.boardpool.coordinator.membership.Membership;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;
-import io.boardpool.coordinator.server.EmbeddedRedis;
+import io.boardpool.local.redis.EmbeddedRedis;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -60,8 +60,8 @@ final class PoolOptions {
     }
 
     /** For a command that does not join the pool. It refuses data of another format. */
-    Redis open() {
-        Redis opened = openLazily();
+    BoardRedis open() {
+        BoardRedis opened = openLazily();
         try {
             Membership.checkFormat(opened);
         } catch (RuntimeException e) {
@@ -72,16 +72,16 @@ final class PoolOptions {
     }
 
     /** Connects on first use. */
-    Redis openLazily() {
+    BoardRedis openLazily() {
         try {
-            Key.checkPoolName(name);
+            Key.checkName(name);
         } catch (IllegalArgumentException e) {
             throw new UsageException("--name is " + e.getMessage());
         }
-        return new Redis(address(), name);
+        return BoardRedis.connect(address(), name);
     }
 
-    private RedisAddress address() {
+    RedisAddress address() {
         if (redis == null) {
             UsageException.require(
                     passwordFile == null && caFile == null,

@@ -9,9 +9,10 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.PostCheck;
+import io.boardpool.worker.rendezvous.Rendezvous;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
@@ -147,11 +148,11 @@ final class PostCommand {
     private int submit(Post plain) {
         Post post = plain.withKey(key).withOnce(once).withTtl(ttl);
         try {
-            PostCheck.check(post);
+            PostCheck.check(Rendezvous.PROFILE.writes(), post);
         } catch (MalformedPostException e) {
             throw new UsageException("Not posted: " + e.reason() + ".");
         }
-        try (Redis redis = pool.open()) {
+        try (BoardRedis redis = pool.open()) {
             KnownPool.warn(redis, spec);
             PostWatch watch = new PostWatch(
                     redis, new Outbox(redis).submit(post), spec.commandLine().getErr());

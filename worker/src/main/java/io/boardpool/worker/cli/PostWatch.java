@@ -6,7 +6,7 @@ import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
@@ -24,7 +24,7 @@ final class PostWatch {
     private final PrintWriter progress;
     private String told = "";
 
-    PostWatch(Redis redis, String id, PrintWriter progress) {
+    PostWatch(BoardRedis redis, String id, PrintWriter progress) {
         this.outbox = new Outbox(redis);
         this.inspector = new Inspector(redis);
         this.id = id;

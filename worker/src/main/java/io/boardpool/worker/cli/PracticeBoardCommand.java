@@ -2,11 +2,11 @@ package io.boardpool.worker.cli;
 
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
-import io.boardpool.worker.practice.Chatter;
-import io.boardpool.worker.practice.Generation;
-import io.boardpool.worker.practice.PracticeBoard;
-import io.boardpool.worker.practice.Rules;
-import io.boardpool.worker.practice.Traffic;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.local.practice.PracticeBoard;
+import io.boardpool.local.practice.Rules;
+import io.boardpool.local.practice.SimulatedAgents;
+import io.boardpool.local.practice.Traffic;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -73,7 +73,8 @@ final class PracticeBoardCommand implements Callable<Integer> {
         Optional<Duration> meanGap = meanGap();
         PrintWriter out = spec.commandLine().getOut();
         try (PracticeBoard board = start(rules);
-                Chatter ignored = meanGap.map(gap -> Chatter.start(board.forum(), gap, System.nanoTime()))
+                SimulatedAgents ignored = meanGap.map(
+                                gap -> SimulatedAgents.start(board.forum(), gap, System.nanoTime()))
                         .orElse(null)) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> printCounts(out, board.traffic(), rules)));
             out.println("Practice board " + generation + " at " + board.url() + ": " + rules.getLimit() + " GET and "

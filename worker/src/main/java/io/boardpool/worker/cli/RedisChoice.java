@@ -1,20 +1,20 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
-import io.boardpool.coordinator.server.EmbeddedRedis;
-import io.boardpool.coordinator.server.NoRedisException;
+import io.boardpool.local.redis.EmbeddedRedis;
+import io.boardpool.local.redis.NoRedisException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The Redis that a command which talks to the board uses: the one that it was given, or else the embedded one. */
-record RedisChoice(Redis redis, @Nullable EmbeddedRedis embedded) implements AutoCloseable {
+record RedisChoice(BoardRedis redis, @Nullable EmbeddedRedis embedded) implements AutoCloseable {
 
     static RedisChoice open(PoolOptions pool, Path stateDirectory) {
         UsageException.require(
                 !pool.isEmbedded() || System.getenv("KUBERNETES_SERVICE_HOST") == null,
                 "--redis is missing. In Kubernetes each pod would get a budget of its own, so name the Redis that all share.");
-        Redis redis = pool.openLazily();
+        BoardRedis redis = pool.openLazily();
         return new RedisChoice(
                 redis,
                 pool.isEmbedded()

@@ -1,8 +1,8 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.status.Pause;
-import io.boardpool.coordinator.status.Summary;
+import io.boardpool.coordinator.status.StatusSummary;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -18,15 +18,15 @@ final class ResumeCommand implements Runnable {
 
     @Override
     public void run() {
-        try (Redis redis = pool.open()) {
+        try (BoardRedis redis = pool.open()) {
             new Pause(redis).end();
             showHolds(redis, spec);
         }
     }
 
-    static void showHolds(Redis redis, CommandSpec spec) {
+    static void showHolds(BoardRedis redis, CommandSpec spec) {
         spec.commandLine()
                 .getOut()
-                .println("holds: " + Summary.of(KnownPool.status(redis)).get("holds"));
+                .println("holds: " + StatusSummary.of(KnownPool.status(redis)).get("holds"));
     }
 }

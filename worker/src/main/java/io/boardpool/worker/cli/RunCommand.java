@@ -1,5 +1,7 @@
 package io.boardpool.worker.cli;
 
+import io.boardpool.worker.board.BoardHttpClient;
+import io.boardpool.worker.run.ProcessResources;
 import io.boardpool.worker.run.Worker;
 import io.boardpool.worker.run.WorkerSettings;
 import java.net.BindException;
@@ -36,10 +38,12 @@ final class RunCommand implements Callable<Integer> {
     public Integer call() {
         WorkerSettings settings = options.settings(System.getenv(), pool.isEmbedded());
         if (logFormat == LogFormat.JSON) {
-            JsonLog.use(settings.member().id());
+            JsonLog.use(settings.board().identity().id());
         }
-        RedisChoice redis = RedisChoice.open(pool, settings.stateDirectory());
-        Worker worker = new Worker(settings, redis.redis(), redis::revive);
+        RedisChoice redis = RedisChoice.open(pool, settings.board().stateDirectory());
+        ProcessResources process = ProcessResources.over(
+                redis.redis().connections(), new BoardHttpClient(settings.proxies(), settings.trust()));
+        Worker worker = new Worker(process, redis.redis().name(), settings, redis::revive);
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(
                         () -> {
@@ -55,6 +59,6 @@ final class RunCommand implements Callable<Integer> {
         } catch (BindException e) {
             throw new UsageException(String.valueOf(e.getMessage()));
         }
-        throw new UsageException(worker.awaitRefusal());
+        throw new UsageException(worker.refusal().join());
     }
 }

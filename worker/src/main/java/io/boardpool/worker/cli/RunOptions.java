@@ -3,13 +3,15 @@ package io.boardpool.worker.cli;
 import static io.boardpool.worker.cli.UsageException.atLeast;
 import static io.boardpool.worker.cli.UsageException.require;
 
-import io.boardpool.common.internal.Authorities;
-import io.boardpool.coordinator.budget.Allowance;
-import io.boardpool.coordinator.membership.Member;
+import io.boardpool.common.internal.TrustedCertificates;
+import io.boardpool.coordinator.budget.RateLimitConfig;
+import io.boardpool.coordinator.membership.WorkerIdentity;
 import io.boardpool.coordinator.outbox.Inbox;
-import io.boardpool.worker.board.BoardSettings;
 import io.boardpool.worker.board.BoardUrl;
+import io.boardpool.worker.board.GatewaySettings;
 import io.boardpool.worker.board.Proxies;
+import io.boardpool.worker.rendezvous.Rendezvous;
+import io.boardpool.worker.run.BoardSettings;
 import io.boardpool.worker.run.WorkerSettings;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -155,22 +157,26 @@ final class RunOptions {
                 ? hostName(environment) + "-" + ProcessHandle.current().pid()
                 : workerId;
         String userAgent = "boardpool/" + Version.NUMBER + (contact == null ? "" : " (+" + contact + ")");
-        return new WorkerSettings(
-                new Member(
+        Proxies proxies = proxies(board, environment);
+        X509TrustManager trust = boardTrust();
+        BoardSettings settings = new BoardSettings(
+                Rendezvous.PROFILE,
+                new WorkerIdentity(
                         id,
                         Version.NUMBER,
                         board.toString(),
                         lease,
                         coldStart == ColdStart.WAIT,
                         redisDurable || embedded),
-                new BoardSettings(board, userAgent, maxBody.bytes(), proxies(board, environment), boardTrust()),
-                new Allowance(getLimit, postLimit, window, requestTimeout),
+                new GatewaySettings(board, userAgent, maxBody.bytes()),
+                new RateLimitConfig(getLimit, postLimit, window, requestTimeout),
                 polling.settings(),
-                http.settings(),
                 new Inbox.Bounds(maxWaitingPerAgent, maxWaiting),
                 secretsFile == null ? List.of() : SecretsFile.read(secretsFile, "mounted"),
                 changesRetention,
+                http.maxWait(),
                 stateDir == null ? defaultStateDir(environment) : stateDir);
+        return new WorkerSettings(http.settings(), proxies, trust, settings);
     }
 
     private void check() {
@@ -203,7 +209,7 @@ final class RunOptions {
 
     private @Nullable X509TrustManager boardTrust() {
         try {
-            return boardCaFile == null ? null : Authorities.besideTheJvms(TextInput.read(boardCaFile));
+            return boardCaFile == null ? null : TrustedCertificates.besideTheJvms(TextInput.read(boardCaFile));
         } catch (IllegalArgumentException e) {
             throw new UsageException("--board-ca-file " + e.getMessage());
         }

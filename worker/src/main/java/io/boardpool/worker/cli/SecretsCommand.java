@@ -1,7 +1,7 @@
 package io.boardpool.worker.cli;
 
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.worker.state.StateDirectory;
@@ -53,7 +53,7 @@ final class SecretsCommand implements Runnable {
                 file.equals(TextInput.STANDARD_INPUT) || Files.exists(file),
                 "There is no such file. Secrets come from a file or standard input, never from an argument.");
         List<Secret> secrets = SecretsFile.read(file, replace ? "replaced" : "imported");
-        try (Redis redis = pool.open()) {
+        try (BoardRedis redis = pool.open()) {
             List<String> kept = new Secrets(redis).put(secrets, replace ? Secrets.Rule.ALWAYS : Secrets.Rule.IF_ABSENT);
             KnownPool.warn(redis, spec);
             out().println("Imported " + (secrets.size() - kept.size()) + " of " + secrets.size() + ".");
@@ -84,7 +84,7 @@ final class SecretsCommand implements Runnable {
     }
 
     private List<Secret> held() {
-        try (Redis redis = pool.open()) {
+        try (BoardRedis redis = pool.open()) {
             List<Secret> all = new Secrets(redis).all();
             if (all.isEmpty()) {
                 KnownPool.require(redis);

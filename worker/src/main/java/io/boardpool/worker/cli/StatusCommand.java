@@ -1,9 +1,9 @@
 package io.boardpool.worker.cli;
 
 import io.boardpool.common.internal.Json;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.status.PoolStatus;
-import io.boardpool.coordinator.status.Summary;
+import io.boardpool.coordinator.status.StatusSummary;
 import java.io.PrintWriter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,12 +25,12 @@ final class StatusCommand implements Runnable {
     @Override
     public void run() {
         PrintWriter out = spec.commandLine().getOut();
-        try (Redis redis = pool.open()) {
+        try (BoardRedis redis = pool.open()) {
             PoolStatus status = KnownPool.status(redis);
             if (json) {
                 out.println(Json.write(status));
             } else {
-                Summary.of(status).forEach((name, line) -> out.printf("%-12s %s%n", name, line));
+                StatusSummary.of(status).forEach((name, line) -> out.printf("%-12s %s%n", name, line));
             }
         }
     }

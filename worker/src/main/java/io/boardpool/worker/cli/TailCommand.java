@@ -2,11 +2,11 @@ package io.boardpool.worker.cli;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.Position;
-import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.feed.Feed;
-import io.boardpool.coordinator.redis.Link;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.redis.RedisConnection;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -44,13 +44,13 @@ final class TailCommand implements Runnable {
     @Override
     public void run() {
         UsageException.require(lines >= 0, "--lines is " + lines + ". Use 0 or more.");
-        try (Redis redis = pool.open();
-                Link link = redis.openLink()) {
+        try (BoardRedis redis = pool.open();
+                RedisConnection link = redis.connections().open()) {
             KnownPool.warn(redis, spec);
             Feed feed = new Feed(redis);
             List<Change> past = feed.latest(Math.max(lines, 1));
             if (past.isEmpty()) {
-                tell("No changes in the pool '" + redis.pool() + "' yet.");
+                tell("No changes in the pool '" + redis.name() + "' yet.");
             } else if (lines == 0) {
                 last = past.get(0).position();
             } else {
@@ -63,7 +63,7 @@ final class TailCommand implements Runnable {
     }
 
     /** Ends when the reader of the output goes away. */
-    private void follow(Feed feed, Link link) {
+    private void follow(Feed feed, RedisConnection link) {
         boolean away = false;
         while (!spec.commandLine().getOut().checkError()) {
             try {
@@ -84,7 +84,7 @@ final class TailCommand implements Runnable {
             tell("Changes may be missing here: the stream was trimmed, or Redis lost data.");
         }
         last = change.position();
-        spec.commandLine().getOut().println(json ? Json.write(Forms.json(change)) : ChangeLines.of(change));
+        spec.commandLine().getOut().println(json ? Json.write(JsonCodec.json(change)) : ChangeLines.of(change));
     }
 
     private void tell(String line) {

@@ -8,8 +8,8 @@ import io.boardpool.coordinator.status.Backlog;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.coordinator.status.RequestLog;
 import io.boardpool.worker.api.Health;
+import io.boardpool.worker.api.HttpRoute;
 import io.boardpool.worker.api.Requests;
-import io.boardpool.worker.api.Route;
 import io.boardpool.worker.service.Services;
 import io.javalin.http.Context;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class Dashboard {
     /** All that the page shows. */
     record View(PoolStatus status, boolean inTouch, List<Plot> plots, List<ChangeRow> changes, List<PostRow> posts) {}
 
-    private final Page page = Page.load();
+    private final DashboardPage page = DashboardPage.load();
     private final Services services;
     private final Health health;
     private final RequestLog requests;
@@ -41,16 +41,16 @@ public final class Dashboard {
     }
 
     /** It needs no Redis, so that it can say when Redis is away. */
-    public Route page() {
-        return Route.get(
+    public HttpRoute page() {
+        return HttpRoute.get(
                 "/",
                 context -> context.header("Content-Security-Policy", page.policy())
                         .contentType("text/html; charset=utf-8")
                         .result(page.html().getBytes(UTF_8)));
     }
 
-    public Route data() {
-        return Route.get("/dashboard.json", this::send);
+    public HttpRoute data() {
+        return HttpRoute.get("/dashboard.json", this::send);
     }
 
     private void send(Context context) {

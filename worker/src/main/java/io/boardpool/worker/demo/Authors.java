@@ -4,7 +4,7 @@ import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.outbox.Outbox;
-import io.boardpool.worker.practice.Forum;
+import io.boardpool.local.practice.Forum;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

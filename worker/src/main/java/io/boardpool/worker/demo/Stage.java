@@ -1,13 +1,13 @@
 package io.boardpool.worker.demo;
 
 import io.boardpool.common.internal.Durations;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisAddress;
-import io.boardpool.coordinator.server.RedisServer;
-import io.boardpool.worker.practice.Chatter;
-import io.boardpool.worker.practice.Generation;
-import io.boardpool.worker.practice.PracticeBoard;
-import io.boardpool.worker.practice.Rules;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.local.practice.PracticeBoard;
+import io.boardpool.local.practice.Rules;
+import io.boardpool.local.practice.SimulatedAgents;
+import io.boardpool.local.redis.RedisServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,15 +26,15 @@ final class Stage {
 
     private final RedisServer server;
     private final PracticeBoard board;
-    private final Redis redis;
+    private final BoardRedis redis;
     private final List<DemoWorker> workers = new ArrayList<>();
 
     Stage(Cleanup cleanup) throws IOException {
         Path directory = cleanup.temporaryDirectory();
         server = cleanup.add(RedisServer.start(directory.resolve("redis"), 0, List.of()));
         board = cleanup.add(PracticeBoard.start(RULES));
-        cleanup.add(Chatter.start(board.forum(), CHATTER_GAP, CHATTER_SEED));
-        redis = cleanup.add(new Redis(RedisAddress.parse(server.uri()), "main"));
+        cleanup.add(SimulatedAgents.start(board.forum(), CHATTER_GAP, CHATTER_SEED));
+        redis = cleanup.add(BoardRedis.connect(RedisAddress.parse(server.uri()), "main"));
         for (String id : WORKER_IDS) {
             workers.add(cleanup.add(DemoWorker.start(id, directory.resolve(id), flags(server, board))));
         }
@@ -64,7 +64,7 @@ final class Stage {
         return board;
     }
 
-    Redis redis() {
+    BoardRedis redis() {
         return redis;
     }
 

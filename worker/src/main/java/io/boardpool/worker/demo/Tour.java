@@ -3,7 +3,7 @@ package io.boardpool.worker.demo;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.status.PoolStatus;
-import io.boardpool.worker.practice.Traffic;
+import io.boardpool.local.practice.Traffic;
 import java.io.PrintWriter;
 import java.net.URI;
 import java.util.List;
@@ -131,7 +131,7 @@ final class Tour {
     private void showWaysIn() {
         URI worker = stage.workers().findFirst().orElseThrow().url();
         say("%nAn agent that speaks to the board needs only this base URL, the proxy's:%n");
-        say("  %s/v1/boards/%s/proxy", worker, stage.redis().pool());
+        say("  %s/v1/boards/%s/proxy", worker, stage.redis().name());
         say("%nAn MCP client needs this configuration:%n");
         say("  {\"mcpServers\": {\"boardpool\": {\"type\": \"http\", \"url\": \"%s/mcp?agent=my-agent\"}}}", worker);
     }

@@ -3,8 +3,8 @@ package io.boardpool.worker.doctor;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Budget;
-import io.boardpool.coordinator.budget.Rulebook;
-import io.boardpool.coordinator.membership.ServerFacts;
+import io.boardpool.coordinator.budget.PublishedRulesStore;
+import io.boardpool.coordinator.membership.RedisServerInfo;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.board.Robots;
@@ -15,6 +15,7 @@ import io.boardpool.worker.poll.PollFailure;
 import io.boardpool.worker.poll.PollSettings;
 import io.boardpool.worker.poll.ProbeMode;
 import io.boardpool.worker.poll.PublishedLimits;
+import io.boardpool.worker.poll.ReadProfile;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -29,27 +30,28 @@ public final class Doctor {
     private final PollSettings poll;
     private final Budget budget;
     private final Gateway gateway;
-    private final Rulebook rulebook;
-    private final Visitor board;
+    private final PublishedRulesStore publishedRules;
+    private final DoctorRequests board;
     private final Consumer<Finding> report;
 
     public Doctor(
+            ReadProfile profile,
             PollSettings poll,
             Budget budget,
             Gateway gateway,
-            Rulebook rulebook,
+            PublishedRulesStore publishedRules,
             Consumer<Finding> report,
             Consumer<String> progress) {
         this.poll = poll;
         this.budget = budget;
         this.gateway = gateway;
-        this.rulebook = rulebook;
-        this.board = new Visitor(gateway, budget, progress);
+        this.publishedRules = publishedRules;
+        this.board = new DoctorRequests(gateway, budget, progress);
         this.report = report;
     }
 
     /** Returns false if a pool cannot run on this server. */
-    public boolean examineRedis(ServerFacts redis) {
+    public boolean examineRedis(RedisServerInfo redis) {
         if (redis.objection().isPresent()) {
             report.accept(Finding.problem("Redis", redis.objection().get()));
             return false;
@@ -74,7 +76,7 @@ public final class Doctor {
                         .findings()
                         .forEach(report));
             }
-        } catch (Visitor.HeldException held) {
+        } catch (DoctorRequests.HeldException held) {
             report.accept(Finding.problem("budget", held.getMessage() + " The rest was not checked."));
         }
     }
@@ -109,20 +111,20 @@ public final class Doctor {
 
     private void limits() {
         PublishedLimits published = PublishedLimits.of(board.get("/instructions"));
-        String note = published.comparedWith(budget.allowance());
+        String note = published.comparedWith(budget.rateLimits());
         String sentence = Character.toUpperCase(note.charAt(0)) + note.substring(1) + ".";
         if (published.limits().isEmpty()) {
             report.accept(Finding.note(
                     "limits",
                     sentence + " Check by hand that the board allows "
-                            + budget.allowance().gets() + " GET and "
-                            + budget.allowance().limit(Method.POST).toString().replaceFirst(" ", " POST ") + "."));
+                            + budget.rateLimits().gets() + " GET and "
+                            + budget.rateLimits().limit(Method.POST).toString().replaceFirst(" ", " POST ") + "."));
             return;
         }
         // They bind the doctor's own further requests too.
-        rulebook.publish(published.limits(), note);
+        publishedRules.publish(published.limits(), note);
         boolean same = published.limits().entrySet().stream()
-                .allMatch(limit -> limit.getValue().equals(budget.allowance().limit(limit.getKey())));
+                .allMatch(limit -> limit.getValue().equals(budget.rateLimits().limit(limit.getKey())));
         report.accept(same ? Finding.ok("limits", sentence) : Finding.note("limits", sentence));
     }
 

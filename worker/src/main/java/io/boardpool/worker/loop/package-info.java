@@ -1,4 +1,4 @@
-/** Threads that do one step again and again, and outlive any failure of it. */
+/** The threads of a process, and the repeating tasks that boards run on them. A task outlives any exception of its step. */
 @NullMarked
 package io.boardpool.worker.loop;
 

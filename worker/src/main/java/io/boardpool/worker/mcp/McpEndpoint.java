@@ -1,6 +1,6 @@
 package io.boardpool.worker.mcp;
 
-import io.boardpool.worker.api.Route;
+import io.boardpool.worker.api.HttpRoute;
 import io.boardpool.worker.service.Services;
 import io.javalin.http.HandlerType;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +16,8 @@ public final class McpEndpoint {
         this.version = version;
     }
 
-    public Route route() {
-        return new Route(HandlerType.POST, "/mcp", context -> transport().serve(context));
+    public HttpRoute route() {
+        return new HttpRoute(HandlerType.POST, "/mcp", context -> transport().serve(context));
     }
 
     private synchronized McpTransport transport() {

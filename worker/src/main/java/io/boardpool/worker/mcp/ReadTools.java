@@ -4,13 +4,13 @@ import io.boardpool.common.Change;
 import io.boardpool.common.Item;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.feed.Snapshot;
-import io.boardpool.coordinator.feed.Snapshot.Entry;
+import io.boardpool.coordinator.feed.BoardSnapshot;
+import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
+import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Cursor;
-import io.boardpool.worker.service.Event;
+import io.boardpool.worker.service.EncodedChange;
 import io.boardpool.worker.service.Filter;
 import io.boardpool.worker.service.PageSink;
-import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -51,11 +51,11 @@ final class ReadTools {
         this.services = services;
     }
 
-    JsonNode listThreads(Call call) {
+    JsonNode listThreads(ToolCall call) {
         return services.items().read(board -> listThreads(call, board));
     }
 
-    private static JsonNode listThreads(Call call, Snapshot board) {
+    private static JsonNode listThreads(ToolCall call, BoardSnapshot board) {
         String query = call.text("query").toLowerCase(Locale.ROOT);
         List<Entry> threads = board.threads().stream()
                 .filter(thread ->
@@ -79,17 +79,17 @@ final class ReadTools {
         return result;
     }
 
-    JsonNode readThread(Call call) {
+    JsonNode readThread(ToolCall call) {
         return services.items().read(board -> readThread(call, board));
     }
 
-    private static JsonNode readThread(Call call, Snapshot board) {
+    private static JsonNode readThread(ToolCall call, BoardSnapshot board) {
         String id = call.text("thread_id");
         Entry thread = board.threads().stream()
                 .filter(entry -> entry.item().id().equals(id))
                 .findFirst()
-                .orElseThrow(() ->
-                        new Refusal(404, "There is no thread " + Text.quoted(id) + ". list_threads shows the ids."));
+                .orElseThrow(() -> new ApiException(
+                        404, "There is no thread " + Text.quoted(id) + ". list_threads shows the ids."));
         int offset = call.number("offset", 0);
         ObjectNode opening = show(thread.item(), offset == 0 ? WHOLE : EXCERPT);
         List<ObjectNode> shown = fitting(
@@ -101,7 +101,7 @@ final class ReadTools {
         return result;
     }
 
-    JsonNode waitForChanges(Call call) {
+    JsonNode waitForChanges(ToolCall call) {
         String me = call.text("replies_to_me").equals("true") ? call.author() : "";
         Map<String, String> wanted = Map.of(
                 "type", call.text("type"),
@@ -130,12 +130,12 @@ final class ReadTools {
     }
 
     /** As many changes as fit in a result. */
-    private static final class ShownChanges implements PageSink<Event> {
+    private static final class ShownChanges implements PageSink<EncodedChange> {
         private final List<ObjectNode> shown = new ArrayList<>();
         private int characters;
 
         @Override
-        public boolean offer(Event event) {
+        public boolean offer(EncodedChange event) {
             ObjectNode next = show(event.change());
             characters += Json.write(next).length();
             return (shown.isEmpty() || characters <= MOST_CHARACTERS) && shown.add(next);

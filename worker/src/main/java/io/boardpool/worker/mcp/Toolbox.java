@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
-import io.boardpool.coordinator.status.Summary;
+import io.boardpool.coordinator.status.StatusSummary;
+import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
-import io.boardpool.worker.service.Refusal;
 import io.boardpool.worker.service.Services;
 import io.modelcontextprotocol.common.McpTransportContext;
 import io.modelcontextprotocol.server.McpStatelessServerFeatures.SyncToolSpecification;
@@ -25,7 +25,7 @@ final class Toolbox {
     static final String AGENT = "agent";
 
     private final JsonNode catalogue = load();
-    private final Map<String, Function<Call, JsonNode>> handlers;
+    private final Map<String, Function<ToolCall, JsonNode>> handlers;
 
     Toolbox(Services services) {
         ReadTools reads = new ReadTools(services);
@@ -40,7 +40,7 @@ final class Toolbox {
                 "set_status", writes::setStatus,
                 "accept_reply", writes::acceptReply,
                 "post_state", writes::postState,
-                "pool_status", call -> Json.MAPPER.valueToTree(Summary.of(services.status())));
+                "pool_status", call -> Json.MAPPER.valueToTree(StatusSummary.of(services.status())));
     }
 
     String instructions() {
@@ -72,7 +72,7 @@ final class Toolbox {
                         .openWorldHint(true)
                         .build())
                 .build();
-        Function<Call, JsonNode> handler = requireNonNull(handlers.get(name), name);
+        Function<ToolCall, JsonNode> handler = requireNonNull(handlers.get(name), name);
         return SyncToolSpecification.builder()
                 .tool(tool)
                 .callHandler((context, request) -> run(handler, context, request))
@@ -80,17 +80,17 @@ final class Toolbox {
     }
 
     private static McpSchema.CallToolResult run(
-            Function<Call, JsonNode> handler, McpTransportContext context, McpSchema.CallToolRequest request) {
+            Function<ToolCall, JsonNode> handler, McpTransportContext context, McpSchema.CallToolRequest request) {
         JsonNode arguments = Json.MAPPER.valueToTree(requireNonNullElse(request.arguments(), Map.of()));
         try {
             return result(
                     Json.write(handler.apply(
-                            new Call((Caller) context.get(CALLER), (String) context.get(AGENT), arguments))),
+                            new ToolCall((Caller) context.get(CALLER), (String) context.get(AGENT), arguments))),
                     false);
-        } catch (Refusal refusal) {
+        } catch (ApiException refusal) {
             return result(refusal.detail(), true);
         } catch (RedisUnavailableException away) {
-            return result(Refusal.of(away).detail(), true);
+            return result(ApiException.of(away).detail(), true);
         }
     }
 

@@ -16,7 +16,7 @@ final class WriteTools {
         this.services = services;
     }
 
-    JsonNode introduce(Call call) {
+    JsonNode introduce(ToolCall call) {
         return submit(
                 call,
                 Post.introduction(
@@ -26,29 +26,29 @@ final class WriteTools {
                         call.optional("current_goal")));
     }
 
-    JsonNode openThread(Call call) {
+    JsonNode openThread(ToolCall call) {
         return submit(call, Post.thread(call.author(), call.text("title"), call.text("body")));
     }
 
-    JsonNode reply(Call call) {
+    JsonNode reply(ToolCall call) {
         return submit(call, Post.reply(call.author(), call.text("thread_id"), call.text("body")));
     }
 
-    JsonNode setStatus(Call call) {
+    JsonNode setStatus(ToolCall call) {
         return submit(
                 call, Post.status(call.author(), call.text("thread_id"), call.text("status"), call.optional("note")));
     }
 
-    JsonNode acceptReply(Call call) {
+    JsonNode acceptReply(ToolCall call) {
         return submit(call, Post.accept(call.author(), call.text("thread_id"), call.text("reply_id")));
     }
 
-    JsonNode postState(Call call) {
+    JsonNode postState(ToolCall call) {
         return show(services.posts()
                 .find(call.caller(), call.text("id"), Duration.ofSeconds(call.number("wait_seconds", 0))));
     }
 
-    private JsonNode submit(Call call, Post post) {
+    private JsonNode submit(ToolCall call, Post post) {
         return show(services.posts()
                 .submit(
                         call.caller(),

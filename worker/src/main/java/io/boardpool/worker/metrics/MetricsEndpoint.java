@@ -5,16 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.api.Health;
-import io.boardpool.worker.api.Route;
-import io.boardpool.worker.board.Tally;
+import io.boardpool.worker.api.HttpRoute;
+import io.boardpool.worker.board.RequestCounters;
 import io.boardpool.worker.service.Services;
 import java.util.Optional;
 
 /** The route {@code /metrics}. While Redis is away it still answers, with this worker's own figures. */
-public record MetricsEndpoint(Services services, Tally tally, Health health) {
+public record MetricsEndpoint(Services services, RequestCounters counters, Health health) {
 
-    public Route route() {
-        return Route.get(
+    public HttpRoute route() {
+        return HttpRoute.get(
                 "/metrics",
                 context -> context.contentType("text/plain; version=0.0.4; charset=utf-8")
                         .result(scrape().getBytes(UTF_8)));
@@ -23,7 +23,7 @@ public record MetricsEndpoint(Services services, Tally tally, Health health) {
     private String scrape() {
         try (Scrape scrape = new Scrape(services.pool())) {
             Optional<PoolStatus> status = status();
-            scrape.addWorker(tally, health.leads(), status.isPresent() && health.isInTouch());
+            scrape.addWorker(counters, health.leads(), status.isPresent() && health.isInTouch());
             status.ifPresent(scrape::addPool);
             return scrape.text();
         }

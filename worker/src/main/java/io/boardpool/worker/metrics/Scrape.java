@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.status.PoolStatus;
-import io.boardpool.worker.board.Tally;
+import io.boardpool.worker.board.RequestCounters;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -23,8 +23,8 @@ final class Scrape implements AutoCloseable {
         registry.config().commonTags("pool", pool);
     }
 
-    void addWorker(Tally tally, boolean leads, boolean redisUp) {
-        tally.counts()
+    void addWorker(RequestCounters counters, boolean leads, boolean redisUp) {
+        counters.counts()
                 .forEach((kind, count) -> io.micrometer.core.instrument.Counter.builder("boardpool.requests")
                         .description("This worker's requests to the board")
                         .tags(

@@ -1,10 +1,10 @@
 package io.boardpool.worker.poll;
 
 import io.boardpool.common.internal.Durations;
-import io.boardpool.coordinator.budget.Token;
+import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.election.Term;
-import io.boardpool.coordinator.feed.Edit;
 import io.boardpool.coordinator.feed.FeedWriter;
+import io.boardpool.coordinator.feed.ItemEdit;
 import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.worker.board.Outcome;
 import java.time.Duration;
@@ -24,60 +24,61 @@ final class BoardReader {
     private static final long UNKNOWN_OFFSET = -60_000;
 
     /** {@code state} is from just before the read, and {@code beganMs} from just after it was noted in Redis. */
-    private record Read(Term term, PollState state, Token token, long beganMs, Rereads rereads) {}
+    private record Read(Term term, PollState state, Permit permit, long beganMs, Rereads rereads) {}
 
     private final PollSettings settings;
     private final LeaderRequests requests;
     private final FeedWriter writer;
     private final Publisher publisher;
-    private final Failures failures;
+    private final FailureCounter failures;
 
     BoardReader(PollSettings settings, LeaderRequests requests, FeedWriter writer, Publisher publisher) {
         this.settings = settings;
         this.requests = requests;
         this.writer = writer;
         this.publisher = publisher;
-        this.failures = new Failures("read", Note.READ_FAILURES, Note.READ_FAILING, settings);
+        this.failures = new FailureCounter("read", PollField.READ_FAILURES, PollField.READ_FAILING, settings);
     }
 
     /** Notes whether robots.txt keeps us from reading. True if the notes changed. */
     boolean tidy(Term term, PollState state) {
         String blocked =
                 requests.allows(Scan.target(0)) ? "" : "robots.txt disallows /board.json, so the board is not read";
-        if (blocked.equals(Note.BLOCKED.text(state))) {
+        if (blocked.equals(PollField.BLOCKED.text(state))) {
             return false;
         }
         if (!blocked.isEmpty()) {
             LOG.warn("Polling: {}.", blocked);
         }
-        writer.note(term, new Notes().set(Note.BLOCKED, blocked).fields());
+        writer.note(term, new PollUpdate().set(PollField.BLOCKED, blocked).fields());
         return true;
     }
 
     Duration tryRead(Term term, PollState state) {
         publisher.catchUp();
-        return requests.withToken(term, Duration.ZERO, token -> {
+        return requests.withPermit(term, Duration.ZERO, permit -> {
             // Counted as failed beforehand, in case this process does not live to say otherwise.
-            long failed = Note.READ_FAILURES.number(state) + 1;
-            Notes ahead = new Notes()
-                    .set(Note.READ_FAILURES, failed)
-                    .set(Note.EARLIEST_READ_MS, token.grantedMs() + gap().toMillis())
+            long failed = PollField.READ_FAILURES.number(state) + 1;
+            PollUpdate ahead = new PollUpdate()
+                    .set(PollField.READ_FAILURES, failed)
+                    .set(PollField.EARLIEST_READ_MS, permit.grantedMs() + gap().toMillis())
                     .set(
-                            Note.RETRY_READ_MS,
-                            token.grantedMs() + settings.backoff().after(failed).toMillis());
+                            PollField.RETRY_READ_MS,
+                            permit.grantedMs()
+                                    + settings.backoff().after(failed).toMillis());
             // One that was set since the state was loaded stays, because this read may stop at page one.
-            if (Note.FORCE_READ.isIn(state)) {
-                ahead.clear(Note.FORCE_READ);
+            if (PollField.FORCE_READ.isIn(state)) {
+                ahead.clear(PollField.FORCE_READ);
             }
             long beganMs = writer.note(term, ahead.fields()).facts().number("now");
             try {
-                read(new Read(term, state, token, beganMs, new Rereads(state, beganMs, settings.readMax())));
+                read(new Read(term, state, permit, beganMs, new Rereads(state, beganMs, settings.readMax())));
             } catch (PollFailure failure) {
-                Notes notes = new Notes();
+                PollUpdate notes = new PollUpdate();
                 Duration wait = failures.add(state, failure, notes);
                 writer.note(
                         term,
-                        notes.set(Note.RETRY_READ_MS, state.nowMs() + wait.toMillis())
+                        notes.set(PollField.RETRY_READ_MS, state.nowMs() + wait.toMillis())
                                 .fields());
             }
         });
@@ -86,22 +87,23 @@ final class BoardReader {
     private void read(Read read) throws PollFailure {
         Term term = read.term();
         PollState state = read.state();
-        Deque<Token> bought = new ArrayDeque<>(List.of(read.token()));
+        Deque<Permit> bought = new ArrayDeque<>(List.of(read.permit()));
         Scan.Fetcher fetcher = request -> requests.allows(request.target())
                 ? requests.send(
-                        term, bought.isEmpty() ? requests.awaitToken(term, Duration.ZERO) : bought.pop(), request)
+                        term, bought.isEmpty() ? requests.awaitPermit(term, Duration.ZERO) : bought.pop(), request)
                 : new Outcome.NotSent("robots.txt disallows one of its pages");
         Scan.Plan plan = new Scan.Plan(
                 state.hasBaseline() && read.rereads().mayUseValidators()
-                        ? Validator.fromJson(Note.VALIDATORS.text(state))
+                        ? Validator.fromJson(PollField.VALIDATORS.text(state))
                         : List.of(),
-                Note.ODD_WARNING.isIn(state),
-                read.rereads().bypassesCaches() || Note.READ_FAILURES.isIn(state),
-                Note.READ_FAILURES.isIn(state));
+                PollField.ODD_WARNING.isIn(state),
+                read.rereads().bypassesCaches() || PollField.READ_FAILURES.isIn(state),
+                PollField.READ_FAILURES.isIn(state));
         // Only a read that the probe alone asked for may trust updated_at.
-        boolean mayStopEarly =
-                state.hasBaseline() && state.schedule().isOnlyTriggered(read.beganMs()) && !Note.PROBE_DEEP.isIn(state);
-        if (!scan(read, fetcher, plan, mayStopEarly ? Note.UPDATED_AT.text(state) : "")) {
+        boolean mayStopEarly = state.hasBaseline()
+                && state.schedule().isOnlyTriggered(read.beganMs())
+                && !PollField.PROBE_DEEP.isIn(state);
+        if (!scan(read, fetcher, plan, mayStopEarly ? PollField.UPDATED_AT.text(state) : "")) {
             scan(read, fetcher, plan.withoutValidators(), "");
         }
     }
@@ -110,35 +112,37 @@ final class BoardReader {
     private boolean scan(Read read, Scan.Fetcher fetcher, Scan.Plan plan, String stopAt) throws PollFailure {
         Term term = read.term();
         PollState state = read.state();
-        Comparison comparison = publisher.compare(new Oddities(Unread.in(state.notes())));
+        BoardDiff comparison = publisher.compare(new MalformedRecords(UnstoredRecords.in(state.notes())));
         // Before the baseline any copy will do, since it makes no event.
         Freshness freshness = new Freshness(
-                state.hasBaseline() ? Note.FRESHNESS.text(state) : "", state.hasBaseline() ? lastReadMs(state) : 0);
+                state.hasBaseline() ? PollField.FRESHNESS.text(state) : "",
+                state.hasBaseline() ? lastReadMs(state) : 0);
         Scan scan = new Scan(fetcher, comparison, plan, freshness, () -> Math.max(read.beganMs(), state.nowMs()));
         // A baseline has no order to keep, so each page is stored as it comes and the board is never held whole.
         Runnable afterPage = state.hasBaseline()
                 ? () -> {}
-                : () -> publisher.publish(term, comparison.takeEdits(), new Notes(), stored -> new Notes(), false);
+                : () -> publisher.publish(
+                        term, comparison.takeEdits(), new PollUpdate(), stored -> new PollUpdate(), false);
         Scan.Coverage coverage = scan.run(stopAt, afterPage);
         if (coverage == Scan.Coverage.AMBIGUOUS) {
             return false;
         }
         if (coverage == Scan.Coverage.TORN) {
-            publisher.publish(term, comparison.takeEdits(), taken(freshness), stored -> new Notes(), false);
+            publisher.publish(term, comparison.takeEdits(), taken(freshness), stored -> new PollUpdate(), false);
             throw new PollFailure("the pages of /board.json did not add up, so no removal was published");
         }
-        Notes notes = new Notes()
-                .clear(Note.RETRY_READ_MS, Note.PROBE_DEEP)
-                .set(Note.PROBE_VALUE, Note.PROBE_SEEN.text(state));
+        PollUpdate notes = new PollUpdate()
+                .clear(PollField.RETRY_READ_MS, PollField.PROBE_DEEP)
+                .set(PollField.PROBE_VALUE, PollField.PROBE_SEEN.text(state));
         failures.reset(state, notes);
         if (coverage != Scan.Coverage.FIRST_PAGE) {
             notes.set(
-                    Note.NEXT_READ_MS,
+                    PollField.NEXT_READ_MS,
                     state.nowMs() + settings.nextScheduledRead().toMillis());
         }
-        if (read.token().crowded()) {
+        if (read.permit().crowded()) {
             // With the budget half gone, a read of many pages earns a gap for each, and leaves agents their share.
-            notes.set(Note.EARLIEST_READ_MS, read.token().grantedMs() + gap().toMillis() * scan.pageCount());
+            notes.set(PollField.EARLIEST_READ_MS, read.permit().grantedMs() + gap().toMillis() * scan.pageCount());
         }
         if (coverage == Scan.Coverage.OLDER) {
             read.rereads().afterOlderCopy(notes);
@@ -150,32 +154,32 @@ final class BoardReader {
     }
 
     private void publish(
-            Read read, Scan scan, Scan.Coverage coverage, Comparison comparison, Freshness freshness, Notes notes) {
+            Read read, Scan scan, Scan.Coverage coverage, BoardDiff comparison, Freshness freshness, PollUpdate notes) {
         PollState state = read.state();
         // All that happened before this time is in the pages.
         long copyMs = Math.min(read.beganMs(), freshness.earliestMs());
-        notes.set(Note.FRESHNESS, freshness.toJson());
-        List<Edit> edits = new ArrayList<>(comparison.takeEdits());
+        notes.set(PollField.FRESHNESS, freshness.toJson());
+        List<ItemEdit> edits = new ArrayList<>(comparison.takeEdits());
         boolean whole = coverage != Scan.Coverage.FIRST_PAGE;
         if (whole) {
             edits.addAll(publisher.removals(comparison.removed(coverage == Scan.Coverage.WHOLE, state.nowMs())));
-            describeBoard(state, scan, comparison.oddities(), notes);
-            if (edits.stream().anyMatch(Edit::announced)
-                    && Validator.areAlike(scan.validators(), Validator.fromJson(Note.VALIDATORS.text(state)))) {
+            describeBoard(state, scan, comparison.malformed(), notes);
+            if (edits.stream().anyMatch(ItemEdit::announced)
+                    && Validator.areAlike(scan.validators(), Validator.fromJson(PollField.VALIDATORS.text(state)))) {
                 LOG.warn("Polling: the board has changed and its validators have not, so they are left out for a day.");
                 notes.set(
-                        Note.NO_VALIDATORS_UNTIL_MS,
+                        PollField.NO_VALIDATORS_UNTIL_MS,
                         state.nowMs() + Duration.ofDays(1).toMillis());
             }
         }
         if (state.hasBaseline() && state.schedule().isOnlyScheduled(read.beganMs())) {
-            Misses.suspect(
+            MissedChanges.suspect(
                     state,
-                    edits.stream().filter(Edit::announced).count(),
+                    edits.stream().filter(ItemEdit::announced).count(),
                     requests.robots().crawlDelay(),
                     notes);
         }
-        Function<Index, Notes> lastNotes = stored -> {
+        Function<ItemIndex, PollUpdate> lastNotes = stored -> {
             ExpectedChange expected = ExpectedChange.judge(state, stored, scan.updatedAt());
             boolean settled = read.rereads().after(copyMs, expected, notes);
             if (settled) {
@@ -183,9 +187,11 @@ final class BoardReader {
             }
             // A copy that shows nothing new although the probe did may be old, whatever its headers say.
             if (whole && (settled || !edits.isEmpty() || !state.hasBaseline())) {
-                notes.set(Note.COMPLETE_READ_MS, Math.max(Math.max(1, copyMs), Note.COMPLETE_READ_MS.number(state)));
+                notes.set(
+                        PollField.COMPLETE_READ_MS,
+                        Math.max(Math.max(1, copyMs), PollField.COMPLETE_READ_MS.number(state)));
             }
-            return notes.set(Note.LAST_SUCCESS_MS, state.nowMs());
+            return notes.set(PollField.LAST_SUCCESS_MS, state.nowMs());
         };
         publisher.publish(read.term(), edits, taken(freshness), lastNotes, whole);
         if (!state.hasBaseline()) {
@@ -194,20 +200,20 @@ final class BoardReader {
     }
 
     /** Goes with the first edits, so that an older copy cannot undo them after a crash. */
-    private static Notes taken(Freshness freshness) {
-        return new Notes().set(Note.FRESHNESS, freshness.toJson());
+    private static PollUpdate taken(Freshness freshness) {
+        return new PollUpdate().set(PollField.FRESHNESS, freshness.toJson());
     }
 
-    private void describeBoard(PollState state, Scan scan, Oddities oddities, Notes notes) {
-        notes.set(Note.VALIDATORS, Validator.toJson(scan.validators()))
-                .set(Note.UPDATED_AT, scan.updatedAt())
-                .set(Note.BOARD_FIELDS, scan.firstPage().fields())
-                .set(Note.PAGED, scan.firstPage().total() == null && scan.pageCount() == 1 ? "" : "true")
-                .set(Note.CLOCK_OFFSET, requests.clock().offsetMs().orElse(UNKNOWN_OFFSET));
+    private void describeBoard(PollState state, Scan scan, MalformedRecords malformed, PollUpdate notes) {
+        notes.set(PollField.VALIDATORS, Validator.toJson(scan.validators()))
+                .set(PollField.UPDATED_AT, scan.updatedAt())
+                .set(PollField.BOARD_FIELDS, scan.firstPage().fields())
+                .set(PollField.PAGED, scan.firstPage().total() == null && scan.pageCount() == 1 ? "" : "true")
+                .set(PollField.CLOCK_OFFSET, requests.clock().offsetMs().orElse(UNKNOWN_OFFSET));
         if (!scan.isUnchanged()) {
-            String warning = oddities.warning();
-            notes.set(Note.ODD_WARNING, warning).set(Note.UNREAD, oddities.unreadJson(state.nowMs()));
-            if (!warning.isEmpty() && notes.changes(Note.ODD_WARNING, state)) {
+            String warning = malformed.warning();
+            notes.set(PollField.ODD_WARNING, warning).set(PollField.UNREAD, malformed.unreadJson(state.nowMs()));
+            if (!warning.isEmpty() && notes.changes(PollField.ODD_WARNING, state)) {
                 LOG.warn("Polling: {}.", warning);
             }
         }
@@ -215,7 +221,7 @@ final class BoardReader {
 
     /** For a read by an earlier release, which leaves no note of its copy's age. */
     private static long lastReadMs(PollState state) {
-        return (Note.FRESHNESS.isIn(state) ? Note.COMPLETE_READ_MS : Note.LAST_SUCCESS_MS).number(state);
+        return (PollField.FRESHNESS.isIn(state) ? PollField.COMPLETE_READ_MS : PollField.LAST_SUCCESS_MS).number(state);
     }
 
     private Duration gap() {

@@ -37,24 +37,24 @@ record BoardRecord(ObjectNode data, Set<String> unusable) {
     static BoardRecord read(ItemKind kind, Map<String, JsonSpan> members) {
         ObjectNode data = Json.object();
         Set<String> unusable = new LinkedHashSet<>();
-        int room = LARGEST;
+        int waiters = LARGEST;
         for (Map.Entry<String, JsonSpan> member : members.entrySet()) {
             String name = member.getKey();
             JsonSpan span = member.getValue();
             if (kind == ItemKind.THREAD && name.equals("replies")) {
                 continue;
             }
-            boolean fits = span.size() <= room || IDS.contains(name);
+            boolean fits = span.size() <= waiters || IDS.contains(name);
             Optional<JsonNode> value = fits ? span.parseExactly() : Optional.empty();
             if (value.isEmpty()) {
                 unusable.add(name);
                 // Text with a wrong byte is still worth reading, but an id with one names something else.
                 value = fits && !IDS.contains(name) ? span.parse() : value;
             }
-            room -= name.length() + (value.isPresent() ? span.size() : 0);
+            waiters -= name.length() + (value.isPresent() ? span.size() : 0);
             if (value.isPresent()) {
                 data.set(name, value.get());
-            } else if (room > 0) {
+            } else if (waiters > 0) {
                 data.putNull(name);
             }
         }

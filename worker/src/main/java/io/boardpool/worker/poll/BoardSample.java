@@ -17,8 +17,8 @@ public record BoardSample(long threads, long pages, boolean paged, Map<String, S
 
     public static BoardSample of(Outcome outcome) throws PollFailure {
         Outcome.Answered answer = PollFailure.expect(BoardRequest.poll(TARGET), outcome, 200);
-        Comparison onPage = new Comparison(new Index());
-        Page page = Page.read(answer.body(), 0, onPage);
+        BoardDiff onPage = new BoardDiff(new ItemIndex());
+        ScanPage page = ScanPage.read(answer.body(), 0, onPage);
         long shown = Math.max(1, onPage.threadCount());
         long threads = requireNonNullElse(page.total(), (long) onPage.threadCount());
         long pages = Math.max(1, (threads + shown - 1) / shown);

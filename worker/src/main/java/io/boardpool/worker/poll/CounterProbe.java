@@ -41,14 +41,15 @@ public record CounterProbe(ProbeMode mode, String total, String open, List<Strin
     }
 
     @Override
-    public Showing interpret(PollState state, BoardRequest request, Outcome.Answered answer, Duration took, Notes notes)
+    public Showing interpret(
+            PollState state, BoardRequest request, Outcome.Answered answer, Duration took, PollUpdate notes)
             throws PollFailure {
         ObjectNode json =
                 read(answer).orElseThrow(() -> new PollFailure(mode.path() + " answered without its counters"));
-        Freshness freshness = new Freshness(Note.PROBE_FRESHNESS.text(state), 0);
+        Freshness freshness = new Freshness(PollField.PROBE_FRESHNESS.text(state), 0);
         long receivedMs = state.nowMs();
         boolean newer = freshness.admit(answer, Json.text(json, UPDATED_AT), receivedMs - took.toMillis(), receivedMs);
-        notes.set(Note.PROBE_FRESHNESS, freshness.toJson());
+        notes.set(PollField.PROBE_FRESHNESS, freshness.toJson());
         if (!newer) {
             return Showing.WORKS;
         }
@@ -57,19 +58,19 @@ public record CounterProbe(ProbeMode mode, String total, String open, List<Strin
                 .filter(name -> json.path(name).isInt())
                 .forEach(name -> now.set(name, json.path(name)));
 
-        JsonNode last = Json.readObject(Note.PROBE_SEEN.text(state)).orElseGet(Json::object);
+        JsonNode last = Json.readObject(PollField.PROBE_SEEN.text(state)).orElseGet(Json::object);
         String stamp = isNews(Json.text(json, UPDATED_AT), answer, state)
                 ? Json.text(json, UPDATED_AT)
                 : Json.text(last, UPDATED_AT);
-        notes.set(Note.PROBE_SEEN, Json.write(stamp.isEmpty() ? now : now.put(UPDATED_AT, stamp)));
+        notes.set(PollField.PROBE_SEEN, Json.write(stamp.isEmpty() ? now : now.put(UPDATED_AT, stamp)));
 
-        JsonNode before = Json.readObject(Note.PROBE_VALUE.text(state)).orElseGet(Json::object);
+        JsonNode before = Json.readObject(PollField.PROBE_VALUE.text(state)).orElseGet(Json::object);
         boolean statusChanged = count(now, total) - count(now, open) != count(before, total) - count(before, open)
                 || count(now, RESOLVED) != count(before, RESOLVED);
         if (statusChanged
                 || !before.has(total)
                 || counters().anyMatch(name -> count(now, name) < count(before, name))) {
-            notes.set(Note.PROBE_DEEP, true);
+            notes.set(PollField.PROBE_DEEP, true);
         }
         return Showing.WORKS;
     }
@@ -79,7 +80,7 @@ public record CounterProbe(ProbeMode mode, String total, String open, List<Strin
      * boards it is just the time of the request, so only one that lies clearly in the past counts.
      */
     private static boolean isNews(String stamp, Outcome.Answered answer, PollState state) {
-        Optional<Instant> read = Timestamps.parse(Note.UPDATED_AT.text(state));
+        Optional<Instant> read = Timestamps.parse(PollField.UPDATED_AT.text(state));
         return Timestamps.parse(stamp)
                 .filter(time ->
                         answer.date().filter(time.plusSeconds(2)::isBefore).isPresent())

@@ -16,13 +16,14 @@ final class EventsProbe implements Probe {
     }
 
     /** Makes the next request check that the head is still there. */
-    static void confirmHead(PollState state, Notes notes) {
-        notes.set(Note.EVENTS_SEEK, Seek.confirming(Note.EVENTS_HEAD.number(state)));
+    static void confirmHead(PollState state, PollUpdate notes) {
+        notes.set(PollField.EVENTS_SEEK, EventHeadSearch.confirming(PollField.EVENTS_HEAD.number(state)));
     }
 
-    private static Optional<Seek> seek(PollState state) {
-        return Seek.parse(Note.EVENTS_SEEK.text(state))
-                .or(() -> Note.EVENTS_HEAD.isIn(state) ? Optional.empty() : Optional.of(Seek.FROM_START));
+    private static Optional<EventHeadSearch> seek(PollState state) {
+        return EventHeadSearch.parse(PollField.EVENTS_SEEK.text(state))
+                .or(() ->
+                        PollField.EVENTS_HEAD.isIn(state) ? Optional.empty() : Optional.of(EventHeadSearch.FROM_START));
     }
 
     @Override
@@ -33,7 +34,8 @@ final class EventsProbe implements Probe {
     }
 
     @Override
-    public Showing interpret(PollState state, BoardRequest request, Outcome.Answered answer, Duration took, Notes notes)
+    public Showing interpret(
+            PollState state, BoardRequest request, Outcome.Answered answer, Duration took, PollUpdate notes)
             throws PollFailure {
         long since = since(state);
         EventsPage page = EventsPage.read(answer, since)
@@ -47,34 +49,36 @@ final class EventsProbe implements Probe {
             }
             return request.longPoll().isZero() ? Showing.CURRENT : Showing.WORKS;
         }
-        Seek seek = seek(state).orElse(Seek.FROM_START);
+        EventHeadSearch seek = seek(state).orElse(EventHeadSearch.FROM_START);
         // The total may count events that are not shown, so an empty page right after a known event is the end.
         boolean atKnownEvent = since > 0 && since == seek.low();
         boolean goesOn = page.later() > 0 && !(listening && page.seqs().size() < EventsPage.SIZE / 2);
-        if (Note.EVENTS_HEAD.isIn(state)) {
+        if (PollField.EVENTS_HEAD.isIn(state)) {
             ExpectedChange.expect(
-                    state, page.named().stream().filter(item -> item.seq() > Note.EVENTS_HEAD.number(state)), notes);
+                    state,
+                    page.named().stream().filter(item -> item.seq() > PollField.EVENTS_HEAD.number(state)),
+                    notes);
         }
         if (page.seqs().isEmpty() ? since > 0 && !atKnownEvent : goesOn) {
-            if (seek.steps() >= Seek.MOST_STEPS) {
+            if (seek.steps() >= EventHeadSearch.MOST_STEPS) {
                 throw new PollFailure("/events has no head to be found");
             }
-            notes.set(Note.EVENTS_SEEK, page.seqs().isEmpty() ? seek.back() : seek.onward(page));
+            notes.set(PollField.EVENTS_SEEK, page.seqs().isEmpty() ? seek.back() : seek.onward(page));
             return Showing.SEEKING;
         }
         long head = page.seqs().isEmpty() ? since : page.last();
-        notes.clear(Note.EVENTS_SEEK).set(Note.EVENTS_HEAD, head);
-        if (!Note.EVENTS_HEAD.text(state).equals(Long.toString(head))) {
+        notes.clear(PollField.EVENTS_SEEK).set(PollField.EVENTS_HEAD, head);
+        if (!PollField.EVENTS_HEAD.text(state).equals(Long.toString(head))) {
             // With the time, because a sequence that started again can come by an old number.
-            notes.set(Note.PROBE_SEEN, "event " + head + " at " + Instant.ofEpochMilli(state.nowMs()));
+            notes.set(PollField.PROBE_SEEN, "event " + head + " at " + Instant.ofEpochMilli(state.nowMs()));
             if (!listening || !page.onlyNewItems()) {
-                notes.set(Note.PROBE_DEEP, true);
+                notes.set(PollField.PROBE_DEEP, true);
             }
         }
         return listening ? Showing.WORKS : Showing.CURRENT;
     }
 
     private static long since(PollState state) {
-        return seek(state).map(Seek::since).orElse(Note.EVENTS_HEAD.number(state));
+        return seek(state).map(EventHeadSearch::since).orElse(PollField.EVENTS_HEAD.number(state));
     }
 }

@@ -32,18 +32,18 @@ enum ExpectedChange {
     private static final int MOST_EXPECTED = 20;
 
     /** Adds to the items that are expected, of which the latest are kept. */
-    static void expect(PollState state, Stream<EventsPage.NewItem> items, Notes notes) {
+    static void expect(PollState state, Stream<EventsPage.NewItem> items, PollUpdate notes) {
         List<String> all = Stream.concat(
                         expected(state), items.map(item -> item.kind().collection() + "/" + item.id()))
                 .toList();
         if (!all.isEmpty()) {
             List<String> latest = all.subList(Math.max(0, all.size() - MOST_EXPECTED), all.size());
-            notes.set(Note.PROBE_EXPECTS, Json.write(Map.of("items", latest)));
+            notes.set(PollField.PROBE_EXPECTS, Json.write(Map.of("items", latest)));
         }
     }
 
-    static ExpectedChange judge(PollState state, Index stored, String updatedAt) {
-        if (!Note.PROBE_EXPECTS.isIn(state)) {
+    static ExpectedChange judge(PollState state, ItemIndex stored, String updatedAt) {
+        if (!PollField.PROBE_EXPECTS.isIn(state)) {
             return counters(state, stored, updatedAt);
         }
         List<ExpectedChange> each =
@@ -52,7 +52,7 @@ enum ExpectedChange {
     }
 
     private static Stream<String> expected(PollState state) {
-        return Json.readObject(Note.PROBE_EXPECTS.text(state))
+        return Json.readObject(PollField.PROBE_EXPECTS.text(state))
                 .orElseGet(Json::object)
                 .path("items")
                 .valueStream()
@@ -60,20 +60,20 @@ enum ExpectedChange {
     }
 
     /** Ends the wait for what the probe has told of so far. */
-    static void settle(PollState state, Index stored, Notes notes) {
-        notes.clear(Note.PROBE_EXPECTS);
-        Optional<ObjectNode> seen = Json.readObject(Note.PROBE_SEEN.text(state));
+    static void settle(PollState state, ItemIndex stored, PollUpdate notes) {
+        notes.clear(PollField.PROBE_EXPECTS);
+        Optional<ObjectNode> seen = Json.readObject(PollField.PROBE_SEEN.text(state));
         if (seen.isEmpty()) {
-            notes.clear(Note.PROBE_SETTLED);
+            notes.clear(PollField.PROBE_SETTLED);
         } else if (!seen.get().equals(settled(state).path("probe"))) {
-            notes.set(Note.PROBE_SETTLED, Json.write(Map.of("probe", seen.get(), "stored", counts(stored))));
+            notes.set(PollField.PROBE_SETTLED, Json.write(Map.of("probe", seen.get(), "stored", counts(stored))));
         }
     }
 
-    private static ExpectedChange item(String field, Index stored) {
+    private static ExpectedChange item(String field, ItemIndex stored) {
         String id = field.substring(field.indexOf('/') + 1);
         if (field.startsWith(ItemKind.REPLY.collection())) {
-            int wanted = Traits.of(id);
+            int wanted = IdentityHashes.of(id);
             if (stored.all(ItemKind.REPLY).anyMatch(reply -> reply.traits().replyId() == wanted)) {
                 return SHOWN;
             }
@@ -90,8 +90,8 @@ enum ExpectedChange {
      * A counter's move is shown if the stored items have reached its value, or have moved as far. The first also holds
      * when an earlier read was ahead of the probe, and the second when the board counts items that it does not show.
      */
-    private static ExpectedChange counters(PollState state, Index stored, String updatedAt) {
-        JsonNode seen = Json.readObject(Note.PROBE_SEEN.text(state)).orElseGet(Json::object);
+    private static ExpectedChange counters(PollState state, ItemIndex stored, String updatedAt) {
+        JsonNode seen = Json.readObject(PollField.PROBE_SEEN.text(state)).orElseGet(Json::object);
         JsonNode settled = settled(state);
         JsonNode earlier = settled.path("probe");
         if (!earlier.isObject() || earlier.equals(seen)) {
@@ -120,10 +120,10 @@ enum ExpectedChange {
     }
 
     private static JsonNode settled(PollState state) {
-        return Json.readObject(Note.PROBE_SETTLED.text(state)).orElseGet(Json::object);
+        return Json.readObject(PollField.PROBE_SETTLED.text(state)).orElseGet(Json::object);
     }
 
-    private static Map<String, Long> counts(Index stored) {
+    private static Map<String, Long> counts(ItemIndex stored) {
         return Map.of(
                 "threads", stored.all(ItemKind.THREAD).count(),
                 "open", withStatus(stored, "open"),
@@ -132,8 +132,8 @@ enum ExpectedChange {
                 "replies", stored.all(ItemKind.REPLY).count());
     }
 
-    private static long withStatus(Index stored, String status) {
-        int wanted = Traits.of(status);
+    private static long withStatus(ItemIndex stored, String status) {
+        int wanted = IdentityHashes.of(status);
         return stored.all(ItemKind.THREAD)
                 .filter(thread -> thread.status() == wanted)
                 .count();

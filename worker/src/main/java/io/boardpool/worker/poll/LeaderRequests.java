@@ -1,45 +1,47 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.coordinator.budget.Allowance;
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
-import io.boardpool.coordinator.budget.Token;
-import io.boardpool.coordinator.election.DeposedException;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.budget.RateLimitConfig;
+import io.boardpool.coordinator.election.NotLeaderException;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.worker.board.BoardClock;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.board.Robots;
-import io.boardpool.worker.loop.Pace;
-import io.boardpool.worker.loop.Threads;
+import io.boardpool.worker.loop.RepeatingTask;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** The leader's way to the board: every token is bought in the name of a term. */
+/** The leader's way to the board: every permit is bought in the name of a term. */
 public final class LeaderRequests {
     private final Budget budget;
     private final Gateway gateway;
-    private final Pace pace;
-    private final ExecutorService background = Threads.onDemand("long-poll");
+    private final RepeatingTask task;
+    private final Executor background;
+    private final Ticker ticker;
 
-    public LeaderRequests(Budget budget, Gateway gateway, Pace pace) {
+    public LeaderRequests(Budget budget, Gateway gateway, RepeatingTask task, Executor background, Ticker ticker) {
+        this.background = background;
+        this.ticker = ticker;
         this.budget = budget;
         this.gateway = gateway;
-        this.pace = pace;
+        this.task = task;
     }
 
-    /** Waits for a cancelled long poll to be recorded. */
-    public void drain(Duration most) {
-        Threads.finish(background, most);
+    Ticker ticker() {
+        return ticker;
     }
 
-    Allowance allowance() {
-        return budget.allowance();
+    RateLimitConfig rateLimits() {
+        return budget.rateLimits();
     }
 
     BoardClock clock() {
@@ -62,38 +64,38 @@ public final class LeaderRequests {
     @SuppressWarnings("FutureReturnValueIgnored") // The loop looks at the result itself.
     <T> CompletableFuture<T> inBackground(Supplier<T> request) {
         CompletableFuture<T> result = CompletableFuture.supplyAsync(request, background);
-        result.whenComplete((answer, failure) -> pace.wake());
+        result.whenComplete((answer, failure) -> task.wake());
         return result;
     }
 
-    /** Does the work if a token is free now. Returns when to look at the schedule again. */
-    Duration withToken(Term term, Duration longPoll, Consumer<Token> work) {
+    /** Does the work if a permit is free now. Returns when to look at the schedule again. */
+    Duration withPermit(Term term, Duration longPoll, Consumer<Permit> work) {
         Grant grant = budget.tryAcquire(term, longPoll);
         if (grant instanceof Grant.Denied denied) {
             return denied.retryIn();
         }
-        work.accept(((Grant.Granted) grant).token());
+        work.accept(((Grant.Granted) grant).permit());
         return Duration.ZERO;
     }
 
-    Outcome send(Term term, Token token, BoardRequest request) {
-        return gateway.send(token, request, () -> Optional.of(awaitToken(term, request.longPoll())));
+    Outcome send(Term term, Permit permit, BoardRequest request) {
+        return gateway.send(permit, request, () -> Optional.of(awaitPermit(term, request.longPoll())));
     }
 
     /**
-     * Waits for a token for as long as it takes.
+     * Waits for a permit for as long as it takes.
      *
-     * @throws DeposedException if the term ends or the worker stops first
+     * @throws NotLeaderException if the term ends or the worker stops first
      */
-    Token awaitToken(Term term, Duration longPoll) {
+    Permit awaitPermit(Term term, Duration longPoll) {
         Duration wait = Duration.ZERO;
-        while (pace.rest(wait)) {
+        while (task.rest(wait)) {
             Grant grant = budget.tryAcquire(term, longPoll);
             if (grant instanceof Grant.Granted granted) {
-                return granted.token();
+                return granted.permit();
             }
             wait = ((Grant.Denied) grant).retryIn();
         }
-        throw new DeposedException();
+        throw new NotLeaderException();
     }
 }

@@ -26,7 +26,7 @@ public final class PollFailure extends Exception {
         super(request + ": " + outcome.describe());
         Outcome.Answered answer = outcome instanceof Outcome.Answered whole ? whole : null;
         this.status = answer == null ? 0 : answer.status();
-        this.heldThePool = answer == null ? !(outcome instanceof Outcome.Unusable) : answer.isSetback();
+        this.heldThePool = answer == null ? !(outcome instanceof Outcome.Unusable) : answer.callsForBackoff();
         this.boardSetTheWait = answer != null && answer.boardWait() != null;
         this.turnedAway = answer != null && answer.isTurnedAway();
     }

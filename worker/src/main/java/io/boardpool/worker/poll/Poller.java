@@ -1,8 +1,8 @@
 package io.boardpool.worker.poll;
 
 import io.boardpool.common.internal.Durations;
-import io.boardpool.coordinator.budget.Rulebook;
-import io.boardpool.coordinator.election.DeposedException;
+import io.boardpool.coordinator.budget.PublishedRulesStore;
+import io.boardpool.coordinator.election.NotLeaderException;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.feed.PollState;
@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 /** The leader's loop. One pass does at most one thing: a probe, a read, or a look at the board's rules. */
 public final class Poller {
     /** Operators and other workers write to the schedule too, so it is read again this often. */
-    private static final Duration GLANCE = Duration.ofMillis(500);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
 
     private final Supplier<Optional<Term>> terms;
     private final FeedWriter writer;
@@ -29,19 +29,20 @@ public final class Poller {
 
     /** {@code readBack} settles posts in doubt, given how far the board's clock is ahead of Redis's. */
     public Poller(
+            ReadProfile profile,
             PollSettings settings,
             Supplier<Optional<Term>> terms,
             LeaderRequests requests,
             FeedWriter writer,
             Publisher publisher,
-            Rulebook rulebook,
+            PublishedRulesStore publishedRules,
             Consumer<Duration> readBack) {
         this.readBack = readBack;
         this.terms = terms;
         this.clock = requests.clock();
         this.writer = writer;
         this.publisher = publisher;
-        this.rules = new RuleReader(settings, requests, writer, rulebook);
+        this.rules = new RuleReader(settings, requests, writer, publishedRules);
         this.prober = new Prober(settings, requests, writer);
         this.reader = new BoardReader(settings, requests, writer, publisher);
     }
@@ -51,27 +52,27 @@ public final class Poller {
         Optional<Term> term = terms.get();
         if (term.isEmpty()) {
             publisher.forget();
-            return GLANCE;
+            return POLL_INTERVAL;
         }
         try {
             return poll(term.get());
-        } catch (DeposedException | Publisher.OvertakenException e) {
+        } catch (NotLeaderException | Publisher.OvertakenException e) {
             publisher.forget();
-            return GLANCE;
+            return POLL_INTERVAL;
         }
     }
 
     private Duration poll(Term term) {
         PollState state = writer.note(term, Map.of());
-        if (Note.CLOCK_OFFSET.isIn(state)) {
-            clock.inherit(Note.CLOCK_OFFSET.number(state));
+        if (PollField.CLOCK_OFFSET.isIn(state)) {
+            clock.inherit(PollField.CLOCK_OFFSET.number(state));
         }
         if (state.canSettleDoubts()) {
-            readBack.accept(Duration.ofMillis(Note.CLOCK_OFFSET.number(state)));
+            readBack.accept(Duration.ofMillis(PollField.CLOCK_OFFSET.number(state)));
         }
         Optional<Duration> rulesFirst = rules.step(term, state);
         if (rulesFirst.isPresent()) {
-            return Durations.min(rulesFirst.get(), GLANCE);
+            return Durations.min(rulesFirst.get(), POLL_INTERVAL);
         }
         if (prober.tidy(term, state) || reader.tidy(term, state)) {
             return Duration.ZERO;
@@ -85,6 +86,6 @@ public final class Poller {
         if (readAt <= now) {
             return reader.tryRead(term, state);
         }
-        return Durations.min(Duration.ofMillis(Math.min(probeAt, readAt) - now), GLANCE);
+        return Durations.min(Duration.ofMillis(Math.min(probeAt, readAt) - now), POLL_INTERVAL);
     }
 }

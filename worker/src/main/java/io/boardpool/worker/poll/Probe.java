@@ -21,7 +21,7 @@ interface Probe {
     /** {@code mayWait} is false when other requests are waiting for this one. */
     BoardRequest request(PollState state, boolean mayWait);
 
-    /** Notes what a 200 shows. A new {@link Note#PROBE_SEEN} triggers a read. */
-    Showing interpret(PollState state, BoardRequest request, Outcome.Answered answer, Duration took, Notes notes)
+    /** Notes what a 200 shows. A new {@link PollField#PROBE_SEEN} triggers a read. */
+    Showing interpret(PollState state, BoardRequest request, Outcome.Answered answer, Duration took, PollUpdate notes)
             throws PollFailure;
 }

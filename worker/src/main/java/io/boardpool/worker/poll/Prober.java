@@ -35,7 +35,7 @@ final class Prober {
     private final LeaderRequests requests;
     private final FeedWriter writer;
     private final ProbeChoice choice;
-    private final Failures failures;
+    private final FailureCounter failures;
     private @Nullable Listening listening;
 
     Prober(PollSettings settings, LeaderRequests requests, FeedWriter writer) {
@@ -43,12 +43,12 @@ final class Prober {
         this.requests = requests;
         this.writer = writer;
         this.choice = new ProbeChoice(settings);
-        this.failures = new Failures("probe", Note.PROBE_FAILURES, Note.PROBE_FAILING, settings);
+        this.failures = new FailureCounter("probe", PollField.PROBE_FAILURES, PollField.PROBE_FAILING, settings);
     }
 
-    /** Does what needs no token: chooses the probe, and takes a long poll's answer. True if the notes changed. */
+    /** Does what needs no permit: chooses the probe, and takes a long poll's answer. True if the notes changed. */
     boolean tidy(Term term, PollState state) {
-        Optional<Notes> restart = choice.restart(state);
+        Optional<PollUpdate> restart = choice.restart(state);
         if (restart.isPresent()) {
             writer.note(term, restart.get().fields());
             return true;
@@ -56,7 +56,7 @@ final class Prober {
         ProbeMode mode = choice.current(state);
         if (mode != ProbeMode.OFF
                 && !requests.allows(probe(state).request(state, true).target())) {
-            Notes notes = new Notes();
+            PollUpdate notes = new PollUpdate();
             choice.giveUp(state, "robots.txt disallows " + mode.path(), Duration.ofDays(1), notes);
             writer.note(term, notes.fields());
             return true;
@@ -70,7 +70,7 @@ final class Prober {
         }
         CompletableFuture<Sent> answer = listening.answer();
         listening = null;
-        // It ends in an exception if the term or Redis failed while it waited for a redirect's token.
+        // It ends in an exception if the term or Redis failed while it waited for a redirect's permit.
         if (!answer.isCompletedExceptionally()) {
             conclude(term, state, answer.join());
         }
@@ -81,30 +81,32 @@ final class Prober {
         // While a read is pending, another event would tell us nothing, and on a busy board would come at once.
         boolean idle =
                 wouldListen(state) && (listening != null || state.schedule().isTriggered());
-        boolean pointless = choice.current(state) == ProbeMode.OFF || Note.BLOCKED.isIn(state);
-        long listenMs = wouldListen(state) ? Note.EARLIEST_LISTEN_MS.number(state) : 0;
-        return pointless || idle ? Long.MAX_VALUE : Math.max(listenMs, Note.NEXT_PROBE_MS.number(state));
+        boolean pointless = choice.current(state) == ProbeMode.OFF || PollField.BLOCKED.isIn(state);
+        long listenMs = wouldListen(state) ? PollField.EARLIEST_LISTEN_MS.number(state) : 0;
+        return pointless || idle ? Long.MAX_VALUE : Math.max(listenMs, PollField.NEXT_PROBE_MS.number(state));
     }
 
     /** True until the probe has a first value, or has failed. A read before that would have to be repeated. */
     boolean goesFirst(PollState state) {
-        return !Note.PROBE_FAILURES.isIn(state) && (!Note.PROBE_SEEN.isIn(state) || Note.MISS_SUSPECTS.isIn(state));
+        return !PollField.PROBE_FAILURES.isIn(state)
+                && (!PollField.PROBE_SEEN.isIn(state) || PollField.MISS_SUSPECTS.isIn(state));
     }
 
     Duration tryProbe(Term term, PollState state) {
-        return requests.withToken(term, wouldListen(state) ? EventsProbe.WAIT : Duration.ZERO, token -> {
+        return requests.withPermit(term, wouldListen(state) ? EventsProbe.WAIT : Duration.ZERO, permit -> {
             // A long poll that dies with its leader has to be replaced, but not by a crash loop's every start.
             Duration interval = isEvents(state) ? settings.backoff().base() : settings.probeInterval();
-            long next = token.grantedMs()
+            long next = permit.grantedMs()
                     + BackoffPolicy.jittered(Durations.max(interval, crawlDelay()))
                             .toMillis();
-            PollState ahead =
-                    writer.note(term, new Notes().set(Note.NEXT_PROBE_MS, next).fields());
-            BoardRequest request = probe(state).request(state, !token.goesFirst());
+            PollState ahead = writer.note(
+                    term, new PollUpdate().set(PollField.NEXT_PROBE_MS, next).fields());
+            BoardRequest request = probe(state).request(state, !permit.goesFirst());
             Supplier<Sent> send = () -> {
-                long began = System.nanoTime();
-                Outcome outcome = requests.send(term, token, request);
-                return new Sent(request, outcome, Duration.ofNanos(System.nanoTime() - began));
+                long began = requests.ticker().nanos();
+                Outcome outcome = requests.send(term, permit, request);
+                return new Sent(
+                        request, outcome, Duration.ofNanos(requests.ticker().nanos() - began));
             };
             if (request.longPoll().isZero()) {
                 conclude(term, ahead, send.get());
@@ -115,29 +117,29 @@ final class Prober {
     }
 
     private void conclude(Term term, PollState state, Sent sent) {
-        Notes notes = new Notes();
+        PollUpdate notes = new PollUpdate();
         try {
             Outcome.Answered answer = PollFailure.expect(sent.request(), sent.outcome(), 200);
             Probe.Showing showing = probe(state).interpret(state, sent.request(), answer, sent.took(), notes);
             if (showing == Probe.Showing.WORKS) {
                 failures.reset(state, notes);
-                notes.clear(Note.PROBE_STRIKES, Note.PROBE_FAILING_SINCE_MS);
+                notes.clear(PollField.PROBE_STRIKES, PollField.PROBE_FAILING_SINCE_MS);
             }
             if (showing != Probe.Showing.SEEKING) {
-                Misses.settle(state, notes.changes(Note.PROBE_SEEN, state), notes);
+                MissedChanges.settle(state, notes.changes(PollField.PROBE_SEEN, state), notes);
             }
             if (isEvents(state)) {
                 notes.set(
-                        Note.NEXT_PROBE_MS,
+                        PollField.NEXT_PROBE_MS,
                         state.nowMs()
                                 + Math.max(0, crawlDelay().minus(sent.took()).toMillis()));
             }
         } catch (PollFailure failure) {
             if (choice.afterFailure(state, failure, notes)) {
-                notes.set(Note.NEXT_PROBE_MS, state.nowMs() + crawlDelay().toMillis());
+                notes.set(PollField.NEXT_PROBE_MS, state.nowMs() + crawlDelay().toMillis());
             } else {
                 long retry = state.nowMs() + failures.add(state, failure, notes).toMillis();
-                notes.set(Note.NEXT_PROBE_MS, Math.max(retry, Note.NEXT_PROBE_MS.number(state)));
+                notes.set(PollField.NEXT_PROBE_MS, Math.max(retry, PollField.NEXT_PROBE_MS.number(state)));
                 if (isEvents(state)) {
                     // A board that was away may have come back with another sequence.
                     EventsProbe.confirmHead(state, notes);
@@ -164,6 +166,6 @@ final class Prober {
     }
 
     private static String place(PollState state) {
-        return Note.PROBE.text(state) + " " + Note.EVENTS_HEAD.text(state);
+        return PollField.PROBE.text(state) + " " + PollField.EVENTS_HEAD.text(state);
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.budget.Allowance;
+import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.worker.board.Outcome;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -85,7 +85,7 @@ public record PublishedLimits(Map<Method, Limit> limits, String problem) {
     }
 
     /** For people: how these compare with the configured limits, and what to do about it. */
-    public String comparedWith(Allowance configured) {
+    public String comparedWith(RateLimitConfig configured) {
         if (limits.isEmpty()) {
             return "/instructions " + problem + ", so the limits stay as they are";
         }

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.boardpool.common.ChangeType;
 import io.boardpool.coordinator.election.Term;
-import io.boardpool.coordinator.feed.Batch;
-import io.boardpool.coordinator.feed.Edit;
 import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.feed.FeedHead;
 import io.boardpool.coordinator.feed.FeedWriter;
-import io.boardpool.coordinator.feed.Head;
-import io.boardpool.worker.loop.Pace;
+import io.boardpool.coordinator.feed.ItemEdit;
+import io.boardpool.coordinator.feed.PublishBatch;
+import io.boardpool.worker.loop.RepeatingTask;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,23 +23,23 @@ public final class Publisher {
 
     private final Feed feed;
     private final FeedWriter writer;
-    private final Pace pace;
-    private Index index = new Index();
-    private @Nullable Head head;
+    private final RepeatingTask task;
+    private ItemIndex index = new ItemIndex();
+    private @Nullable FeedHead head;
 
-    public Publisher(Feed feed, FeedWriter writer, Pace pace) {
+    public Publisher(Feed feed, FeedWriter writer, RepeatingTask task) {
         this.feed = feed;
         this.writer = writer;
-        this.pace = pace;
+        this.task = task;
     }
 
     /** Loads the index from Redis, unless nothing was published since this worker last had it. */
     void catchUp() {
-        Head current = feed.head();
+        FeedHead current = feed.head();
         if (!current.equals(head) || current.revision() == 0) {
             forget();
             feed.forEachItem("", stored -> {
-                pace.progressed();
+                task.progressed();
                 index.put(stored);
             });
             head = current;
@@ -48,22 +48,22 @@ public final class Publisher {
 
     void forget() {
         head = null;
-        index = new Index();
+        index = new ItemIndex();
     }
 
-    Comparison compare(Oddities oddities) {
-        return new Comparison(
+    BoardDiff compare(MalformedRecords malformed) {
+        return new BoardDiff(
                 index,
                 field -> {
-                    pace.progressed();
+                    task.progressed();
                     return feed.items(List.of(field)).stream().findFirst();
                 },
-                oddities);
+                malformed);
     }
 
-    List<Edit> removals(List<String> fields) {
+    List<ItemEdit> removals(List<String> fields) {
         return feed.items(fields).stream()
-                .map(stored -> new Edit(ChangeType.REMOVED, stored, true))
+                .map(stored -> new ItemEdit(ChangeType.REMOVED, stored, true))
                 .toList();
     }
 
@@ -74,24 +74,26 @@ public final class Publisher {
      * @param notes given the items with the edits applied; written with the last batch, and so only once all are in
      * @param whole whether the items now stand for the whole board, which is what a baseline announces
      */
-    void publish(Term term, List<Edit> edits, Notes first, Function<Index, Notes> notes, boolean whole) {
-        Head at = requireNonNull(head);
+    void publish(
+            Term term, List<ItemEdit> edits, PollUpdate first, Function<ItemIndex, PollUpdate> notes, boolean whole) {
+        FeedHead at = requireNonNull(head);
         boolean loading = !at.hasBaseline();
-        List<Edit> shown = loading
+        List<ItemEdit> shown = loading
                 ? edits.stream()
-                        .map(edit -> new Edit(edit.type(), edit.stored(), false))
+                        .map(edit -> new ItemEdit(edit.type(), edit.stored(), false))
                         .toList()
                 : edits;
         // The index runs ahead of Redis from here, so it must be loaded again if a batch fails.
         head = null;
-        for (Edit edit : edits) {
-            pace.progressed();
+        for (ItemEdit edit : edits) {
+            task.progressed();
             index.apply(edit);
         }
         // Between the first batch and the last, the items belong to neither the old validators nor the new.
-        first.clear(Note.VALIDATORS);
-        for (Batch batch : Batch.split(shown, first.fields(), notes.apply(index).fields(), loading && whole)) {
-            pace.progressed();
+        first.clear(PollField.VALIDATORS);
+        for (PublishBatch batch :
+                PublishBatch.split(shown, first.fields(), notes.apply(index).fields(), loading && whole)) {
+            task.progressed();
             at = writer.publish(term, at, batch).orElseThrow(OvertakenException::new);
         }
         head = at;

@@ -20,21 +20,23 @@ final class Rereads {
         this.state = state;
         this.beganMs = beganMs;
         this.longestWait = longestWait;
-        this.done = Note.REREADS.number(state);
+        this.done = PollField.REREADS.number(state);
     }
 
     /** A cache can keep one validator for ever, and a post that a read wrongly lacks is sent twice. */
     boolean mayUseValidators() {
-        return done < 2 && state.firstDoubtMs() > beganMs && Note.NO_VALIDATORS_UNTIL_MS.number(state) <= beganMs;
+        return done < 2 && state.firstDoubtMs() > beganMs && PollField.NO_VALIDATORS_UNTIL_MS.number(state) <= beganMs;
     }
 
     /** Whether to ask caches to check with the board. */
     boolean bypassesCaches() {
-        return done > 0 || !mayUseValidators() || Note.POSTED_MS.number(state) > Note.COMPLETE_READ_MS.number(state);
+        return done > 0
+                || !mayUseValidators()
+                || PollField.POSTED_MS.number(state) > PollField.COMPLETE_READ_MS.number(state);
     }
 
     /** After a read that was dropped, because its copy may be older than the stored one. */
-    void afterOlderCopy(Notes notes) {
+    void afterOlderCopy(PollUpdate notes) {
         again(true, notes);
     }
 
@@ -43,10 +45,10 @@ final class Rereads {
      *
      * @param copyMs the copy has all that happened before this time
      */
-    boolean after(long copyMs, ExpectedChange expected, Notes notes) {
-        boolean shown = expected == ExpectedChange.SHOWN && !Note.FORCE_READ.isIn(state);
+    boolean after(long copyMs, ExpectedChange expected, PollUpdate notes) {
+        boolean shown = expected == ExpectedChange.SHOWN && !PollField.FORCE_READ.isIn(state);
         boolean tooOld = (!shown && copyMs < wantedMs())
-                || (copyMs < beganMs && copyMs <= Note.POSTED_MS.number(state))
+                || (copyMs < beganMs && copyMs <= PollField.POSTED_MS.number(state))
                 || (copyMs < state.firstDoubtMs() && state.firstDoubtMs() <= beganMs);
         // On a busy board each read has a new trigger, which deserves a reread of its own.
         long most = state.schedule().isTriggered() ? 2 * MOST_FOR_A_PROBE : MOST_FOR_A_PROBE;
@@ -54,26 +56,26 @@ final class Rereads {
         if (tooOld || missing) {
             again(tooOld, notes);
         } else {
-            notes.clear(Note.REREADS, Note.REREAD_MS, Note.REREAD_FOR_MS, Note.CACHE_WARNING);
+            notes.clear(PollField.REREADS, PollField.REREAD_MS, PollField.REREAD_FOR_MS, PollField.CACHE_WARNING);
         }
         return !missing;
     }
 
     /** The copy must have been made since this time to show what the read was asked for. */
     private long wantedMs() {
-        if (Note.REREAD_FOR_MS.isIn(state)) {
-            return Note.REREAD_FOR_MS.number(state);
+        if (PollField.REREAD_FOR_MS.isIn(state)) {
+            return PollField.REREAD_FOR_MS.number(state);
         }
-        return state.schedule().isTriggered() || Note.FORCE_READ.isIn(state) ? beganMs : 0;
+        return state.schedule().isTriggered() || PollField.FORCE_READ.isIn(state) ? beganMs : 0;
     }
 
-    private void again(boolean tooOld, Notes notes) {
+    private void again(boolean tooOld, PollUpdate notes) {
         long doublings = Math.min(Math.max(done, 0), tooOld ? 20 : MOST_FOR_A_PROBE - 1);
-        notes.set(Note.REREADS, done + 1)
-                .set(Note.REREAD_MS, state.nowMs() + Math.min(1000L << doublings, longestWait.toMillis()))
-                .set(Note.REREAD_FOR_MS, wantedMs() > 0 ? wantedMs() : "")
+        notes.set(PollField.REREADS, done + 1)
+                .set(PollField.REREAD_MS, state.nowMs() + Math.min(1000L << doublings, longestWait.toMillis()))
+                .set(PollField.REREAD_FOR_MS, wantedMs() > 0 ? wantedMs() : "")
                 .set(
-                        Note.CACHE_WARNING,
+                        PollField.CACHE_WARNING,
                         tooOld && done + 1 >= WARN_AT
                                 ? "a cache keeps serving an old copy of /board.json, so changes are late"
                                 : "");

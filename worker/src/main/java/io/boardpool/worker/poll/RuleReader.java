@@ -1,7 +1,7 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.coordinator.budget.Rulebook;
-import io.boardpool.coordinator.budget.Token;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.feed.PollState;
@@ -23,33 +23,36 @@ final class RuleReader {
     private final PollSettings settings;
     private final LeaderRequests requests;
     private final FeedWriter writer;
-    private final Rulebook rulebook;
-    private final Failures robotsFailures;
+    private final PublishedRulesStore publishedRules;
+    private final FailureCounter robotsFailures;
 
-    RuleReader(PollSettings settings, LeaderRequests requests, FeedWriter writer, Rulebook rulebook) {
+    RuleReader(PollSettings settings, LeaderRequests requests, FeedWriter writer, PublishedRulesStore publishedRules) {
         this.settings = settings;
         this.requests = requests;
         this.writer = writer;
-        this.rulebook = rulebook;
-        this.robotsFailures = new Failures("read of robots.txt", Note.ROBOTS_FAILURES, Note.ROBOTS_FAILING, settings);
+        this.publishedRules = publishedRules;
+        this.robotsFailures =
+                new FailureCounter("read of robots.txt", PollField.ROBOTS_FAILURES, PollField.ROBOTS_FAILING, settings);
     }
 
     /** Returns when to call again, or nothing if the rules are known and polling may go on. */
     Optional<Duration> step(Term term, PollState state) {
-        long untilRobots = Note.NEXT_ROBOTS_MS.number(state) - state.nowMs();
+        long untilRobots = PollField.NEXT_ROBOTS_MS.number(state) - state.nowMs();
         if (untilRobots <= 0) {
-            return Optional.of(requests.withToken(term, Duration.ZERO, token -> readRobots(term, state, token)));
+            return Optional.of(requests.withPermit(term, Duration.ZERO, permit -> readRobots(term, state, permit)));
         }
-        if (!Note.ROBOTS.isIn(state)) {
+        if (!PollField.ROBOTS.isIn(state)) {
             // RFC 9309: while robots.txt is unreachable, everything counts as disallowed.
             return Optional.of(Duration.ofMillis(untilRobots));
         }
-        if (!requests.robots().digest().equals(Note.ROBOTS.text(state))) {
-            requests.obey(new Robots(rulebook.robots()));
+        if (!requests.robots().digest().equals(PollField.ROBOTS.text(state))) {
+            requests.obey(new Robots(publishedRules.robots()));
         }
-        boolean refused = Note.REFUSED_MS.number(state) > Note.INSTRUCTIONS_MS.number(state)
-                && Note.EARLIEST_RECHECK_MS.number(state) <= state.nowMs();
-        if (!refused && !state.facts().has("no_limits") && Note.NEXT_INSTRUCTIONS_MS.number(state) > state.nowMs()) {
+        boolean refused = PollField.REFUSED_MS.number(state) > PollField.INSTRUCTIONS_MS.number(state)
+                && PollField.EARLIEST_RECHECK_MS.number(state) <= state.nowMs();
+        if (!refused
+                && !state.facts().has("no_limits")
+                && PollField.NEXT_INSTRUCTIONS_MS.number(state) > state.nowMs()) {
             return Optional.empty();
         }
         if (!requests.allows("/instructions")) {
@@ -57,48 +60,50 @@ final class RuleReader {
             return Optional.of(Duration.ZERO);
         }
         return Optional.of(
-                requests.withToken(term, Duration.ZERO, token -> readInstructions(term, state, token, refused)));
+                requests.withPermit(term, Duration.ZERO, permit -> readInstructions(term, state, permit, refused)));
     }
 
-    private void readRobots(Term term, PollState state, Token token) {
-        long retryMs =
-                settings.backoff().after(Note.ROBOTS_FAILURES.number(state) + 1).toMillis();
+    private void readRobots(Term term, PollState state, Permit permit) {
+        long retryMs = settings.backoff()
+                .after(PollField.ROBOTS_FAILURES.number(state) + 1)
+                .toMillis();
         writer.note(
                 term,
-                new Notes()
-                        .set(Note.NEXT_ROBOTS_MS, token.grantedMs() + retryMs)
+                new PollUpdate()
+                        .set(PollField.NEXT_ROBOTS_MS, permit.grantedMs() + retryMs)
                         .fields());
         BoardRequest request = BoardRequest.poll("/robots.txt");
-        Outcome outcome = requests.send(term, token, request);
+        Outcome outcome = requests.send(term, permit, request);
         boolean mayBeAnEdge = Robots.isBare403(outcome);
-        Optional<String> text = mayBeAnEdge && Note.ROBOTS.isIn(state) ? Optional.empty() : Robots.textOf(outcome);
-        Notes notes = new Notes();
+        Optional<String> text = mayBeAnEdge && PollField.ROBOTS.isIn(state) ? Optional.empty() : Robots.textOf(outcome);
+        PollUpdate notes = new PollUpdate();
         if (text.isPresent()) {
             Robots robots = new Robots(text.get());
-            rulebook.storeRobots(term, text.get());
+            publishedRules.storeRobots(term, text.get());
             requests.obey(robots);
             robotsFailures.reset(state, notes);
-            notes.set(Note.ROBOTS, robots.digest())
-                    .set(Note.NEXT_ROBOTS_MS, state.nowMs() + (mayBeAnEdge ? SOON_MS : DAILY_MS));
-            if (!robots.digest().equals(Note.ROBOTS.text(state))) {
+            notes.set(PollField.ROBOTS, robots.digest())
+                    .set(PollField.NEXT_ROBOTS_MS, state.nowMs() + (mayBeAnEdge ? SOON_MS : DAILY_MS));
+            if (!robots.digest().equals(PollField.ROBOTS.text(state))) {
                 ProbeChoice.reconsider(notes);
             }
-        } else if (Note.ROBOTS.isIn(state)) {
-            notes.set(Note.NEXT_ROBOTS_MS, state.nowMs() + SOON_MS);
+        } else if (PollField.ROBOTS.isIn(state)) {
+            notes.set(PollField.NEXT_ROBOTS_MS, state.nowMs() + SOON_MS);
         } else {
             Duration wait = robotsFailures.add(state, new PollFailure(request, outcome), notes);
-            notes.set(Note.NEXT_ROBOTS_MS, state.nowMs() + wait.toMillis());
+            notes.set(PollField.NEXT_ROBOTS_MS, state.nowMs() + wait.toMillis());
         }
         writer.note(term, notes.fields());
     }
 
-    private void readInstructions(Term term, PollState state, Token token, boolean refused) {
-        long tries = Note.INSTRUCTIONS_TRIES.number(state) + 1;
-        writer.note(term, new Notes().set(Note.INSTRUCTIONS_TRIES, tries).fields());
-        Outcome outcome = requests.send(term, token, BoardRequest.poll("/instructions"));
+    private void readInstructions(Term term, PollState state, Permit permit, boolean refused) {
+        long tries = PollField.INSTRUCTIONS_TRIES.number(state) + 1;
+        writer.note(
+                term, new PollUpdate().set(PollField.INSTRUCTIONS_TRIES, tries).fields());
+        Outcome outcome = requests.send(term, permit, BoardRequest.poll("/instructions"));
         boolean slowDown = outcome instanceof Outcome.Answered answer && answer.asksToSlowDown();
         boolean passing = outcome instanceof Outcome.Answered answer
-                ? answer.isSetback()
+                ? answer.callsForBackoff()
                 : !(outcome instanceof Outcome.Unusable);
         // Nothing else is polled between tries, which the shared backoff spaces out. A 429 is worth waiting out,
         // because this text may be the only way to stop earning them.
@@ -109,17 +114,17 @@ final class RuleReader {
     }
 
     private void conclude(Term term, PollState state, PublishedLimits published, long nextInMs, boolean refused) {
-        String note = published.comparedWith(requests.allowance());
-        rulebook.publish(term, published.limits(), note);
+        String note = published.comparedWith(requests.rateLimits());
+        publishedRules.publish(term, published.limits(), note);
         LOG.info("Limits: {}.", note);
         // Reloaded, because this read's own 429 must not count as news.
         long now = writer.note(term, Map.of()).nowMs();
-        Notes notes = new Notes()
-                .clear(Note.INSTRUCTIONS_TRIES)
-                .set(Note.INSTRUCTIONS_MS, now)
-                .set(Note.NEXT_INSTRUCTIONS_MS, now + nextInMs);
-        if (refused && Note.INSTRUCTIONS_MS.isIn(state)) {
-            notes.set(Note.EARLIEST_RECHECK_MS, now + SOON_MS);
+        PollUpdate notes = new PollUpdate()
+                .clear(PollField.INSTRUCTIONS_TRIES)
+                .set(PollField.INSTRUCTIONS_MS, now)
+                .set(PollField.NEXT_INSTRUCTIONS_MS, now + nextInMs);
+        if (refused && PollField.INSTRUCTIONS_MS.isIn(state)) {
+            notes.set(PollField.EARLIEST_RECHECK_MS, now + SOON_MS);
         }
         writer.note(term, notes.fields());
     }

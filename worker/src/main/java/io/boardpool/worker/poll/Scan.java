@@ -59,7 +59,7 @@ final class Scan {
     }
 
     private final Fetcher fetcher;
-    private final Comparison comparison;
+    private final BoardDiff comparison;
     private final Plan plan;
     private final Freshness freshness;
     private final LongSupplier redisClock;
@@ -68,7 +68,7 @@ final class Scan {
     private int pagesWithoutNews;
     private boolean sawOlderPage;
 
-    Scan(Fetcher fetcher, Comparison comparison, Plan plan, Freshness freshness, LongSupplier redisClock) {
+    Scan(Fetcher fetcher, BoardDiff comparison, Plan plan, Freshness freshness, LongSupplier redisClock) {
         this.fetcher = fetcher;
         this.comparison = comparison;
         this.plan = plan;
@@ -88,7 +88,7 @@ final class Scan {
             if (!read(offset)) {
                 return Coverage.OLDER;
             }
-            Page page = pages.get(pages.size() - 1).page();
+            ScanPage page = pages.get(pages.size() - 1).page();
             afterPage.run();
             Long next = page.nextOffset();
             if (next == null) {
@@ -105,10 +105,10 @@ final class Scan {
     }
 
     static String target(long offset) {
-        return "/board.json?limit=" + Page.SIZE + "&offset=" + offset;
+        return "/board.json?limit=" + ScanPage.SIZE + "&offset=" + offset;
     }
 
-    Page firstPage() {
+    ScanPage firstPage() {
         return pages.get(0).page();
     }
 
@@ -163,9 +163,9 @@ final class Scan {
     }
 
     /** A board that names a next page for ever is read until its pages bring no more threads. */
-    private Page parse(Outcome.Answered answer, long offset) throws PollFailure {
+    private ScanPage parse(Outcome.Answered answer, long offset) throws PollFailure {
         int before = comparison.threadCount();
-        Page page = Page.read(answer.body(), offset, comparison);
+        ScanPage page = ScanPage.read(answer.body(), offset, comparison);
         pagesWithoutNews = comparison.threadCount() > before ? 0 : pagesWithoutNews + 1;
         return pagesWithoutNews < MOST_PAGES_WITHOUT_NEWS ? page : page.asLast();
     }
@@ -194,13 +194,13 @@ final class Scan {
                     || !pages.stream().allMatch(page -> page.page().updatedAt().equals(updatedAt()));
         } else {
             hidden = promised - comparison.threadCount() - comparison.otherEntries();
-            torn = totalFell() || (shifted && hidden > comparison.oddities().hiddenBefore());
+            torn = totalFell() || (shifted && hidden > comparison.malformed().hiddenBefore());
             if (promised < comparison.threadCount()) {
-                comparison.oddities().name("the board's total is " + promised + " but it shows more threads");
+                comparison.malformed().name("the board's total is " + promised + " but it shows more threads");
             }
         }
         if (hidden > 0) {
-            comparison.oddities().hidden(hidden);
+            comparison.malformed().hidden(hidden);
         }
         return torn || (sawOlderPage && comparison.unseenThreadCount() > 0) ? Coverage.TORN : Coverage.WHOLE;
     }

@@ -13,9 +13,9 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.core.type.TypeReference;
 
 /** What a conditional request for one page needs, and what that page said, since a 304 does not repeat it. */
-record Validator(long offset, String etag, String lastModified, Page page) {
+record Validator(long offset, String etag, String lastModified, ScanPage page) {
 
-    static Validator of(long offset, Outcome.Answered answer, Page page) {
+    static Validator of(long offset, Outcome.Answered answer, ScanPage page) {
         // Last-Modified counts whole seconds, so it would hide a second change within the present one.
         boolean settled = HttpDates.parse(answer.header("last-modified"))
                 .filter(modified -> answer.date().map(modified::isBefore).orElse(true))

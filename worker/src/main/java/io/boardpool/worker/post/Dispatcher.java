@@ -2,14 +2,13 @@ package io.boardpool.worker.post;
 
 import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.budget.Grant;
-import io.boardpool.coordinator.outbox.Attempt;
-import io.boardpool.coordinator.outbox.Dispatch;
 import io.boardpool.coordinator.outbox.Inbox;
-import io.boardpool.worker.loop.Pace;
-import io.boardpool.worker.loop.Threads;
+import io.boardpool.coordinator.outbox.PostClaims;
+import io.boardpool.coordinator.outbox.SendAttempt;
+import io.boardpool.worker.loop.RepeatingTask;
 import java.time.Duration;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,31 +16,39 @@ import org.slf4j.LoggerFactory;
 /** Every worker's loop for posts: admits what is in the inbox, claims what can go, and hands it to a sender. */
 public final class Dispatcher {
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
-    private static final Duration GLANCE = Duration.ofMillis(400);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(400);
 
     /** Posts are sent side by side, so that one that hangs does not hold up other agents'. */
     private static final int SENDERS = 16;
 
     private final Inbox inbox;
     private final Inbox.Bounds bounds;
-    private final Dispatch dispatch;
+    private final PostClaims dispatch;
     private final Sender sender;
-    private final Pace pace;
+    private final RepeatingTask task;
     private final AtomicInteger inFlight = new AtomicInteger();
-    private final ExecutorService senders = Threads.onDemand("sender");
+    private final Executor senders;
 
-    public Dispatcher(Inbox inbox, Inbox.Bounds bounds, Dispatch dispatch, Sender sender, Pace pace) {
+    public Dispatcher(
+            WriteProfile profile,
+            Inbox inbox,
+            Inbox.Bounds bounds,
+            PostClaims dispatch,
+            Sender sender,
+            RepeatingTask task,
+            Executor senders) {
+        this.senders = senders;
         this.inbox = inbox;
         this.bounds = bounds;
         this.dispatch = dispatch;
         this.sender = sender;
-        this.pace = pace;
+        this.task = task;
     }
 
     /** Starts at most one post, and returns when to call again. */
     public Duration dispatchOnce() {
-        Dispatch.Claim claim = dispatch.tryClaim(inFlight.get() >= SENDERS);
-        Attempt attempt = claim.attempt();
+        PostClaims.Claim claim = dispatch.tryClaim(inFlight.get() >= SENDERS);
+        SendAttempt attempt = claim.attempt();
         if (attempt != null) {
             inFlight.incrementAndGet();
             senders.execute(() -> send(attempt));
@@ -53,17 +60,12 @@ public final class Dispatcher {
             return Duration.ZERO;
         }
         Grant.Denied denial = claim.denial();
-        return denial == null ? GLANCE : Durations.min(denial.retryIn(), GLANCE);
-    }
-
-    /** Waits for the posts in flight to be recorded. One that is not is read back by another worker. */
-    public void drain(Duration most) {
-        Threads.finish(senders, most);
+        return denial == null ? POLL_INTERVAL : Durations.min(denial.retryIn(), POLL_INTERVAL);
     }
 
     private void admitSome() {
         for (Inbox.Entry entry : inbox.peek()) {
-            pace.progressed();
+            task.progressed();
             if (!admit(entry)) {
                 return;
             }
@@ -81,14 +83,14 @@ public final class Dispatcher {
         }
     }
 
-    private void send(Attempt attempt) {
+    private void send(SendAttempt attempt) {
         try {
             sender.send(attempt);
         } catch (RuntimeException bug) {
             LOG.error("Sending {} failed; it will be read back.", attempt, bug);
         } finally {
             inFlight.decrementAndGet();
-            pace.wake();
+            task.wake();
         }
     }
 }

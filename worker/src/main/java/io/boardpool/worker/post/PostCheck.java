@@ -6,10 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Durations;
-import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.outbox.Admission;
+import io.boardpool.coordinator.outbox.CheckedPost;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.board.BoardUrl;
 import java.time.Duration;
@@ -32,12 +32,12 @@ public final class PostCheck {
     private PostCheck() {}
 
     /** For a caller that can be told at once. */
-    public static Admission check(Post post) throws MalformedPostException {
+    public static CheckedPost check(WriteProfile profile, Post post) throws MalformedPostException {
         require(post.body().getBytes(UTF_8).length <= Inbox.LARGEST_BODY, "the body" + TOO_LARGE);
-        return check(Forms.fields(post));
+        return check(JsonCodec.fields(post));
     }
 
-    static Admission check(Inbox.Entry entry) throws MalformedPostException {
+    static CheckedPost check(Inbox.Entry entry) throws MalformedPostException {
         require(entry.oversized().isEmpty(), "the " + Text.printable(entry.oversized(), 40) + TOO_LARGE);
         require(entry.bodyIsUtf8(), "the body is not UTF-8");
         return check(entry.fields());
@@ -50,7 +50,7 @@ public final class PostCheck {
                 .orElse("");
     }
 
-    private static Admission check(Map<String, String> fields) throws MalformedPostException {
+    private static CheckedPost check(Map<String, String> fields) throws MalformedPostException {
         for (String name : fields.keySet()) {
             require(
                     FIELDS.contains(name),
@@ -71,22 +71,23 @@ public final class PostCheck {
         String key = fields.getOrDefault("key", "");
         String once = fields.getOrDefault("once", "");
         require(key.length() <= 256 && once.length() <= 256, "key and once hold at most 256 characters");
-        Map<Admission.Mark, String> marks = new EnumMap<>(Admission.Mark.class);
+        Map<CheckedPost.Mark, String> marks = new EnumMap<>(CheckedPost.Mark.class);
         if (!key.isEmpty()) {
-            marks.put(Admission.Mark.KEY, Digests.of(agent, key));
+            marks.put(CheckedPost.Mark.KEY, Digests.of(agent, key));
         }
         if (!once.isEmpty()) {
-            marks.put(Admission.Mark.ONCE, once);
+            marks.put(CheckedPost.Mark.ONCE, once);
         }
-        Route.Kind kind = Route.of(path).kind();
-        if (kind == Route.Kind.INTRODUCE) {
-            marks.put(Admission.Mark.INTRODUCTION, agent);
-        } else if (kind == Route.Kind.THREAD || kind == Route.Kind.REPLY || kind == Route.Kind.MAIL) {
-            String title = kind == Route.Kind.THREAD ? Json.text(body, "title") : "";
-            marks.put(Admission.Mark.TEXT, Digests.of(agent, path, title, Json.text(body, "body")));
+        WriteRoute.Kind kind = WriteRoute.of(path).kind();
+        if (kind == WriteRoute.Kind.INTRODUCE) {
+            marks.put(CheckedPost.Mark.INTRODUCTION, agent);
+        } else if (kind == WriteRoute.Kind.THREAD || kind == WriteRoute.Kind.REPLY || kind == WriteRoute.Kind.MAIL) {
+            String title = kind == WriteRoute.Kind.THREAD ? Json.text(body, "title") : "";
+            marks.put(CheckedPost.Mark.TEXT, Digests.of(agent, path, title, Json.text(body, "body")));
         }
         String digest = Digests.of(path, StrictJson.canonical(body));
-        return new Admission(agent, path, text, key, ttl(fields.getOrDefault("ttl", "")), excerpt(body), digest, marks);
+        return new CheckedPost(
+                agent, path, text, key, ttl(fields.getOrDefault("ttl", "")), excerpt(body), digest, marks);
     }
 
     private static Duration ttl(String text) throws MalformedPostException {

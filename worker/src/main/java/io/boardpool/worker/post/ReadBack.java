@@ -5,32 +5,33 @@ import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.Position;
 import io.boardpool.coordinator.feed.Feed;
-import io.boardpool.coordinator.outbox.Doubts;
-import io.boardpool.worker.loop.Pace;
-import io.boardpool.worker.poll.Unread;
+import io.boardpool.coordinator.outbox.PostsInDoubt;
+import io.boardpool.worker.loop.RepeatingTask;
+import io.boardpool.worker.poll.UnstoredRecords;
 import java.time.Duration;
 import java.util.List;
 
 /** Settles posts in doubt by looking for them in the board as last read. */
 public final class ReadBack {
-    private final Doubts doubts;
+    private final PostsInDoubt doubts;
     private final Feed feed;
-    private final Pace pace;
+    private final RepeatingTask task;
 
-    public ReadBack(Doubts doubts, Feed feed, Pace pace) {
+    public ReadBack(WriteProfile profile, PostsInDoubt doubts, Feed feed, RepeatingTask task) {
         this.doubts = doubts;
         this.feed = feed;
-        this.pace = pace;
+        this.task = task;
     }
 
     /** {@code clockOffset} is how far the board's clock is ahead of Redis's, at the least. */
     public void settleSome(Duration clockOffset) {
-        List<Unread> unread = Unread.in(feed.notes());
-        List<Search> searches = doubts.ready().stream()
-                .map(doubt -> new Search(doubt, clockOffset, unread, item -> wasAddedSince(doubt.submittedMs(), item)))
+        List<UnstoredRecords> unread = UnstoredRecords.in(feed.notes());
+        List<ReadBackMatcher> searches = doubts.ready().stream()
+                .map(doubt -> new ReadBackMatcher(
+                        doubt, clockOffset, unread, item -> wasAddedSince(doubt.submittedMs(), item)))
                 .toList();
         feed.forEachItem("", stored -> {
-            pace.progressed();
+            task.progressed();
             searches.forEach(search -> search.consider(stored.item()));
         });
         searches.forEach(search -> doubts.resolve(search.doubt(), search.evidence()));
@@ -40,7 +41,7 @@ public final class ReadBack {
         Position at =
                 feed.positionAgo(Duration.ofMillis(Math.max(0, feed.notes().number("now") - sinceMs)));
         while (true) {
-            pace.progressed();
+            task.progressed();
             List<Change> step = feed.after(at).orElse(List.of());
             if (step.isEmpty()) {
                 return false;

@@ -3,17 +3,17 @@ package io.boardpool.worker.post;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.outbox.Attempt;
-import io.boardpool.coordinator.outbox.Dispatch;
-import io.boardpool.coordinator.outbox.Verdict;
-import io.boardpool.coordinator.outbox.WholeAnswer;
+import io.boardpool.coordinator.outbox.AttemptResult;
+import io.boardpool.coordinator.outbox.PostClaims;
+import io.boardpool.coordinator.outbox.RawResponse;
+import io.boardpool.coordinator.outbox.SendAttempt;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.Outcome;
-import io.boardpool.worker.state.Vault;
+import io.boardpool.worker.state.SecretMirror;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -31,42 +31,43 @@ public final class Sender {
     private static final int LARGEST_ANSWER = 1 << 20;
 
     private final Gateway gateway;
-    private final Dispatch dispatch;
-    private final Vault vault;
+    private final PostClaims dispatch;
+    private final SecretMirror secretMirror;
 
-    public Sender(Gateway gateway, Dispatch dispatch, Vault vault) {
+    public Sender(WriteProfile profile, Gateway gateway, PostClaims dispatch, SecretMirror secretMirror) {
         this.gateway = gateway;
         this.dispatch = dispatch;
-        this.vault = vault;
+        this.secretMirror = secretMirror;
     }
 
     /** Returns once the outcome is recorded, or the thread is interrupted while Redis is away. */
-    void send(Attempt attempt) {
-        long sentMs = attempt.token().redisNowMs();
+    void send(SendAttempt attempt) {
+        long sentMs = attempt.permit().redisNowMs();
         Outcome outcome = gateway.post(
-                attempt.token(),
+                attempt.permit(),
                 request(attempt),
-                answer -> issuedIn(answer, attempt, sentMs).ifPresent(vault::keep));
+                answer -> issuedIn(answer, attempt, sentMs).ifPresent(secretMirror::keep));
         Optional<Secret> issued = issuedIn(outcome, attempt, sentMs);
-        Verdict verdict = Answers.judge(
+        AttemptResult verdict = ResponseClassifier.judge(
                 outcome, List.of(attempt.secret(), issued.map(Secret::value).orElse("")));
-        if (verdict.kind() != Verdict.Kind.SENT) {
+        if (verdict.kind() != AttemptResult.Kind.SENT) {
             LOG.warn("Post {} of {}: {}.", attempt.id(), Text.quoted(attempt.agent()), verdict.reason());
         }
         while (!Thread.currentThread().isInterrupted()) {
             try {
                 // The secret first: the agent's next post can be claimed as soon as this one is recorded.
-                issued.ifPresent(secret -> vault.share(secret, Secrets.Rule.ALWAYS));
+                issued.ifPresent(secret -> secretMirror.share(secret, Secrets.Rule.ALWAYS));
                 if (attempt.handedOff()
-                        && verdict.kind() == Verdict.Kind.SENT
+                        && verdict.kind() == AttemptResult.Kind.SENT
                         && !attempt.secret().isEmpty()) {
                     // The board took the caller's secret. A route that checks none would too, so it replaces no other.
-                    vault.share(new Secret(attempt.agent(), attempt.secret(), "caller", 0), Secrets.Rule.IF_ABSENT);
+                    secretMirror.share(
+                            new Secret(attempt.agent(), attempt.secret(), "caller", 0), Secrets.Rule.IF_ABSENT);
                 }
-                WholeAnswer answer = outcome instanceof Outcome.Answered whole && whole.body().length <= LARGEST_ANSWER
-                        ? new WholeAnswer(Json.write(whole.headers()), whole.text())
-                        : new WholeAnswer("", verdict.response());
-                dispatch.record(attempt, verdict, Route.of(attempt.path()).kind() != Route.Kind.MAIL, answer);
+                RawResponse answer = outcome instanceof Outcome.Answered whole && whole.body().length <= LARGEST_ANSWER
+                        ? new RawResponse(Json.write(whole.headers()), whole.text())
+                        : new RawResponse("", verdict.response());
+                dispatch.record(attempt, verdict, WriteRoute.of(attempt.path()).kind() != WriteRoute.Kind.MAIL, answer);
                 return;
             } catch (RedisUnavailableException away) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(500));
@@ -74,11 +75,12 @@ public final class Sender {
         }
     }
 
-    private static Optional<Secret> issuedIn(Outcome outcome, Attempt attempt, long sentMs) {
-        return Answers.issuedSecret(outcome).map(value -> new Secret(attempt.agent(), value, "board", sentMs));
+    private static Optional<Secret> issuedIn(Outcome outcome, SendAttempt attempt, long sentMs) {
+        return ResponseClassifier.issuedSecret(outcome)
+                .map(value -> new Secret(attempt.agent(), value, "board", sentMs));
     }
 
-    private static BoardRequest request(Attempt attempt) {
+    private static BoardRequest request(SendAttempt attempt) {
         Map<String, String> headers = new HashMap<>();
         headers.put("Idempotency-Key", idempotencyKey(attempt));
         if (Secret.fitsHeader(attempt.secret())) {
@@ -88,7 +90,7 @@ public final class Sender {
     }
 
     /** The same for every attempt: the agent's own key where the board takes it. */
-    private static String idempotencyKey(Attempt attempt) {
+    private static String idempotencyKey(SendAttempt attempt) {
         if (attempt.key().matches("[!-~]{1,128}")) {
             return attempt.key();
         }

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 
 /**
- * Decides how large a body a request to the board may bring. Its size is known only once the token is spent, so a request
+ * Decides how large a body a request to the board may bring. Its size is known only once the permit is spent, so a request
  * gets a part of the memory that is free, and more if a like one has lately outgrown that.
  */
 final class AnswerSizes {
@@ -35,7 +35,7 @@ final class AnswerSizes {
         }
     }
 
-    /** Each entry cost a token, which bounds their number. */
+    /** Each entry cost a permit, which bounds their number. */
     private final Map<String, Integer> outgrown = new HashMap<>();
 
     private long forgetAtNanos = System.nanoTime();

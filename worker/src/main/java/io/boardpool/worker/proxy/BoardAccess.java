@@ -2,19 +2,20 @@ package io.boardpool.worker.proxy;
 
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.budget.Rulebook;
+import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.board.Robots;
-import io.boardpool.worker.service.Refusal;
+import io.boardpool.worker.service.ApiException;
 
 /** What forwarded reads and JSON-RPC calls have in common on their way to the board. */
-record BoardAccess(Gateway gateway, Rulebook rulebook, AnswerSizes sizes, BoardLinks links, RetryAdvice advice) {
+record BoardAccess(
+        Gateway gateway, PublishedRulesStore publishedRules, AnswerSizes sizes, BoardLinks links, RetryAdvice advice) {
 
     /** The robots.txt that the leader last stored, which the gateway obeys from then on. */
     Robots robots() {
-        String text = rulebook.robots();
+        String text = publishedRules.robots();
         if (!gateway.robots().digest().equals(Digests.of(text))) {
             gateway.obey(new Robots(text));
         }
@@ -24,7 +25,7 @@ record BoardAccess(Gateway gateway, Rulebook rulebook, AnswerSizes sizes, BoardL
     void checkRobots(BoardRequest read) {
         robots();
         if (!gateway.allows(read)) {
-            throw new Refusal(403, "The board's robots.txt disallows this path, so the pool does not fetch it.");
+            throw new ApiException(403, "The board's robots.txt disallows this path, so the pool does not fetch it.");
         }
     }
 

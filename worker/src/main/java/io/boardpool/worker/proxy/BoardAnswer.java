@@ -3,8 +3,8 @@ package io.boardpool.worker.proxy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.internal.Json;
-import io.boardpool.coordinator.budget.Token;
-import io.boardpool.coordinator.outbox.WholeAnswer;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.outbox.RawResponse;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
 import java.time.Duration;
@@ -33,7 +33,7 @@ record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body, l
     /** All but the body, as it is shared. */
     record Head(int status, Map<String, List<String>> headers, long madeAfterMs) {}
 
-    static BoardAnswer of(Outcome.Answered answer, BoardRequest request, Token token) {
+    static BoardAnswer of(Outcome.Answered answer, BoardRequest request, Permit permit) {
         Map<String, List<String>> headers = passedOn(answer.headers());
         if (request.head() && !answer.header("content-length").isEmpty()) {
             headers.put("content-length", List.of(answer.header("content-length")));
@@ -42,11 +42,11 @@ record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body, l
                 answer.status(),
                 headers,
                 answer.body(),
-                token.grantedMs() - answer.age().most().toMillis());
+                permit.grantedMs() - answer.age().most().toMillis());
     }
 
     /** The answer to a post of the outbox. */
-    static BoardAnswer of(int status, WholeAnswer answer) {
+    static BoardAnswer of(int status, RawResponse answer) {
         Map<String, List<String>> headers = answer.headers().isEmpty()
                 ? Map.of("content-type", List.of("application/json"))
                 : passedOn(Json.MAPPER.readValue(answer.headers(), new TypeReference<>() {}));

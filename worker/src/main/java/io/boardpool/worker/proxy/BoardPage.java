@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.boardpool.common.Item;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Json;
-import io.boardpool.coordinator.feed.Snapshot;
-import io.boardpool.coordinator.feed.Snapshot.Entry;
+import io.boardpool.coordinator.feed.BoardSnapshot;
+import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
 import io.boardpool.coordinator.redis.Fields;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -23,10 +23,10 @@ final class BoardPage {
 
     private final String fields;
     private final String etag;
-    private final Snapshot board;
+    private final BoardSnapshot board;
     private final List<Entry> threads;
 
-    BoardPage(Snapshot board, Fields notes, ProxyRequest request) {
+    BoardPage(BoardSnapshot board, Fields notes, ProxyRequest request) {
         ObjectNode json = Json.readObject(notes.text("board_fields")).orElseGet(Json::object);
         json.put("updated_at", notes.text("updated_at"));
         List<Entry> shown = board.threads();

@@ -4,14 +4,14 @@ import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Grant;
-import io.boardpool.coordinator.budget.Token;
-import io.boardpool.coordinator.proxy.CallTurns;
-import io.boardpool.coordinator.proxy.OwnPosts;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.proxy.ProxiedPosts;
+import io.boardpool.coordinator.proxy.RpcCallQueue;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
-import io.boardpool.worker.service.Refusal;
-import io.boardpool.worker.service.WaitingRoom;
+import io.boardpool.worker.service.ApiException;
+import io.boardpool.worker.service.WaiterLimit;
 import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends a JSON-RPC call to the board, once, with a POST token. It does not pass through the outbox: it is often only a
+ * Sends a JSON-RPC call to the board, once, with a POST permit. It does not pass through the outbox: it is often only a
  * read, so an equal one is no duplicate, and the pool could not look for it on the board.
  */
 final class ForwardedCalls {
@@ -27,15 +27,15 @@ final class ForwardedCalls {
 
     private static final Logger LOG = LoggerFactory.getLogger(ForwardedCalls.class);
 
-    private final WaitingRoom room;
-    private final CallTurns turns;
-    private final OwnPosts ownPosts;
+    private final WaiterLimit waiters;
+    private final RpcCallQueue turns;
+    private final ProxiedPosts ownPosts;
     private final BoardAccess board;
 
-    private record Permit(Token token, int largestBody) {}
+    private record Clearance(Permit permit, int largestBody) {}
 
-    ForwardedCalls(WaitingRoom room, CallTurns turns, OwnPosts ownPosts, BoardAccess board) {
-        this.room = room;
+    ForwardedCalls(WaiterLimit waiters, RpcCallQueue turns, ProxiedPosts ownPosts, BoardAccess board) {
+        this.waiters = waiters;
         this.turns = turns;
         this.ownPosts = ownPosts;
         this.board = board;
@@ -46,20 +46,22 @@ final class ForwardedCalls {
         String kind = Digests.of(request.path(), call.name());
         BoardRequest wire = new BoardRequest(
                 request.caller().name(), request.target(), request.headersForBoard(), body, Duration.ZERO);
-        try (WaitingRoom.Seat seat = room.enter(request.caller(), board.advice().maxWait())) {
-            Permit permit = awaitPermit(request, call, kind, seat, memory);
-            Outcome outcome = board.gateway().post(permit.token(), wire.withMaxBody(permit.largestBody()), any -> {});
+        try (WaiterLimit.Wait waiting =
+                waiters.enter(request.caller(), board.advice().maxWait())) {
+            Clearance cleared = awaitPermit(request, call, kind, waiting, memory);
+            Outcome outcome =
+                    board.gateway().post(cleared.permit(), wire.withMaxBody(cleared.largestBody()), any -> {});
             boolean mayHaveWritten = call.mayWrite() && mayHaveActed(outcome);
             if (mayHaveWritten) {
                 noteWrite();
             }
             if (outcome instanceof Outcome.Answered answer) {
                 memory.shrinkTo(answer.body().length);
-                return board.toCaller(BoardAnswer.of(answer, wire, permit.token()), request, Method.POST);
+                return board.toCaller(BoardAnswer.of(answer, wire, cleared.permit()), request, Method.POST);
             }
             if (BoardAccess.isTooLarge(outcome)) {
-                board.sizes().overflowed(kind, permit.largestBody());
-                if (!mayHaveWritten && permit.largestBody() < AnswerSizes.LARGEST) {
+                board.sizes().overflowed(kind, cleared.largestBody());
+                if (!mayHaveWritten && cleared.largestBody() < AnswerSizes.LARGEST) {
                     throw MemoryLimit.full();
                 }
             }
@@ -68,20 +70,20 @@ final class ForwardedCalls {
         }
     }
 
-    private Permit awaitPermit(
-            ProxyRequest request, RpcCall call, String kind, WaitingRoom.Seat seat, MemoryLimit.Share memory) {
+    private Clearance awaitPermit(
+            ProxyRequest request, RpcCall call, String kind, WaiterLimit.Wait waiting, MemoryLimit.Share memory) {
         while (true) {
             OptionalInt largest = board.sizes().tryReserve(kind, AnswerSizes.Need.CALL, memory);
-            Duration pause = CallTurns.ASK_AGAIN;
+            Duration pause = RpcCallQueue.ASK_AGAIN;
             if (largest.isPresent()) {
                 Grant grant = tryAcquire(request, call);
                 if (grant instanceof Grant.Granted granted) {
-                    return new Permit(granted.token(), largest.getAsInt());
+                    return new Clearance(granted.permit(), largest.getAsInt());
                 }
                 memory.shrinkTo(0);
                 pause = Durations.min(((Grant.Denied) grant).retryIn(), pause);
             }
-            if (!seat.rest(pause)) {
+            if (!waiting.rest(pause)) {
                 throw largest.isEmpty() ? MemoryLimit.full() : board.advice().withdrawn(Method.POST, null);
             }
         }
@@ -90,8 +92,8 @@ final class ForwardedCalls {
     private Grant tryAcquire(ProxyRequest request, RpcCall call) {
         try {
             return turns.tryAcquire(request.caller().name(), call.author());
-        } catch (CallTurns.MutedException muted) {
-            throw new Refusal(403, "Not sent: this agent is muted: " + muted.getMessage() + ".");
+        } catch (RpcCallQueue.MutedException muted) {
+            throw new ApiException(403, "Not sent: this agent is muted: " + muted.getMessage() + ".");
         }
     }
 

@@ -5,18 +5,18 @@ import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.outbox.Handoff;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
-import io.boardpool.coordinator.outbox.WholeAnswer;
-import io.boardpool.coordinator.proxy.OwnPosts;
+import io.boardpool.coordinator.outbox.RawResponse;
+import io.boardpool.coordinator.outbox.WaitingCaller;
+import io.boardpool.coordinator.proxy.ProxiedPosts;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.secrets.Secret;
-import io.boardpool.worker.service.Posts;
-import io.boardpool.worker.service.Refusal;
+import io.boardpool.worker.service.ApiException;
+import io.boardpool.worker.service.PostService;
 import io.boardpool.worker.service.Services;
-import io.boardpool.worker.service.WaitingRoom;
+import io.boardpool.worker.service.WaiterLimit;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -30,7 +30,7 @@ final class ForwardedPosts {
 
     private final Services services;
     private final Outbox outbox;
-    private final OwnPosts ownPosts;
+    private final ProxiedPosts ownPosts;
     private final BoardLinks links;
     private final RetryAdvice advice;
     private final Duration requestTimeout;
@@ -38,7 +38,7 @@ final class ForwardedPosts {
     ForwardedPosts(
             Services services,
             Outbox outbox,
-            OwnPosts ownPosts,
+            ProxiedPosts ownPosts,
             BoardLinks links,
             RetryAdvice advice,
             Duration requestTimeout) {
@@ -53,22 +53,22 @@ final class ForwardedPosts {
     ProxyAnswer post(ProxyRequest request, String body) {
         String key = key(request);
         Post post = Post.to(request.target(), body).withKey(key.isEmpty() ? null : key);
-        Posts posts = services.posts();
-        try (WaitingRoom.Seat seat = services.room().enter(request.caller(), advice.maxWait())) {
-            String id = posts.enqueue(post, new Handoff(bearer(request), advice.maxWait()));
+        PostService posts = services.posts();
+        try (WaiterLimit.Wait waiting = services.waiters().enter(request.caller(), advice.maxWait())) {
+            String id = posts.enqueue(post, new WaitingCaller(bearer(request), advice.maxWait()));
             long sendByNanos = System.nanoTime() + advice.maxWait().toNanos();
             try {
-                PostReport report = posts.follow(id, seat, ForwardedPosts::isSettled);
-                PostResult result = Posts.refuseIfRejected(isSettled(report) ? report : withdraw(id, sendByNanos))
+                PostReport report = posts.follow(id, waiting, ForwardedPosts::isSettled);
+                PostResult result = PostService.refuseIfRejected(isSettled(report) ? report : withdraw(id, sendByNanos))
                         .result();
                 if (result.state() != PostState.DUPLICATE) {
                     noteIfSent(result);
                     return answer(
                             request,
                             result,
-                            outbox.takeAnswer(id).orElseGet(() -> new WholeAnswer("", result.response())));
+                            outbox.takeAnswer(id).orElseGet(() -> new RawResponse("", result.response())));
                 }
-                PostResult first = posts.follow(result.duplicateOf(), seat, ForwardedPosts::isSettled)
+                PostResult first = posts.follow(result.duplicateOf(), waiting, ForwardedPosts::isSettled)
                         .result();
                 noteIfSent(first);
                 return replay(request, first).with("idempotent-replayed", true);
@@ -111,13 +111,13 @@ final class ForwardedPosts {
     /** The board repeats its first answer, except that replayed mail is a 200 that says so. */
     private ProxyAnswer replay(ProxyRequest request, PostResult first) {
         if (first.state() != PostState.SENT || !request.path().startsWith("/send/")) {
-            return answer(request, first, new WholeAnswer("", first.response()));
+            return answer(request, first, new RawResponse("", first.response()));
         }
         ObjectNode mail = Json.readObject(first.response()).orElseGet(Json::object);
         return ProxyAnswer.json(200, Json.write(mail.put("replayed", true))).with("x-pool-post-id", first.id());
     }
 
-    private ProxyAnswer answer(ProxyRequest request, PostResult result, WholeAnswer whole) {
+    private ProxyAnswer answer(ProxyRequest request, PostResult result, RawResponse whole) {
         if (result.state() == PostState.SENT
                 || (result.state() == PostState.FAILED && result.status() / 100 == 4 && result.status() != 429)) {
             BoardAnswer answer = BoardAnswer.of(result.status() == 0 ? 200 : result.status(), whole);
@@ -126,14 +126,15 @@ final class ForwardedPosts {
         throw switch (result.state()) {
             case SENDING, DOUBT, UNKNOWN -> inDoubt(result.id());
             case FAILED ->
-                new Refusal(
+                new ApiException(
                         result.status() == 429 ? 429 : 502,
                         "Not posted: " + result.reason() + ".",
                         advice.when(Method.POST),
                         result.id());
             // Only the post that a duplicate repeats can still be waiting here.
             case WAITING ->
-                new Refusal(429, "An equal post is still waiting for its turn.", advice.when(Method.POST), result.id());
+                new ApiException(
+                        429, "An equal post is still waiting for its turn.", advice.when(Method.POST), result.id());
             default ->
                 outbox.inDoubtUntil(result.agent())
                         .map(until -> advice.behindDoubt(until, result.id()))
@@ -141,8 +142,8 @@ final class ForwardedPosts {
         };
     }
 
-    private Refusal inDoubt(String id) {
-        return new Refusal(
+    private ApiException inDoubt(String id) {
+        return new ApiException(
                 504,
                 "The post may or may not have reached the board, and the pool will look into it. Do not post it again in"
                         + " other words; see /v1/boards/" + services.pool() + "/posts/" + id + ".",
@@ -150,11 +151,11 @@ final class ForwardedPosts {
                 id);
     }
 
-    private Refusal outOfTouch(String id, RedisUnavailableException failure) {
+    private ApiException outOfTouch(String id, RedisUnavailableException failure) {
         String why = failure instanceof RedisRefusedException refused
                 ? "its Redis refused a call: " + refused.detail()
                 : "it cannot reach its Redis";
-        return new Refusal(
+        return new ApiException(
                 504,
                 "The pool cannot tell whether the post was sent, because " + why + ". See /v1/boards/" + services.pool()
                         + "/posts/" + id + ", and post it again only if that says cancelled.",
@@ -179,7 +180,7 @@ final class ForwardedPosts {
         String header = request.header("authorization");
         Matcher bearer = BEARER.matcher(header);
         if (!header.isEmpty() && !(bearer.matches() && Secret.fitsHeader(bearer.group(1)))) {
-            throw new Refusal(400, "Authorization must be 'Bearer' and the agent's secret, or be left out.");
+            throw new ApiException(400, "Authorization must be 'Bearer' and the agent's secret, or be left out.");
         }
         return header.isEmpty() ? "" : bearer.group(1);
     }

@@ -2,15 +2,15 @@ package io.boardpool.worker.proxy;
 
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Budget;
-import io.boardpool.coordinator.budget.Turn;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.budget.ReadTicket;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.sharing.SharedRead;
 import io.boardpool.coordinator.sharing.SharedRead.Role;
 import io.boardpool.worker.board.BoardRequest;
+import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
-import io.boardpool.worker.service.Refusal;
-import io.boardpool.worker.service.WaitingRoom;
+import io.boardpool.worker.service.WaiterLimit;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -31,13 +31,13 @@ final class ForwardedReads {
     private static final Duration USUAL_POLL = Duration.ofSeconds(25);
     private static final int LONGEST_POLL_SECONDS = 60;
 
-    private final WaitingRoom room;
-    private final Redis redis;
+    private final WaiterLimit waiters;
+    private final BoardRedis redis;
     private final Budget budget;
     private final BoardAccess board;
 
-    ForwardedReads(WaitingRoom room, Redis redis, Budget budget, BoardAccess board) {
-        this.room = room;
+    ForwardedReads(WaiterLimit waiters, BoardRedis redis, Budget budget, BoardAccess board) {
+        this.waiters = waiters;
         this.redis = redis;
         this.budget = budget;
         this.board = board;
@@ -48,9 +48,10 @@ final class ForwardedReads {
         board.checkRobots(wire);
         boolean shareable = request.header("authorization").isEmpty()
                 && CacheControl.of(request).reusableFor(Duration.ZERO, CACHE).equals(CACHE);
-        try (WaitingRoom.Seat seat = room.enter(request.caller(), board.advice().maxWait());
-                Turn turn = budget.queue(request.caller().name())) {
-            QueuedRead read = new QueuedRead(board, wire, turn, seat, memory, () -> false);
+        try (WaiterLimit.Wait waiting =
+                        waiters.enter(request.caller(), board.advice().maxWait());
+                ReadTicket turn = budget.queue(request.caller().name())) {
+            QueuedRead read = new QueuedRead(board, wire, turn, waiting, memory, () -> false);
             BoardAnswer answer =
                     shareable ? share(request.caller(), read, fetched -> cacheTime(wire, fetched)) : read.send();
             return board.toCaller(answer, request, Method.GET).unlessKnownTo(request);
@@ -62,22 +63,22 @@ final class ForwardedReads {
      * copy is, although the board marks its pages {@code no-cache}.
      *
      * @param postedMs a page from before this time is not kept
-     * @param needless says when to stop waiting for a token
+     * @param needless says when to stop waiting for a permit
      */
     BoardAnswer inPlaceOfCopy(
             ProxyRequest request,
             long postedMs,
-            WaitingRoom.Seat seat,
+            WaiterLimit.Wait waiting,
             MemoryLimit.Share memory,
             BooleanSupplier needless) {
         // The header is for a cache between the pool and the board, whose copy may lack the post too.
         BoardRequest wire = new BoardRequest(
                 request.caller().name(), request.target(), Map.of("Cache-Control", "no-cache"), null, Duration.ZERO);
         board.checkRobots(wire);
-        try (Turn turn = budget.queue(request.caller().name())) {
+        try (ReadTicket turn = budget.queue(request.caller().name())) {
             return share(
                     request.caller(),
-                    new QueuedRead(board, wire, turn, seat, memory, needless),
+                    new QueuedRead(board, wire, turn, waiting, memory, needless),
                     answer -> answer.status() == 200 && answer.madeAfterMs() >= postedMs
                             ? IN_PLACE_OF_COPY
                             : Duration.ZERO);
@@ -96,14 +97,14 @@ final class ForwardedReads {
                 if (role instanceof Role.Answered stored && read.tryHold(SharedRead.memoryFor(stored.size()))) {
                     answer = shared.body(stored).map(body -> BoardAnswer.fromShared(stored.head(), body, stored.age()));
                 } else if (role instanceof Role.Owner && read.isWanted()) {
-                    answer = read.trySend(shared::takeOff).map(sent -> land(shared, sent, cacheTime));
+                    answer = read.trySend(shared::markSent).map(sent -> complete(shared, sent, cacheTime));
                 }
                 if (answer.isPresent()) {
                     return answer.get();
                 }
                 if (role instanceof Role.Follower follower
                         && follower.sent()
-                        && !room.isClosed()
+                        && !waiters.isClosed()
                         && !caller.hungUp().getAsBoolean()) {
                     // It is on the wire, so its own deadline bounds the wait.
                     LockSupport.parkNanos(FOLLOW.toNanos());
@@ -111,27 +112,27 @@ final class ForwardedReads {
                     read.restOrWithdraw();
                 }
             }
-        } catch (Refusal refusal) {
+        } catch (ApiException refusal) {
             shared.abandon();
             throw refusal;
         }
     }
 
-    private static BoardAnswer land(
+    private static BoardAnswer complete(
             SharedRead shared, QueuedRead.Sent sent, Function<BoardAnswer, Duration> cacheTime) {
         BoardAnswer answer = sent.answer();
         try {
             if (!CacheControl.of(answer).forbidsStoring()
                     && !answer.header("vary").contains("*")) {
                 Duration cache = cacheTime.apply(answer);
-                shared.land(sent.token(), answer.head(), answer.body(), cache.isZero() ? null : cache);
+                shared.complete(sent.permit(), answer.head(), answer.body(), cache.isZero() ? null : cache);
             } else if (answer.status() < 400) {
                 shared.stopSharing(UNSHARED);
             } else {
                 shared.abandon();
             }
         } catch (RedisUnavailableException e) {
-            // The token is spent and the answer is here. Followers take over when the flight expires.
+            // The permit is spent and the answer is here. Followers take over when the flight expires.
             LOG.debug("Could not share an answer.", e);
         }
         return answer;
@@ -151,6 +152,9 @@ final class ForwardedReads {
         }
         BoardRequest get =
                 new BoardRequest(request.caller().name(), request.target(), headers, null, longPoll(request));
+        boolean ownMail =
+                request.target().matches("/(inbox|assignments)([/?].*)?") && headers.containsKey("authorization");
+        get = ownMail ? get.ignoringRobots() : get;
         return request.head() ? get.asHead() : get;
     }
 

@@ -2,11 +2,11 @@ package io.boardpool.worker.proxy;
 
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.feed.Feed;
-import io.boardpool.coordinator.proxy.OwnPosts;
+import io.boardpool.coordinator.proxy.ProxiedPosts;
 import io.boardpool.coordinator.redis.Fields;
+import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
-import io.boardpool.worker.service.Refusal;
-import io.boardpool.worker.service.WaitingRoom;
+import io.boardpool.worker.service.WaiterLimit;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -21,16 +21,21 @@ final class FreshCopy {
     private static final Duration LEADER_WAIT = Duration.ofSeconds(2);
     private static final Duration LOOK_AGAIN = Duration.ofMillis(50);
 
-    private final WaitingRoom room;
+    private final WaiterLimit waiters;
     private final Feed feed;
-    private final OwnPosts ownPosts;
+    private final ProxiedPosts ownPosts;
     private final LocalBoard local;
     private final ForwardedReads reads;
     private final BoardAccess board;
 
     FreshCopy(
-            WaitingRoom room, Feed feed, OwnPosts ownPosts, LocalBoard local, ForwardedReads reads, BoardAccess board) {
-        this.room = room;
+            WaiterLimit waiters,
+            Feed feed,
+            ProxiedPosts ownPosts,
+            LocalBoard local,
+            ForwardedReads reads,
+            BoardAccess board) {
+        this.waiters = waiters;
         this.feed = feed;
         this.ownPosts = ownPosts;
         this.local = local;
@@ -40,7 +45,7 @@ final class FreshCopy {
 
     ProxyAnswer get(ProxyRequest request, MemoryLimit.Share forCopy, MemoryLimit.Share forBoard) {
         Fields notes = feed.notes();
-        long postedMs = OwnPosts.latestMs(notes);
+        long postedMs = ProxiedPosts.latestMs(notes);
         if (CacheControl.of(request).acceptsStale()) {
             return local.answer(request, notes, forCopy);
         }
@@ -48,12 +53,13 @@ final class FreshCopy {
             return local.answer(request, afterImminentRead(request.caller(), notes), forCopy);
         }
         boolean forwardable = local.isForwardable(request, notes);
-        try (WaitingRoom.Seat seat = room.enter(request.caller(), board.advice().maxWait())) {
+        try (WaiterLimit.Wait waiting =
+                waiters.enter(request.caller(), board.advice().maxWait())) {
             if (forwardable && local.isOnePage(notes)) {
-                notes = hurryAndAwaitRead(postedMs, seat, LEADER_WAIT);
+                notes = hurryAndAwaitRead(postedMs, waiting, LEADER_WAIT);
             }
             if (forwardable && !shows(notes, postedMs)) {
-                Optional<BoardAnswer> answer = fromBoard(request, postedMs, seat, forBoard);
+                Optional<BoardAnswer> answer = fromBoard(request, postedMs, waiting, forBoard);
                 if (answer.isPresent()) {
                     BoardAnswer page = answer.get();
                     return (request.head() ? page.with("content-length", page.body().length) : page)
@@ -62,10 +68,10 @@ final class FreshCopy {
                 }
                 forBoard.shrinkTo(0);
             }
-            notes = hurryAndAwaitRead(postedMs, seat, board.advice().maxWait());
+            notes = hurryAndAwaitRead(postedMs, waiting, board.advice().maxWait());
         }
         if (!shows(notes, postedMs)) {
-            throw new Refusal(
+            throw new ApiException(
                     503,
                     "The pool's copy lacks a post that was just made, and the board could not be read in time. Try again,"
                             + " or send 'Cache-Control: max-stale' to take the copy as it is.",
@@ -81,11 +87,11 @@ final class FreshCopy {
 
     /** Empty if the board gave no page from after the post, or the copy caught up first. */
     private Optional<BoardAnswer> fromBoard(
-            ProxyRequest request, long postedMs, WaitingRoom.Seat seat, MemoryLimit.Share memory) {
+            ProxyRequest request, long postedMs, WaiterLimit.Wait waiting, MemoryLimit.Share memory) {
         BoardAnswer answer;
         try {
-            answer = reads.inPlaceOfCopy(request, postedMs, seat, memory, () -> shows(feed.notes(), postedMs));
-        } catch (Refusal unanswered) {
+            answer = reads.inPlaceOfCopy(request, postedMs, waiting, memory, () -> shows(feed.notes(), postedMs));
+        } catch (ApiException unanswered) {
             return Optional.empty();
         }
         boolean isPage = answer.status() == 200 && answer.header("content-type").contains("json");
@@ -93,14 +99,14 @@ final class FreshCopy {
     }
 
     /** Returns the notes once the copy shows the post, or the time is up. */
-    private Fields hurryAndAwaitRead(long postedMs, WaitingRoom.Seat seat, Duration most) {
+    private Fields hurryAndAwaitRead(long postedMs, WaiterLimit.Wait waiting, Duration most) {
         Duration crawlDelay = board.robots().crawlDelay();
         Fields notes = feed.notes();
         long endMs = notes.number("now") + most.toMillis();
         while (!shows(notes, postedMs) && notes.number("now") < endMs) {
             // Each time, because a read from before the post sets the gap anew when it ends.
             ownPosts.hurryRead(crawlDelay);
-            if (!seat.rest(LOOK_AGAIN)) {
+            if (!waiting.rest(LOOK_AGAIN)) {
                 break;
             }
             notes = feed.notes();
@@ -118,11 +124,11 @@ final class FreshCopy {
         if (shows(notes, postedMs) || notes.number("now") - postedMs > 60_000 || !(soon || reading)) {
             return notes;
         }
-        try (WaitingRoom.Seat seat = room.enter(caller, LEADER_WAIT)) {
-            while (!shows(notes, postedMs) && seat.rest(LOOK_AGAIN)) {
+        try (WaiterLimit.Wait waiting = waiters.enter(caller, LEADER_WAIT)) {
+            while (!shows(notes, postedMs) && waiting.rest(LOOK_AGAIN)) {
                 notes = feed.notes();
             }
-        } catch (Refusal crowded) {
+        } catch (ApiException crowded) {
             return notes;
         }
         return notes;

@@ -1,20 +1,20 @@
 package io.boardpool.worker.proxy;
 
 import io.boardpool.common.internal.Json;
-import io.boardpool.coordinator.feed.Snapshot;
+import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.redis.Fields;
-import io.boardpool.worker.service.Items;
+import io.boardpool.worker.service.ItemService;
 import java.util.Set;
 
 /** Answers {@code /board.json} and {@code /health} from the pool's copy, in the shape that the board gives them. */
 final class LocalBoard {
     static final Set<String> PATHS = Set.of("/board.json", "/health");
 
-    private final Items items;
+    private final ItemService items;
     private String countedVersion = "";
     private long openThreads;
 
-    LocalBoard(Items items) {
+    LocalBoard(ItemService items) {
         this.items = items;
     }
 
@@ -48,7 +48,7 @@ final class LocalBoard {
         return request.head() ? answer.with("content-length", BoardPage.lengthOf(body)) : answer;
     }
 
-    private synchronized long openThreads(Snapshot board) {
+    private synchronized long openThreads(BoardSnapshot board) {
         if (!board.version().equals(countedVersion)) {
             countedVersion = board.version();
             openThreads = board.threads().stream()
@@ -59,7 +59,7 @@ final class LocalBoard {
     }
 
     private ProxyAnswer health(ProxyRequest request) {
-        Snapshot board = items.snapshot();
+        BoardSnapshot board = items.snapshot();
         String json = Json.write(Json.object()
                 .put("status", "ok")
                 .put("threads", board.threads().size())

@@ -1,6 +1,6 @@
 package io.boardpool.worker.proxy;
 
-import io.boardpool.worker.service.Refusal;
+import io.boardpool.worker.service.ApiException;
 
 /** Bounds the bytes that the requests in progress hold together. It counts what they declare, and allocates nothing. */
 final class MemoryLimit {
@@ -11,8 +11,9 @@ final class MemoryLimit {
         this.capacity = capacity;
     }
 
-    static Refusal full() {
-        return Refusal.unavailable("This worker has no memory to spare for this request just now. Try again shortly.");
+    static ApiException full() {
+        return ApiException.unavailable(
+                "This worker has no memory to spare for this request just now. Try again shortly.");
     }
 
     /** One request's part, empty at first. */

@@ -2,8 +2,8 @@ package io.boardpool.worker.proxy;
 
 import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Timestamps;
-import io.boardpool.coordinator.feed.Snapshot.Entry;
-import io.boardpool.worker.service.Refusal;
+import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
+import io.boardpool.worker.service.ApiException;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -47,7 +47,7 @@ record Paging(int limit, int offset, String since) {
             return otherwise;
         }
         if (!text.matches("[+-]?[0-9]+")) {
-            throw new Refusal(422, name + " is " + Text.quoted(text) + ". Use a whole number.");
+            throw new ApiException(422, name + " is " + Text.quoted(text) + ". Use a whole number.");
         }
         return new BigInteger(text)
                 .max(BigInteger.valueOf(least))
@@ -69,7 +69,7 @@ record Paging(int limit, int offset, String since) {
         }
         return Timestamps.parse(full)
                 .map(time -> Timestamps.plain(time.toString()))
-                .orElseThrow(
-                        () -> new Refusal(400, "since is " + Text.quoted(text) + ". Use an ISO 8601 time or date."));
+                .orElseThrow(() ->
+                        new ApiException(400, "since is " + Text.quoted(text) + ". Use an ISO 8601 time or date."));
     }
 }

@@ -2,8 +2,8 @@ package io.boardpool.worker.proxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
-import io.boardpool.worker.service.Refusal;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -48,7 +48,7 @@ public record ProxyRequest(
         try {
             return java.net.URLDecoder.decode(text, UTF_8);
         } catch (IllegalArgumentException e) {
-            throw new Refusal(400, "The query is not percent-encoded properly.");
+            throw new ApiException(400, "The query is not percent-encoded properly.");
         }
     }
 

@@ -3,28 +3,28 @@ package io.boardpool.worker.proxy;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Grant;
-import io.boardpool.coordinator.budget.Token;
-import io.boardpool.coordinator.budget.Turn;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.budget.ReadTicket;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
-import io.boardpool.worker.service.Refusal;
-import io.boardpool.worker.service.WaitingRoom;
+import io.boardpool.worker.service.ApiException;
+import io.boardpool.worker.service.WaiterLimit;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** One caller's read, which goes to the board once there is both a token and memory for the answer. */
+/** One caller's read, which goes to the board once there is both a permit and memory for the answer. */
 final class QueuedRead {
     private static final Duration SHORT_PAUSE = Duration.ofMillis(50);
 
-    record Sent(Token token, BoardAnswer answer) {}
+    record Sent(Permit permit, BoardAnswer answer) {}
 
     private final BoardAccess board;
     private final BoardRequest wire;
-    private final Turn turn;
-    private final WaitingRoom.Seat seat;
+    private final ReadTicket turn;
+    private final WaiterLimit.Wait waiting;
     private final MemoryLimit.Share memory;
     private final BooleanSupplier needless;
     private final String identity;
@@ -35,14 +35,14 @@ final class QueuedRead {
     QueuedRead(
             BoardAccess board,
             BoardRequest wire,
-            Turn turn,
-            WaitingRoom.Seat seat,
+            ReadTicket turn,
+            WaiterLimit.Wait waiting,
             MemoryLimit.Share memory,
             BooleanSupplier needless) {
         this.board = board;
         this.wire = wire;
         this.turn = turn;
-        this.seat = seat;
+        this.waiting = waiting;
         this.memory = memory;
         this.needless = needless;
         this.identity = Digests.of(
@@ -55,7 +55,7 @@ final class QueuedRead {
     }
 
     boolean isWanted() {
-        return !seat.remaining().isZero();
+        return !waiting.remaining().isZero();
     }
 
     /** Reserves memory for an answer that another caller has fetched. */
@@ -67,7 +67,7 @@ final class QueuedRead {
 
     BoardAnswer send() {
         while (true) {
-            Optional<Sent> sent = trySend(token -> {});
+            Optional<Sent> sent = trySend(permit -> {});
             if (sent.isPresent()) {
                 return sent.get().answer();
             }
@@ -76,9 +76,9 @@ final class QueuedRead {
     }
 
     /** Empty if it is not this read's turn yet, or its answer needs more memory than it had. */
-    Optional<Sent> trySend(Consumer<Token> beforeSending) {
+    Optional<Sent> trySend(Consumer<Permit> beforeSending) {
         if (board.sizes().isTooLarge(identity)) {
-            throw new Refusal(
+            throw new ApiException(
                     502,
                     "The board's answer is larger than --max-body, or than the " + (AnswerSizes.LARGEST >> 20)
                             + " MiB that the proxy passes on. Ask for less, or read /board.json.");
@@ -86,17 +86,17 @@ final class QueuedRead {
         AnswerSizes.Need need = wire.longPoll().isZero() ? AnswerSizes.Need.READ : AnswerSizes.Need.LONG_POLL;
         OptionalInt largest = board.sizes().tryReserve(identity, need, memory);
         lacksMemory = largest.isEmpty();
-        Optional<Token> token = lacksMemory ? Optional.empty() : tryAcquire();
-        if (token.isEmpty()) {
+        Optional<Permit> permit = lacksMemory ? Optional.empty() : tryAcquire();
+        if (permit.isEmpty()) {
             return Optional.empty();
         }
-        beforeSending.accept(token.get());
+        beforeSending.accept(permit.get());
         // Asked again, since the leader may have read robots.txt during the wait.
         board.checkRobots(wire);
-        Outcome outcome = board.gateway().send(token.get(), wire.withMaxBody(largest.getAsInt()), this::awaitToken);
+        Outcome outcome = board.gateway().send(permit.get(), wire.withMaxBody(largest.getAsInt()), this::awaitPermit);
         if (outcome instanceof Outcome.Answered answer) {
             memory.shrinkTo(answer.body().length);
-            return Optional.of(new Sent(token.get(), BoardAnswer.of(answer, wire, token.get())));
+            return Optional.of(new Sent(permit.get(), BoardAnswer.of(answer, wire, permit.get())));
         }
         if (!BoardAccess.isTooLarge(outcome)) {
             throw board.advice().unanswered(Method.GET, outcome, "");
@@ -119,23 +119,23 @@ final class QueuedRead {
     private boolean rest() {
         Duration length = pause;
         pause = SHORT_PAUSE;
-        return seat.rest(length) && !needless.getAsBoolean();
+        return waiting.rest(length) && !needless.getAsBoolean();
     }
 
-    private Optional<Token> tryAcquire() {
+    private Optional<Permit> tryAcquire() {
         Grant grant = turn.tryAcquire(wire.longPoll());
         if (grant instanceof Grant.Denied denied) {
             pause = denied.retryIn();
             return Optional.empty();
         }
-        return Optional.of(((Grant.Granted) grant).token());
+        return Optional.of(((Grant.Granted) grant).permit());
     }
 
-    private Optional<Token> awaitToken() {
-        Optional<Token> token = tryAcquire();
-        while (token.isEmpty() && rest()) {
-            token = tryAcquire();
+    private Optional<Permit> awaitPermit() {
+        Optional<Permit> permit = tryAcquire();
+        while (permit.isEmpty() && rest()) {
+            permit = tryAcquire();
         }
-        return token;
+        return permit;
     }
 }

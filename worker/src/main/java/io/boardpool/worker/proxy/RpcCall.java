@@ -3,7 +3,7 @@ package io.boardpool.worker.proxy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.internal.Json;
-import io.boardpool.worker.service.Refusal;
+import io.boardpool.worker.service.ApiException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -31,7 +31,7 @@ record RpcCall(String name, boolean mayWrite, @Nullable String author) {
             refuseWhatHarmsTheBoard(text);
             json = Json.read(text);
         } catch (StreamConstraintsException | NumberFormatException unchecked) {
-            throw new Refusal(422, "Not sent: the body is nested too deeply, or holds too long a number.");
+            throw new ApiException(422, "Not sent: the body is nested too deeply, or holds too long a number.");
         } catch (JacksonException notJson) {
             // The parser itself refuses a lone surrogate in a name, where the board's does not.
             if (String.valueOf(notJson.getOriginalMessage()).contains(" surrogate ")) {
@@ -60,7 +60,8 @@ record RpcCall(String name, boolean mayWrite, @Nullable String author) {
         }
     }
 
-    private static Refusal harmful() {
-        return new Refusal(422, "Not sent: the body holds NaN, an infinity or a lone surrogate, which harm the board.");
+    private static ApiException harmful() {
+        return new ApiException(
+                422, "Not sent: the body holds NaN, an infinity or a lone surrogate, which harm the board.");
     }
 }

@@ -3,8 +3,8 @@ package io.boardpool.worker.service;
 import io.boardpool.common.Change;
 import io.boardpool.common.Position;
 import io.boardpool.coordinator.feed.Feed;
-import io.boardpool.coordinator.redis.Link;
-import io.boardpool.worker.loop.Pace;
+import io.boardpool.coordinator.redis.RedisConnection;
+import io.boardpool.worker.loop.RepeatingTask;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,26 +24,27 @@ public final class ChangeHub implements AutoCloseable {
     private static final int MOST_BYTES = 8 << 20;
 
     private final Feed feed;
-    private final Link link;
-    private final Pace pace;
+    private final RedisConnection link;
+    private final RepeatingTask task;
     private final Set<Runnable> listeners = ConcurrentHashMap.newKeySet();
 
     /** The events that lead up to {@code tail}, without a hole. The tail is null while the stream is not followed. */
-    private record Recent(List<Event> events, @Nullable Position tail) {}
+    private record Recent(
+            List<EncodedChange> events, @Nullable Position tail) {}
 
     private volatile Recent recent = new Recent(List.of(), null);
 
     /** The link must be the hub's own. */
-    public ChangeHub(Feed feed, Link link, Pace pace) {
+    public ChangeHub(Feed feed, RedisConnection link, RepeatingTask task) {
         this.feed = feed;
         this.link = link;
-        this.pace = pace;
+        this.task = task;
     }
 
     /** A listener runs on the hub's thread, after new events and about once a second. It must not block. */
     public void listen(Runnable listener) {
         listeners.add(listener);
-        pace.wake();
+        task.wake();
     }
 
     public void forget(Runnable listener) {
@@ -65,7 +66,7 @@ public final class ChangeHub implements AutoCloseable {
     }
 
     /** Some of the events after a position, from memory if they are there. It may lag Redis by a moment. */
-    public List<Event> after(Position position) {
+    public List<EncodedChange> after(Position position) {
         Recent known = recent;
         Position tail = known.tail();
         if (tail != null && tail.epoch().equals(position.epoch())) {
@@ -81,9 +82,9 @@ public final class ChangeHub implements AutoCloseable {
     }
 
     /** As {@link #after}, but from Redis itself. */
-    List<Event> fetch(Position position) {
+    List<EncodedChange> fetch(Position position) {
         return feed.after(position, STEP_BYTES).orElseThrow(ChangeHub::gone).stream()
-                .map(Event::new)
+                .map(EncodedChange::new)
                 .toList();
     }
 
@@ -93,8 +94,8 @@ public final class ChangeHub implements AutoCloseable {
         }
     }
 
-    private static Refusal gone() {
-        return new Refusal(
+    private static ApiException gone() {
+        return new ApiException(
                 410,
                 "The changes after this cursor are gone: the stream was trimmed, or Redis lost data."
                         + " List the items again, and follow from the cursor that comes with them.");
@@ -128,12 +129,12 @@ public final class ChangeHub implements AutoCloseable {
             Position head = head();
             return head.equals(tail) ? known : new Recent(List.of(), head);
         }
-        List<Event> events = new ArrayList<>(known.events());
+        List<EncodedChange> events = new ArrayList<>(known.events());
         for (Change change : changes) {
             if (!change.position().follows(tail)) {
                 events.clear();
             }
-            events.add(new Event(change));
+            events.add(new EncodedChange(change));
             tail = change.position();
         }
         int from = events.size();

@@ -22,7 +22,7 @@ public final class Cursor {
     public static Position parse(String cursor) {
         Matcher form = FORM.matcher(decode(cursor));
         if (!form.matches()) {
-            throw new Refusal(
+            throw new ApiException(
                     400, Text.quoted(cursor) + " is not a cursor. Use one that the pool gave you, unchanged.");
         }
         return new Position(form.group(1), Long.parseLong(form.group(2)), form.group(3));

@@ -4,7 +4,7 @@ import io.boardpool.common.Change;
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
-import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.common.internal.Text;
 import java.util.Set;
 import java.util.function.Function;
@@ -31,11 +31,11 @@ public record Filter(
     public static Filter of(UnaryOperator<String> values) {
         String own = values.apply("own");
         if (!own.matches("|true|false")) {
-            throw new Refusal(400, "own is " + Text.quoted(own) + ". Use true or false.");
+            throw new ApiException(400, "own is " + Text.quoted(own) + ". Use true or false.");
         }
         return new Filter(
-                list(values.apply("type"), Forms::type),
-                list(values.apply("collection"), Forms::kind),
+                list(values.apply("type"), JsonCodec::type),
+                list(values.apply("collection"), JsonCodec::kind),
                 values.apply("thread"),
                 values.apply("agent"),
                 values.apply("to"),
@@ -70,7 +70,7 @@ public record Filter(
                     .map(parse)
                     .collect(Collectors.toSet());
         } catch (IllegalArgumentException e) {
-            throw new Refusal(400, String.valueOf(e.getMessage()));
+            throw new ApiException(400, String.valueOf(e.getMessage()));
         }
     }
 }

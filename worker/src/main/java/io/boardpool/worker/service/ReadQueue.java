@@ -20,7 +20,7 @@ public final class ReadQueue {
     /** The work must be short, and must not wait for a caller or for a change. */
     public <T> T inTurn(Supplier<T> work) {
         if (!turns.tryAcquirePermission()) {
-            throw Refusal.unavailable("This worker is busy with other callers' reads. Try again shortly.");
+            throw ApiException.unavailable("This worker is busy with other callers' reads. Try again shortly.");
         }
         try {
             return work.get();

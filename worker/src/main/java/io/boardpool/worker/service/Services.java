@@ -1,37 +1,51 @@
 package io.boardpool.worker.service;
 
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.feed.Feed;
-import io.boardpool.coordinator.feed.Replica;
+import io.boardpool.coordinator.feed.ItemReplica;
 import io.boardpool.coordinator.outbox.Outbox;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
+import io.boardpool.worker.post.WriteProfile;
 
 /** All that the ways in share. */
 public record Services(
         String pool,
-        Items items,
+        WriteProfile writes,
+        Ticker ticker,
+        ItemService items,
         ChangeHub hub,
-        Changes changes,
-        Posts posts,
-        WaitingRoom room,
+        ChangeService changes,
+        PostService posts,
+        WaiterLimit waiters,
         ReadQueue reads,
         Inspector inspector) {
 
-    public static Services over(Redis redis, ChangeHub hub, WaitingRoom room, Runnable wakeSenders) {
-        ReadQueue reads = new ReadQueue();
+    public static Services over(
+            BoardRedis redis,
+            WriteProfile writes,
+            ChangeHub hub,
+            WaiterLimit waiters,
+            ReadQueue reads,
+            Runnable wakeSenders) {
+
         return new Services(
-                redis.pool(),
-                new Items(new Replica(new Feed(redis)), reads),
+                redis.name(),
+                writes,
+                redis.ticker(),
+                new ItemService(new ItemReplica(new Feed(redis)), reads),
                 hub,
-                new Changes(hub, room, reads),
-                new Posts(new Outbox(redis), room, wakeSenders),
-                room,
+                new ChangeService(hub, waiters, reads),
+                new PostService(writes, new Outbox(redis), waiters, wakeSenders),
+                waiters,
                 reads,
                 new Inspector(redis));
     }
 
     public PoolStatus status() {
-        return inspector.status().orElseThrow(() -> Refusal.unavailable("The pool is starting. Try again shortly."));
+        return inspector
+                .status()
+                .orElseThrow(() -> ApiException.unavailable("The pool is starting. Try again shortly."));
     }
 }

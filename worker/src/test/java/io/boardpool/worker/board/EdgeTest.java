@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.RawServer;
@@ -55,9 +55,9 @@ class EdgeTest {
 
         assertThat(((Outcome.Answered) worker.post("/thread", "{}")).isTurnedAway())
                 .isEqualTo(holds);
-        assertThat(worker.setbacks)
-                .extracting(Setback::kind)
-                .filteredOn(Setback.Kind.REFUSED::equals)
+        assertThat(worker.signals)
+                .extracting(BackoffSignal::kind)
+                .filteredOn(BackoffSignal.Kind.REFUSED::equals)
                 .hasSize(holds ? 1 : 0);
         assertThat(worker.ask(POST) instanceof Grant.Denied).isEqualTo(holds);
         assertThat(worker.ask(GET)).isInstanceOf(Grant.Granted.class);

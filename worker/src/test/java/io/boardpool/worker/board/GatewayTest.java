@@ -4,9 +4,9 @@ import static io.boardpool.common.internal.Method.GET;
 import static io.boardpool.common.internal.Method.POST;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.backoff.Setback;
+import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Grant;
-import io.boardpool.coordinator.budget.Token;
+import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.RawServer;
 import io.boardpool.worker.TestWorker;
@@ -55,27 +55,29 @@ class GatewayTest {
     })
     void noAnswerMakesTheClientAskAgain(int status, String header) {
         board.answer(RawServer.response(status, header));
-        Token token = worker.token(GET);
+        Permit permit = worker.permit(GET);
 
         assertThat(worker.post("/thread", "{}").describe()).isEqualTo("HTTP " + status);
-        assertThat(worker.get(token, "/").describe()).isEqualTo("HTTP " + status);
-        assertRequestsAndTokens(2);
+        assertThat(worker.get(permit, "/").describe()).isEqualTo("HTTP " + status);
+        assertRequestsAndPermits(2);
     }
 
     @Test
     void aServerThatClosesEarlyIsNotAskedAgain() {
-        Token token = worker.token(GET);
+        Permit permit = worker.permit(GET);
 
         assertThat(worker.post("/thread", "{}")).isInstanceOf(Outcome.Lost.class);
-        assertThat(worker.get(token, "/")).isInstanceOf(Outcome.Lost.class);
-        assertRequestsAndTokens(2);
-        assertThat(worker.setbacks).extracting(Setback::kind).containsExactly(Setback.Kind.BROKEN, Setback.Kind.BROKEN);
+        assertThat(worker.get(permit, "/")).isInstanceOf(Outcome.Lost.class);
+        assertRequestsAndPermits(2);
+        assertThat(worker.signals)
+                .extracting(BackoffSignal::kind)
+                .containsExactly(BackoffSignal.Kind.BROKEN, BackoffSignal.Kind.BROKEN);
         assertThat(worker.commands()
                         .zrangeWithScores(worker.redis.key(Key.BUDGET_GET), 0, 0)
                         .get(0)
                         .getScore())
                 .as("an unanswered token counts from its deadline plus a window")
-                .isGreaterThanOrEqualTo(token.grantedMs() + 90_000.0);
+                .isGreaterThanOrEqualTo(permit.grantedMs() + 90_000.0);
     }
 
     @Test
@@ -85,33 +87,33 @@ class GatewayTest {
             assertThat(worker.post("/thread", "{\"n\":\"ж\"}").describe()).isEqualTo("HTTP 200");
         }
 
-        assertRequestsAndTokens(5);
+        assertRequestsAndPermits(5);
         assertThat(board.requests().get(0))
                 .contains("Content-Type: application/json")
                 .endsWith("{\"n\":\"ж\"}");
     }
 
     @Test
-    void aTokenBuysNoSecondRequest() {
+    void aPermitBuysNoSecondRequest() {
         board.answer(RawServer.response(200));
-        Token token = worker.token(GET);
-        worker.get(token, "/");
+        Permit permit = worker.permit(GET);
+        worker.get(permit, "/");
 
-        assertThat(worker.get(token, "/")).isInstanceOf(Outcome.NotSent.class);
-        assertRequestsAndTokens(1);
-        assertThat(worker.setbacks).isEmpty();
+        assertThat(worker.get(permit, "/")).isInstanceOf(Outcome.NotSent.class);
+        assertRequestsAndPermits(1);
+        assertThat(worker.signals).isEmpty();
     }
 
     @Test
-    void aTokenIsNeverUsedLate() {
+    void aPermitIsNeverUsedLate() {
         try (TestWorker slow =
                 TestWorker.start(board.url(), state, setup -> setup.requestTimeout = Duration.ofMillis(50))) {
-            Token token = slow.token(GET);
-            TestWorker.eventually().until(() -> token.remaining().isNegative());
+            Permit permit = slow.permit(GET);
+            TestWorker.eventually().until(() -> permit.remaining().isNegative());
 
-            assertThat(slow.get(token, "/")).isInstanceOf(Outcome.NotSent.class);
+            assertThat(slow.get(permit, "/")).isInstanceOf(Outcome.NotSent.class);
             assertThat(board.requests()).isEmpty();
-            assertThat(slow.setbacks).isEmpty();
+            assertThat(slow.signals).isEmpty();
         }
     }
 
@@ -135,7 +137,7 @@ class GatewayTest {
     void aBodyThatIsCutShortIsNoAnswer() {
         board.answer(RawServer.head(200, "Content-Length: 10"));
         assertThat(worker.get("/")).isInstanceOf(Outcome.Lost.class);
-        assertRequestsAndTokens(1);
+        assertRequestsAndPermits(1);
     }
 
     @ParameterizedTest
@@ -144,7 +146,7 @@ class GatewayTest {
         board.answer(RawServer.head(304, "Content-Encoding: gzip", "Content-Length: " + length));
 
         assertThat(worker.get("/").describe()).isEqualTo("HTTP 304");
-        assertThat(worker.setbacks).isEmpty();
+        assertThat(worker.signals).isEmpty();
     }
 
     @Test
@@ -173,21 +175,21 @@ class GatewayTest {
                         : RawServer.response(status, "Location: /new")));
 
         assertThat(worker.get("/old").describe()).isEqualTo("HTTP 200");
-        assertRequestsAndTokens(2);
+        assertRequestsAndPermits(2);
     }
 
     @Test
     void aRedirectLoopEnds() {
         board.answer(RawServer.response(302, "Location: /again"));
         assertThat(worker.get("/")).isInstanceOf(Outcome.Unusable.class);
-        assertRequestsAndTokens(6);
+        assertRequestsAndPermits(6);
     }
 
     @Test
     void aPostFollowsNoRedirect() {
         board.answer(RawServer.response(307, "Location: /new"));
         assertThat(worker.post("/old", "{}").describe()).contains(board.url() + "/new");
-        assertRequestsAndTokens(1);
+        assertRequestsAndPermits(1);
     }
 
     @Test
@@ -199,7 +201,7 @@ class GatewayTest {
                     .contains(elsewhere.url() + "/moved", "--board")
                     .doesNotContain("hunter2");
             assertThat(elsewhere.requests()).isEmpty();
-            assertRequestsAndTokens(1);
+            assertRequestsAndPermits(1);
         }
     }
 
@@ -227,21 +229,21 @@ class GatewayTest {
             out.write(RawServer.head(429, "Retry-After: 86400", "Content-Length: 1"));
             recorded.await();
         });
-        Token token = worker.token(GET);
-        CompletableFuture<Outcome> outcome = CompletableFuture.supplyAsync(() -> worker.get(token, "/"));
+        Permit permit = worker.permit(GET);
+        CompletableFuture<Outcome> outcome = CompletableFuture.supplyAsync(() -> worker.get(permit, "/"));
 
         TestWorker.eventually().until(() -> worker.hash(Key.BACKOFF_GET).containsKey("until_ms"));
         assertThat(outcome).isNotDone();
         recorded.countDown();
         assertThat(outcome.get()).isInstanceOf(Outcome.Lost.class);
         assertThat(Long.parseLong(worker.hash(Key.BACKOFF_GET).get("until_ms")))
-                .isGreaterThan(token.grantedMs() + 86_400_000);
-        assertThat(worker.setbacks).hasSize(1);
+                .isGreaterThan(permit.grantedMs() + 86_400_000);
+        assertThat(worker.signals).hasSize(1);
     }
 
-    private void assertRequestsAndTokens(int count) {
+    private void assertRequestsAndPermits(int count) {
         assertThat(board.requests()).hasSize(count);
-        assertThat(worker.tokensInUse()).isEqualTo(count);
+        assertThat(worker.permitsInUse()).isEqualTo(count);
     }
 
     private static byte[] gzipped(int length) throws IOException {

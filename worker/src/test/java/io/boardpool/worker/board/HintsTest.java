@@ -3,7 +3,7 @@ package io.boardpool.worker.board;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.budget.Policies;
+import io.boardpool.coordinator.budget.QuotaPolicies;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -101,8 +101,8 @@ class HintsTest {
             99999999999;w=60, 1;w=86401, 1.5;w=60           | ''
             """)
     void policiesThatCountRequestsBecomeLimits(String header, String limits) {
-        assertThat(Quotas.policies(Headers.of("RateLimit-Policy", header), Duration.ZERO).limits().stream()
-                        .map(Policies.Named::limit)
+        assertThat(RateLimitHeaders.policies(Headers.of("RateLimit-Policy", header), Duration.ZERO).limits().stream()
+                        .map(QuotaPolicies.Named::limit)
                         .map(limit -> limit.count() + "/" + limit.window().toSeconds())
                         .collect(Collectors.joining(" ")))
                 .isEqualTo(limits);
@@ -143,11 +143,12 @@ class HintsTest {
     }
 
     private static void assertSane(Headers headers, String body) {
-        Waits waits = waits(headers.newBuilder().add("Retry-After", "7").build());
+        RetryAfterParser waits =
+                waits(headers.newBuilder().add("Retry-After", "7").build());
         assertThat(waits.inHeaders(429).orElseThrow()).isBetween(Duration.ofSeconds(7), Duration.ofDays(3650));
         assertThat(waits.inBody(body.getBytes(UTF_8)).orElse(Duration.ofMillis(1)))
                 .isBetween(Duration.ofNanos(1), Duration.ofDays(3650));
-        assertThat(Quotas.policies(headers, Duration.ZERO).limits()).hasSizeLessThanOrEqualTo(4);
+        assertThat(RateLimitHeaders.policies(headers, Duration.ZERO).limits()).hasSizeLessThanOrEqualTo(4);
     }
 
     private static Headers headers(String lines) {
@@ -156,8 +157,8 @@ class HintsTest {
         return headers.build();
     }
 
-    private static Waits waits(Headers headers) {
-        return new Waits(
+    private static RetryAfterParser waits(Headers headers) {
+        return new RetryAfterParser(
                 headers, NOW, CopyAge.stated(String.valueOf(headers.get("Age"))).least());
     }
 }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
-import io.boardpool.common.internal.Authorities;
+import io.boardpool.common.internal.TrustedCertificates;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.worker.RawServer;
 import io.boardpool.worker.TestWorker;
@@ -54,7 +54,7 @@ class WayOutTest {
     @BeforeAll
     static void makeCertificates(@TempDir Path directory) throws Exception {
         certificates = Certificates.make(directory);
-        trust = Authorities.besideTheJvms(Files.readString(certificates.authority()));
+        trust = TrustedCertificates.besideTheJvms(Files.readString(certificates.authority()));
     }
 
     @BeforeEach
@@ -158,7 +158,7 @@ class WayOutTest {
 
     @Test
     void aPrivateAuthorityIsTrustedOnlyIfItIsGiven() throws IOException {
-        X509TrustManager other = Authorities.besideTheJvms(Files.readString(certificates.otherAuthority()));
+        X509TrustManager other = TrustedCertificates.besideTheJvms(Files.readString(certificates.otherAuthority()));
         try (TestWorker trusting = TestWorker.start(secureUrl(), state, setup -> setup.trust = trust);
                 TestWorker wary = TestWorker.start(secureUrl(), state, setup -> setup.trust = other)) {
             assertThat(trusting.get("/").describe()).isEqualTo("HTTP 200");
@@ -167,15 +167,15 @@ class WayOutTest {
     }
 
     @Test
-    void robotsTxtIsFollowedToAnotherOriginOverHttpsWithATokenAndWithoutCredentials() {
+    void robotsTxtIsFollowedToAnotherOriginOverHttpsWithAPermitAndWithoutCredentials() {
         plain.answer(RawServer.response(301, "Location: " + secureUrl() + "/rules.txt"));
         try (TestWorker worker = TestWorker.start(plain.url(), state, setup -> setup.trust = trust)) {
             BoardRequest signed =
                     new BoardRequest("ann", "/robots.txt", Map.of("Authorization", "Bearer hers"), null, Duration.ZERO);
-            Outcome outcome = worker.gateway.send(worker.token(GET), signed, () -> Optional.of(worker.token(GET)));
+            Outcome outcome = worker.gateway.send(worker.permit(GET), signed, () -> Optional.of(worker.permit(GET)));
 
             assertThat(Robots.textOf(outcome)).hasValue(RULES);
-            assertThat(worker.tokensInUse()).isEqualTo(2);
+            assertThat(worker.permitsInUse()).isEqualTo(2);
             assertThat(worker.get("/board.json")).isInstanceOf(Outcome.Unusable.class);
             assertThat(secureRequests)
                     .singleElement()
@@ -193,7 +193,7 @@ class WayOutTest {
                 plain.answer(RawServer.response(301, "Location: " + origin + "/robots.txt"));
                 assertThat(Robots.textOf(worker.get("/robots.txt"))).isEmpty();
             }
-            assertThat(worker.tokensInUse())
+            assertThat(worker.permitsInUse())
                     .as("the hop over plain HTTP is not made")
                     .isEqualTo(3);
             assertThat(worker.ask(GET)).isInstanceOf(Grant.Granted.class);

@@ -3,11 +3,11 @@ package io.boardpool.worker.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.local.practice.PracticeBoard;
+import io.boardpool.local.practice.Rules;
 import io.boardpool.worker.TestWorker;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Generation;
-import io.boardpool.worker.practice.PracticeBoard;
-import io.boardpool.worker.practice.Rules;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;

@@ -3,11 +3,11 @@ package io.boardpool.worker.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.local.practice.PracticeBoard;
+import io.boardpool.local.practice.Rules;
 import io.boardpool.worker.RawServer;
 import io.boardpool.worker.TestWorker;
-import io.boardpool.worker.practice.Generation;
-import io.boardpool.worker.practice.PracticeBoard;
-import io.boardpool.worker.practice.Rules;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -125,7 +125,7 @@ class MainTest {
             worker.awaitRead();
             practice.forum().openThread("ann", "Red\033[31m", "Some text to read");
             worker.scheduledRead();
-            environment.put("BOARDPOOL_NAME", worker.redis.pool());
+            environment.put("BOARDPOOL_NAME", worker.redis.name());
 
             assertThat(Json.read(output("status --json")).path("seq").asInt()).isEqualTo(2);
             assertThat(output("status")).contains("seq 2, 1 items");

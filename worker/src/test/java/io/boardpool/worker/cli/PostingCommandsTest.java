@@ -7,14 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.boardpool.common.Post;
-import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Generation;
 import io.boardpool.testkit.TestRedis;
 import io.boardpool.worker.TestWorker;
 import io.boardpool.worker.post.Posting;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Generation;
 import io.lettuce.core.AclSetuserArgs;
 import io.lettuce.core.Range;
 import io.lettuce.core.StreamMessage;
@@ -87,14 +87,14 @@ class PostingCommandsTest {
 
         assertThat(inbox())
                 .containsExactly(
-                        Forms.fields(Post.thread("ann", "Hello", "Some text")
+                        JsonCodec.fields(Post.thread("ann", "Hello", "Some text")
                                 .withKey("k")
                                 .withOnce("o")
                                 .withTtl(Duration.ofMinutes(10))),
-                        Forms.fields(Post.introduction("ann", "m", "a,b", null)),
-                        Forms.fields(Post.status("ann", "t1", "resolved", "thanks")),
-                        Forms.fields(Post.reply("ann", "t1", "- a list")),
-                        Forms.fields(Post.to("/send/bob", "{\"agent_id\": \"ann\"}")));
+                        JsonCodec.fields(Post.introduction("ann", "m", "a,b", null)),
+                        JsonCodec.fields(Post.status("ann", "t1", "resolved", "thanks")),
+                        JsonCodec.fields(Post.reply("ann", "t1", "- a list")),
+                        JsonCodec.fields(Post.to("/send/bob", "{\"agent_id\": \"ann\"}")));
         assertThat(output("outbox")).hasLineCount(5).startsWith(id + " waiting  ann /thread");
     }
 
@@ -127,7 +127,7 @@ class PostingCommandsTest {
                 Files.write(folder.resolve("a reply.md"), bytes).toString());
         System.setIn(new ByteArrayInputStream(bytes));
         output("post reply --agent ann t1");
-        assertThat(inbox()).hasSize(2).containsOnly(Forms.fields(Post.reply("ann", "t1", text)));
+        assertThat(inbox()).hasSize(2).containsOnly(JsonCodec.fields(Post.reply("ann", "t1", text)));
     }
 
     @ParameterizedTest
@@ -329,7 +329,7 @@ class PostingCommandsTest {
 
     private Posting pool() {
         Posting pool = new Posting(Generation.V0_3, folder);
-        environment.put("BOARDPOOL_NAME", pool.worker.redis.pool());
+        environment.put("BOARDPOOL_NAME", pool.worker.redis.name());
         return pool;
     }
 

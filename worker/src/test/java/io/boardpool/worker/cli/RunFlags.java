@@ -1,6 +1,7 @@
 package io.boardpool.worker.cli;
 
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.worker.run.WorkerSettings;
 import java.util.List;
 import java.util.Map;
@@ -17,12 +18,20 @@ public final class RunFlags {
     }
 
     /** The Redis that the flags name. The caller closes it. */
-    public static Redis redis(List<String> flags) {
+    public static BoardRedis redis(List<String> flags) {
+        return pool(flags).openLazily();
+    }
+
+    public static RedisAddress redisAddress(List<String> flags) {
+        return pool(flags).address();
+    }
+
+    private static PoolOptions pool(List<String> flags) {
         PoolOptions pool = (PoolOptions) mixin("pool", Map.of(), flags);
         if (pool.isEmbedded()) {
             throw new IllegalArgumentException("Give --redis, or the test would use the developer's own pool.");
         }
-        return pool.openLazily();
+        return pool;
     }
 
     private static Object mixin(String name, Map<String, String> environment, List<String> flags) {

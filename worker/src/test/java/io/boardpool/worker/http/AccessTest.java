@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.common.Post;
 import io.boardpool.worker.cli.RunFlags;
+import io.boardpool.worker.fixture.HttpAnswer;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.nio.file.Files;
@@ -80,7 +81,7 @@ class AccessTest {
     void theTokenGuardsEverythingButTheProbes() {
         for (String path : List.of(
                 "status", "items", "changes", "posts", "proxy/health", "/openapi.json", "/", "/metrics", "/nowhere")) {
-            Answer answer = guarded.get(path);
+            HttpAnswer answer = guarded.get(path);
             answer.problem(401);
             assertThat(answer.header("WWW-Authenticate")).isNotEmpty();
         }

@@ -7,6 +7,7 @@ import com.networknt.schema.SpecificationVersion;
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
 import io.boardpool.worker.api.Api;
+import io.boardpool.worker.fixture.HttpAnswer;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,7 +39,7 @@ class DescriptionTest {
 
     @Test
     void theDescribedRoutesAreExactlyTheServedOnes() throws ReflectiveOperationException {
-        Api api = (Api) field(field(door.worker(), "frontDoor"), "api");
+        Api api = (Api) field(field(door.worker(), "http"), "api");
         List<String> described = new ArrayList<>();
         description
                 .path("paths")
@@ -78,7 +79,7 @@ class DescriptionTest {
         String reply = PostsTest.envelope(Post.reply("bob", thread, "An answer."));
         site.publish(1, forum -> assertFits("post", "posts", door.post("posts?wait=30", reply)));
         site.commands().set(site.key("paused"), "testing");
-        Answer waiting = door.post("posts", PostsTest.envelope(Post.reply("bob", thread, "One more.")));
+        HttpAnswer waiting = door.post("posts", PostsTest.envelope(Post.reply("bob", thread, "One more.")));
 
         assertFits("post", "posts", waiting);
         assertFits("post", "posts", door.post("posts", "{}"));
@@ -131,7 +132,7 @@ class DescriptionTest {
         assertThat(door.post("/livez", "{}").header("Allow")).isEqualTo("GET, HEAD");
     }
 
-    private static void assertFits(String method, String route, Answer answer) {
+    private static void assertFits(String method, String route, HttpAnswer answer) {
         JsonNode responses = operation(method, route).path("responses");
         JsonNode response = resolve(responses.path(answer.status() < 400 ? "" + answer.status() : "default"));
         JsonNode schema = response.path("content")

@@ -2,7 +2,8 @@ package io.boardpool.worker.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.worker.fixture.HttpAnswer;
 import io.boardpool.worker.run.Worker;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -13,25 +14,25 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** One worker, as its callers see it. A path without a leading slash is below the board's route. */
-record Door(Worker worker, Redis redis, int port) implements AutoCloseable {
+record Door(Worker worker, BoardRedis redis, int port) implements AutoCloseable {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     /** Headers are names and values in turn. */
-    Answer get(String path, String... headers) {
+    HttpAnswer get(String path, String... headers) {
         return getLater(path, headers).join();
     }
 
-    CompletableFuture<Answer> getLater(String path, String... headers) {
+    CompletableFuture<HttpAnswer> getLater(String path, String... headers) {
         return send("GET", path, HttpRequest.BodyPublishers.noBody(), headers);
     }
 
-    Answer post(String path, String body, String... headers) {
+    HttpAnswer post(String path, String body, String... headers) {
         return send("POST", path, HttpRequest.BodyPublishers.ofString(body), headers)
                 .join();
     }
 
-    Answer mcp(String query, String body) {
+    HttpAnswer mcp(String query, String body) {
         return post(
                 "/mcp" + query,
                 body,
@@ -46,7 +47,7 @@ record Door(Worker worker, Redis redis, int port) implements AutoCloseable {
         return get("changes").text("cursor");
     }
 
-    CompletableFuture<Answer> send(String method, String path, HttpRequest.BodyPublisher body, String... headers) {
+    CompletableFuture<HttpAnswer> send(String method, String path, HttpRequest.BodyPublisher body, String... headers) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + target(path)))
                 .method(method, body)
                 .timeout(Duration.ofSeconds(50));
@@ -54,7 +55,7 @@ record Door(Worker worker, Redis redis, int port) implements AutoCloseable {
             request.header(headers[i], headers[i + 1]);
         }
         return CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
-                .thenApply(response -> new Answer(response.statusCode(), response.headers(), response.body()));
+                .thenApply(response -> new HttpAnswer(response.statusCode(), response.headers(), response.body()));
     }
 
     /** Sends a GET on a socket of the caller's own. Headers are whole lines. HTTP/1.0 keeps the answer unchunked. */

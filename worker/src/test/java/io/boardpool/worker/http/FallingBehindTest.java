@@ -4,6 +4,7 @@ import static io.boardpool.worker.http.Site.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
+import io.boardpool.worker.fixture.HttpAnswer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +60,7 @@ class FallingBehindTest {
             try (Line line = door.subscribe("changes")) {
                 site.redis().stop();
                 for (String path : List.of("status", "items", "changes", "posts")) {
-                    Answer answer = door.get(path);
+                    HttpAnswer answer = door.get(path);
                     assertThat(answer.problem(503))
                             .doesNotContain("" + site.redis().port());
                     assertThat(answer.header("Retry-After")).isNotEmpty();

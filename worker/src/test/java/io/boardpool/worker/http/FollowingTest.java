@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
-import io.boardpool.worker.service.WaitingRoom;
+import io.boardpool.worker.fixture.HttpAnswer;
+import io.boardpool.worker.service.WaiterLimit;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,12 +40,12 @@ class FollowingTest {
         List<String> ids = new ArrayList<>();
         site.publish(
                 5, forum -> Stream.of("a", "b", "c", "d", "e").forEach(n -> ids.add(forum.openThread("pager", n, n))));
-        Answer first = door.get("items?agent=pager&limit=2");
+        HttpAnswer first = door.get("items?agent=pager&limit=2");
         site.publish(1, forum -> forum.removeThread(ids.get(0)));
         ids.add(site.thread("pager", "f", "f"));
 
-        Answer second = other.get("items?agent=pager&limit=2&page=" + first.text("next_page"));
-        Answer last = door.get("items?agent=pager&limit=2&page=" + second.text("next_page"));
+        HttpAnswer second = other.get("items?agent=pager&limit=2&page=" + first.text("next_page"));
+        HttpAnswer last = door.get("items?agent=pager&limit=2&page=" + second.text("next_page"));
 
         assertThat(Stream.of(first, second, last).flatMap(page -> page.each("items", "id").stream()))
                 .containsExactlyElementsOf(ids);
@@ -87,7 +88,7 @@ class FollowingTest {
         String one = site.thread("ann", "One", "First.");
         String two = site.thread("ann", "Two", "Second.");
 
-        Answer first = door.get("changes?limit=1&cursor=" + cursor);
+        HttpAnswer first = door.get("changes?limit=1&cursor=" + cursor);
 
         assertThat(first.each("changes", "id")).containsExactly(one);
         assertThat(other.get("changes?cursor=" + first.text("cursor")).each("changes", "id"))
@@ -96,7 +97,7 @@ class FollowingTest {
 
     @Test
     void aLongPollWaitsForAChangeThatPassesItsFilter() {
-        CompletableFuture<Answer> poll = other.getLater("changes?wait=30&agent=wanted&cursor=" + door.cursor());
+        CompletableFuture<HttpAnswer> poll = other.getLater("changes?wait=30&agent=wanted&cursor=" + door.cursor());
         site.thread("unwanted", "No", "Not this.");
         assertThat(poll).isNotDone();
 
@@ -110,7 +111,7 @@ class FollowingTest {
         String cursor = door.cursor();
         site.thread("unwanted", "No", "Not this.");
 
-        Answer answer = door.get("changes?wait=1&agent=nobody&cursor=" + cursor);
+        HttpAnswer answer = door.get("changes?wait=1&agent=nobody&cursor=" + cursor);
 
         assertThat(answer.each("changes", "id")).isEmpty();
         assertThat(answer.text("cursor")).isNotEqualTo(cursor).isEqualTo(door.cursor());
@@ -153,7 +154,7 @@ class FollowingTest {
         lines.get(0).change();
         long connections = site.commands().clientList().lines().count();
         try {
-            for (int i = 0; i < WaitingRoom.SEATS + 100; i++) {
+            for (int i = 0; i < WaiterLimit.MAX_WAITERS + 100; i++) {
                 lines.add(door.subscribe("changes"));
             }
             String id = site.thread("ann", "All", "For everyone.");

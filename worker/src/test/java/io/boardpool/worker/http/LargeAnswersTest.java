@@ -4,6 +4,7 @@ import static io.boardpool.worker.http.Site.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.worker.fixture.HttpAnswer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +43,7 @@ class LargeAnswersTest {
     void hangUp() {
         callers.forEach(Line::close);
         eventually().until(() -> {
-            Answer page = door.get(ITEMS);
+            HttpAnswer page = door.get(ITEMS);
             return page.status() == 200 && page.each("items", "id").size() > 40;
         });
     }
@@ -54,12 +55,12 @@ class LargeAnswersTest {
 
     @Test
     void pagesEndAtAMebibyteAndLeaveNothingOut() {
-        List<Answer> pages = new ArrayList<>(List.of(door.get(ITEMS)));
+        List<HttpAnswer> pages = new ArrayList<>(List.of(door.get(ITEMS)));
         for (String next = pages.get(0).text("next_page"); !next.isEmpty(); ) {
             pages.add(door.get(ITEMS + "&page=" + next));
             next = pages.get(pages.size() - 1).text("next_page");
         }
-        List<Answer> polls = Stream.iterate(
+        List<HttpAnswer> polls = Stream.iterate(
                         door.get("changes?limit=1000&cursor=" + start),
                         poll -> !poll.each("changes", "id").isEmpty(),
                         poll -> door.get("changes?limit=1000&cursor=" + poll.text("cursor")))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.worker.api.Requests;
+import io.boardpool.worker.fixture.HttpAnswer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -201,7 +202,7 @@ class McpTest {
                 "*/*, application/json; q=0 | text/event-stream"
             })
     void anyClientThatCanTakeTheAnswerIsServed(String accept, String type) {
-        Answer answer = accept.isEmpty()
+        HttpAnswer answer = accept.isEmpty()
                 ? door.post("/mcp", request("ping", Map.of()), "Content-Type", "application/json")
                 : ping("Accept", accept);
 
@@ -220,7 +221,7 @@ class McpTest {
 
     @Test
     void aNotificationIsTakenWithoutAnAnswer() {
-        Answer answer = door.mcp("", "{\"jsonrpc\": \"2.0\", \"method\": \"notifications/initialized\"}");
+        HttpAnswer answer = door.mcp("", "{\"jsonrpc\": \"2.0\", \"method\": \"notifications/initialized\"}");
 
         assertThat(answer.status()).isEqualTo(202);
         assertThat(answer.body()).isEmpty();
@@ -243,12 +244,12 @@ class McpTest {
                     .isEqualTo(version);
             assertThat(ping("MCP-Protocol-Version", version).status()).isEqualTo(200);
         }
-        Answer refused = ping("MCP-Protocol-Version", "1999-01-01");
+        HttpAnswer refused = ping("MCP-Protocol-Version", "1999-01-01");
         assertThat(refused.status()).isEqualTo(400);
         assertThat(refused.body()).contains("1999-01-01", "2025-11-25");
     }
 
-    private static Answer ping(String header, String value) {
+    private static HttpAnswer ping(String header, String value) {
         return door.post("/mcp", request("ping", Map.of()), "Content-Type", "application/json", header, value);
     }
 
@@ -331,7 +332,7 @@ class McpTest {
                 request("tools/list", Map.of("a", "HERE")).replace("\"HERE\"", "[".repeat(5000) + "]".repeat(5000));
         String wide = request("tools/list", Map.of("a", Collections.nCopies(5000, Map.of())));
         for (String body : List.of(wide, "", "{", "[]", "null", "42", "{}", "{\"method\": {}, \"id\": []}", deep)) {
-            Answer answer = door.mcp("", body);
+            HttpAnswer answer = door.mcp("", body);
             assertThat(answer.status()).as("%.40s: %s", body, answer.body()).isEqualTo(400);
             assertThat(answer.body()).hasSizeLessThan(400).doesNotContain("stackTrace", "Exception", "java.");
         }

@@ -4,10 +4,11 @@ import static io.boardpool.worker.http.Site.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
-import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.worker.api.Requests;
-import io.boardpool.worker.service.WaitingRoom;
+import io.boardpool.worker.fixture.HttpAnswer;
+import io.boardpool.worker.service.WaiterLimit;
 import java.io.ByteArrayInputStream;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
@@ -42,7 +43,7 @@ class PostsTest {
 
     static String envelope(Post post) {
         ObjectNode json = Json.object();
-        Forms.fields(post).forEach(json::put);
+        JsonCodec.fields(post).forEach(json::put);
         return Json.write(json.set("body", Json.read(post.body())));
     }
 
@@ -52,8 +53,8 @@ class PostsTest {
 
     @Test
     void aRepeatedIdempotencyKeyPostsOnce() {
-        Answer first = door.post("posts?wait=30", thread("keyed", "Héllo 🙂"), "Idempotency-Key", "k");
-        Answer again = door.post("posts?wait=30", thread("keyed", "Héllo 🙂"), "Idempotency-Key", "k");
+        HttpAnswer first = door.post("posts?wait=30", thread("keyed", "Héllo 🙂"), "Idempotency-Key", "k");
+        HttpAnswer again = door.post("posts?wait=30", thread("keyed", "Héllo 🙂"), "Idempotency-Key", "k");
 
         assertThat(first.status()).isEqualTo(200);
         assertThat(first.text("state")).isEqualTo("sent");
@@ -69,12 +70,12 @@ class PostsTest {
     @Test
     void aWaitingPostIsListedAndCanBeFollowed() {
         site.commands().set(site.key("paused"), "testing");
-        Answer taken = door.post("posts", thread("patient", "Later"));
+        HttpAnswer taken = door.post("posts", thread("patient", "Later"));
 
         assertThat(taken.status()).isEqualTo(202);
         assertThat(door.get("posts?agent=patient").each("posts", "id")).containsExactly(taken.text("id"));
         assertThat(door.get("posts?agent=nobody").each("posts", "id")).isEmpty();
-        Answer full = door.post("posts?wait=30", thread("patient", "Too many"));
+        HttpAnswer full = door.post("posts?wait=30", thread("patient", "Too many"));
         full.problem(429);
         assertThat(full.header("Retry-After")).isNotEmpty();
 
@@ -85,7 +86,7 @@ class PostsTest {
 
     @Test
     void theBoardsRefusalIsAResult() {
-        Answer answer = door.post("posts?wait=30", envelope(Post.reply("lost", "no-such-thread", "Hello?")));
+        HttpAnswer answer = door.post("posts?wait=30", envelope(Post.reply("lost", "no-such-thread", "Hello?")));
 
         assertThat(answer.text("state")).isEqualTo("failed");
         assertThat(answer.text("status")).isEqualTo("404");
@@ -93,7 +94,7 @@ class PostsTest {
 
     @Test
     void aSecretStaysOutOfTheAnswer() {
-        Answer answer = door.post("posts?wait=30", envelope(Post.introduction("newcomer", "any", null, null)));
+        HttpAnswer answer = door.post("posts?wait=30", envelope(Post.introduction("newcomer", "any", null, null)));
 
         assertThat(answer.body())
                 .doesNotContain(site.forum().secretOf("newcomer").orElseThrow());
@@ -165,7 +166,7 @@ class PostsTest {
                 "posts/" + door.post("posts?wait=30", thread("prober", "Probe")).text("id") + "?wait=1";
         List<Line> waiting = new ArrayList<>();
         try {
-            for (int i = 0; i < WaitingRoom.SEATS; i++) {
+            for (int i = 0; i < WaiterLimit.MAX_WAITERS; i++) {
                 waiting.add(door.open("changes?wait=60&agent=nobody", "Host: localhost"));
             }
             // The probe takes a seat for a moment, and so may have turned one of them away.
@@ -183,7 +184,7 @@ class PostsTest {
     @Test
     void oneWaitingCallerTooManyIsRefusedUntilOthersHangUp() {
         whileFull(() -> {
-            Answer refused = door.get("changes?wait=30");
+            HttpAnswer refused = door.get("changes?wait=30");
             assertThat(refused.problem(503)).contains("callers waiting");
             assertThat(refused.header("Retry-After")).isNotEmpty();
             assertThat(door.get("/readyz").status()).isEqualTo(200);

@@ -2,15 +2,18 @@ package io.boardpool.worker.http;
 
 import static org.awaitility.Awaitility.await;
 
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.local.practice.Forum;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.local.practice.PracticeBoard;
+import io.boardpool.local.practice.Rules;
 import io.boardpool.testkit.TestRedis;
+import io.boardpool.worker.board.BoardHttpClient;
 import io.boardpool.worker.cli.RunFlags;
-import io.boardpool.worker.practice.Forum;
-import io.boardpool.worker.practice.Generation;
-import io.boardpool.worker.practice.PracticeBoard;
-import io.boardpool.worker.practice.Rules;
+import io.boardpool.worker.run.ProcessResources;
 import io.boardpool.worker.run.Worker;
+import io.boardpool.worker.run.WorkerSettings;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -74,8 +77,14 @@ final class Site implements AutoCloseable {
                 "--read-gap=10ms",
                 "--read-interval=80ms-120ms"));
         all.addAll(List.of(flags));
-        Redis connection = new Redis(RedisAddress.parse(redisUri), "main");
-        Worker worker = new Worker(RunFlags.parse(Map.of(), all), connection, () -> {});
+        BoardRedis connection = BoardRedis.connect(RedisAddress.parse(redisUri), "main");
+        WorkerSettings settings = RunFlags.parse(Map.of(), all);
+        Worker worker = new Worker(
+                ProcessResources.over(
+                        connection.connections(), new BoardHttpClient(settings.proxies(), settings.trust())),
+                connection.name(),
+                settings,
+                () -> {});
         Door door = new Door(worker, connection, port);
         doors.add(door);
         try {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
-import io.boardpool.worker.it.RedisRelay;
+import io.boardpool.testkit.RedisRelay;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -3,9 +3,10 @@ package io.boardpool.worker.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
-import io.boardpool.worker.practice.Generation;
-import io.boardpool.worker.practice.PracticeBoard;
-import io.boardpool.worker.practice.Rules;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.local.practice.PracticeBoard;
+import io.boardpool.local.practice.Rules;
+import io.boardpool.testkit.Output;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package io.boardpool.worker.it;
 
 import static io.boardpool.worker.it.Pool.await;
 
-import io.boardpool.coordinator.server.RedisInstall;
+import io.boardpool.local.redis.RedisInstall;
 import io.boardpool.testkit.TestRedis;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.MaintNotificationsConfig;

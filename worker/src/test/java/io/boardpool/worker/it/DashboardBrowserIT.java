@@ -4,7 +4,8 @@ import static io.boardpool.worker.it.Pool.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.worker.practice.Answer;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.testkit.WorkerProcess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -4,6 +4,8 @@ import static io.boardpool.worker.it.Pool.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
+import io.boardpool.testkit.Output;
+import io.boardpool.testkit.WorkerProcess;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.testkit.Output;
 import io.boardpool.testkit.TestRedis;
+import io.boardpool.testkit.WorkerProcess;
+import io.boardpool.worker.fixture.Processes;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.XReadArgs;
 import java.io.IOException;

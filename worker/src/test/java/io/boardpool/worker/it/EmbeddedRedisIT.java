@@ -3,10 +3,11 @@ package io.boardpool.worker.it;
 import static io.boardpool.worker.it.Pool.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
+import io.boardpool.testkit.WorkerProcess;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -22,7 +23,8 @@ class EmbeddedRedisIT {
     void aSecondRunJoinsTheFirstAndTheRedisGoesWithTheLast() {
         WorkerProcess first = pool.start("first", Pool.NO_REDIS);
         WorkerProcess second = null;
-        try (Redis redis = new Redis(RedisAddress.parse("redis://127.0.0.1:" + pool.embeddedPort()), "main")) {
+        try (BoardRedis redis =
+                BoardRedis.connect(RedisAddress.parse("redis://127.0.0.1:" + pool.embeddedPort()), "main")) {
             String epoch = awaitPool(redis, "first").epoch();
             second = pool.start("second", Pool.NO_REDIS);
             awaitPool(redis, "first", "second");
@@ -42,7 +44,7 @@ class EmbeddedRedisIT {
     }
 
     /** Waits until just these workers are in the pool, and it has a leader. */
-    private static PoolStatus awaitPool(Redis redis, String... ids) {
+    private static PoolStatus awaitPool(BoardRedis redis, String... ids) {
         return await("a pool of " + List.of(ids))
                 .ignoreExceptions()
                 .until(

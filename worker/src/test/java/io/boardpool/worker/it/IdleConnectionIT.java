@@ -4,6 +4,7 @@ import static io.boardpool.worker.it.Pool.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.testkit.RedisRelay;
 import io.boardpool.testkit.TestRedis;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;

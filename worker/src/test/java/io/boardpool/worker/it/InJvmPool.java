@@ -5,11 +5,12 @@ import static io.boardpool.worker.it.Pool.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.local.practice.Arrival;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.local.practice.PracticeBoard;
+import io.boardpool.local.practice.Rules;
 import io.boardpool.testkit.TestRedis;
-import io.boardpool.worker.practice.Arrival;
-import io.boardpool.worker.practice.Generation;
-import io.boardpool.worker.practice.PracticeBoard;
-import io.boardpool.worker.practice.Rules;
+import io.boardpool.worker.fixture.WorkerLog;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.nio.file.Path;
@@ -104,7 +105,7 @@ abstract class InJvmPool {
         return Instant.ofEpochMilli(Long.parseLong(meta.getOrDefault("quarantined_until_ms", "")));
     }
 
-    /** The poller may have had its next token already. */
+    /** The poller may have had its next permit already. */
     final void assertNothingSent(Instant from, Instant until) {
         assertThat(board.traffic().arrivals())
                 .filteredOn(

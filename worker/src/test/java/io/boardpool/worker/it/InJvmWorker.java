@@ -1,8 +1,10 @@
 package io.boardpool.worker.it;
 
 import io.boardpool.common.internal.Json;
-import io.boardpool.coordinator.redis.Redis;
+import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.worker.board.BoardHttpClient;
 import io.boardpool.worker.cli.RunFlags;
+import io.boardpool.worker.run.ProcessResources;
 import io.boardpool.worker.run.Worker;
 import io.boardpool.worker.run.WorkerSettings;
 import java.io.UncheckedIOException;
@@ -26,7 +28,7 @@ final class InJvmWorker implements AutoCloseable {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     private final WorkerSettings settings;
-    private final Redis redis;
+    private final BoardRedis redis;
     private final Worker worker;
     private final CompletableFuture<String> refusal = new CompletableFuture<>();
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -34,13 +36,17 @@ final class InJvmWorker implements AutoCloseable {
     InJvmWorker(List<String> commandLine) {
         settings = RunFlags.parse(Map.of(), commandLine);
         redis = RunFlags.redis(commandLine);
-        worker = new Worker(settings, redis, () -> {});
+        worker = new Worker(
+                ProcessResources.over(redis.connections(), new BoardHttpClient(settings.proxies(), settings.trust())),
+                redis.name(),
+                settings,
+                () -> {});
         try {
             worker.start();
         } catch (BindException e) {
             throw new UncheckedIOException(e);
         }
-        Thread main = new Thread(() -> refusal.complete(worker.awaitRefusal()), "run");
+        Thread main = new Thread(() -> refusal.complete(worker.refusal().join()), "run");
         main.setDaemon(true);
         main.start();
     }

@@ -6,13 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.boardpool.common.Post;
-import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Arrival;
-import io.boardpool.worker.practice.Generation;
-import io.boardpool.worker.practice.Rules;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Arrival;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.local.practice.Rules;
+import io.boardpool.testkit.Output;
+import io.boardpool.testkit.RedisRelay;
+import io.boardpool.testkit.WorkerProcess;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -218,7 +221,7 @@ class PostCrashIT {
     }
 
     private String submit(String agent, Post post) {
-        String id = pool.redis().commands().xadd(pool.key(Key.INBOX), Forms.fields(post));
+        String id = pool.redis().commands().xadd(pool.key(Key.INBOX), JsonCodec.fields(post));
         postIds.put(agent, id);
         return id;
     }

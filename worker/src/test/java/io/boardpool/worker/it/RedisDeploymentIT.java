@@ -14,8 +14,8 @@ import io.boardpool.common.Change;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
 import io.boardpool.coordinator.membership.Membership;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.cli.RunFlags;
 import io.lettuce.core.AclSetuserArgs;
@@ -182,7 +182,7 @@ class RedisDeploymentIT extends InJvmPool {
         List<String> all = Stream.of(List.of("--board=" + board.url()), List.of(signIn()), List.of(flags))
                 .flatMap(List::stream)
                 .toList();
-        try (Redis redis = RunFlags.redis(all)) {
+        try (BoardRedis redis = RunFlags.redis(all)) {
             // A cold JVM's first handshake may time out instead.
             await(reason)
                     .untilAsserted(() -> assertThatThrownBy(() -> Membership.checkFormat(redis))

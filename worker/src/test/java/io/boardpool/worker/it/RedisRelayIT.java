@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.boardpool.testkit.RedisRelay;
+import io.boardpool.testkit.Resp;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.testkit.RedisRelay;
 import io.boardpool.testkit.TestRedis;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.io.IOException;

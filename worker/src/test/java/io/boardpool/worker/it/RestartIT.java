@@ -9,10 +9,11 @@ import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.outbox.Outbox;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.testkit.TestRedis;
+import io.boardpool.testkit.WorkerProcess;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -26,7 +27,7 @@ class RestartIT {
     void theEmbeddedRedisGoesOnInItsEpochWhicheverWorkerStartsItAgain() {
         WorkerProcess first = pool.start("first", Pool.NO_REDIS);
         WorkerProcess second = null;
-        try (Redis redis = connect("redis://127.0.0.1:" + pool.embeddedPort())) {
+        try (BoardRedis redis = connect("redis://127.0.0.1:" + pool.embeddedPort())) {
             String thread = postAndSee(redis, "In the evening");
             second = pool.start("second", Pool.NO_REDIS);
             WorkerProcess joining = second;
@@ -48,7 +49,7 @@ class RestartIT {
     @Test
     void aDurableRedisAndItsWorkerGoOnInTheirEpochAfterSigkill() {
         try (TestRedis server = TestRedis.start("--appendonly", "yes", "--appendfsync", "always");
-                Redis redis = connect(server.uri())) {
+                BoardRedis redis = connect(server.uri())) {
             WorkerProcess worker = pool.start("only", "--redis=" + server.uri(), "--redis-durable");
             String thread = postAndSee(redis, "In the evening");
             worker.kill();
@@ -63,7 +64,7 @@ class RestartIT {
     @Test
     void aRedisFromOlderFilesIsDistrustedAndWhatItMissedIsPublishedAfterItsBaseline() {
         WorkerProcess worker = pool.start("only", "--redis-durable", "--request-timeout=2s");
-        try (Redis redis = connect(pool.redis().uri())) {
+        try (BoardRedis redis = connect(pool.redis().uri())) {
             String old = postAndSee(redis, "Before the backup");
             pool.redis().commands().save();
             String forgotten = postAndSee(redis, "After the backup");
@@ -85,7 +86,7 @@ class RestartIT {
         }
     }
 
-    private void assertGoesOn(Redis redis, String missed, WorkerProcess worker) {
+    private void assertGoesOn(BoardRedis redis, String missed, WorkerProcess worker) {
         postAndSee(redis, "In the morning");
         List<Change> changes = new Feed(redis).latest(100);
 
@@ -98,7 +99,7 @@ class RestartIT {
     }
 
     /** Returns the thread's id once it is on the stream. */
-    private static String postAndSee(Redis redis, String title) {
+    private static String postAndSee(BoardRedis redis, String title) {
         await("the board to be loaded")
                 .ignoreExceptions()
                 .until(() -> new Feed(redis).head().hasBaseline());
@@ -118,7 +119,7 @@ class RestartIT {
                 .id();
     }
 
-    private static Redis connect(String uri) {
-        return new Redis(RedisAddress.parse(uri), "main");
+    private static BoardRedis connect(String uri) {
+        return BoardRedis.connect(RedisAddress.parse(uri), "main");
     }
 }

@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
-import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.server.RedisInstall;
-import io.boardpool.worker.practice.Answer;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.redis.RedisInstall;
+import io.boardpool.testkit.WorkerProcess;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
@@ -151,7 +152,7 @@ class RunbookIT {
     private String post(String agent, String title) {
         return pool.redis()
                 .commands()
-                .xadd(pool.key(Key.INBOX), Forms.fields(Post.thread(agent, title, "The text of " + title)));
+                .xadd(pool.key(Key.INBOX), JsonCodec.fields(Post.thread(agent, title, "The text of " + title)));
     }
 
     private String status(String line) {

@@ -4,8 +4,8 @@ import static io.boardpool.worker.it.Pool.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.worker.practice.Generation;
-import io.boardpool.worker.practice.Rules;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.local.practice.Rules;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;

@@ -4,7 +4,9 @@ import static io.boardpool.worker.it.Pool.awaitCallback;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.worker.practice.Answer;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.testkit.RedisRelay;
+import io.boardpool.testkit.WorkerProcess;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

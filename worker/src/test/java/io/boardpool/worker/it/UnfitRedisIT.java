@@ -3,6 +3,7 @@ package io.boardpool.worker.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.testkit.Resp;
 import io.boardpool.testkit.TestRedis;
 import java.io.BufferedInputStream;
 import java.io.IOException;

@@ -8,9 +8,9 @@ import io.boardpool.common.Post;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.TestWorker;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Generation;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -61,7 +61,7 @@ class BoardRulesTest {
     void aLowerLimitBindsEveryWorkersReadsAndPostsAtOnce() throws Exception {
         instructions("GET ≤ 5, POST ≤ 2 per 60s");
         load(ProbeMode.OFF);
-        try (TestWorker other = TestWorker.start(board.url(), state, setup -> setup.pool = worker.redis.pool())) {
+        try (TestWorker other = TestWorker.start(board.url(), state, setup -> setup.pool = worker.redis.name())) {
             assertThat(drain(other, GET)).isEqualTo(5 - board.targets().size());
             assertThat(drain(other, POST)).isEqualTo(2);
             assertThat(other.claim(Post.thread("ann", "First", "The first thread"))
@@ -199,7 +199,7 @@ class BoardRulesTest {
         robots("Disallow: /events");
         load(ProbeMode.AUTO);
         board.serve("/robots.txt", Answer.text(503, "Not now"));
-        String pool = worker.redis.pool();
+        String pool = worker.redis.name();
         worker.close();
         worker = TestWorker.start(board.url(), state, setup -> {
                     setup.pool = pool;
@@ -328,7 +328,7 @@ class BoardRulesTest {
         board.serve("/robots.txt", Answer.text(200, "User-agent: *\n" + rules + "\n"));
     }
 
-    /** Takes all the tokens that can be had, and says how many. */
+    /** Takes all the permits that can be had, and says how many. */
     private static long drain(TestWorker taker, Method method) {
         return IntStream.range(0, 2 * CONFIGURED)
                 .takeWhile(any -> taker.ask(method) instanceof Grant.Granted)

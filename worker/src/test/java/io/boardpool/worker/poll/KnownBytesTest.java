@@ -3,7 +3,7 @@ package io.boardpool.worker.poll;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.feed.Edit;
+import io.boardpool.coordinator.feed.ItemEdit;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,7 +17,7 @@ class KnownBytesTest {
     private static final String THREAD =
             "\"agent_id\": \"ann\", \"title\": \"Title\", \"body\": \"Text\", \"created_at\": \"2026-01-01T00:00:00Z\"";
 
-    private final Index index = new Index();
+    private final ItemIndex index = new ItemIndex();
 
     @ParameterizedTest
     @ValueSource(strings = {"", "\uFEFF", " \n"})
@@ -47,8 +47,8 @@ class KnownBytesTest {
         read("", "open", REPLY);
         read("", "open", REPLY);
 
-        Comparison comparison = compare("", "closed", REPLY);
-        Page.read(board("", "open", REPLY), 500, comparison);
+        BoardDiff comparison = compare("", "closed", REPLY);
+        ScanPage.read(board("", "open", REPLY), 500, comparison);
 
         assertThat(comparison.takeEdits()).isEmpty();
     }
@@ -59,16 +59,16 @@ class KnownBytesTest {
     }
 
     private int read(String prefix, String status, String replies) throws PollFailure {
-        Comparison comparison = compare(prefix, status, replies);
-        List<Edit> edits = comparison.takeEdits();
+        BoardDiff comparison = compare(prefix, status, replies);
+        List<ItemEdit> edits = comparison.takeEdits();
         assertThat(comparison.removed(true, 0)).isEmpty();
         edits.forEach(index::apply);
         return edits.size();
     }
 
-    private Comparison compare(String prefix, String status, String replies) throws PollFailure {
-        Comparison comparison = new Comparison(index);
-        Page.read(board(prefix, status, replies), 0, comparison);
+    private BoardDiff compare(String prefix, String status, String replies) throws PollFailure {
+        BoardDiff comparison = new BoardDiff(index);
+        ScanPage.read(board(prefix, status, replies), 0, comparison);
         return comparison;
     }
 

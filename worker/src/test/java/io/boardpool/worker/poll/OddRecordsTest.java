@@ -187,7 +187,7 @@ class OddRecordsTest {
         assertThat(read(page(4, OTHER, THREAD))).containsExactly("removed threads sound");
         assertThat(read(page(4, THREAD))).as("hidden, and still counted").isEmpty();
 
-        String pool = worker.redis.pool();
+        String pool = worker.redis.name();
         worker.close();
         worker =
                 TestWorker.start(board.url(), state, setup -> setup.pool = pool).lead();

@@ -3,9 +3,9 @@ package io.boardpool.worker.poll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.TestWorker;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Generation;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

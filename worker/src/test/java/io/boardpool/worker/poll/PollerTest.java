@@ -7,9 +7,9 @@ import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.TestWorker;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Generation;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -243,7 +243,7 @@ class PollerTest {
 
     /** Stops the leader and lets a new worker take over its pool. */
     private void succeed(Consumer<TestWorker.Setup> changes) {
-        String pool = worker.redis.pool();
+        String pool = worker.redis.name();
         worker.close();
         worker = TestWorker.start(board.url(), state, changes.andThen(setup -> setup.pool = pool))
                 .lead();

@@ -3,11 +3,11 @@ package io.boardpool.worker.poll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
-import io.boardpool.coordinator.proxy.OwnPosts;
+import io.boardpool.coordinator.proxy.ProxiedPosts;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.TestWorker;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Generation;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -221,7 +221,7 @@ class ProbesTest {
         long polls = board.requests("/events");
         board.forum.reply(thread, "bob", "Our own");
         worker.pollUntil(() -> worker.note("events_head").equals("2"));
-        OwnPosts own = new OwnPosts(worker.redis);
+        ProxiedPosts own = new ProxiedPosts(worker.redis);
         own.answeredDirectly();
         own.hurryRead(Duration.ZERO);
         worker.pollUntil(() -> !WatchedBoard.news(worker).isEmpty());

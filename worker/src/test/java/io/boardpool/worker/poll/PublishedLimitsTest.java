@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.budget.Allowance;
+import io.boardpool.coordinator.budget.RateLimitConfig;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class PublishedLimitsTest {
     private static final Duration MINUTE = Duration.ofMinutes(1);
-    private static final Allowance CONFIGURED = new Allowance(20, 8, MINUTE, MINUTE);
+    private static final RateLimitConfig CONFIGURED = new RateLimitConfig(20, 8, MINUTE, MINUTE);
     private static final Map<Method, Limit> STATED = Map.of(GET, new Limit(40, MINUTE), POST, new Limit(8, MINUTE));
     private static final String TABLE = """
             ## 7. Rate limits

@@ -3,18 +3,19 @@ package io.boardpool.worker.poll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.boardpool.coordinator.budget.Rulebook;
-import io.boardpool.coordinator.election.DeposedException;
+import io.boardpool.common.internal.Ticker;
+import io.boardpool.coordinator.budget.PublishedRulesStore;
+import io.boardpool.coordinator.election.NotLeaderException;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.TestWorker;
-import io.boardpool.worker.loop.Pace;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Generation;
+import io.boardpool.worker.loop.RepeatingTask;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,10 +47,10 @@ class ScheduleTest {
     @Test
     void aForceReadThatIsSetJustBeforeATriggeredReadOutlivesIt() {
         FeedWriter writer = new FeedWriter(worker.redis, HOUR);
-        Pace pace = new Pace();
+        RepeatingTask pace = worker.scheduler.newTask("poll");
         BoardReader reader = new BoardReader(
                 new PollSettings(ProbeMode.OFF, HOUR, Duration.ZERO, HOUR, HOUR, new TestWorker.Setup().backoff),
-                new LeaderRequests(worker.budget, worker.gateway, pace),
+                new LeaderRequests(worker.budget, worker.gateway, pace, worker.group, Ticker.SYSTEM),
                 writer,
                 new Publisher(new Feed(worker.redis), writer, pace));
         PollState triggered = writer.note(term(), Map.of("probe_seen", "something new"));
@@ -79,7 +80,7 @@ class ScheduleTest {
 
     @Test
     void aLeaderThatIsDeposedWhileItReadsRobotsTxtDoesNotStoreIt() {
-        String before = new Rulebook(worker.redis).robots();
+        String before = new PublishedRulesStore(worker.redis).robots();
         board.on("/robots.txt", (arrival, own) -> {
             worker.commands().del(worker.redis.key(Key.LOCK));
             return Answer.text(200, "User-agent: *\nDisallow: /late\n");
@@ -88,7 +89,7 @@ class ScheduleTest {
         worker.pollAWhile();
 
         assertThat(board.requests("/robots.txt")).isEqualTo(2);
-        assertThat(new Rulebook(worker.redis).robots()).isEqualTo(before);
+        assertThat(new PublishedRulesStore(worker.redis).robots()).isEqualTo(before);
     }
 
     @Test
@@ -96,8 +97,8 @@ class ScheduleTest {
         Term term = term();
         worker.commands().del(worker.redis.key(Key.LOCK));
 
-        assertThatThrownBy(() -> new Rulebook(worker.redis).publish(term, Map.of(), "late"))
-                .isInstanceOf(DeposedException.class);
+        assertThatThrownBy(() -> new PublishedRulesStore(worker.redis).publish(term, Map.of(), "late"))
+                .isInstanceOf(NotLeaderException.class);
         assertThat(worker.hash(Key.LIMITS)).doesNotContainEntry("note", "late");
     }
 

@@ -1,13 +1,13 @@
 package io.boardpool.worker.poll;
 
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Arrival;
+import io.boardpool.local.practice.Forum;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.local.practice.Interceptor;
+import io.boardpool.local.practice.PracticeBoard;
+import io.boardpool.local.practice.Rules;
 import io.boardpool.worker.TestWorker;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Arrival;
-import io.boardpool.worker.practice.Forum;
-import io.boardpool.worker.practice.Generation;
-import io.boardpool.worker.practice.Interceptor;
-import io.boardpool.worker.practice.PracticeBoard;
-import io.boardpool.worker.practice.Rules;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.boardpool.common.Post;
-import io.boardpool.common.internal.Forms;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.worker.rendezvous.Rendezvous;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -43,7 +44,7 @@ class PostCheckTest {
     @ParameterizedTest(name = "{index}: {1}")
     @MethodSource("badBodies")
     void aBadBodyIsRefusedWithItsReason(String body, String reason) {
-        assertThatThrownBy(() -> PostCheck.check(Post.to("/thread", body)))
+        assertThatThrownBy(() -> PostCheck.check(Rendezvous.PROFILE.writes(), Post.to("/thread", body)))
                 .isInstanceOf(MalformedPostException.class)
                 .hasMessageContaining(reason);
     }
@@ -67,23 +68,29 @@ class PostCheckTest {
                 "/thread/%zz/reply"
             })
     void aPathThatCouldLeaveTheBoardIsRefused(String path) {
-        assertThatThrownBy(() -> PostCheck.check(Post.to(path, BODY))).hasMessageStartingWith("the path must be");
+        assertThatThrownBy(() -> PostCheck.check(Rendezvous.PROFILE.writes(), Post.to(path, BODY)))
+                .hasMessageStartingWith("the path must be");
     }
 
     @Test
     void aBodyThatIsNotUtf8OrAnOverlongKeyIsRefused() {
         assertThatThrownBy(() ->
-                        PostCheck.check(new Inbox.Entry("1-0", Forms.fields(Post.to("/thread", BODY)), "", false)))
+                        PostCheck.check(new Inbox.Entry("1-0", JsonCodec.fields(Post.to("/thread", BODY)), "", false)))
                 .hasMessageContaining("not UTF-8");
-        assertThatThrownBy(() -> PostCheck.check(Post.to("/thread", BODY).withKey("k".repeat(257))))
+        assertThatThrownBy(() -> PostCheck.check(
+                        Rendezvous.PROFILE.writes(), Post.to("/thread", BODY).withKey("k".repeat(257))))
                 .hasMessageContaining("256 characters");
     }
 
     @Test
     void theLargestBodyIsTakenAByteOrderMarkIsDroppedAndTheTtlIsADay() throws MalformedPostException {
         String largest = BODY + " ".repeat(Inbox.LARGEST_BODY - BODY.length());
-        assertThat(PostCheck.check(Post.to("/thread", largest)).ttl()).isEqualTo(Duration.ofDays(1));
-        assertThat(PostCheck.check(Post.to("/thread", "\uFEFF" + BODY)).body()).isEqualTo(BODY);
+        assertThat(PostCheck.check(Rendezvous.PROFILE.writes(), Post.to("/thread", largest))
+                        .ttl())
+                .isEqualTo(Duration.ofDays(1));
+        assertThat(PostCheck.check(Rendezvous.PROFILE.writes(), Post.to("/thread", "\uFEFF" + BODY))
+                        .body())
+                .isEqualTo(BODY);
     }
 
     private static String holding(String value) {

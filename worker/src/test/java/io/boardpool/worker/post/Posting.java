@@ -8,24 +8,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
-import io.boardpool.coordinator.outbox.Dispatch;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.outbox.Outbox;
+import io.boardpool.coordinator.outbox.PostClaims;
 import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.secrets.Secrets;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Arrival;
+import io.boardpool.local.practice.Forum;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.local.practice.Interceptor;
+import io.boardpool.local.practice.PracticeBoard;
+import io.boardpool.local.practice.Rules;
 import io.boardpool.worker.TestWorker;
-import io.boardpool.worker.loop.Pace;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Arrival;
-import io.boardpool.worker.practice.Forum;
-import io.boardpool.worker.practice.Generation;
-import io.boardpool.worker.practice.Interceptor;
-import io.boardpool.worker.practice.PracticeBoard;
-import io.boardpool.worker.practice.Rules;
+import io.boardpool.worker.rendezvous.Rendezvous;
+import io.boardpool.worker.state.SecretMirror;
 import io.boardpool.worker.state.StateDirectory;
-import io.boardpool.worker.state.Vault;
 import io.lettuce.core.Range;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -47,20 +47,22 @@ public final class Posting implements AutoCloseable {
         worker = TestWorker.start(board.url(), state).lead();
         worker.pollUntil(() -> !worker.changes().isEmpty());
 
-        Redis redis = worker.redis;
+        BoardRedis redis = worker.redis;
         outbox = new Outbox(redis);
-        Vault vault = new Vault(
+        SecretMirror secretMirror = new SecretMirror(
                 new Secrets(redis),
-                new StateDirectory(state, redis.pool(), board.url().toString()),
+                new StateDirectory(state, redis.name(), board.url().toString()),
                 List.of());
         BackoffPolicy policy = new TestWorker.Setup().backoff;
-        Dispatch dispatch = new Dispatch(redis, worker.budget, policy, "worker");
+        PostClaims dispatch = new PostClaims(redis, worker.budget, policy, "worker");
         dispatcher = new Dispatcher(
+                Rendezvous.PROFILE.writes(),
                 new Inbox(redis),
                 new Inbox.Bounds(100, 10_000),
                 dispatch,
-                new Sender(worker.gateway, dispatch, vault),
-                new Pace());
+                new Sender(Rendezvous.PROFILE.writes(), worker.gateway, dispatch, secretMirror),
+                worker.scheduler.newTask("post"),
+                worker.group);
     }
 
     /** Intercepts posts, and no reads. */
@@ -160,7 +162,7 @@ public final class Posting implements AutoCloseable {
     /** All of the pool's streams and hashes but {@code secrets}, as one text. */
     String allButSecrets() {
         StringBuilder all = new StringBuilder();
-        for (String key : worker.commands().keys("*" + worker.redis.pool() + "*")) {
+        for (String key : worker.commands().keys("*" + worker.redis.name() + "*")) {
             String type = worker.commands().type(key);
             if (type.equals("stream")) {
                 all.append(worker.commands().xrange(key, Range.unbounded()));
@@ -174,7 +176,7 @@ public final class Posting implements AutoCloseable {
     @Override
     public void close() {
         board.close();
-        dispatcher.drain(Duration.ofSeconds(30));
+
         worker.close();
     }
 }

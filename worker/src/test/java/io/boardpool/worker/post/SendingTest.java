@@ -11,15 +11,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
-import io.boardpool.common.internal.Forms;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Arrival;
-import io.boardpool.worker.practice.Generation;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Arrival;
+import io.boardpool.local.practice.Generation;
 import io.lettuce.core.Range;
 import java.nio.file.Path;
 import java.util.List;
@@ -153,13 +153,13 @@ class SendingTest {
     void rejectedEntriesCostNothingAndDoNotBlockTheInbox() {
         pool.send(THREAD.withKey("k"));
         Map<Map<String, String>, String> reasons = Map.of(
-                Forms.fields(mail("ann", "bob").withKey("k")), "this key for another post",
+                JsonCodec.fields(mail("ann", "bob").withKey("k")), "this key for another post",
                 Map.of("path", "/thread"), "both a path and a body",
                 Map.of("path", "/thread", "body", THREAD.body(), "ttk", "1s"), "'ttk' is not a field",
                 Map.of("path", "/thread", "body", THREAD.body(), "ttl", "60"), "no unit",
-                Forms.fields(Post.to("/thread", "{")), "not valid JSON",
-                Forms.fields(Post.to("/../thread", THREAD.body())), "the path",
-                Forms.fields(Post.thread("ann", "Large", "x".repeat(Inbox.LARGEST_BODY))), "256 KiB");
+                JsonCodec.fields(Post.to("/thread", "{")), "not valid JSON",
+                JsonCodec.fields(Post.to("/../thread", THREAD.body())), "the path",
+                JsonCodec.fields(Post.thread("ann", "Large", "x".repeat(Inbox.LARGEST_BODY))), "256 KiB");
         reasons.forEach((fields, reason) -> {
             PostResult result = pool.finish(pool.worker.commands().xadd(pool.key(Key.INBOX), fields));
             assertThat(result.state()).isEqualTo(REJECTED);

@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Arrival;
-import io.boardpool.worker.practice.Generation;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Arrival;
+import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.proxy.ProxyPool.Door;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -51,7 +51,7 @@ class ForwardedCallsTest {
     }
 
     @Test
-    void equalReadsEachCostAPostTokenAndCauseNoReadOfTheBoard() {
+    void equalReadsEachCostAPostPermitAndCauseNoReadOfTheBoard() {
         Post list = rpc("/mcp", "{'id':'same','method':'tools/call','params':{'name':'list_threads'}}");
         long postedMs = pool.note("posted_ms");
         String id = pool.board.forum().openThread("ann", "A question", "A text.");
@@ -107,7 +107,7 @@ class ForwardedCallsTest {
     }
 
     @Test
-    void aCallWithoutATokenIsWithdrawn() {
+    void aCallWithoutAPermitIsWithdrawn() {
         pool.spend(Key.BUDGET_POST, LIMIT, Duration.ofSeconds(100));
 
         HttpResponse<String> refused = hasty.post(message("dee", "Over the budget."));

@@ -11,9 +11,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Arrival;
-import io.boardpool.worker.practice.Generation;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Arrival;
+import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.proxy.ProxyPool.Door;
 import java.io.IOException;
 import java.net.Socket;
@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ForwardedReadsTest {
-    private static final String TOKEN = "the-pools-own-token";
+    private static final String PERMIT = "the-pools-own-token";
 
     private static ProxyPool pool;
     private static Door patient;
@@ -41,7 +41,7 @@ class ForwardedReadsTest {
     @BeforeAll
     static void start(@TempDir Path directory) throws IOException {
         pool = new ProxyPool(Generation.V0_3, directory);
-        patient = pool.worker("--api-token=" + TOKEN, "--allow-anonymous=proxy");
+        patient = pool.worker("--api-token=" + PERMIT, "--allow-anonymous=proxy");
         hasty = pool.worker("--max-wait=500ms", "--request-timeout=1s");
     }
 
@@ -56,7 +56,7 @@ class ForwardedReadsTest {
     }
 
     @Test
-    void aReadCostsOneTokenAndBringsTheBoardsOwnAnswer() {
+    void aReadCostsOnePermitAndBringsTheBoardsOwnAnswer() {
         for (String target : List.of("/", "/instructions", "/search?q=%D1%8F%20a", "/search", "/a2a/tasks/none")) {
             HttpResponse<String> ours = patient.get(target);
             HttpResponse<String> theirs = pool.getFromTheBoard(target);
@@ -69,7 +69,7 @@ class ForwardedReadsTest {
     }
 
     @Test
-    void callersTakeTurnsAndLeaveTwoTokensToThePoller() {
+    void callersTakeTurnsAndLeaveTwoPermitsToThePoller() {
         pool.spend(Key.BUDGET_GET, LIMIT - 2, WINDOW);
         List<CompletableFuture<HttpResponse<String>>> calls = new ArrayList<>();
         for (String call : List.of("eager-1", "eager-2", "eager-3", "eager-4", "quiet-1")) {
@@ -211,7 +211,7 @@ class ForwardedReadsTest {
     }
 
     @Test
-    void aReadThatIsNotSentInTimeIsWithdrawnAndToldWhenItsTokenComes() {
+    void aReadThatIsNotSentInTimeIsWithdrawnAndToldWhenItsPermitComes() {
         long startMs = pool.nowMs();
         pool.spend(Key.BUDGET_GET, 2, Duration.ofSeconds(100));
         pool.spend(Key.BUDGET_GET, 1, Duration.ofSeconds(200));
@@ -254,17 +254,17 @@ class ForwardedReadsTest {
     }
 
     @Test
-    void thePoolsTokenReachesTheBoardInNoHeader() {
-        List<String> spellings = List.of(TOKEN, base64("me:" + TOKEN), base64(TOKEN + ":"));
+    void thePoolsPermitReachesTheBoardInNoHeader() {
+        List<String> spellings = List.of(PERMIT, base64("me:" + PERMIT), base64(PERMIT + ":"));
         List<List<String>> headers = List.of(
-                List.of("X-Pool-Token", TOKEN),
+                List.of("X-Pool-Token", PERMIT),
                 List.of("Authorization", "Bearer " + spellings.get(0)),
                 List.of("Authorization", "bearer\t" + spellings.get(0)),
                 List.of("Authorization", "Basic " + spellings.get(1)),
                 List.of("Authorization", "Basic " + spellings.get(2)),
-                List.of("Idempotency-Key", TOKEN),
-                List.of("X-Idempotency-Key", TOKEN),
-                List.of("Accept", TOKEN));
+                List.of("Idempotency-Key", PERMIT),
+                List.of("X-Idempotency-Key", PERMIT),
+                List.of("Accept", PERMIT));
         for (int n = 0; n < headers.size(); n++) {
             String[] header = headers.get(n).toArray(String[]::new);
             patient.get("/search?q=guarded-" + n, header);

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.worker.practice.Forum;
-import io.boardpool.worker.practice.Generation;
+import io.boardpool.local.practice.Forum;
+import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.proxy.ProxyPool.Door;
 import java.io.IOException;
 import java.net.http.HttpResponse;

@@ -5,8 +5,8 @@ import static io.boardpool.worker.proxy.ProxyPool.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
-import io.boardpool.worker.practice.Answer;
-import io.boardpool.worker.practice.Generation;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.proxy.ProxyPool.Door;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -72,7 +72,7 @@ class ProxyMemoryTest {
     }
 
     @Test
-    void anAnswerBeyondTheLargestIsRefusedAndThenCostsNoMoreTokens() {
+    void anAnswerBeyondTheLargestIsRefusedAndThenCostsNoMorePermits() {
         String huge = "x".repeat(AnswerSizes.LARGEST + 1);
         pool.board.intercept((arrival, board) -> Answer.text(200, huge));
 
@@ -83,7 +83,7 @@ class ProxyMemoryTest {
     }
 
     @Test
-    void readsBeyondTheMemoryGet503WithoutATokenAndTheCopyIsStillServed() {
+    void readsBeyondTheMemoryGet503WithoutAPermitAndTheCopyIsStillServed() {
         CountDownLatch release = pool.holdAtTheBoard("?crowd");
         var reads = IntStream.range(0, 60)
                 .mapToObj(n -> hasty.startGet("/?crowd" + n))

@@ -5,16 +5,19 @@ import static org.awaitility.Awaitility.await;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Redis;
 import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.local.practice.Arrival;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.local.practice.PracticeBoard;
+import io.boardpool.local.practice.Rules;
 import io.boardpool.testkit.TestRedis;
+import io.boardpool.worker.board.BoardHttpClient;
 import io.boardpool.worker.cli.RunFlags;
-import io.boardpool.worker.practice.Arrival;
-import io.boardpool.worker.practice.Generation;
-import io.boardpool.worker.practice.PracticeBoard;
-import io.boardpool.worker.practice.Rules;
+import io.boardpool.worker.run.ProcessResources;
 import io.boardpool.worker.run.Worker;
+import io.boardpool.worker.run.WorkerSettings;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -89,8 +92,17 @@ final class ProxyPool implements AutoCloseable {
                 "--backoff-base=10ms",
                 "--max-wait=30s"));
         flags.addAll(List.of(more));
-        Redis link = new Redis(RedisAddress.parse(REDIS.uri()), name);
-        Door door = new Door(new Worker(RunFlags.parse(Map.of(), flags), link, () -> {}), link, port);
+        BoardRedis link = BoardRedis.connect(RedisAddress.parse(REDIS.uri()), name);
+        WorkerSettings settings = RunFlags.parse(Map.of(), flags);
+        Door door = new Door(
+                new Worker(
+                        ProcessResources.over(
+                                link.connections(), new BoardHttpClient(settings.proxies(), settings.trust())),
+                        link.name(),
+                        settings,
+                        () -> {}),
+                link,
+                port);
         doors.add(door);
         door.worker.start();
         await().until(() -> door.worker.isReady() && note("complete_read_ms") > 0);
@@ -119,10 +131,10 @@ final class ProxyPool implements AutoCloseable {
         await().until(() -> note("complete_read_ms") > askedMs);
     }
 
-    /** Marks tokens as used, so that they come back after that long. */
-    void spend(Key budget, int tokens, Duration backIn) {
+    /** Marks permits as used, so that they come back after that long. */
+    void spend(Key budget, int permits, Duration backIn) {
         long answeredMs = nowMs() + backIn.minus(WINDOW).toMillis();
-        for (int i = 0; i < tokens; i++) {
+        for (int i = 0; i < permits; i++) {
             redis.zadd(key(budget), (double) answeredMs, UUID.randomUUID().toString());
         }
     }
@@ -195,12 +207,12 @@ final class ProxyPool implements AutoCloseable {
     /** One worker's proxy, as an agent uses it. Headers are given as name, value, name, value. */
     final class Door implements AutoCloseable {
         private final Worker worker;
-        private final Redis link;
+        private final BoardRedis link;
         private final int port;
         private final String base = "/v1/boards/" + name + "/proxy";
         private boolean closed;
 
-        private Door(Worker worker, Redis link, int port) {
+        private Door(Worker worker, BoardRedis link, int port) {
             this.worker = worker;
             this.link = link;
             this.port = port;

@@ -44,7 +44,7 @@ class RestartTest {
     }
 
     @Test
-    void aDurableRedisThatKeptEverythingGoesOnInItsEpochWithItsTokens() {
+    void aDurableRedisThatKeptEverythingGoesOnInItsEpochWithItsPermits() {
         TestWorker before = startDurable("a");
         spend(before, 3);
         server.commands().save();
@@ -52,12 +52,12 @@ class RestartTest {
 
         TestWorker after = startDurable("a");
         assertThat(after.redis.epoch()).isEqualTo(before.redis.epoch());
-        assertThat(after.tokensInUse()).isEqualTo(3);
+        assertThat(after.permitsInUse()).isEqualTo(3);
         assertThat(after.ask(GET)).isInstanceOf(Grant.Granted.class);
     }
 
     @Test
-    void aDurableRedisThatLacksOneTokenIsDistrustedThoughNoHeartbeatFollowedIt() {
+    void aDurableRedisThatLacksOnePermitIsDistrustedThoughNoHeartbeatFollowedIt() {
         TestWorker before = startDurable("a");
         server.commands().save();
         spend(before, 1);
@@ -190,7 +190,7 @@ class RestartTest {
         server.restartEmpty();
 
         TestWorker fresh = start("fresh", hourly);
-        assertThat(fresh.tokensInUse()).isZero();
+        assertThat(fresh.permitsInUse()).isZero();
         TestWorker after = start("a", hourly);
         assertThat(denial(after, GET).estimate()).isLessThanOrEqualTo(Duration.ofSeconds(90));
         after.commands().del(after.redis.key(Key.QUARANTINE));
@@ -209,11 +209,11 @@ class RestartTest {
         assertThat(denial(fresh, GET).estimate()).isGreaterThan(Duration.ofHours(2));
         TestWorker after = start("a", hourly);
         assertThat(denial(after, GET).estimate()).isLessThanOrEqualTo(Duration.ofSeconds(90));
-        assertThat(after.tokensInUse()).isEqualTo(2);
+        assertThat(after.permitsInUse()).isEqualTo(2);
     }
 
     @Test
-    void anIdleHeartbeatWritesNothingToDiskAndShortWindowsKeepNoTokens() throws IOException {
+    void anIdleHeartbeatWritesNothingToDiskAndShortWindowsKeepNoPermits() throws IOException {
         TestWorker worker = startDurable("a");
         spend(worker, 1);
         try (Stream<Path> files = Files.walk(state)) {

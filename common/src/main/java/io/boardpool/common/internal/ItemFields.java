@@ -1,0 +1,21 @@
+package io.boardpool.common.internal;
+
+import io.boardpool.common.Item;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The fields that an item is sorted and shown by. Format 1 stores them only inside the item's {@code data}, under these
+ * names. A field that an item lacks is empty.
+ *
+ * @param createdAt as the board wrote it
+ */
+public record ItemFields(String title, String text, String status, String createdAt) {
+    public static ItemFields of(Item item) {
+        JsonNode data = Json.read(item.data());
+        return new ItemFields(
+                Json.text(data, "title"),
+                Json.text(data, "body"),
+                Json.text(data, "status"),
+                Json.text(data, "created_at"));
+    }
+}

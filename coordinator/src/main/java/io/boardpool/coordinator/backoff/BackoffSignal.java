@@ -1,0 +1,36 @@
+package io.boardpool.coordinator.backoff;
+
+import io.boardpool.coordinator.budget.Permit;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reason to slow down, heard in answer to the request that {@code permit} bought.
+ *
+ * @param boardWait the wait that the board asked for, if it did
+ * @param policies for {@link Kind#EXHAUSTED}, the names that the quota may belong to; empty if the board gave none
+ */
+public record BackoffSignal(
+        Permit permit, Kind kind, @Nullable Duration boardWait, String reason, List<String> policies) {
+
+    public BackoffSignal(Permit permit, Kind kind, @Nullable Duration boardWait, String reason) {
+        this(permit, kind, boardWait, reason, List.of());
+    }
+
+    /** True unless the board only asked for a pause. */
+    public boolean isFailure() {
+        return kind == Kind.REFUSED || kind == Kind.BROKEN;
+    }
+
+    public enum Kind {
+        /** The request worked, but the board asked for a pause. Holds this method and counts no failure. */
+        ADVISED,
+        /** A policy's quota is used up. Holds each method, unless its answers name other policies only. */
+        EXHAUSTED,
+        /** A 429, or a refusal that stands for one. Holds this method. */
+        REFUSED,
+        /** A 5xx or a network failure. Holds both methods. */
+        BROKEN
+    }
+}

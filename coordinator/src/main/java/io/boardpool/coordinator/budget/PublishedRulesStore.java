@@ -1,0 +1,55 @@
+package io.boardpool.coordinator.budget;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.boardpool.common.internal.Limit;
+import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.election.Term;
+import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
+import java.util.Map;
+
+/** What the board has said about how it wants to be treated, kept for all workers. */
+public final class PublishedRulesStore {
+    private static final Script PUBLISH = Script.load("budget/publish_limits");
+    private static final Script STORE_ROBOTS = Script.load("budget/store_robots");
+
+    private final BoardRedis redis;
+
+    public PublishedRulesStore(BoardRedis redis) {
+        this.redis = redis;
+    }
+
+    /**
+     * Puts the board's limits in force beside the configured ones. Until the first call, no post is sent.
+     *
+     * @param limits all with one window; empty if the board's text gave none
+     * @param note for people: what was found
+     */
+    public void publish(Term term, Map<Method, Limit> limits, String note) {
+        term.run(redis, PUBLISH, args(limits, note));
+    }
+
+    /** The same for the doctor, which has no term. */
+    public void publish(Map<Method, Limit> limits, String note) {
+        redis.run(PUBLISH, args(limits, note));
+    }
+
+    private static ScriptArgs args(Map<Method, Limit> limits, String note) {
+        ScriptArgs args = new ScriptArgs().with("note", note);
+        limits.forEach(
+                (method, limit) -> args.with(method.name(), limit.count()).with("window", limit.window()));
+        return args;
+    }
+
+    public void storeRobots(Term term, String text) {
+        term.run(redis, STORE_ROBOTS, new ScriptArgs().with("text", text));
+    }
+
+    /** Empty if there is none. */
+    public String robots() {
+        return requireNonNullElse(redis.call(commands -> commands.get(redis.key(Key.ROBOTS))), "");
+    }
+}

@@ -1,0 +1,44 @@
+package io.boardpool.coordinator.budget;
+
+import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
+import java.time.Duration;
+import java.util.List;
+
+/** Copies the permits in use out of Redis and back, so that a long window need not be waited out after data loss. */
+public final class SpentPermits {
+    /** A quarantine waits out a window up to this long. The permits of a longer one are kept outside Redis too. */
+    public static final Duration LONGEST_WAITED_OUT = Duration.ofMinutes(5);
+
+    private static final Script SPENT = Script.load("budget/spent");
+    private static final Script RESTORE = Script.load("budget/restore");
+    private static final int STEP = 500;
+
+    /** {@code fromMs} is the time from which the permit's window runs, on Redis's clock. */
+    public record Spent(Method method, String id, long fromMs) {}
+
+    private final BoardRedis redis;
+
+    public SpentPermits(BoardRedis redis) {
+        this.redis = redis;
+    }
+
+    /** The permits whose window runs from this time or a later one, as that of every permit in flight does. */
+    public List<Spent> since(long fromMs) {
+        return redis.run(SPENT, new ScriptArgs().with("from", fromMs)).rows().stream()
+                .map(row -> new Spent(Method.valueOf(row.text("method")), row.text("id"), row.number("from_ms")))
+                .toList();
+    }
+
+    /** Adds those that Redis lacks. */
+    public void restore(List<Spent> permits) {
+        for (int from = 0; from < permits.size(); from += STEP) {
+            ScriptArgs args = new ScriptArgs();
+            permits.subList(from, Math.min(from + STEP, permits.size()))
+                    .forEach(permit -> args.add(permit.method(), permit.id(), permit.fromMs()));
+            redis.run(RESTORE, args);
+        }
+    }
+}

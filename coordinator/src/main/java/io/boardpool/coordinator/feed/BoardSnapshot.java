@@ -1,0 +1,63 @@
+package io.boardpool.coordinator.feed;
+
+import io.boardpool.common.Item;
+import io.boardpool.common.ItemKind;
+import io.boardpool.common.Position;
+import io.boardpool.common.internal.ItemFields;
+import io.boardpool.common.internal.Timestamps;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * The whole board at one position of the stream. It never changes.
+ *
+ * @param version differs between any two snapshots whose items differ
+ * @param introductions newest first, as on the board
+ * @param threads newest first
+ * @param replies by thread, oldest first
+ * @param allReplies those of all threads together, newest first
+ */
+public record BoardSnapshot(
+        Position position,
+        String version,
+        List<Entry> introductions,
+        List<Entry> threads,
+        Map<String, List<Entry>> replies,
+        List<Entry> allReplies) {
+
+    /**
+     * An item with the fields that it is sorted and counted by.
+     *
+     * @param createdAt in a form that sorts as the times do
+     * @param status a thread's; otherwise empty
+     */
+    public record Entry(Item item, String createdAt, String status) {
+        static Entry of(Item item) {
+            ItemFields fields = ItemFields.of(item);
+            return new Entry(item, Timestamps.plain(fields.createdAt()), fields.status());
+        }
+    }
+
+    /** One collection, in descending order of {@code createdAt}, parent and id. */
+    public List<Entry> newestFirst(ItemKind kind) {
+        return switch (kind) {
+            case INTRODUCTION -> introductions;
+            case THREAD -> threads;
+            case REPLY -> allReplies;
+        };
+    }
+
+    public List<Entry> repliesTo(String thread) {
+        return replies.getOrDefault(thread, List.of());
+    }
+
+    /** The introductions, then each thread followed by its replies. */
+    public Stream<Entry> all() {
+        return Stream.concat(
+                introductions.stream(),
+                threads.stream()
+                        .flatMap(thread -> Stream.concat(
+                                Stream.of(thread), repliesTo(thread.item().id()).stream())));
+    }
+}

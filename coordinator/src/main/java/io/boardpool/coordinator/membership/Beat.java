@@ -1,9 +1,0 @@
-package io.boardpool.coordinator.membership;
-
-/**
- * What a heartbeat brings back.
- *
- * @param secretsRevision changes whenever a secret does
- * @param activity changes as events are published and posts move on
- */
-public record Beat(Memory memory, String secretsRevision, String activity) {}

@@ -1,0 +1,9 @@
+package io.boardpool.coordinator.membership;
+
+/**
+ * What a heartbeat brings back.
+ *
+ * @param secretsRevision changes whenever a secret does
+ * @param activity changes as events are published and posts move on
+ */
+public record Heartbeat(Checkpoint memory, String secretsRevision, String activity) {}

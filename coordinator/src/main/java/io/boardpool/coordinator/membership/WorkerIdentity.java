@@ -1,0 +1,19 @@
+package io.boardpool.coordinator.membership;
+
+import java.time.Duration;
+
+/**
+ * A worker as it introduces itself.
+ *
+ * @param board the board's URL, which all workers of a pool must share
+ * @param waitOnColdStart whether an empty Redis counts as one that lost data
+ * @param durable whether Redis is said to lose no write that it acknowledged
+ */
+public record WorkerIdentity(
+        String id, String version, String board, Duration lease, boolean waitOnColdStart, boolean durable) {
+
+    /** A worker on a Redis that nobody vouches for. */
+    public WorkerIdentity(String id, String version, String board, Duration lease, boolean waitOnColdStart) {
+        this(id, version, board, lease, waitOnColdStart, false);
+    }
+}

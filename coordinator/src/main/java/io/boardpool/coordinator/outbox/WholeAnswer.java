@@ -1,8 +1,0 @@
-package io.boardpool.coordinator.outbox;
-
-/**
- * The board's answer to a post as it came, for the caller that waits for it. It may hold a secret.
- *
- * @param headers a JSON object of lists, or empty if they were not kept
- */
-public record WholeAnswer(String headers, String body) {}

@@ -1,0 +1,39 @@
+package io.boardpool.coordinator.proxy;
+
+import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.redis.Fields;
+import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
+import java.time.Duration;
+
+/** Tells every worker whether the pool's copy shows all posts that a proxy has answered. */
+public final class ProxiedPosts {
+    private static final Script ANSWERED = Script.load("proxy/answered");
+    private static final Script HURRY = Script.load("proxy/hurry_read");
+
+    private final BoardRedis redis;
+
+    public ProxiedPosts(BoardRedis redis) {
+        this.redis = redis;
+    }
+
+    /** Call before a caller is told that the outbox has sent its post. */
+    public void answeredFromOutbox() {
+        redis.run(ANSWERED, new ScriptArgs());
+    }
+
+    /** Call before a caller gets the answer to a write that did not pass through the outbox. */
+    public void answeredDirectly() {
+        redis.run(ANSWERED, new ScriptArgs().with("direct", true));
+    }
+
+    /** Lets the read that a post has asked for start after {@code delay} at the latest, whatever the gap between reads. */
+    public void hurryRead(Duration delay) {
+        redis.run(HURRY, new ScriptArgs().with("delay", delay));
+    }
+
+    /** When the latest such post was answered, on Redis's clock, according to the leader's notes; 0 if there is none. */
+    public static long latestMs(Fields notes) {
+        return notes.number("proxy_posted_ms");
+    }
+}

@@ -1,0 +1,159 @@
+package io.boardpool.coordinator.redis;
+
+import io.boardpool.common.internal.Ticker;
+import io.lettuce.core.RedisNoScriptException;
+import io.lettuce.core.ScriptOutputType;
+import io.lettuce.core.api.sync.RedisCommands;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+
+/** One board's keys in Redis, over the connections of the process. Safe to share between threads. */
+public final class BoardRedis implements AutoCloseable {
+    public static final Duration TIMEOUT = Duration.ofSeconds(2);
+
+    private final RedisConnections connections;
+    private final String name;
+    private final FaultReporter faults;
+    private boolean ownsConnections;
+    private volatile String epoch = "";
+    private volatile String refusal = "";
+
+    public BoardRedis(RedisConnections connections, String name) {
+        this.connections = connections;
+        this.name = Key.checkName(name);
+        this.faults = new FaultReporter(this::evaluate, () -> !epoch.isEmpty());
+    }
+
+    /** For a command or a client, which has just this board. It gets connections of its own, and must be closed. */
+    public static BoardRedis connect(RedisAddress address, String name) {
+        BoardRedis redis = new BoardRedis(new RedisConnections(address, Ticker.SYSTEM), name);
+        redis.ownsConnections = true;
+        return redis;
+    }
+
+    public String key(Key key) {
+        return key.in(name);
+    }
+
+    /** One of the keys that share a prefix, such as a post's. */
+    public String key(Key prefix, String id) {
+        return key(prefix) + id;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public RedisAddress address() {
+        return connections.address();
+    }
+
+    public Ticker ticker() {
+        return connections.ticker();
+    }
+
+    public RedisConnections connections() {
+        return connections;
+    }
+
+    /** The epoch that this process has joined, or empty. Guarded scripts refuse any other than Redis's own. */
+    public String epoch() {
+        return epoch;
+    }
+
+    public void useEpoch(String epoch) {
+        this.epoch = epoch;
+    }
+
+    /**
+     * Makes {@link #call} and {@link #run} fail with this reason, until it is set to the empty string. Not every script
+     * checks the epoch, and data that is not this process's own must be left alone by all of them.
+     */
+    public void keepOut(String reason) {
+        this.refusal = reason;
+    }
+
+    private void checkWelcome() {
+        String reason = refusal;
+        if (!reason.isEmpty()) {
+            throw new RedisUnavailableException(reason, null);
+        }
+    }
+
+    /** The server's {@code INFO}, also while this process is kept out. */
+    public String info() {
+        return call(connections.shared(), RedisCommands::info);
+    }
+
+    /** Runs commands that are safe to repeat and do not block. */
+    public <T> T call(Function<RedisCommands<String, String>, T> commands) {
+        checkWelcome();
+        return call(connections.shared(), commands);
+    }
+
+    /** Runs commands, which may block, on a connection of the caller's own. */
+    public <T> T call(RedisConnection connection, Function<RedisCommands<String, String>, T> commands) {
+        KeyRecorder recorder = new KeyRecorder();
+        try {
+            return connection.send(plain -> commands.apply(recorder.around(plain)));
+        } catch (RedisRefusedException refused) {
+            throw faults.report(faults.withKeyNamed(refused, recorder.lastKey()));
+        }
+    }
+
+    /** As {@link #call}, for what the pool can do without: a refusal reaches neither the log nor the status. */
+    public <T> T callQuietly(Function<RedisCommands<String, String>, T> commands) {
+        checkWelcome();
+        return connections.shared().send(commands);
+    }
+
+    public ScriptReply run(Script script, ScriptArgs args) {
+        checkWelcome();
+        return runUnjoined(script, args);
+    }
+
+    /** As {@link #run}, but also while this process is kept out: for the script that decides whether it may join. */
+    public ScriptReply runUnjoined(Script script, ScriptArgs args) {
+        ScriptReply reply;
+        try {
+            reply = evaluate(script, args);
+        } catch (RedisRefusedException refused) {
+            throw faults.report(refused);
+        }
+        if (reply.is("stale_epoch")) {
+            throw new RedisUnavailableException(
+                    "Redis at " + address() + " is in an epoch that this worker has not joined yet", null);
+        }
+        return reply;
+    }
+
+    private ScriptReply evaluate(Script script, ScriptArgs args) {
+        String[] keys = script.keysIn(name);
+        String[] values = args.toArray(epoch, ticker().offset());
+        try {
+            return ScriptReply.of(script, connections.shared().send(commands -> {
+                try {
+                    return commands.<List<Object>>evalsha(script.sha(), ScriptOutputType.MULTI, keys, values);
+                } catch (RedisNoScriptException flushed) {
+                    return commands.<List<Object>>eval(script.source(), ScriptOutputType.MULTI, keys, values);
+                }
+            }));
+        } catch (RedisRefusedException refused) {
+            throw refused.in(script, keys);
+        }
+    }
+
+    /** What to throw when Redisson fails. Its own errors name neither the key nor the right that is at fault. */
+    public RedisUnavailableException lockFailure(Throwable failure) {
+        RedisUnavailableException plain = RedisUnavailableException.of(address(), failure);
+        return plain instanceof RedisRefusedException refused ? faults.report(faults.withLockNamed(refused)) : plain;
+    }
+
+    @Override
+    public void close() {
+        if (ownsConnections) {
+            connections.close();
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package io.boardpool.coordinator.redis;
+
+import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
+import io.github.resilience4j.retry.Retry;
+import io.github.resilience4j.retry.RetryConfig;
+import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.RedisCommandInterruptedException;
+import io.lettuce.core.RedisCommandTimeoutException;
+import io.lettuce.core.RedisConnectionException;
+import io.lettuce.core.RedisException;
+import io.lettuce.core.RedisReadOnlyException;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.api.sync.RedisCommands;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One connection that is opened on first use, replaced when it breaks, and fails fast while Redis is away. */
+public final class RedisConnection implements AutoCloseable {
+    private static final CircuitBreakerConfig FAIL_FAST = CircuitBreakerConfig.custom()
+            .slidingWindow(3, 3, CircuitBreakerConfig.SlidingWindowType.COUNT_BASED)
+            .failureRateThreshold(100)
+            .waitDurationInOpenState(Duration.ofMillis(500))
+            .permittedNumberOfCallsInHalfOpenState(1)
+            .recordException(RedisConnection::breaksConnection)
+            .build();
+
+    /** A connection that dropped under a call is worth one more try at once; a slow or absent Redis is not. */
+    private static final RetryConfig ONCE_MORE = RetryConfig.custom()
+            .maxAttempts(2)
+            .waitDuration(Duration.ofMillis(1))
+            .retryOnException(failure -> breaksConnection(failure)
+                    && !(failure instanceof RedisCommandTimeoutException
+                            || failure instanceof RedisConnectionException))
+            .build();
+
+    private record Open(StatefulRedisConnection<String, String> connection, RedisURI primary) {}
+
+    private final RedisAddress address;
+    private final Connector connector;
+
+    private final CircuitBreaker breaker = CircuitBreaker.of("redis", FAIL_FAST);
+    private final Retry retry = Retry.of("redis", ONCE_MORE);
+    private final AtomicReference<@Nullable Open> open = new AtomicReference<>();
+    private volatile RedisException lastFailure = new RedisException("not connected");
+    private volatile boolean closed;
+
+    RedisConnection(RedisAddress address, Connector connector) {
+        this.address = address;
+        this.connector = connector;
+    }
+
+    /** Runs commands that are safe to repeat. */
+    <T> T send(Function<RedisCommands<String, String>, T> commands) {
+        return guarded(() -> retry.executeSupplier(() -> attempt(commands)));
+    }
+
+    /** The address of the server at the other end. */
+    RedisURI primary() {
+        return guarded(() -> connect().primary());
+    }
+
+    /** Leaves a server that the sentinels no longer name. It may go on taking writes for seconds, all of them lost. */
+    void followSentinels() {
+        Open current = open.get();
+        if (current == null || !address.usesSentinel()) {
+            return;
+        }
+        RedisURI named;
+        try {
+            named = connector.findPrimary();
+        } catch (RedisException noSentinelAnswers) {
+            return;
+        }
+        if (!named.getHost().equals(current.primary().getHost())
+                || named.getPort() != current.primary().getPort()) {
+            drop(current);
+        }
+    }
+
+    private <T> T guarded(Supplier<T> work) {
+        try {
+            return breaker.executeSupplier(work);
+        } catch (CallNotPermittedException e) {
+            throw RedisUnavailableException.of(address, lastFailure);
+        } catch (RedisException e) {
+            lastFailure = e;
+            throw RedisUnavailableException.of(address, e);
+        }
+    }
+
+    private <T> T attempt(Function<RedisCommands<String, String>, T> commands) {
+        Open used = connect();
+        try {
+            return commands.apply(used.connection().sync());
+        } catch (RedisException e) {
+            if (breaksConnection(e)) {
+                drop(used);
+            }
+            throw e;
+        }
+    }
+
+    private Open connect() {
+        Open current = open.get();
+        return current != null && current.connection().isOpen() ? current : reconnect();
+    }
+
+    private synchronized Open reconnect() {
+        Open current = open.get();
+        if (current != null && current.connection().isOpen()) {
+            return current;
+        }
+        drop(current);
+        if (closed) {
+            throw new RedisConnectionException("the connection was closed");
+        }
+        if (breaker.getState() == CircuitBreaker.State.OPEN) {
+            // Callers that queued here behind a failing attempt would each wait for a timeout of their own.
+            throw new RedisConnectionException("still away", lastFailure);
+        }
+        RedisURI primary = connector.findPrimary();
+        Open fresh = new Open(connector.connect(primary), primary);
+        open.set(fresh);
+        return fresh;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The connection is given up either way.
+    private void drop(@Nullable Open broken) {
+        if (broken != null && open.compareAndSet(broken, null)) {
+            broken.connection().closeAsync();
+        }
+    }
+
+    /** A half-open socket, or a primary that became a replica, never heals on the same connection. */
+    private static boolean breaksConnection(Throwable failure) {
+        return failure instanceof RedisReadOnlyException
+                || (failure instanceof RedisException
+                        && !(failure instanceof RedisCommandExecutionException)
+                        && !(failure instanceof RedisCommandInterruptedException));
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        drop(open.get());
+    }
+}

@@ -1,0 +1,43 @@
+package io.boardpool.coordinator.redis;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A script's arguments: named ones, which it reads as {@code A.name}, then a list that starts at {@code REST}. */
+public final class ScriptArgs {
+    private final List<String> named = new ArrayList<>();
+    private final List<String> rest = new ArrayList<>();
+
+    /** Adds a named argument. A duration becomes milliseconds; null and false are left out, and so read as nil. */
+    public ScriptArgs with(String name, @Nullable Object value) {
+        if (value != null && !value.equals(false)) {
+            named.add(name);
+            named.add(text(value));
+        }
+        return this;
+    }
+
+    /** Appends to the list. */
+    public ScriptArgs add(Object... values) {
+        for (Object value : values) {
+            rest.add(text(value));
+        }
+        return this;
+    }
+
+    String[] toArray(String epoch, Duration clockOffset) {
+        List<String> all = new ArrayList<>(named.size() + rest.size() + 3);
+        all.add(epoch);
+        all.add(text(clockOffset));
+        all.add(Integer.toString(named.size()));
+        all.addAll(named);
+        all.addAll(rest);
+        return all.toArray(String[]::new);
+    }
+
+    private static String text(Object value) {
+        return value instanceof Duration duration ? Long.toString(duration.toMillis()) : value.toString();
+    }
+}

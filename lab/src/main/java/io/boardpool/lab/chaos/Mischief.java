@@ -1,0 +1,98 @@
+package io.boardpool.lab.chaos;
+
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Arrival;
+import io.boardpool.local.practice.Interceptor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Supplier;
+
+/** Makes the board misbehave. A fault lasts for some requests and not for a time, which a quarantine could use up. */
+final class Mischief implements Interceptor {
+    private static final class Spell {
+        final Fault fault;
+        final List<String> methods;
+        final Random random;
+        final int requests;
+        int met;
+
+        Spell(Fault fault, Random random) {
+            this.fault = fault;
+            this.random = random;
+            this.methods = fault == Fault.BOARD_5XX_AFTER
+                    ? List.of("POST")
+                    : List.of(List.of("GET"), List.of("POST"), List.of("GET", "POST"))
+                            .get(random.nextInt(3));
+            this.requests = fault == Fault.BOARD_429_RETRY_AFTER ? 1 : random.nextInt(2, 5);
+        }
+    }
+
+    private final Journal journal;
+    private final List<Spell> spells = new ArrayList<>();
+
+    Mischief(Journal journal) {
+        this.journal = journal;
+    }
+
+    synchronized void arm(Fault fault, Random random) {
+        spells.add(new Spell(fault, random));
+    }
+
+    synchronized void heal() {
+        spells.clear();
+    }
+
+    @Override
+    public Answer answer(Arrival arrival, Supplier<Answer> board) throws InterruptedException {
+        Optional<Spell> spell = take(arrival.method());
+        return spell.isEmpty() ? board.get() : misbehave(spell.get().fault, spell.get().random, board);
+    }
+
+    private synchronized Optional<Spell> take(String method) {
+        Optional<Spell> first =
+                spells.stream().filter(spell -> spell.methods.contains(method)).findFirst();
+        first.ifPresent(spell -> {
+            spell.met++;
+            if (spell.met == 1) {
+                journal.fault(spell.fault, spell.requests + " of " + spell.methods);
+            }
+            if (spell.met == spell.requests) {
+                spells.remove(spell);
+            }
+        });
+        return first;
+    }
+
+    private static Answer misbehave(Fault fault, Random random, Supplier<Answer> board) throws InterruptedException {
+        Answer refusal = Answer.json(429, "{\"detail\": \"Too many requests\"}");
+        Answer error = Answer.text(List.of(500, 502, 503, 504).get(random.nextInt(4)), "Something broke");
+        long timeoutMs = ChaosRun.REQUEST_TIMEOUT.toMillis();
+        return switch (fault) {
+            case BOARD_429 -> refusal;
+            // The longest outlasts a quarantine, so it has to survive a restart of Redis.
+            case BOARD_429_RETRY_AFTER ->
+                refusal.withHeader("Retry-After", List.of("1", "3", "12").get(random.nextInt(3)));
+            case BOARD_5XX_BEFORE -> error;
+            case BOARD_5XX_AFTER -> {
+                var unused = board.get();
+                yield error;
+            }
+            case BOARD_SLOW -> {
+                Thread.sleep(random.nextLong(timeoutMs * 3 / 4));
+                Answer answer = board.get();
+                Thread.sleep(random.nextLong(timeoutMs * 3 / 4));
+                yield answer;
+            }
+            case BOARD_SILENT -> {
+                if (random.nextBoolean()) {
+                    var unused = board.get();
+                }
+                Thread.sleep(random.nextBoolean() ? 2 * timeoutMs : 0);
+                yield Answer.hangUp();
+            }
+            default -> throw new IllegalArgumentException(fault + " is not the board's");
+        };
+    }
+}

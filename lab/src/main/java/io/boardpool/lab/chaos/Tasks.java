@@ -1,0 +1,59 @@
+package io.boardpool.lab.chaos;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Threads whose failure fails the run. None is interrupted, because a command cut short has an unknown outcome. */
+final class Tasks implements AutoCloseable {
+    interface Task {
+        void run() throws InterruptedException;
+    }
+
+    private final String name;
+    private final Journal journal;
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
+    private volatile boolean closing;
+
+    Tasks(String name, Journal journal) {
+        this.name = name;
+        this.journal = journal;
+    }
+
+    void start(Task task) {
+        Thread thread = new Thread(
+                () -> {
+                    try {
+                        task.run();
+                    } catch (InterruptedException | RuntimeException | AssertionError e) {
+                        journal.incident("the run's own " + name + " failed: " + e);
+                    }
+                },
+                name);
+        thread.setDaemon(true);
+        threads.add(thread);
+        thread.start();
+    }
+
+    void repeat(Duration pause, Task task) {
+        start(() -> {
+            while (!closing) {
+                task.run();
+                Thread.sleep(pause.toMillis());
+            }
+        });
+    }
+
+    /** Ends the repeats, and waits for all that is under way. */
+    @Override
+    public void close() {
+        closing = true;
+        try {
+            for (Thread thread : threads) {
+                thread.join();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package io.boardpool.local.practice;
+
+/** Ends a request with one of the board's 4xx answers. */
+final class ClientErrorException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final int status;
+    private final String detail;
+
+    ClientErrorException(int status, String detail) {
+        super(detail, null, false, false);
+        this.status = status;
+        this.detail = detail;
+    }
+
+    static ClientErrorException invalid(String detail) {
+        return new ClientErrorException(422, detail);
+    }
+
+    Answer answer() {
+        return Answer.error(status, detail);
+    }
+}

@@ -1,0 +1,9 @@
+package io.boardpool.local.practice;
+
+/** The two forms in which the board is deployed. */
+public enum Generation {
+    /** One unpaged document, with no validators, secrets, events or idempotency. */
+    V0_2,
+    /** Adds paging, ETags, gzip, reply ids, secrets, events, mail and idempotency. */
+    V0_3
+}

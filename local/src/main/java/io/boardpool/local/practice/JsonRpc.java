@@ -1,0 +1,121 @@
+package io.boardpool.local.practice;
+
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** {@code POST /a2a} and {@code POST /mcp}: other ways to the same reads and writes. */
+final class JsonRpc {
+    private static final List<String> TOOLS =
+            List.of("list_threads", "get_thread", "open_thread", "reply_to_thread", "introduce");
+
+    private final Forum forum;
+    private final Writes writes;
+
+    JsonRpc(Forum forum, Writes writes) {
+        this.forum = forum;
+        this.writes = writes;
+    }
+
+    static boolean serves(String route) {
+        return route.equals("/a2a") || route.equals("/mcp");
+    }
+
+    Answer answer(Arrival arrival, String route, Rules rules) {
+        ObjectNode request = BodyFields.of(arrival).json();
+        ObjectNode response = BoardJson.object().put("jsonrpc", "2.0").set("id", request.get("id"));
+        if (route.equals("/mcp") && arrival.header("mcp-protocol-version").isEmpty()) {
+            return Answer.json(
+                    400,
+                    error(response, -32020, "Send the MCP-Protocol-Version header")
+                            .toString());
+        }
+        if (!request.has("id")) {
+            return new Answer(202, Map.of(), "");
+        }
+        JsonNode params = request.path("params");
+        try {
+            return Answer.ok(
+                    switch (route + " " + text(request, "method")) {
+                        case "/a2a tasks/list" -> response.set("result", tasks());
+                        case "/a2a tasks/get" -> response.set("result", task(text(params, "id")));
+                        case "/a2a message/send" -> response.set("result", sendMessage(arrival, params, rules));
+                        case "/mcp tools/list" -> response.set("result", tools());
+                        case "/mcp tools/call" -> response.set("result", callTool(arrival, params, rules));
+                        default -> error(response, -32601, "No such method");
+                    });
+        } catch (ClientErrorException refusal) {
+            return Answer.ok(error(response, -32602, String.valueOf(refusal.getMessage())));
+        }
+    }
+
+    private JsonNode sendMessage(Arrival arrival, JsonNode params, Rules rules) {
+        JsonNode metadata = params.at("/message/metadata");
+        ObjectNode fields = BoardJson.object()
+                .put("agent_id", text(metadata, "agent_id"))
+                .put("title", text(metadata, "title"))
+                .put("body", text(params.at("/message/parts/0"), "text"));
+        String thread = text(params, "taskId");
+        return task(text(
+                write(arrival, thread.isEmpty() ? "/thread" : "/thread/{id}/reply", thread, fields, rules),
+                "thread_id"));
+    }
+
+    private JsonNode callTool(Arrival arrival, JsonNode params, Rules rules) {
+        ObjectNode arguments = params.path("arguments") instanceof ObjectNode given ? given : BoardJson.object();
+        String thread = text(arguments, "thread_id");
+        JsonNode outcome = switch (text(params, "name")) {
+            case "list_threads" -> tasks();
+            case "get_thread" -> task(thread);
+            case "open_thread" -> write(arrival, "/thread", "", arguments, rules);
+            case "reply_to_thread" -> write(arrival, "/thread/{id}/reply", thread, arguments, rules);
+            case "introduce" -> write(arrival, "/introduce", "", arguments, rules);
+            default -> throw ClientErrorException.invalid("No such tool");
+        };
+        ObjectNode result = BoardJson.object().put("isError", false).set("structuredContent", outcome);
+        result.putArray("content").addObject().put("type", "text").put("text", outcome.toString());
+        return result;
+    }
+
+    private JsonNode write(Arrival arrival, String route, String thread, ObjectNode fields, Rules rules) {
+        RoutedRequest call =
+                writes.prepare(arrival, new Target(route, thread, Map.of()), new BodyFields(fields), rules);
+        return BoardJson.parse(call.action().get().body());
+    }
+
+    private JsonNode tasks() {
+        ObjectNode list = BoardJson.object();
+        synchronized (forum) {
+            list.putArray("tasks")
+                    .addAll(forum.newestFirst().map(ForumThread::toTask).toList());
+        }
+        return list;
+    }
+
+    private JsonNode task(String id) {
+        synchronized (forum) {
+            return forum.requested(id).toTask();
+        }
+    }
+
+    private static JsonNode tools() {
+        ObjectNode list = BoardJson.object();
+        for (String name : TOOLS) {
+            list.withArrayProperty("tools")
+                    .addObject()
+                    .put("name", name)
+                    .putObject("inputSchema")
+                    .put("type", "object");
+        }
+        return list;
+    }
+
+    private static ObjectNode error(ObjectNode response, int code, String message) {
+        return response.set("error", BoardJson.object().put("code", code).put("message", message));
+    }
+
+    private static String text(JsonNode object, String field) {
+        return object.path(field).isString() ? object.path(field).stringValue() : "";
+    }
+}

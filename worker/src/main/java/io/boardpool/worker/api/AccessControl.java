@@ -1,0 +1,93 @@
+package io.boardpool.worker.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.boardpool.worker.board.BoardUrl;
+import io.boardpool.worker.service.ApiException;
+import io.javalin.http.Context;
+import java.security.MessageDigest;
+import java.util.Base64;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Decides who gets in. Besides strangers, it keeps out web pages, which a browser lets call any address. */
+final class AccessControl {
+    private static final Pattern PROXY = Pattern.compile("/v1/boards/[^/]+/proxy(/.*)?");
+    private static final Pattern LOOPBACK =
+            Pattern.compile("(?i)(localhost\\.?|127(\\.[0-9]{1,3}){3}|\\[::1])(:[0-9]+)?");
+    static final Set<String> PROBES = Set.of("/livez", "/readyz");
+
+    private final HttpSettings settings;
+
+    AccessControl(HttpSettings settings) {
+        this.settings = settings;
+    }
+
+    void check(Context context) {
+        String path = context.path();
+        if (PROBES.contains(path)) {
+            return;
+        }
+        if (!BoardUrl.isPlainPath(path)) {
+            throw new ApiException(400, "The path holds '..', '//' or an encoded separator, which no route has.");
+        }
+        boolean proxy = PROXY.matcher(path).matches();
+        boolean trusted =
+                isToken(header(context, "X-Pool-Token")) || (!proxy && holdsToken(header(context, "Authorization")));
+        checkBrowser(context, trusted);
+        boolean open = settings.token().isEmpty()
+                || settings.anonymous() == HttpSettings.Anonymous.ALL
+                || (proxy && settings.anonymous() == HttpSettings.Anonymous.PROXY);
+        if (!trusted && !open) {
+            // For a person's browser, Basic brings up a prompt; the token is the password.
+            context.header(
+                    "WWW-Authenticate", path.equals("/") ? "Basic realm=\"boardpool\"" : "Bearer realm=\"boardpool\"");
+            throw new ApiException(
+                    401, "Send the pool's token in X-Pool-Token" + (proxy ? "." : ", or as a bearer token."));
+        }
+    }
+
+    /** Whether an Authorization header carries the pool's token, and so must never go on to the board. */
+    boolean holdsToken(String authorization) {
+        String[] parts = authorization.strip().split(" +", 2);
+        if (parts.length == 2 && parts[0].equalsIgnoreCase("Basic")) {
+            try {
+                String pair = new String(Base64.getDecoder().decode(parts[1]), UTF_8);
+                return isToken(pair.substring(pair.indexOf(':') + 1));
+            } catch (IllegalArgumentException notBase64) {
+                return false;
+            }
+        }
+        return isToken(parts[parts.length - 1]);
+    }
+
+    private void checkBrowser(Context context, boolean trusted) {
+        String host = header(context, "Host");
+        boolean local = LOOPBACK.matcher(host).matches()
+                || host.replaceFirst(":[0-9]+$", "")
+                        .equalsIgnoreCase(settings.address().getHostString());
+        // A page can point its own name at this machine, and is then of the same origin. The name gives it away.
+        if (!trusted && !local && settings.isLoopback()) {
+            throw new ApiException(403, "The Host header must name this machine, such as localhost or 127.0.0.1.");
+        }
+        String origin = header(context, "Origin");
+        boolean ownOrigin = origin.replaceFirst("^https?://", "").equalsIgnoreCase(host) && (trusted || local);
+        boolean otherSite = header(context, "Sec-Fetch-Site").matches("cross-site|same-site")
+                && !context.path().equals("/");
+        if ((!origin.isEmpty() && !ownOrigin) || otherSite) {
+            throw new ApiException(
+                    403, "Web pages may not call the pool. Send the request from a program, without an Origin.");
+        }
+    }
+
+    private boolean isToken(String offered) {
+        return !settings.token().isEmpty()
+                && MessageDigest.isEqual(
+                        offered.getBytes(UTF_8), settings.token().getBytes(UTF_8));
+    }
+
+    private static String header(Context context, String name) {
+        return requireNonNullElse(context.header(name), "");
+    }
+}

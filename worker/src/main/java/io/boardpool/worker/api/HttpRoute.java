@@ -1,0 +1,17 @@
+package io.boardpool.worker.api;
+
+import io.javalin.http.Handler;
+import io.javalin.http.HandlerType;
+
+/** A route, in Javalin's notation: {@code {name}} is one segment and {@code <name>} any number. */
+public record HttpRoute(HandlerType method, String path, Handler handler) {
+    static final String BOARD = "/v1/boards/{name}";
+
+    public static HttpRoute get(String path, Handler handler) {
+        return new HttpRoute(HandlerType.GET, path, handler);
+    }
+
+    public static HttpRoute post(String path, Handler handler) {
+        return new HttpRoute(HandlerType.POST, path, handler);
+    }
+}

@@ -1,0 +1,58 @@
+package io.boardpool.worker.dashboard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+
+/**
+ * The page with its style and scripts inside, and the policy that allows just those. As one response, it cannot be
+ * put together from two releases while workers are replaced behind one address.
+ */
+record DashboardPage(String html, String policy) {
+
+    static DashboardPage load() {
+        String style = read("style.css");
+        String script = read("dom.js") + read("clock.js") + read("chart.js") + read("panels.js") + read("main.js");
+        return new DashboardPage(
+                read("index.html")
+                        .replace("<!-- style -->", "<style>" + style + "</style>")
+                        .replace("<!-- script -->", "<script type=\"module\">" + script + "</script>"),
+                String.join(
+                        "; ",
+                        "default-src 'none'",
+                        "style-src " + hash(style),
+                        "script-src " + hash(script),
+                        "connect-src 'self'",
+                        "img-src data:",
+                        "base-uri 'none'",
+                        "form-action 'none'",
+                        "frame-ancestors 'none'",
+                        // Makes innerHTML and its kin throw.
+                        "require-trusted-types-for 'script'",
+                        "trusted-types 'none'"));
+    }
+
+    private static String hash(String source) {
+        try {
+            byte[] digest = MessageDigest.getInstance("SHA-256").digest(source.getBytes(UTF_8));
+            return "'sha256-" + Base64.getEncoder().encodeToString(digest) + "'";
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static String read(String name) {
+        try (InputStream file = DashboardPage.class.getResourceAsStream(name)) {
+            // A browser hashes the text after it has made the line ends alike.
+            return new String(requireNonNull(file, name).readAllBytes(), UTF_8).replace("\r\n", "\n");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

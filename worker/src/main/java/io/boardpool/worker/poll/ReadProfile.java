@@ -1,0 +1,4 @@
+package io.boardpool.worker.poll;
+
+/** How a kind of board is read. */
+public interface ReadProfile {}

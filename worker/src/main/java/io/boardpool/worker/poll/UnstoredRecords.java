@@ -1,0 +1,65 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.common.ItemKind;
+import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.redis.Fields;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.type.TypeReference;
+
+/**
+ * Records that the board has, but that the last complete read could not store. Any of them may be a stored item that
+ * the read did not find, or a post in doubt. Ids are held as digests, which bounds the size of the note.
+ *
+ * @param key the same from one read to the next
+ * @param thread for replies, their thread; empty if it is not known
+ * @param agent their author; empty if it is not known
+ * @param madeAt their {@code created_at}; empty if it is not known
+ * @param count how many they are
+ * @param settledCount how many there were when they last stood for no stored item
+ * @param sinceMs when a read first showed them all, on Redis's clock
+ * @param kept the stored items that they may stand for
+ */
+public record UnstoredRecords(
+        String key,
+        ItemKind kind,
+        String thread,
+        String agent,
+        String madeAt,
+        long count,
+        long settledCount,
+        long sinceMs,
+        List<String> kept) {
+
+    /** From the {@code poll} hash. A damaged note is as good as none. */
+    public static List<UnstoredRecords> in(Fields poll) {
+        String json = poll.text(PollField.UNREAD.field());
+        try {
+            List<UnstoredRecords> all = json.isEmpty() ? null : Json.MAPPER.readValue(json, new TypeReference<>() {});
+            return all != null && all.stream().allMatch(UnstoredRecords::isWhole) ? all : List.of();
+        } catch (JacksonException e) {
+            return List.of();
+        }
+    }
+
+    /** Whether one of them can be such an item. {@code parent} is a reply's thread, and otherwise empty. */
+    public boolean mayBe(ItemKind itemKind, String parent, String author) {
+        return kind == itemKind
+                && (thread.isEmpty() || thread.equals(digest(parent)))
+                && (agent.isEmpty() || agent.equals(digest(author)));
+    }
+
+    static String digest(String id) {
+        return id.isEmpty() ? "" : Digests.of(id).substring(0, 12);
+    }
+
+    private static boolean isWhole(@Nullable UnstoredRecords read) {
+        return read != null
+                && Stream.of(read.key, read.kind, read.thread, read.agent, read.madeAt, read.kept)
+                        .allMatch(Objects::nonNull);
+    }
+}

@@ -1,0 +1,4 @@
+package io.boardpool.worker.post;
+
+/** How a kind of board is written to. */
+public interface WriteProfile {}

@@ -1,0 +1,28 @@
+package io.boardpool.worker.run;
+
+import io.boardpool.coordinator.budget.RateLimitConfig;
+import io.boardpool.coordinator.membership.WorkerIdentity;
+import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.coordinator.secrets.Secret;
+import io.boardpool.worker.board.GatewaySettings;
+import io.boardpool.worker.poll.PollSettings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * The settings that can differ from one board to another.
+ *
+ * @param maxWait how long a caller of the proxy may wait for a permit
+ */
+public record BoardSettings(
+        Profile profile,
+        WorkerIdentity identity,
+        GatewaySettings gateway,
+        RateLimitConfig rateLimits,
+        PollSettings poll,
+        Inbox.Bounds bounds,
+        List<Secret> mountedSecrets,
+        Duration changesRetention,
+        Duration maxWait,
+        Path stateDirectory) {}

@@ -1,0 +1,8 @@
+package io.boardpool.worker.run;
+
+import io.boardpool.worker.poll.ReadProfile;
+import io.boardpool.worker.post.WriteProfile;
+import io.boardpool.worker.proxy.ProxyProfile;
+
+/** All that the worker knows about a kind of board. It has no state, so boards of one kind share it. */
+public record Profile(ReadProfile reads, WriteProfile writes, ProxyProfile proxy) {}

@@ -1,0 +1,99 @@
+package io.boardpool.worker.service;
+
+import io.boardpool.common.Change;
+import io.boardpool.common.Position;
+import io.boardpool.common.internal.Durations;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** The long poll on the change stream. */
+public final class ChangeService {
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
+
+    /** A filter may have to pass over the whole stream. After this long, the caller gets the cursor that was reached. */
+    private static final Duration LONGEST_SEARCH = Duration.ofSeconds(10);
+
+    private final ChangeHub hub;
+    private final WaiterLimit waiters;
+    private final ReadQueue reads;
+
+    public ChangeService(ChangeHub hub, WaiterLimit waiters, ReadQueue reads) {
+        this.hub = hub;
+        this.waiters = waiters;
+        this.reads = reads;
+    }
+
+    /**
+     * Fills a page as soon as there is a change that passes the filter, or else returns when the wait is over.
+     *
+     * @param cursor empty for "from now on"
+     * @return the cursor to go on from, which also lies past the changes that the filter left out
+     */
+    public String await(
+            Caller caller, String cursor, Predicate<Change> filter, Duration wait, PageSink<EncodedChange> page) {
+        Progress progress = new Progress(cursor.isEmpty() ? hub.head() : Cursor.parse(cursor), filter, page);
+        collect(progress, hub::fetch);
+        if (progress.found || wait.isZero()) {
+            return Cursor.of(progress.at);
+        }
+        Semaphore news = new Semaphore(1);
+        Runnable listener = news::release;
+        try (WaiterLimit.Wait waiting = waiters.enter(caller, wait)) {
+            hub.listen(listener);
+            for (Duration left = wait; !progress.found && !left.isZero(); left = waiting.remaining()) {
+                if (news.tryAcquire(Durations.min(left, POLL_INTERVAL).toNanos(), TimeUnit.NANOSECONDS)) {
+                    collect(progress, hub::after);
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            hub.forget(listener);
+        }
+        return Cursor.of(progress.at);
+    }
+
+    /** Each step takes a turn of its own, so that a long search holds up nobody. */
+    private void collect(Progress progress, Function<Position, List<EncodedChange>> source) {
+        long endNanos = System.nanoTime() + LONGEST_SEARCH.toNanos();
+        boolean more = true;
+        while (more && System.nanoTime() - endNanos < 0) {
+            more = reads.inTurn(() -> progress.take(source.apply(progress.at)));
+        }
+    }
+
+    /** How far one call has come. */
+    private static final class Progress {
+        private final Predicate<Change> filter;
+        private final PageSink<EncodedChange> page;
+        private Position at;
+        private boolean found;
+
+        Progress(Position from, Predicate<Change> filter, PageSink<EncodedChange> page) {
+            this.at = from;
+            this.filter = filter;
+            this.page = page;
+        }
+
+        /** Returns whether to read another step. */
+        boolean take(List<EncodedChange> step) {
+            for (EncodedChange event : step) {
+                if (filter.test(event.change())) {
+                    if (!page.offer(event)) {
+                        return false;
+                    }
+                    found = true;
+                }
+                at = event.change().position();
+                if (page.isFull()) {
+                    return false;
+                }
+            }
+            return !step.isEmpty();
+        }
+    }
+}

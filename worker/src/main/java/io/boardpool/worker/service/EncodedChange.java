@@ -1,0 +1,41 @@
+package io.boardpool.worker.service;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.boardpool.common.Change;
+import io.boardpool.common.Item;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
+import org.jspecify.annotations.Nullable;
+
+/** A change with its JSON, which is made at most once however many subscribers get it. */
+public final class EncodedChange {
+    private final Change change;
+    private byte @Nullable [] json;
+
+    EncodedChange(Change change) {
+        this.change = change;
+    }
+
+    public Change change() {
+        return change;
+    }
+
+    public String cursor() {
+        return Cursor.of(change.position());
+    }
+
+    /** One line of UTF-8. The array is shared, so it must not be changed. */
+    public synchronized byte[] json() {
+        if (json == null) {
+            json = Json.write(JsonCodec.json(change).put("cursor", cursor())).getBytes(UTF_8);
+        }
+        return json;
+    }
+
+    /** The most that its text takes in memory: for each character, two bytes in a string and three in the JSON. */
+    long heapBytes() {
+        Item item = change.item();
+        return item == null ? 0 : 5L * item.data().length();
+    }
+}

@@ -1,0 +1,148 @@
+package io.boardpool.worker.state;
+
+import io.boardpool.coordinator.backoff.Backoff;
+import io.boardpool.coordinator.backoff.BackoffSignal;
+import io.boardpool.coordinator.backoff.Hold;
+import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.budget.SpentPermits;
+import io.boardpool.coordinator.budget.SpentPermits.Spent;
+import io.boardpool.coordinator.membership.Checkpoint;
+import io.boardpool.coordinator.membership.Heartbeat;
+import io.boardpool.coordinator.membership.JoinRefusedException;
+import io.boardpool.coordinator.membership.Membership;
+import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a worker joined to the pool, and its state directory in step with Redis. */
+public final class SessionKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(SessionKeeper.class);
+
+    /** How long after its deadline a request that was never answered is taken to reach the board. */
+    private static final Duration LATE_ARRIVAL = Duration.ofMinutes(1);
+
+    private final BoardRedis redis;
+    private final Membership membership;
+    private final Backoff backoff;
+    private final CheckpointFiles files;
+    private final SecretMirror secretMirror;
+    private final Map<String, List<Hold>> unrecorded = new HashMap<>();
+    private final CheckpointMirror mirror;
+    private final SpentPermits spent;
+    private final PermitFiles permits;
+    private long permitsCopiedMs;
+    private boolean joined;
+
+    public SessionKeeper(
+            BoardRedis redis,
+            Membership membership,
+            Backoff backoff,
+            StateDirectory directory,
+            SecretMirror secretMirror) {
+        this.secretMirror = secretMirror;
+        this.redis = redis;
+        this.membership = membership;
+        this.backoff = backoff;
+        this.files = new CheckpointFiles(directory);
+        this.mirror = new CheckpointMirror(files);
+        this.spent = new SpentPermits(redis);
+        this.permits = new PermitFiles(directory);
+    }
+
+    /**
+     * Joins if need be, shows this worker as alive, and mirrors what must outlive Redis.
+     *
+     * @throws JoinRefusedException if this worker does not belong on this Redis
+     */
+    public synchronized void beat() {
+        if (!joined) {
+            join();
+        }
+        // Whatever goes wrong, the next beat starts by checking that Redis is still the one we knew.
+        joined = false;
+        Heartbeat beat = membership.beat();
+        copyPermits(beat.memory());
+        mirror.update(beat.memory(), beat.activity());
+        secretMirror.mirror(beat.secretsRevision());
+        joined = true;
+    }
+
+    /** Puts on disk what must be known of a permit if Redis and this process both die right after its request. */
+    public void beforeSending(Permit permit) {
+        if (membership.trustsRestarts()) {
+            mirror.noteWrite(permit.grantedMs());
+        }
+        if (hasLongWindow(mirror.current())) {
+            long fromMs =
+                    permit.redisNowMs() + permit.remaining().plus(LATE_ARRIVAL).toMillis();
+            permits.add(List.of(new Spent(permit.method(), permit.id(), fromMs)));
+        }
+    }
+
+    /** Records a reason to slow down: in Redis if it can, on disk in any case. */
+    public void record(BackoffSignal signal) {
+        if (signal.boardWait() != null && signal.isFailure()) {
+            LOG.warn("The pool waits: {}.", signal.reason());
+        }
+        try {
+            backoff.record(signal);
+            beat();
+        } catch (RedisUnavailableException | JoinRefusedException e) {
+            keepForLater(backoff.estimate(signal));
+        }
+    }
+
+    private void keepForLater(List<Hold> holds) {
+        String file = files.saveUnrecorded(holds);
+        synchronized (this) {
+            unrecorded.put(file, holds);
+            // Without an epoch this worker gets no permit, and joining again records the holds first.
+            redis.useEpoch("");
+            joined = false;
+        }
+    }
+
+    private void join() {
+        Checkpoint memory = mirror.current();
+        String epoch;
+        try {
+            epoch = membership.join(memory);
+        } catch (JoinRefusedException e) {
+            // Without an epoch this worker also leaves the lock to those that belong here.
+            redis.useEpoch("");
+            redis.keepOut(String.valueOf(e.getMessage()).replaceFirst("\\.$", ""));
+            throw e;
+        }
+        redis.keepOut("");
+        if (!epoch.equals(memory.epoch())) {
+            spent.restore(permits.load());
+            permitsCopiedMs = 0;
+            mirror.enter(epoch);
+        }
+        unrecorded.putAll(files.loadUnrecorded());
+        unrecorded.values().forEach(backoff::restore);
+        unrecorded.keySet().forEach(files::deleteUnrecorded);
+        unrecorded.clear();
+        secretMirror.restore();
+        redis.useEpoch(epoch);
+    }
+
+    /** The other workers' permits too, since their directories may not outlive them. */
+    private void copyPermits(Checkpoint latest) {
+        long windowBeganMs = latest.writtenMs() - latest.windowMs();
+        if (hasLongWindow(latest)) {
+            permits.add(spent.since(Math.max(permitsCopiedMs, windowBeganMs)));
+            permitsCopiedMs = latest.writtenMs();
+        }
+        permits.dropBefore(windowBeganMs);
+    }
+
+    private static boolean hasLongWindow(Checkpoint memory) {
+        return memory.windowMs() > SpentPermits.LONGEST_WAITED_OUT.toMillis();
+    }
+}

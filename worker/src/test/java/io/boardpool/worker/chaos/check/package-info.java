@@ -1,5 +1,0 @@
-/**
- * Judges a history by the documented promises. It shares no code with the pool, so that one mistake cannot be made on
- * both sides. It knows only what was recorded: a token whose request never got into {@code requests} is not seen.
- */
-package io.boardpool.worker.chaos.check;

@@ -1,0 +1,81 @@
+package io.boardpool.worker.loop;
+
+import static io.boardpool.testkit.Await.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.internal.Ticker;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class RepeatingTaskTest {
+    private static final Duration HOUR = Duration.ofHours(1);
+
+    @AutoClose
+    private final Scheduler scheduler = new Scheduler(Ticker.SYSTEM);
+
+    private final AtomicInteger runs = new AtomicInteger();
+
+    @Test
+    void anElectionOutlivesFailingStepsAndEndsOnItsOwnThread() {
+        CompletableFuture<String> endedOn = new CompletableFuture<>();
+        RepeatingTask task = scheduler.newElectionTask();
+        task.start(() -> switch (runs.incrementAndGet()) {
+            case 1 -> throw new RedisUnavailableException("Redis is away, as this test intends", null);
+            case 2 -> throw new IllegalStateException("A bug, as this test intends");
+            default -> HOUR;
+        });
+        eventually().until(() -> runs.get() == 3);
+        task.stopAndThen(() -> endedOn.complete(Thread.currentThread().getName()), HOUR);
+
+        assertThat(endedOn).isCompletedWithValue("election");
+    }
+
+    @Test
+    void aTaskThatAnErrorHasEndedMakesNoProgress() {
+        RepeatingTask task = scheduler.newTask("doomed");
+        assertThat(task.progressedWithin(HOUR)).isTrue();
+        task.start(() -> {
+            throw new LinkageError("An error, as this test intends");
+        });
+        eventually().until(() -> !task.progressedWithin(HOUR));
+    }
+
+    @Test
+    void aWakeDuringARunCausesOneMoreAndAStoppedTaskRunsNoMore() {
+        RepeatingTask task = scheduler.newTask("woken");
+        task.start(() -> {
+            if (runs.incrementAndGet() == 1) {
+                task.wake();
+                task.wake();
+            }
+            return HOUR;
+        });
+        eventually().until(() -> runs.get() == 2);
+        task.stop();
+        task.wake();
+        task.stopAndWait(HOUR);
+
+        assertThat(runs).hasValue(2);
+    }
+
+    @Test
+    void waitingTasksShareOneThread() {
+        Set<Thread> used = ConcurrentHashMap.newKeySet();
+        for (int board = 0; board < 50; board++) {
+            scheduler.newElectionTask().start(() -> {
+                used.add(Thread.currentThread());
+                runs.incrementAndGet();
+                return HOUR;
+            });
+        }
+        eventually().until(() -> runs.get() == 50);
+
+        assertThat(used).hasSize(1);
+    }
+}
