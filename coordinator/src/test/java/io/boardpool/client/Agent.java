@@ -1,6 +1,6 @@
 package io.boardpool.client;
 
-import static io.boardpool.coordinator.TestPool.eventually;
+import static io.boardpool.coordinator.TestBoard.eventually;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 

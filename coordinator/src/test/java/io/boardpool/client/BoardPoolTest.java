@@ -10,7 +10,7 @@ import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.JsonCodec;
-import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.feed.TestLeader;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.redis.Key;
@@ -38,7 +38,7 @@ class BoardPoolTest {
     private static final TestRedis SERVER = TestRedis.start();
 
     @AutoClose
-    private final TestPool pool = new TestPool(SERVER);
+    private final TestBoard pool = new TestBoard(SERVER);
 
     private final TestLeader leader = new TestLeader(pool);
     private final String name = leader.node().redis.name();
@@ -66,11 +66,11 @@ class BoardPoolTest {
         assertThat(client.awaitResult(id, Duration.ofMillis(20)).map(PostResult::state))
                 .contains(PostState.WAITING);
 
-        FutureTask<Optional<PostResult>> waiting = start(() -> client.awaitResult(id, TestPool.LONG));
+        FutureTask<Optional<PostResult>> waiting = start(() -> client.awaitResult(id, TestBoard.LONG));
         Inbox inbox = new Inbox(leader.node().redis);
         inbox.reject(inbox.peek().get(0), "ann", "not today");
         assertThat(waiting.get().map(PostResult::state)).contains(PostState.REJECTED);
-        assertThat(client.awaitResult("1-1", TestPool.LONG)).isEmpty();
+        assertThat(client.awaitResult("1-1", TestBoard.LONG)).isEmpty();
     }
 
     @Test
@@ -81,7 +81,7 @@ class BoardPoolTest {
         Status status = client.status().orElseThrow();
         assertThat(status.holds()).containsExactly("paused: lunch");
         assertThat(status.waitingPosts()).isOne();
-        assertThat(Json.text(Json.read(status.json()), "board")).isEqualTo(TestPool.BOARD);
+        assertThat(Json.text(Json.read(status.json()), "board")).isEqualTo(TestBoard.BOARD);
         try (BoardPool unused = BoardPool.connect(SERVER.uri())) {
             assertThat(unused.status()).isEmpty();
         }

@@ -1,12 +1,12 @@
 package io.boardpool.client;
 
-import static io.boardpool.coordinator.TestPool.eventually;
+import static io.boardpool.coordinator.TestBoard.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.common.Position;
-import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.feed.GroupMember;
 import io.boardpool.coordinator.feed.TestLeader;
 import io.boardpool.coordinator.redis.Key;
@@ -27,7 +27,7 @@ class FollowTest {
     private static final TestRedis SERVER = TestRedis.start();
 
     @AutoClose
-    private final TestPool pool = new TestPool(SERVER);
+    private final TestBoard pool = new TestBoard(SERVER);
 
     private final TestLeader leader = new TestLeader(pool);
     private final Position start = leader.baseline();

@@ -4,8 +4,8 @@ import static io.boardpool.common.internal.Method.GET;
 import static io.boardpool.common.internal.Method.POST;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.budget.RateLimitConfig;
@@ -18,11 +18,11 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class BackoffTest {
-    private static final RateLimitConfig ROOMY = new RateLimitConfig(100, 100, TestPool.LONG, TestPool.LONG);
-    private static final Duration BASE = TestPool.POLICY.base();
+    private static final RateLimitConfig ROOMY = new RateLimitConfig(100, 100, TestBoard.LONG, TestBoard.LONG);
+    private static final Duration BASE = TestBoard.POLICY.base();
 
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
     private final Node ann = pool.worker("ann", ROOMY);
 
@@ -134,10 +134,10 @@ class BackoffTest {
     void aFirstRequestThatIsNeverReportedGivesWayToAnother() {
         record(ann.permit(GET), BackoffSignal.Kind.REFUSED, null);
         runOut();
-        pool.worker("dying", new RateLimitConfig(100, 100, TestPool.LONG, Duration.ofMillis(50)))
+        pool.worker("dying", new RateLimitConfig(100, 100, TestBoard.LONG, Duration.ofMillis(50)))
                 .permit(GET);
 
-        TestPool.eventually()
+        TestBoard.eventually()
                 .until(() -> ann.budget.tryAcquire(GET) instanceof Grant.Granted next
                         && next.permit().goesFirst());
     }
@@ -178,6 +178,6 @@ class BackoffTest {
         Stream.of(Key.BACKOFF_GET, Key.BACKOFF_POST)
                 .filter(key -> !pool.hash(key).isEmpty())
                 .forEach(key -> pool.set(key, Map.of("until_ms", "" + now)));
-        TestPool.eventually().until(() -> pool.nowMs() > now);
+        TestBoard.eventually().until(() -> pool.nowMs() > now);
     }
 }

@@ -3,8 +3,8 @@ package io.boardpool.coordinator.budget;
 import static io.boardpool.common.internal.Method.GET;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,7 +29,7 @@ class BudgetPropertyTest {
             throws Exception {
         ExecutorService threads = Executors.newFixedThreadPool(CALLERS);
         List<Long> arrivals = new ArrayList<>();
-        try (TestPool pool = new TestPool()) {
+        try (TestBoard pool = new TestBoard()) {
             RateLimitConfig rateLimits = new RateLimitConfig(limit, limit, WINDOW, Duration.ofMillis(200));
             List<Node> workers = List.of(pool.worker("ann", rateLimits), pool.worker("bob", rateLimits));
             List<Callable<List<Long>>> callers = new ArrayList<>();

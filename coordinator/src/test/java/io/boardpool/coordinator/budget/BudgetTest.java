@@ -4,8 +4,8 @@ import static io.boardpool.common.internal.Method.GET;
 import static io.boardpool.common.internal.Method.POST;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptReply;
@@ -16,10 +16,10 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class BudgetTest {
-    private static final long LONG_MS = TestPool.LONG.toMillis();
+    private static final long LONG_MS = TestBoard.LONG.toMillis();
 
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
     private final Node ann = pool.worker("ann");
 
@@ -31,7 +31,7 @@ class BudgetTest {
 
         Grant.Denied denied = ann.denial(POST);
         assertThat(denied.reason()).isEqualTo(Grant.Reason.BUDGET);
-        assertThat(denied.estimate()).isEqualTo(TestPool.LONG);
+        assertThat(denied.estimate()).isEqualTo(TestBoard.LONG);
         assertThat(denied.retryIn()).isEqualTo(Duration.ofSeconds(1));
         bob.permit(GET);
     }
@@ -39,7 +39,7 @@ class BudgetTest {
     @Test
     void aPermitsWindowRunsFromItsResponse() {
         Permit permit = ann.permit(GET);
-        long answeredMs = TestPool.eventually().until(pool::nowMs, now -> now > permit.grantedMs() + 5);
+        long answeredMs = TestBoard.eventually().until(pool::nowMs, now -> now > permit.grantedMs() + 5);
         ann.finish(permit, 200);
 
         assertThat(windowRunsFromMs(permit)).isBetween(answeredMs, pool.nowMs() + 1);
@@ -60,7 +60,7 @@ class BudgetTest {
         Node brief = pool.worker("brief", new RateLimitConfig(1, 1, Duration.ofMillis(100), Duration.ofMillis(50)));
         Permit lost = brief.permit(GET);
 
-        Grant next = TestPool.eventually().until(() -> brief.budget.tryAcquire(GET), Grant.Granted.class::isInstance);
+        Grant next = TestBoard.eventually().until(() -> brief.budget.tryAcquire(GET), Grant.Granted.class::isInstance);
 
         assertThat(((Grant.Granted) next).permit().grantedMs()).isGreaterThanOrEqualTo(lost.grantedMs() + 250);
         assertThat(lost.trySpend()).as("a token past its deadline").isFalse();
@@ -114,9 +114,9 @@ class BudgetTest {
     @Test
     void aWorkerWithAShorterWindowHandsNoPermitsBackToTheOthers() {
         ann.membership.beat();
-        Node hasty = pool.worker("hasty", new RateLimitConfig(1, 1, Duration.ofMillis(1), TestPool.LONG));
+        Node hasty = pool.worker("hasty", new RateLimitConfig(1, 1, Duration.ofMillis(1), TestBoard.LONG));
         ann.finish(ann.permit(POST), 200);
-        TestPool.eventually().until(() -> hasty.budget.tryAcquire(POST) instanceof Grant.Granted);
+        TestBoard.eventually().until(() -> hasty.budget.tryAcquire(POST) instanceof Grant.Granted);
 
         assertThat(ann.denial(POST).reason()).isEqualTo(Grant.Reason.BUDGET);
     }

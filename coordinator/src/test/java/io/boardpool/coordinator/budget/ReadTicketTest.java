@@ -1,12 +1,12 @@
 package io.boardpool.coordinator.budget;
 
 import static io.boardpool.common.internal.Method.GET;
-import static io.boardpool.coordinator.TestPool.LONG;
+import static io.boardpool.coordinator.TestBoard.LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import java.time.Duration;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 class ReadTicketTest {
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
     /** Of its three permits, agents may have one. */
     private final Node node = pool.worker("worker", new RateLimitConfig(3, 1, LONG, LONG));

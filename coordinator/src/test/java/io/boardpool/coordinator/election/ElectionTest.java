@@ -4,8 +4,8 @@ import static io.boardpool.common.internal.Method.GET;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Permit;
@@ -24,7 +24,7 @@ class ElectionTest {
     private static final PublishBatch BASELINE = new PublishBatch(List.of(), Map.of(), true);
 
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
     private final Node ann = pool.worker("ann");
     private final Node bob = pool.worker("bob");
@@ -58,7 +58,7 @@ class ElectionTest {
     @Test
     void aFullRedisStillGetsOneLeaderWithARisingFence() {
         try (TestRedis server = TestRedis.start();
-                TestPool own = new TestPool(server)) {
+                TestBoard own = new TestBoard(server)) {
             Node cat = own.worker("cat");
             Node dan = own.worker("dan");
             Term first = cat.lead();
@@ -84,8 +84,8 @@ class ElectionTest {
     @Test
     void aFrozenLeaderLosesItsLeaseAndKnowsIt() {
         Node frozen = pool.newcomer(
-                new WorkerIdentity("frozen", "1.0", TestPool.BOARD, Duration.ofSeconds(1), false),
-                TestPool.RATE_LIMITS);
+                new WorkerIdentity("frozen", "1.0", TestBoard.BOARD, Duration.ofSeconds(1), false),
+                TestBoard.RATE_LIMITS);
         frozen.join(Checkpoint.NONE);
         Term term = frozen.lead();
         bob.lead();

@@ -7,7 +7,7 @@ import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.Position;
-import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisConnection;
 import java.time.Duration;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 class FeedAfterTest {
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
     private final TestLeader leader = new TestLeader(pool);
     private final Feed feed = leader.node().feed;
@@ -122,7 +122,7 @@ class FeedAfterTest {
     @Test
     void aPositionIsFoundByItsAge() {
         long addedMs = Long.parseLong(leader.add("a").streamId().replaceFirst("-.*", ""));
-        TestPool.eventually().until(() -> pool.nowMs() > addedMs);
+        TestBoard.eventually().until(() -> pool.nowMs() > addedMs);
 
         assertThat(feed.positionAgo(Duration.ZERO)).isEqualTo(feed.head().position());
         assertThat(seqsAfter(feed.positionAgo(Duration.ofHours(1)))).contains(List.of(1L, 2L));

@@ -8,8 +8,8 @@ import io.boardpool.common.Change;
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class FeedTest {
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
     private final Node ann = pool.worker("ann");
     private final Term term = ann.lead();
@@ -119,7 +119,7 @@ class FeedTest {
 
     @Test
     void eventsOlderThanTheRetentionAreDropped() {
-        long limitMs = pool.nowMs() - TestPool.LONG.toMillis();
+        long limitMs = pool.nowMs() - TestBoard.LONG.toMillis();
         pool.commands().xadd(pool.key(Key.CHANGES), new XAddArgs().id((limitMs - 1000) + "-0"), "id", "old");
         pool.commands().xadd(pool.key(Key.CHANGES), new XAddArgs().id((limitMs + 300_000) + "-0"), "id", "recent");
         publish();

@@ -3,7 +3,7 @@ package io.boardpool.coordinator.feed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Position;
-import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.redis.Key;
 import io.lettuce.core.Range;
 import io.lettuce.core.XReadArgs.StreamOffset;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 class GroupMemberTest {
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
     private final TestLeader leader = new TestLeader(pool);
     private final Position start = leader.baseline();
@@ -196,7 +196,7 @@ class GroupMemberTest {
         ann.failed(event, "no");
         assertThat(drain(ann)).containsExactly("gap reset");
 
-        TestPool.eventually()
+        TestBoard.eventually()
                 .until(() -> pool.nowMs() > Long.parseLong(event.entry().replaceAll("-.*", "")));
         leader.add("b");
         assertThat(drain(ann)).containsExactly("b");
@@ -245,7 +245,7 @@ class GroupMemberTest {
     }
 
     private GroupMember member(String group, Position from) {
-        return new GroupMember(leader.node().redis, group, from, TestPool.LONG);
+        return new GroupMember(leader.node().redis, group, from, TestBoard.LONG);
     }
 
     private void endLeases() {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
-import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.redis.Key;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ItemReplicaTest {
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
     private final TestLeader leader = new TestLeader(pool);
     private final Feed feed = leader.node().feed;
@@ -81,11 +81,11 @@ class ItemReplicaTest {
                 Thread caller = new Thread(() -> seen.add(replica.current().orElseThrow()));
                 callers.add(caller);
                 caller.start();
-                TestPool.eventually().until(() -> caller.getState() == Thread.State.BLOCKED);
+                TestBoard.eventually().until(() -> caller.getState() == Thread.State.BLOCKED);
                 leader.add("after caller " + i);
             }
         }
-        TestPool.eventually().until(() -> callers.stream().noneMatch(Thread::isAlive));
+        TestBoard.eventually().until(() -> callers.stream().noneMatch(Thread::isAlive));
 
         assertThat(seen).hasSize(5).allSatisfy(each -> assertThat(each).isSameAs(seen.get(0)));
         assertThat(seen.get(0).threads()).hasSize(6);

@@ -4,8 +4,8 @@ import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.Position;
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.redis.Key;
 import java.util.List;
@@ -14,11 +14,11 @@ import java.util.stream.Stream;
 
 /** A leader that publishes what a test tells it to. Each call returns the feed's position after it. */
 public final class TestLeader {
-    private final TestPool pool;
+    private final TestBoard pool;
     private Node node;
     private Term term;
 
-    public TestLeader(TestPool pool) {
+    public TestLeader(TestBoard pool) {
         this.pool = pool;
         node = pool.worker("leader");
         term = node.lead();

@@ -5,8 +5,8 @@ import static io.boardpool.common.internal.Method.POST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.RateLimitConfig;
@@ -27,7 +27,7 @@ class BindingTest {
     private static final String OTHER = "http://corrected.invalid";
 
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
     private final Node first = pool.worker("first");
 
@@ -50,7 +50,7 @@ class BindingTest {
         first.finish(first.permit(POST), 404);
         first.backoff.record(
                 new BackoffSignal(first.permit(GET), BackoffSignal.Kind.REFUSED, Duration.ofDays(1), "slow down"));
-        Node corrected = of(TestPool.BOARD + "/forum");
+        Node corrected = of(TestBoard.BOARD + "/forum");
         corrected.join(Checkpoint.NONE);
 
         assertThat(corrected.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
@@ -67,7 +67,7 @@ class BindingTest {
         of(OTHER).join(Checkpoint.NONE);
         first.join(memory);
 
-        assertThat(pool.hash(Key.META)).containsEntry("board", TestPool.BOARD);
+        assertThat(pool.hash(Key.META)).containsEntry("board", TestBoard.BOARD);
         assertThat(first.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
         assertThatThrownBy(() -> of(OTHER).join(Checkpoint.NONE)).isInstanceOf(JoinRefusedException.class);
     }
@@ -75,13 +75,13 @@ class BindingTest {
     @Test
     void aGuestTakesNoPoolOver() {
         assertThat(of(OTHER).membership.visit(Checkpoint.NONE)).isEqualTo(first.redis.epoch());
-        assertThat(pool.hash(Key.META)).containsEntry("board", TestPool.BOARD);
+        assertThat(pool.hash(Key.META)).containsEntry("board", TestBoard.BOARD);
     }
 
     @Test
     void differentLimitsAreNamedForAsLongAsTheyDiffer() {
         first.lead();
-        Node second = pool.worker("second", new RateLimitConfig(40, 2, Duration.ofMinutes(1), TestPool.LONG));
+        Node second = pool.worker("second", new RateLimitConfig(40, 2, Duration.ofMinutes(1), TestBoard.LONG));
         second.membership.beat();
         assertThat(warningOf(first))
                 .contains(
@@ -96,10 +96,10 @@ class BindingTest {
     @Test
     void aSecondNameForALiveBoardIsNamedAndOneForAnotherOrAStoppedBoardIsNot() {
         try (TestRedis server = TestRedis.start();
-                TestPool live = new TestPool(server);
-                TestPool stopped = new TestPool(server);
-                TestPool unrelated = new TestPool(server);
-                TestPool twin = new TestPool(server)) {
+                TestBoard live = new TestBoard(server);
+                TestBoard stopped = new TestBoard(server);
+                TestBoard unrelated = new TestBoard(server);
+                TestBoard twin = new TestBoard(server)) {
             Node running = live.worker("running");
             running.lead();
             running.membership.beat();
@@ -120,7 +120,7 @@ class BindingTest {
     @Test
     void aUserThatMayNotLookForOtherNamesGetsNoWarning() {
         try (TestRedis server = TestRedis.start();
-                TestPool confined = new TestPool(server)) {
+                TestBoard confined = new TestBoard(server)) {
             server.commands().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.SCAN));
             Node only = confined.worker("only");
             only.lead();
@@ -137,6 +137,6 @@ class BindingTest {
     }
 
     private Node of(String board) {
-        return pool.newcomer(new WorkerIdentity("other", "1.0", board, TestPool.LONG, false), TestPool.RATE_LIMITS);
+        return pool.newcomer(new WorkerIdentity("other", "1.0", board, TestBoard.LONG, false), TestBoard.RATE_LIMITS);
     }
 }

@@ -5,8 +5,8 @@ import static io.boardpool.common.internal.Method.POST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.election.Term;
@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class MembershipTest {
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
     private final Node ann = pool.worker("ann");
 
@@ -33,7 +33,7 @@ class MembershipTest {
     void workersWithoutAMemoryStartAtOnceInOneEpoch() {
         Node bob = pool.worker("bob");
         assertThat(bob.redis.epoch()).isEqualTo(ann.redis.epoch());
-        assertThat(pool.hash(Key.META)).containsEntry("board", TestPool.BOARD).containsEntry("format", "1");
+        assertThat(pool.hash(Key.META)).containsEntry("board", TestBoard.BOARD).containsEntry("format", "1");
         bob.permit(GET);
     }
 
@@ -41,7 +41,7 @@ class MembershipTest {
     void coldStartWaitTakesAnEmptyRedisForALoss() {
         pool.loseData();
         Node wary = pool.newcomer(
-                new WorkerIdentity("wary", "1.0", TestPool.BOARD, TestPool.LONG, true), TestPool.RATE_LIMITS);
+                new WorkerIdentity("wary", "1.0", TestBoard.BOARD, TestBoard.LONG, true), TestBoard.RATE_LIMITS);
         wary.join(Checkpoint.NONE);
         assertThat(wary.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
     }
@@ -51,11 +51,11 @@ class MembershipTest {
         ann.writer.publish(ann.lead(), ann.feed.head(), new PublishBatch(List.of(), Map.of(), true));
         Map<String, String> meta = pool.hash(Key.META);
         Node other = pool.newcomer(
-                new WorkerIdentity("other", "1.0", "http://other.invalid", TestPool.LONG, false), TestPool.RATE_LIMITS);
+                new WorkerIdentity("other", "1.0", "http://other.invalid", TestBoard.LONG, false), TestBoard.RATE_LIMITS);
 
         assertThatThrownBy(() -> other.join(Checkpoint.NONE))
                 .isInstanceOf(JoinRefusedException.class)
-                .hasMessageContainingAll(TestPool.BOARD, "--name");
+                .hasMessageContainingAll(TestBoard.BOARD, "--name");
         assertThat(pool.hash(Key.META)).isEqualTo(meta);
     }
 
@@ -93,7 +93,7 @@ class MembershipTest {
 
         assertThat(ann.join(memory)).isNotEqualTo(memory.epoch());
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
-        assertThat(quarantineEndsMs()).isGreaterThanOrEqualTo(before + 3 * TestPool.LONG.toMillis());
+        assertThat(quarantineEndsMs()).isGreaterThanOrEqualTo(before + 3 * TestBoard.LONG.toMillis());
         assertThat(ann.membership.beat().memory().holds()).hasSize(1).isEqualTo(memory.holds());
     }
 
@@ -105,7 +105,7 @@ class MembershipTest {
         long before = pool.nowMs();
         ann.join(Checkpoint.NONE);
 
-        assertThat(quarantineEndsMs()).isGreaterThanOrEqualTo(before + TestPool.LONG.toMillis() + 2 * windowMs);
+        assertThat(quarantineEndsMs()).isGreaterThanOrEqualTo(before + TestBoard.LONG.toMillis() + 2 * windowMs);
     }
 
     @Test
@@ -132,13 +132,13 @@ class MembershipTest {
     @Test
     void aRestartedRedisIsNotTrustedThoughItKeptTheEpoch() {
         try (TestRedis server = TestRedis.start();
-                TestPool own = new TestPool(server)) {
+                TestBoard own = new TestBoard(server)) {
             Node bob = own.worker("bob");
             own.set(Key.FEED, Map.of("seq", "7"));
             own.commands().save();
             server.restart();
 
-            TestPool.eventually().untilAsserted(() -> assertStranger(() -> bob.budget.tryAcquire(GET)));
+            TestBoard.eventually().untilAsserted(() -> assertStranger(() -> bob.budget.tryAcquire(GET)));
             bob.join(Checkpoint.NONE);
             assertThat(bob.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
             assertThat(bob.feed.head().position().seq()).isOne();

@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Doubt;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Evidence;
@@ -213,7 +213,7 @@ class PostClaimsTest {
         box.passDeadline(attempt);
         assertThat(box.state(id)).isEqualTo(DOUBT);
 
-        long deadlineAndWindow = attempt.permit().grantedMs() + 2 * TestPool.LONG.toMillis();
+        long deadlineAndWindow = attempt.permit().grantedMs() + 2 * TestBoard.LONG.toMillis();
         box.readBegunAt(deadlineAndWindow);
         assertThat(box.doubts.ready()).isEmpty();
         box.readBegunAt(deadlineAndWindow + 1);

@@ -4,14 +4,14 @@ import static io.boardpool.common.PostState.DOUBT;
 import static io.boardpool.common.PostState.FAILED;
 import static io.boardpool.common.PostState.SENT;
 import static io.boardpool.common.PostState.WAITING;
-import static io.boardpool.coordinator.TestPool.eventually;
+import static io.boardpool.coordinator.TestBoard.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Digests;
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.budget.RateLimitConfig;
@@ -31,7 +31,7 @@ final class TestOutbox implements AutoCloseable {
     static final int MAX_ATTEMPTS = 3;
     static final Duration DAY = Duration.ofDays(1);
 
-    final TestPool pool;
+    final TestBoard pool;
     final Node node;
     final Inbox inbox;
     final Outbox outbox;
@@ -44,23 +44,23 @@ final class TestOutbox implements AutoCloseable {
     }
 
     TestOutbox(int postLimit) {
-        this(new TestPool(), postLimit);
+        this(new TestBoard(), postLimit);
     }
 
     /** On a server that the test may fill, restrict or count the commands of. */
     TestOutbox(TestRedis server) {
-        this(new TestPool(server), 10_000);
+        this(new TestBoard(server), 10_000);
     }
 
-    private TestOutbox(TestPool pool, int postLimit) {
+    private TestOutbox(TestBoard pool, int postLimit) {
         this.pool = pool;
-        node = pool.worker("worker", new RateLimitConfig(4, postLimit, TestPool.LONG, TestPool.LONG));
+        node = pool.worker("worker", new RateLimitConfig(4, postLimit, TestBoard.LONG, TestBoard.LONG));
         inbox = new Inbox(node.redis);
         outbox = new Outbox(node.redis);
         doubts = new PostsInDoubt(node.redis, MAX_ATTEMPTS);
         new PublishedRulesStore(node.redis).publish(Map.of(), "as the leader would, before any post");
         dispatch = new PostClaims(
-                node.redis, node.budget, new BackoffPolicy(TestPool.LONG, TestPool.LONG, MAX_ATTEMPTS), "worker");
+                node.redis, node.budget, new BackoffPolicy(TestBoard.LONG, TestBoard.LONG, MAX_ATTEMPTS), "worker");
     }
 
     static CheckedPost admission(String agent, String text, Duration ttl, Map<Mark, String> marks) {

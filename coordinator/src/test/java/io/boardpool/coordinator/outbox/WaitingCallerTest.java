@@ -6,7 +6,7 @@ import static io.boardpool.common.PostState.SENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
-import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.redis.Key;
 import java.time.Duration;
 import java.util.Map;
@@ -21,7 +21,7 @@ class WaitingCallerTest {
 
     @Test
     void theCallersSecretGoesOutAndTheAnswerCanBeTakenOnce() {
-        String id = handOff(TestPool.LONG);
+        String id = handOff(TestBoard.LONG);
         SendAttempt attempt = box.claim();
         box.report(attempt, AttemptResult.Kind.SENT);
 
@@ -38,7 +38,7 @@ class WaitingCallerTest {
         box.pool.commands().set(box.pool.key(Key.PAUSED), "for a test");
         String id = handOff(Duration.ofMillis(100));
         long submittedMs = box.pool.nowMs();
-        TestPool.eventually().until(() -> box.pool.nowMs() > submittedMs + 100);
+        TestBoard.eventually().until(() -> box.pool.nowMs() > submittedMs + 100);
         box.pool.delete(Key.PAUSED);
 
         assertThat(box.isIdle()).isTrue();
@@ -47,7 +47,7 @@ class WaitingCallerTest {
 
     @Test
     void aPostWithdrawnOnTheWireIsNotSentAgain() {
-        String id = handOff(TestPool.LONG);
+        String id = handOff(TestBoard.LONG);
         SendAttempt attempt = box.claim();
 
         box.outbox.withdraw(id);
@@ -59,7 +59,7 @@ class WaitingCallerTest {
 
     @Test
     void aPostInDoubtIsThePoolsToDeliverWithTheCallersSecret() {
-        String id = handOff(TestPool.LONG);
+        String id = handOff(TestBoard.LONG);
         SendAttempt first = box.claim();
         box.outbox.withdraw(id);
         box.report(first, AttemptResult.Kind.DOUBT);
@@ -78,7 +78,7 @@ class WaitingCallerTest {
     @ParameterizedTest
     @EnumSource(names = {"UNTELLABLE", "ABSENT"})
     void aPostThatGaveUpAfterDoubtIsRetriedWithTheCallersSecret(PostsInDoubt.Finding finding) {
-        String id = handOff(TestPool.LONG);
+        String id = handOff(TestBoard.LONG);
         String handoff = box.pool.key(Key.HANDOFF) + id;
         while (box.attention().isEmpty()) {
             box.attempt(AttemptResult.Kind.DOUBT);
@@ -97,7 +97,7 @@ class WaitingCallerTest {
 
     @Test
     void theSecretIsNotKeptWhenTheCallerItselfHeardOfTheFailure() {
-        String id = handOff(TestPool.LONG);
+        String id = handOff(TestBoard.LONG);
         box.attempt(AttemptResult.Kind.FAILED);
 
         assertThat(box.pool.commands().hkeys(box.pool.key(Key.HANDOFF) + id))

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.redis.RedisRefusedException.Kind;
 import io.boardpool.coordinator.status.Backlog;
@@ -26,7 +26,7 @@ class FaultsTest {
     private static final Script FAULTY = Script.load("faulty/script");
 
     private final TestRedis server = TestRedis.start();
-    private final TestPool pool = new TestPool(server);
+    private final TestBoard pool = new TestBoard(server);
     private final Node ann = pool.worker("ann");
 
     @AfterEach

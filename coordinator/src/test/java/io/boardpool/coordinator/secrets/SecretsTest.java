@@ -2,7 +2,7 @@ package io.boardpool.coordinator.secrets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.TestPool;
+import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.secrets.Secrets.Rule;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -12,9 +12,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class SecretsTest {
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
-    private final TestPool.Node node = pool.worker("worker");
+    private final TestBoard.Node node = pool.worker("worker");
     private final Secrets secrets = new Secrets(node.redis);
 
     @ParameterizedTest

@@ -1,11 +1,11 @@
 package io.boardpool.coordinator.sharing;
 
 import static io.boardpool.common.internal.Method.GET;
-import static io.boardpool.coordinator.TestPool.LONG;
+import static io.boardpool.coordinator.TestBoard.LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.sharing.SharedRead.Role;
@@ -20,7 +20,7 @@ class SharedReadTest {
     private static final byte[] BODY = randomBytes(200_000);
 
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
     private final Node node = pool.worker("worker");
     private final Permit permit = node.permit(GET);
@@ -166,7 +166,7 @@ class SharedReadTest {
 
     private void post() {
         long before = pool.nowMs();
-        long later = TestPool.eventually().until(pool::nowMs, now -> now > before);
+        long later = TestBoard.eventually().until(pool::nowMs, now -> now > before);
         pool.set(Key.POLL, Map.of("posted_ms", Long.toString(later)));
     }
 

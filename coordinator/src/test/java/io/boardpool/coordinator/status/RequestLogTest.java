@@ -5,8 +5,8 @@ import static io.boardpool.common.internal.Method.POST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.boardpool.coordinator.TestPool;
-import io.boardpool.coordinator.TestPool.Node;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.status.RequestLog.Excerpt;
 import io.boardpool.coordinator.status.RequestLog.Request;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 class RequestLogTest {
     @AutoClose
-    private final TestPool pool = new TestPool();
+    private final TestBoard pool = new TestBoard();
 
     @Test
     void itReadsWhatTheBudgetLogs() {

@@ -38,7 +38,7 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
 /** A pool with a name of its own on a real Redis, and the one place where tests build the coordinator's objects. */
-public final class TestPool implements AutoCloseable {
+public final class TestBoard implements AutoCloseable {
     /** Only ever compared, never contacted. */
     public static final String BOARD = "http://board.invalid";
 
@@ -55,11 +55,11 @@ public final class TestPool implements AutoCloseable {
     public final TestClock clock;
     private final List<Node> nodes = new ArrayList<>();
 
-    public TestPool() {
+    public TestBoard() {
         this(SHARED);
     }
 
-    public TestPool(TestRedis server) {
+    public TestBoard(TestRedis server) {
         this.server = server;
         this.clock = new TestClock(server, name);
     }
