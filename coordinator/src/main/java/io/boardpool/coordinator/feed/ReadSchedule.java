@@ -1,39 +1,68 @@
 package io.boardpool.coordinator.feed;
 
 import io.boardpool.coordinator.redis.Fields;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * When the board is read next, for the leader and for the status alike. Times are on Redis's clock.
+ * The reasons to read the board, and the times that bound the next read. Times are on Redis's clock.
  *
- * @param poll the {@code poll} hash
+ * @param blocked why robots.txt forbids reading; empty if it does not
+ * @param forced whether an operator or a post has asked for a complete read
+ * @param scheduledMs when the board is read whatever the probe shows
+ * @param retryMs set before a read and deleted by its success, so that it also covers a leader that dies reading
+ * @param earliestMs the end of the gap after the last read began
+ * @param readBackMs when the posts in doubt want a read
+ * @param postedMs when any worker last sent a post that shows on the board, or 0
  */
-public record ReadSchedule(Fields poll) {
+public record ReadSchedule(
+        String blocked,
+        boolean forced,
+        long scheduledMs,
+        Optional<Long> retryMs,
+        long earliestMs,
+        Optional<Long> readBackMs,
+        long postedMs,
+        ProbeTrigger trigger,
+        RereadState rereads,
+        FailureCount failures) {
+
+    public ReadSchedule(Fields poll) {
+        this(
+                poll.optional("blocked").orElse(""),
+                poll.has("force_read"),
+                poll.optionalNumber("next_read_ms").orElse(0L),
+                poll.optionalNumber("retry_read_ms"),
+                poll.optionalNumber("earliest_read_ms").orElse(0L),
+                poll.optionalNumber("read_back_ms"),
+                poll.optionalNumber("posted_ms").orElse(0L),
+                new ProbeTrigger(poll),
+                new RereadState(poll),
+                new FailureCount("read", poll));
+    }
 
     /** When the next read may begin, which can be in the past. Empty while robots.txt disallows reading. */
     public OptionalLong dueAtMs() {
-        if (!poll.text("blocked").isEmpty()) {
+        if (!blocked.isEmpty()) {
             return OptionalLong.empty();
         }
-        long wanted;
-        if (poll.has("force_read")) {
-            wanted = 0;
-        } else if (poll.has("retry_read_ms")) {
-            wanted = poll.number("retry_read_ms");
-        } else {
-            wanted = isTriggered() ? 0 : Math.min(poll.number("next_read_ms"), extraReadAtMs());
-        }
-        return OptionalLong.of(Math.max(wanted, poll.number("earliest_read_ms")));
+        long wantedMs = forced ? 0 : retryMs.orElse(isTriggered() ? 0 : Math.min(scheduledMs, extraReadAtMs()));
+        return OptionalLong.of(Math.max(wantedMs, earliestMs));
+    }
+
+    /** A read counts as failed until it ends, so this is also true between a first failure and its retry. */
+    public boolean readInProgress() {
+        return retryMs.isPresent() && failures.count() <= 1;
     }
 
     /** Whether the probe has shown something since the last read. */
     public boolean isTriggered() {
-        return !poll.text("probe_seen").equals(poll.text("probe_value"));
+        return !trigger.seen().equals(trigger.handled());
     }
 
     /** Whether the probe is the only reason for a read at this time. */
     public boolean isOnlyTriggered(long nowMs) {
-        return isTriggered() && poll.number("next_read_ms") > nowMs && !hasOtherReason(nowMs);
+        return isTriggered() && scheduledMs > nowMs && !hasOtherReason(nowMs);
     }
 
     /** Whether the schedule is the only reason for a read at this time. */
@@ -42,14 +71,11 @@ public record ReadSchedule(Fields poll) {
     }
 
     private boolean hasOtherReason(long nowMs) {
-        return poll.has("force_read") || poll.has("retry_read_ms") || poll.has("reread_ms") || extraReadAtMs() <= nowMs;
+        return forced || retryMs.isPresent() || rereads.dueMs().isPresent() || extraReadAtMs() <= nowMs;
     }
 
     /** While a cache serves an old copy, posts in doubt wait for the reread, or they would cause a read in every gap. */
     private long extraReadAtMs() {
-        if (poll.has("reread_ms")) {
-            return poll.number("reread_ms");
-        }
-        return poll.has("read_back_ms") ? poll.number("read_back_ms") : Long.MAX_VALUE;
+        return rereads.dueMs().or(() -> readBackMs).orElse(Long.MAX_VALUE);
     }
 }

@@ -51,7 +51,8 @@ class MembershipTest {
         ann.writer.publish(ann.lead(), ann.feed.head(), new PublishBatch(List.of(), Map.of(), true));
         Map<String, String> meta = pool.hash(Key.META);
         Node other = pool.newcomer(
-                new WorkerIdentity("other", "1.0", "http://other.invalid", TestBoard.LONG, false), TestBoard.RATE_LIMITS);
+                new WorkerIdentity("other", "1.0", "http://other.invalid", TestBoard.LONG, false),
+                TestBoard.RATE_LIMITS);
 
         assertThatThrownBy(() -> other.join(Checkpoint.NONE))
                 .isInstanceOf(JoinRefusedException.class)

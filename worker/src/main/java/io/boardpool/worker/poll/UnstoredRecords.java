@@ -3,6 +3,7 @@ package io.boardpool.worker.poll;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.feed.StoredCopy;
 import io.boardpool.coordinator.redis.Fields;
 import java.util.List;
 import java.util.Objects;
@@ -37,7 +38,11 @@ public record UnstoredRecords(
 
     /** From the {@code poll} hash. A damaged note is as good as none. */
     public static List<UnstoredRecords> in(Fields poll) {
-        String json = poll.text(PollField.UNREAD.field());
+        return in(new StoredCopy(poll));
+    }
+
+    public static List<UnstoredRecords> in(StoredCopy copy) {
+        String json = copy.unstored();
         try {
             List<UnstoredRecords> all = json.isEmpty() ? null : Json.MAPPER.readValue(json, new TypeReference<>() {});
             return all != null && all.stream().allMatch(UnstoredRecords::isWhole) ? all : List.of();

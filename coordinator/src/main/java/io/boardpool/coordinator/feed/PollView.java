@@ -1,0 +1,27 @@
+package io.boardpool.coordinator.feed;
+
+import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.redis.Fields;
+import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
+
+/**
+ * What any worker can know of the leader's reads, at one moment. The copy's validators are left out.
+ *
+ * @param nowMs Redis's clock
+ * @param readsHeld whether a pause, a quarantine or a backoff keeps a read from starting
+ * @param proxyPostedMs the time of the latest post that a proxy has answered, or 0
+ */
+public record PollView(long nowMs, boolean readsHeld, long proxyPostedMs, ReadSchedule schedule, StoredCopy copy) {
+    private static final Script VIEW = Script.load("feed/notes");
+
+    public static PollView load(BoardRedis redis) {
+        Fields poll = redis.run(VIEW, new ScriptArgs()).expect("notes").fields();
+        return new PollView(
+                poll.requiredNumber("now"),
+                poll.has("held"),
+                poll.optionalNumber("proxy_posted_ms").orElse(0L),
+                new ReadSchedule(poll),
+                new StoredCopy(poll));
+    }
+}
