@@ -12,7 +12,7 @@ import io.boardpool.worker.post.WriteProfile;
 /** All that the ways in share. */
 public record Services(
         String pool,
-        WriteProfile writes,
+        DisplayProfile display,
         Ticker ticker,
         ItemService items,
         ChangeHub hub,
@@ -22,6 +22,7 @@ public record Services(
         ReadQueue reads,
         Inspector inspector) {
 
+    /** TEMPORARY, until BoardRuntime passes the display. */
     public static Services over(
             BoardRedis redis,
             WriteProfile writes,
@@ -29,10 +30,21 @@ public record Services(
             WaiterLimit waiters,
             ReadQueue reads,
             Runnable wakeSenders) {
+        return over(redis, writes, new DisplayProfile(java.util.List.of(), ""), hub, waiters, reads, wakeSenders);
+    }
+
+    public static Services over(
+            BoardRedis redis,
+            WriteProfile writes,
+            DisplayProfile display,
+            ChangeHub hub,
+            WaiterLimit waiters,
+            ReadQueue reads,
+            Runnable wakeSenders) {
 
         return new Services(
                 redis.name(),
-                writes,
+                display,
                 redis.ticker(),
                 new ItemService(new ItemReplica(new Feed(redis)), reads),
                 hub,
