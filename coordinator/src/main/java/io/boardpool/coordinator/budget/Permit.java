@@ -35,14 +35,22 @@ public final class Permit {
         return request.timeout().minus(request.age());
     }
 
-    /** True for the request that goes first after a hold. Others wait for it, so it should be a short one. */
-    public boolean goesFirst() {
+    /** True for the trial request after a hold. All others wait for its outcome, so it should be a short one. */
+    public boolean isTrial() {
         return granted.has("first");
     }
 
-    /** True if at least half of the budget was in use. */
-    public boolean crowded() {
+    /** True if at least half of the budget was in use when this permit was granted. */
+    public boolean budgetHalfUsed() {
         return granted.has("crowded");
+    }
+
+    public boolean goesFirst() {
+        return isTrial();
+    }
+
+    public boolean crowded() {
+        return budgetHalfUsed();
     }
 
     /** Call just before the write. False means that the request must not be sent. */

@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.feed;
 
 import io.boardpool.common.Position;
+import io.boardpool.coordinator.redis.Fields;
 
 /**
  * How far the feed has come.
@@ -10,6 +11,14 @@ import io.boardpool.common.Position;
  * @param silentRevision the last revision that changed the items in a way that the events do not tell
  */
 public record FeedHead(Position position, long revision, long silentRevision) {
+
+    /** Reads the {@code feed} hash, which is empty until the first batch of an epoch. */
+    static FeedHead of(Fields feed) {
+        return new FeedHead(
+                new Position(feed.textOr("epoch", ""), feed.numberOr("seq", 0), feed.textOr("last_id", "0-0")),
+                feed.numberOr("revision", 0),
+                feed.numberOr("silent_revision", 0));
+    }
 
     public boolean hasBaseline() {
         return position.seq() > 0;

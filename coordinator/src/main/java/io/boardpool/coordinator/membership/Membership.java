@@ -48,6 +48,10 @@ public final class Membership {
     }
 
     /** As {@link #join}, for a command that only wants some permits: a board that it tries does not become the pool's. */
+    public String joinWithoutBinding(Checkpoint checkpoint) {
+        return join(checkpoint, true);
+    }
+
     public String visit(Checkpoint memory) {
         return join(memory, true);
     }

@@ -46,6 +46,19 @@ public record Fields(Map<String, String> all) {
         }
     }
 
+    public String textOr(String name, String fallback) {
+        return all.getOrDefault(name, fallback);
+    }
+
+    public long numberOr(String name, long fallback) {
+        return optionalNumber(name).orElse(fallback);
+    }
+
+    /** A field of epoch milliseconds. Empty unless it is a positive number. */
+    public Optional<Instant> optionalTime(String name) {
+        return optionalNumber(name).filter(ms -> ms > 0).map(Instant::ofEpochMilli);
+    }
+
     // TEMPORARY: text, number, millis and time go once nothing calls them.
     /** Empty if the field is missing. */
     public String text(String name) {

@@ -5,6 +5,7 @@ import io.boardpool.common.internal.Method;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -109,7 +110,23 @@ public record PoolStatus(
             String kind,
             List<Method> methods,
             String reason,
-            @Nullable Instant until) {}
+            @Nullable Instant until) {
+        public boolean is(HoldKind other) {
+            return kind.equals(other.toString());
+        }
+    }
+
+    public enum HoldKind {
+        PAUSED,
+        QUARANTINE,
+        BACKOFF;
+
+        /** The word in JSON, metrics and messages. */
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
 
     /**
      * The leader's work.

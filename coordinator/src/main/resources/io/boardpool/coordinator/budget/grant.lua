@@ -6,6 +6,11 @@ local HOLD = { GET = K.backoff_get, POST = K.backoff_post }
 
 local function denied(reason, wait) return reply('denied', { reason = reason, wait = wait }) end
 
+-- A denial for as long as the board's own limits have not been read, and otherwise nil. Only the poller may send until then.
+local function denied_for_rules()
+  if redis.call('HEXISTS', K.limits, 'checked_ms') == 0 then return denied('RULES', 200) end
+end
+
 -- Returns the fields of a token, or nil and a denial. It leaves a token for each of the `ahead` callers whose
 -- turn comes first, and `reserve` more, though never all that a limit has.
 local function grant(method, ahead, reserve)
