@@ -13,7 +13,6 @@
   <modules>
     <module>common</module>
     <module>local</module>
-    <module>testkit</module>
     <module>coordinator</module>
     <module>worker</module>
   </modules>
@@ -23,7 +22,10 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Where tests get their Redis: auto, local or docker. -->
     <redis>auto</redis>
+    <!-- How many JVMs run the *Test classes. They mostly wait for a server, so more JVMs than cores still pay. -->
     <forks>1.5C</forks>
+    <!-- How many JVMs run the *IT classes. -->
+    <it.forks>1</it.forks>
     <flavour/>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
@@ -187,27 +189,6 @@
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
     </dependency>
-    <dependency>
-      <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.assertj</groupId>
-      <artifactId>assertj-core</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
@@ -235,13 +216,44 @@
           </configuration>
         </plugin>
         <plugin>
+          <!-- Makes a module that names a program into one runnable jar. -->
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
-        </plugin>
-        <plugin>
-          <!-- Tells the launcher which libraries the tools among the test sources need. -->
-          <artifactId>maven-dependency-plugin</artifactId>
-          <version>3.8.1</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <outputFile>${project.build.directory}/${program.name}.jar</outputFile>
+                <createDependencyReducedPom>false</createDependencyReducedPom>
+                <transformers>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                    <mainClass>${program.class}</mainClass>
+                    <manifestEntries>
+                      <Implementation-Version>${project.version}</Implementation-Version>
+                      <Multi-Release>true</Multi-Release>
+                      <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                    </manifestEntries>
+                  </transformer>
+                </transformers>
+                <filters>
+                  <filter>
+                    <artifact>*:*</artifact>
+                    <excludes>
+                      <exclude>**/module-info.class</exclude>
+                      <exclude>META-INF/MANIFEST.MF</exclude>
+                      <exclude>META-INF/INDEX.LIST</exclude>
+                      <exclude>META-INF/*.SF</exclude>
+                      <exclude>META-INF/*.RSA</exclude>
+                      <exclude>META-INF/*.DSA</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -253,7 +265,6 @@
           <configuration>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            <!-- Most tests wait for a server most of the time, so more JVMs than cores still pay. -->
             <forkCount>${forks}</forkCount>
             <systemPropertyVariables>
               <redis>${redis}</redis>
@@ -261,8 +272,26 @@
           </configuration>
         </plugin>
         <plugin>
+          <!-- Tests named *IT run the jar as real processes. -->
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.6</version>
+          <configuration>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <forkCount>${it.forks}</forkCount>
+            <systemPropertyVariables>
+              <redis>${redis}</redis>
+              <boardpool.jar>${project.basedir}/../worker/target/boardpool.jar</boardpool.jar>
+            </systemPropertyVariables>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
@@ -284,6 +313,42 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Off with -Dmaven.test.skip=true, so that a build of the jar alone neither compiles nor downloads any of this. -->
+      <id>testing</id>
+      <activation>
+        <property>
+          <name>maven.test.skip</name>
+          <value>!true</value>
+        </property>
+      </activation>
+      <modules>
+        <module>testkit</module>
+      </modules>
+      <dependencies>
+        <dependency>
+          <groupId>org.junit.jupiter</groupId>
+          <artifactId>junit-jupiter</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>net.jqwik</groupId>
+          <artifactId>jqwik</artifactId>
+          <version>1.9.3</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.assertj</groupId>
+          <artifactId>assertj-core</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.awaitility</groupId>
+          <artifactId>awaitility</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <!-- Unchecked classes go elsewhere, or the next full build would find them up to date and check nothing. -->
       <id>quick</id>
