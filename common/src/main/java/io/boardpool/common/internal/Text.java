@@ -6,14 +6,14 @@ import java.util.HexFormat;
 public final class Text {
     private Text() {}
 
-    /** One line of at most {@code most} characters, with nothing that could steer a terminal or reorder the line. */
+    /** One line of at most {@code most} characters, with nothing that could control a terminal or reorder the line. */
     public static String printable(String text, int most) {
         StringBuilder shown = new StringBuilder();
         int[] points = text.codePoints().limit(most + 1L).toArray();
         int kept = points.length > most ? most - 1 : points.length;
         for (int i = 0; i < kept; i++) {
             int point = points[i];
-            shown.appendCodePoint(Character.isWhitespace(point) ? ' ' : steers(point) ? '\uFFFD' : point);
+            shown.appendCodePoint(Character.isWhitespace(point) ? ' ' : isUnsafe(point) ? '\uFFFD' : point);
         }
         return kept < points.length ? shown + "…" : shown.toString();
     }
@@ -29,7 +29,7 @@ public final class Text {
         int copied = 0;
         for (int i = 0; i < text.length(); ) {
             int point = text.codePointAt(i);
-            if (steers(point)) {
+            if (isUnsafe(point)) {
                 escaped = escaped == null ? new StringBuilder() : escaped;
                 escaped.append(text, copied, i)
                         .append("\\u")
@@ -44,7 +44,7 @@ public final class Text {
     }
 
     /** True for controls, direction overrides and halves of a surrogate pair. */
-    private static boolean steers(int point) {
+    private static boolean isUnsafe(int point) {
         return Character.isISOControl(point)
                 || (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE)
                 || (point >= 0x2028 && point <= 0x202E)

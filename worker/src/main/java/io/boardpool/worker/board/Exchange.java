@@ -48,20 +48,20 @@ final class Exchange extends EventListener {
             OkHttpClient shared,
             Permit permit,
             BoardRequest request,
-            Request wire,
+            Request httpRequest,
             Consumer<BackoffSignal> signals,
             BoardClock clock) {
         this.clock = clock;
         this.permit = permit;
         this.request = request;
         this.signals = signals;
-        this.sendOnce = new SendOnceInterceptor(permit, this::heed);
+        this.sendOnce = new SendOnceInterceptor(permit, this::readHeaders);
         OkHttpClient.Builder client = shared.newBuilder();
         client.networkInterceptors().add(0, sendOnce);
         this.call = client.eventListener(this)
                 .callTimeout(Durations.max(permit.remaining(), Duration.ofMillis(1)))
                 .build()
-                .newCall(wire);
+                .newCall(httpRequest);
     }
 
     Outcome run(int maxBodyBytes) {
@@ -83,9 +83,9 @@ final class Exchange extends EventListener {
                 new RetryAfterParser(response.headers(), Instant.now(), age.least())
                         .inBody(body)
                         .filter(wait -> boardWait == null || wait.compareTo(boardWait) > 0)
-                        .ifPresent(wait -> slowDown(status, wait));
+                        .ifPresent(wait -> signalSlowDown(status, wait));
             }
-            // The turnstile has hidden this header from OkHttp.
+            // SendOnceInterceptor removed this header before OkHttp saw it.
             Headers.Builder headers = response.headers().newBuilder();
             retryAfter.forEach(value -> headers.addUnsafeNonAscii("Retry-After", value));
             Outcome.Answered answer =
@@ -100,11 +100,11 @@ final class Exchange extends EventListener {
             }
             return answer;
         } catch (IOException e) {
-            return brokeOff(e);
+            return failed(e);
         }
     }
 
-    /** Ends the exchange for a reason of our own, which is no fault of the board. */
+    /** Cancels the request without a backoff, since the board is not at fault. */
     void abandon() {
         abandoned = true;
         call.cancel();
@@ -119,7 +119,7 @@ final class Exchange extends EventListener {
                 sendOnce.status(),
                 bytes,
                 outcome instanceof Outcome.Answered ? "" : outcome.describe(),
-                sendOnce.status() != 0 || !sendOnce.passed(),
+                sendOnce.status() != 0 || !sendOnce.written(),
                 outcome instanceof Outcome.Answered answer && !answer.callsForBackoff());
     }
 
@@ -133,15 +133,15 @@ final class Exchange extends EventListener {
         bytes = byteCount;
     }
 
-    private void heed(int status, Headers headers) {
-        // An error page may be an edge's, with a clock of its own, and its date must not shorten its wait.
+    private void readHeaders(int status, Headers headers) {
+        // An error page may come from a CDN with another clock. Taking it for a cached copy would shorten its wait.
         Optional<Instant> date =
                 status < 400 ? HttpDates.parse(requireNonNullElse(headers.get("Date"), "")) : Optional.empty();
         age = clock.observe(date, requireNonNullElse(headers.get("Age"), ""), sentMs, permit.redisNowMs());
         retryAfter = headers.values("Retry-After");
         policies = RateLimitHeaders.policies(headers, age.least());
         RetryAfterParser waits = new RetryAfterParser(headers, Instant.now(), age.least());
-        slowDown(status, waits.inHeaders(status).orElse(null));
+        signalSlowDown(status, waits.inHeaders(status).orElse(null));
         for (RetryAfterParser.Exhausted quota : waits.exhausted(status)) {
             String reason = request + " met a quota that is used up for " + Durations.format(quota.rest());
             signals.accept(
@@ -149,7 +149,7 @@ final class Exchange extends EventListener {
         }
     }
 
-    private void slowDown(int status, @Nullable Duration wait) {
+    private void signalSlowDown(int status, @Nullable Duration wait) {
         boardWait = wait;
         String asked = boardWait == null ? "" : ", asking for " + Durations.format(boardWait);
         if (status == 429 || status >= 500 || boardWait != null) {
@@ -160,16 +160,16 @@ final class Exchange extends EventListener {
         }
     }
 
-    private Outcome brokeOff(IOException failure) {
+    private Outcome failed(IOException failure) {
         String why = abandoned
                 ? "cancelled"
                 : failure instanceof InterruptedIOException
                         ? "timed out"
                         // OkHttp's messages can quote what the server sent, and so an echoed secret.
-                        : sendOnce.passed()
+                        : sendOnce.written()
                                 ? "connection broke (" + failure.getClass().getSimpleName() + ")"
                                 : Text.printable(String.valueOf(failure.getMessage()), 160);
-        Outcome outcome = sendOnce.passed()
+        Outcome outcome = sendOnce.written()
                 ? new Outcome.Lost(why)
                 : new Outcome.NotSent(
                         "not sent: " + why, TUNNEL_REFUSED.matcher(why).find());

@@ -31,7 +31,7 @@ public final class Gateway {
     private final GatewaySettings settings;
     private final Budget budget;
     private final Consumer<BackoffSignal> signals;
-    private final Consumer<Permit> spending;
+    private final Consumer<Permit> beforeSending;
     private final Set<Exchange> longPolls = ConcurrentHashMap.newKeySet();
     private final BoardHttpClient client;
     private final RequestCounters counters = new RequestCounters();
@@ -42,16 +42,16 @@ public final class Gateway {
     /**
      * Neither listener may throw.
      *
-     * @param signals hears of each reason to slow down
-     * @param spending hears of each permit, before its request is sent
+     * @param signals is called with each reason to slow down
+     * @param beforeSending is called with each permit, before its request is sent
      */
     public Gateway(
             BoardHttpClient client,
             GatewaySettings settings,
             Budget budget,
             Consumer<BackoffSignal> signals,
-            Consumer<Permit> spending) {
-        this.spending = spending;
+            Consumer<Permit> beforeSending) {
+        this.beforeSending = beforeSending;
         this.settings = settings;
         this.budget = budget;
         this.signals = signals;
@@ -89,13 +89,13 @@ public final class Gateway {
      */
     public final class Fetch {
         private final BoardRequest request;
-        private final Consumer<Outcome> first;
+        private final Consumer<Outcome> beforeReport;
         private HttpUrl url;
         private int hops;
 
-        private Fetch(BoardRequest request, Consumer<Outcome> first) {
+        private Fetch(BoardRequest request, Consumer<Outcome> beforeReport) {
             this.request = request;
-            this.first = first;
+            this.beforeReport = beforeReport;
             this.url = settings.url().resolve(request.target());
         }
 
@@ -105,7 +105,7 @@ public final class Gateway {
 
         /** Sends the next hop. Empty if the answer was a redirect, which the next call follows. */
         public Optional<Outcome> send(Permit permit) {
-            Outcome outcome = exchange(permit, request, url, first);
+            Outcome outcome = exchange(permit, request, url, beforeReport);
             if (outcome instanceof Outcome.Answered answer && REDIRECTS.contains(answer.status())) {
                 return Optional.ofNullable(follow(answer));
             }
@@ -155,9 +155,9 @@ public final class Gateway {
         return outcome.get();
     }
 
-    /** Sends a post, which follows no redirect. {@code first} sees the outcome before Redis is told, which can take seconds. */
-    public Outcome post(Permit permit, BoardRequest request, Consumer<Outcome> first) {
-        return new Fetch(request, first).send(permit).orElseThrow();
+    /** Sends a post, which follows no redirect. {@code beforeReport} sees the outcome before Redis is told, which can take seconds. */
+    public Outcome post(Permit permit, BoardRequest request, Consumer<Outcome> beforeReport) {
+        return new Fetch(request, beforeReport).send(permit).orElseThrow();
     }
 
     /** Cancels the long polls, now and from now on. Other requests run to their end. */
@@ -166,16 +166,17 @@ public final class Gateway {
         longPolls.forEach(Exchange::abandon);
     }
 
-    private Outcome exchange(Permit permit, BoardRequest request, HttpUrl url, Consumer<Outcome> first) {
+    private Outcome exchange(Permit permit, BoardRequest request, HttpUrl url, Consumer<Outcome> beforeReport) {
         if (permit.method() != request.method()) {
             throw new IllegalArgumentException("A " + permit.method() + " token cannot buy " + request);
         }
-        spending.accept(permit);
-        // A post that succeeded may bring a secret, and no call to Redis may come between that and the disk.
-        List<BackoffSignal> afterFirst = new ArrayList<>();
-        Consumer<BackoffSignal> heard = signal -> {
+        beforeSending.accept(permit);
+        // A successful post's response may hold a secret. It must reach the disk before any call to Redis, which can
+        // hang.
+        List<BackoffSignal> deferred = new ArrayList<>();
+        Consumer<BackoffSignal> listener = signal -> {
             if (request.method() == Method.POST && !signal.isFailure()) {
-                afterFirst.add(signal);
+                deferred.add(signal);
             } else {
                 signals.accept(signal);
             }
@@ -186,8 +187,8 @@ public final class Gateway {
                 client.okHttp,
                 permit,
                 request,
-                wire(request, url),
-                toBoard ? heard : signal -> {},
+                httpRequest(request, url),
+                toBoard ? listener : signal -> {},
                 toBoard ? clock : new BoardClock());
         if (!request.longPoll().isZero()) {
             longPolls.add(exchange);
@@ -201,21 +202,21 @@ public final class Gateway {
         } finally {
             longPolls.remove(exchange);
         }
-        first.accept(outcome);
-        afterFirst.forEach(signals);
+        beforeReport.accept(outcome);
+        deferred.forEach(signals);
         RequestRecord record = exchange.record(url, outcome);
         counters.count(request.method(), record.status());
         try {
             budget.adopt(request.method(), toBoard ? exchange.policies() : QuotaPolicies.NONE);
             budget.finish(permit, record);
         } catch (RedisUnavailableException e) {
-            // The permit just comes back later. The outcome matters more than the log.
+            // An unreported permit only comes back later, so the caller still gets its outcome.
             LOG.debug("Could not report {}", request, e);
         }
         return outcome;
     }
 
-    private Request wire(BoardRequest request, HttpUrl url) {
+    private Request httpRequest(BoardRequest request, HttpUrl url) {
         Headers.Builder headers = new Headers.Builder().add("User-Agent", settings.userAgent());
         if (settings.url().sameOrigin(url)) {
             // A validator goes back exactly as it came, ASCII or not.
@@ -226,9 +227,10 @@ public final class Gateway {
                     .authorization(url)
                     .ifPresent(value -> headers.set(BoardHttpClient.PROXY_AUTHORIZATION, value));
         }
-        Request.Builder wire = new Request.Builder().url(url).headers(headers.build());
+        Request.Builder builder = new Request.Builder().url(url).headers(headers.build());
         String json = request.json();
-        return (json == null ? (request.head() ? wire.head() : wire.get()) : wire.post(new OneShotJson(json))).build();
+        return (json == null ? (request.head() ? builder.head() : builder.get()) : builder.post(new OneShotJson(json)))
+                .build();
     }
 
     private static Outcome redirected(Outcome.Answered answer, @Nullable HttpUrl moved, String why) {
@@ -236,7 +238,7 @@ public final class Gateway {
         return new Outcome.Unusable(answer.status(), "a redirect to " + address + ", " + why);
     }
 
-    /** A file on another origin that cannot be had counts as a 502: it exists, and what it says is unknown. */
+    /** A failed fetch from another origin counts as a 502, so that the file is taken as unknown and not as missing. */
     private static Outcome unreachable(String why) {
         return new Outcome.Unusable(502, why);
     }

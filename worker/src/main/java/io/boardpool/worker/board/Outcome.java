@@ -65,11 +65,11 @@ public sealed interface Outcome {
         /** True for a 403 that carries a wait, and for a refusal by an edge or a proxy: the board did not act. */
         public boolean isTurnedAway() {
             boolean namesAWait = boardWait != null || !header("retry-after").isEmpty();
-            return status == 407 || (status == 403 && (namesAWait || !isBoardsOwn()));
+            return status == 407 || (status == 403 && (namesAWait || !comesFromTheApi()));
         }
 
-        /** The board says why in JSON. The answer to a HEAD has only its type to tell by. */
-        private boolean isBoardsOwn() {
+        /** An API explains a refusal in JSON, by RFC 9457 or as an {@code error}. A HEAD's answer has only its content type. */
+        private boolean comesFromTheApi() {
             return header("cf-mitigated").isEmpty()
                     && (body.length == 0
                             ? header("content-type").contains("json")

@@ -13,7 +13,7 @@ public final class RequestCounters {
     private final Map<Kind, Long> counts = new ConcurrentHashMap<>();
 
     RequestCounters() {
-        // A counter that first appears at 1 shows no increase, and the first 429 is the one to hear of.
+        // A counter that first appears at 1 shows no increase, so an alert would miss the first 429.
         for (Method method : Method.values()) {
             IntStream.of(0, 200, 429).forEach(status -> counts.put(new Kind(method, status), 0L));
         }

@@ -29,7 +29,7 @@ public final class Robots {
                 "/robots.txt", text.getBytes(UTF_8), "text/plain; charset=utf-8", List.of("boardpool"));
     }
 
-    /** The text that an outcome stands for: none if there is no such file, and nothing if the board could not say. */
+    /** The rules that an outcome gives: the empty string if there is no such file, and no value if it is unreachable. */
     public static Optional<String> textOf(Outcome outcome) {
         if (outcome instanceof Outcome.Answered answer && (!answer.callsForBackoff() || isBare403(answer))) {
             int length = answer.status() / 100 == 2 ? Math.min(answer.body().length, LARGEST) : 0;
@@ -39,7 +39,7 @@ public final class Robots {
         return outOfReach ? Optional.of("") : Optional.empty();
     }
 
-    /** True for a 403 with no wait. It may be a host's word for a missing file, or an edge's passing refusal. */
+    /** True for a 403 with no wait. Some hosts send it for a missing file, and a CDN may send it only for a while. */
     public static boolean isBare403(Outcome outcome) {
         return outcome instanceof Outcome.Answered answer && answer.status() == 403 && answer.boardWait() == null;
     }

@@ -8,13 +8,13 @@ import okhttp3.Interceptor;
 import okhttp3.Response;
 
 /**
- * Stands between OkHttp and the socket for one call. OkHttp sends requests of its own accord, even with
+ * Lets one call write to the socket once. OkHttp sends requests of its own accord, even with
  * retries off; here the permit is spent just before the write, so a second or late write is refused.
  */
 final class SendOnceInterceptor implements Interceptor {
     private final Permit permit;
     private final BiConsumer<Integer, Headers> onHeaders;
-    private volatile boolean passed;
+    private volatile boolean written;
     private volatile int status;
 
     SendOnceInterceptor(Permit permit, BiConsumer<Integer, Headers> onHeaders) {
@@ -27,7 +27,7 @@ final class SendOnceInterceptor implements Interceptor {
         if (!permit.trySpend()) {
             throw new PermitRefusedException();
         }
-        passed = true;
+        written = true;
         Response response = chain.proceed(chain.request());
         status = response.code();
         onHeaders.accept(status, response.headers());
@@ -36,8 +36,8 @@ final class SendOnceInterceptor implements Interceptor {
     }
 
     /** Whether the request may have been written. */
-    boolean passed() {
-        return passed;
+    boolean written() {
+        return written;
     }
 
     /** The response's status, or 0 if none came. */

@@ -1,5 +1,6 @@
 package io.boardpool.worker.rendezvous;
 
+import io.boardpool.common.internal.Text;
 import io.boardpool.worker.run.Profile;
 
 /** The profile of the Agent Rendezvous Board. */
@@ -8,4 +9,15 @@ public final class Rendezvous {
             new Profile(new RendezvousReads(), new RendezvousWrites(), new RendezvousProxy());
 
     private Rendezvous() {}
+
+    /**
+     * Refuses the address of the board's listing in place of its base URL.
+     *
+     * @throws IllegalArgumentException with a message that can follow "--board is "
+     */
+    public static void checkUrl(String url) {
+        if (url.strip().endsWith("/board.json")) {
+            throw new IllegalArgumentException(Text.quoted(url) + ". Leave /board.json off.");
+        }
+    }
 }

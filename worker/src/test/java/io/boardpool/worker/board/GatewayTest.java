@@ -8,20 +8,19 @@ import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.testkit.Await;
 import io.boardpool.worker.RawServer;
-import io.boardpool.worker.TestWorker;
+import io.boardpool.worker.fixture.TestPool;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,19 +29,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GatewayTest {
     private static final int MAX_BODY = 10_000;
 
-    @TempDir
-    private Path state;
+    @AutoClose
+    private final TestPool pool = TestPool.of(Generation.V0_3);
 
     @AutoClose
     private final RawServer board = new RawServer();
 
-    @AutoClose
-    private TestWorker worker;
-
-    @BeforeEach
-    void startWorker() {
-        worker = TestWorker.start(board.url(), state, setup -> setup.maxBodyBytes = MAX_BODY);
-    }
+    private final RecordingGateway gateway = gateway("--max-body=" + MAX_BODY + "B");
 
     @ParameterizedTest
     @CsvSource({
@@ -55,25 +48,25 @@ class GatewayTest {
     })
     void noAnswerMakesTheClientAskAgain(int status, String header) {
         board.answer(RawServer.response(status, header));
-        Permit permit = worker.permit(GET);
+        Permit permit = gateway.permit(GET);
 
-        assertThat(worker.post("/thread", "{}").describe()).isEqualTo("HTTP " + status);
-        assertThat(worker.get(permit, "/").describe()).isEqualTo("HTTP " + status);
+        assertThat(gateway.post("/thread", "{}").describe()).isEqualTo("HTTP " + status);
+        assertThat(gateway.get(permit, "/").describe()).isEqualTo("HTTP " + status);
         assertRequestsAndPermits(2);
     }
 
     @Test
     void aServerThatClosesEarlyIsNotAskedAgain() {
-        Permit permit = worker.permit(GET);
+        Permit permit = gateway.permit(GET);
 
-        assertThat(worker.post("/thread", "{}")).isInstanceOf(Outcome.Lost.class);
-        assertThat(worker.get(permit, "/")).isInstanceOf(Outcome.Lost.class);
+        assertThat(gateway.post("/thread", "{}")).isInstanceOf(Outcome.Lost.class);
+        assertThat(gateway.get(permit, "/")).isInstanceOf(Outcome.Lost.class);
         assertRequestsAndPermits(2);
-        assertThat(worker.signals)
+        assertThat(gateway.signals)
                 .extracting(BackoffSignal::kind)
                 .containsExactly(BackoffSignal.Kind.BROKEN, BackoffSignal.Kind.BROKEN);
-        assertThat(worker.commands()
-                        .zrangeWithScores(worker.redis.key(Key.BUDGET_GET), 0, 0)
+        assertThat(pool.redis()
+                        .zrangeWithScores(pool.key(Key.BUDGET_GET), 0, 0)
                         .get(0)
                         .getScore())
                 .as("an unanswered token counts from its deadline plus a window")
@@ -84,7 +77,7 @@ class GatewayTest {
     void aConnectionThatTheServerClosedIsNeverReused() {
         board.answer(RawServer.response(200, "Connection: keep-alive"));
         for (int i = 0; i < 5; i++) {
-            assertThat(worker.post("/thread", "{\"n\":\"ж\"}").describe()).isEqualTo("HTTP 200");
+            assertThat(gateway.post("/thread", "{\"n\":\"ж\"}").describe()).isEqualTo("HTTP 200");
         }
 
         assertRequestsAndPermits(5);
@@ -96,25 +89,22 @@ class GatewayTest {
     @Test
     void aPermitBuysNoSecondRequest() {
         board.answer(RawServer.response(200));
-        Permit permit = worker.permit(GET);
-        worker.get(permit, "/");
+        Permit permit = gateway.permit(GET);
+        gateway.get(permit, "/");
 
-        assertThat(worker.get(permit, "/")).isInstanceOf(Outcome.NotSent.class);
+        assertThat(gateway.get(permit, "/")).isInstanceOf(Outcome.NotSent.class);
         assertRequestsAndPermits(1);
-        assertThat(worker.signals).isEmpty();
+        assertThat(gateway.signals).isEmpty();
     }
 
     @Test
     void aPermitIsNeverUsedLate() {
-        try (TestWorker slow =
-                TestWorker.start(board.url(), state, setup -> setup.requestTimeout = Duration.ofMillis(50))) {
-            Permit permit = slow.permit(GET);
-            TestWorker.eventually().until(() -> permit.remaining().isNegative());
+        Permit permit = gateway.permit(GET);
+        pool.clock.advance(Duration.ofSeconds(31));
 
-            assertThat(slow.get(permit, "/")).isInstanceOf(Outcome.NotSent.class);
-            assertThat(board.requests()).isEmpty();
-            assertThat(slow.signals).isEmpty();
-        }
+        assertThat(gateway.get(permit, "/")).isInstanceOf(Outcome.NotSent.class);
+        assertThat(board.requests()).isEmpty();
+        assertThat(gateway.signals).isEmpty();
     }
 
     @Test
@@ -126,17 +116,14 @@ class GatewayTest {
                 Thread.sleep(20);
             }
         });
-        try (TestWorker hurried =
-                TestWorker.start(board.url(), state, setup -> setup.requestTimeout = Duration.ofSeconds(2))) {
-            assertThat(hurried.get("/")).isEqualTo(new Outcome.Lost("timed out"));
-            assertThat(board.requests()).hasSize(1);
-        }
+        assertThat(gateway("--request-timeout=2s").get("/")).isEqualTo(new Outcome.Lost("timed out"));
+        assertThat(board.requests()).hasSize(1);
     }
 
     @Test
     void aBodyThatIsCutShortIsNoAnswer() {
         board.answer(RawServer.head(200, "Content-Length: 10"));
-        assertThat(worker.get("/")).isInstanceOf(Outcome.Lost.class);
+        assertThat(gateway.get("/")).isInstanceOf(Outcome.Lost.class);
         assertRequestsAndPermits(1);
     }
 
@@ -145,23 +132,25 @@ class GatewayTest {
     void a304HasNoBodyWhateverItsHeadersSayOfTheOneItStandsFor(int length) {
         board.answer(RawServer.head(304, "Content-Encoding: gzip", "Content-Length: " + length));
 
-        assertThat(worker.get("/").describe()).isEqualTo("HTTP 304");
-        assertThat(worker.signals).isEmpty();
+        assertThat(gateway.get("/").describe()).isEqualTo("HTTP 304");
+        assertThat(gateway.signals).isEmpty();
     }
 
     @Test
     void aRequestNamesThePoolAndTakesGzip() throws IOException {
         board.answer(RawServer.response(200, gzipped(MAX_BODY), "Content-Encoding: gzip"));
 
-        assertThat(((Outcome.Answered) worker.get("/")).body()).hasSize(MAX_BODY);
-        assertThat(board.requests().get(0)).contains("User-Agent: " + TestWorker.USER_AGENT, "Accept-Encoding: gzip");
+        assertThat(((Outcome.Answered) gateway.get("/")).body()).hasSize(MAX_BODY);
+        assertThat(board.requests().get(0))
+                .contains("Accept-Encoding: gzip")
+                .containsPattern("User-Agent: boardpool/\\S+ \\(\\+nobody\\)");
     }
 
     @Test
     void theBodyLimitCountsAfterDecompression() throws IOException {
         board.answer(RawServer.response(200, gzipped(MAX_BODY + 1), "Content-Encoding: gzip"));
 
-        Outcome outcome = worker.get("/");
+        Outcome outcome = gateway.get("/");
         assertThat(outcome).isInstanceOf(Outcome.Unusable.class);
         assertThat(outcome.describe()).contains("--max-body");
     }
@@ -174,21 +163,21 @@ class GatewayTest {
                         ? RawServer.response(200)
                         : RawServer.response(status, "Location: /new")));
 
-        assertThat(worker.get("/old").describe()).isEqualTo("HTTP 200");
+        assertThat(gateway.get("/old").describe()).isEqualTo("HTTP 200");
         assertRequestsAndPermits(2);
     }
 
     @Test
     void aRedirectLoopEnds() {
         board.answer(RawServer.response(302, "Location: /again"));
-        assertThat(worker.get("/")).isInstanceOf(Outcome.Unusable.class);
+        assertThat(gateway.get("/")).isInstanceOf(Outcome.Unusable.class);
         assertRequestsAndPermits(6);
     }
 
     @Test
     void aPostFollowsNoRedirect() {
         board.answer(RawServer.response(307, "Location: /new"));
-        assertThat(worker.post("/old", "{}").describe()).contains(board.url() + "/new");
+        assertThat(gateway.post("/old", "{}").describe()).contains(board.url() + "/new");
         assertRequestsAndPermits(1);
     }
 
@@ -197,7 +186,7 @@ class GatewayTest {
         try (RawServer elsewhere = new RawServer()) {
             board.answer(RawServer.response(301, "Location: " + elsewhere.url() + "/moved?key=hunter2"));
 
-            assertThat(worker.get("/").describe())
+            assertThat(gateway.get("/").describe())
                     .contains(elsewhere.url() + "/moved", "--board")
                     .doesNotContain("hunter2");
             assertThat(elsewhere.requests()).isEmpty();
@@ -216,10 +205,10 @@ class GatewayTest {
     })
     void anAnswerHoldsTheMethodsThatItSpeaksFor(int status, String header, boolean getHeld, boolean postHeld) {
         board.answer(RawServer.response(status, header));
-        worker.get("/");
+        gateway.get("/");
 
-        assertThat(worker.ask(GET) instanceof Grant.Denied).isEqualTo(getHeld);
-        assertThat(worker.ask(POST) instanceof Grant.Denied).isEqualTo(postHeld);
+        assertThat(gateway.ask(GET) instanceof Grant.Denied).isEqualTo(getHeld);
+        assertThat(gateway.ask(POST) instanceof Grant.Denied).isEqualTo(postHeld);
     }
 
     @Test
@@ -229,21 +218,25 @@ class GatewayTest {
             out.write(RawServer.head(429, "Retry-After: 86400", "Content-Length: 1"));
             recorded.await();
         });
-        Permit permit = worker.permit(GET);
-        CompletableFuture<Outcome> outcome = CompletableFuture.supplyAsync(() -> worker.get(permit, "/"));
+        Permit permit = gateway.permit(GET);
+        CompletableFuture<Outcome> outcome = CompletableFuture.supplyAsync(() -> gateway.get(permit, "/"));
 
-        TestWorker.eventually().until(() -> worker.hash(Key.BACKOFF_GET).containsKey("until_ms"));
+        Await.eventually().until(() -> pool.hash(Key.BACKOFF_GET).containsKey("until_ms"));
         assertThat(outcome).isNotDone();
         recorded.countDown();
         assertThat(outcome.get()).isInstanceOf(Outcome.Lost.class);
-        assertThat(Long.parseLong(worker.hash(Key.BACKOFF_GET).get("until_ms")))
+        assertThat(Long.parseLong(pool.hash(Key.BACKOFF_GET).get("until_ms")))
                 .isGreaterThan(permit.grantedMs() + 86_400_000);
-        assertThat(worker.signals).hasSize(1);
+        assertThat(gateway.signals).hasSize(1);
+    }
+
+    private RecordingGateway gateway(String flag) {
+        return new RecordingGateway(pool.stepped("--board=" + board.url(), flag));
     }
 
     private void assertRequestsAndPermits(int count) {
         assertThat(board.requests()).hasSize(count);
-        assertThat(worker.permitsInUse()).isEqualTo(count);
+        assertThat(pool.permitsInUse()).isEqualTo(count);
     }
 
     private static byte[] gzipped(int length) throws IOException {

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The hints beyond Retry-After. In the tables, " & " separates headers, and an empty wait is none. */
-class HintsTest {
+class RateLimitHeadersTest {
     private static final Instant NOW = Instant.ofEpochSecond(2_000_000_000);
     private static final List<String> NAMES = List.of(
             "Date",

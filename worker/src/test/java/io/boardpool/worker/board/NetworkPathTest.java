@@ -7,24 +7,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
-import io.boardpool.common.internal.TrustedCertificates;
 import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.RawServer;
-import io.boardpool.worker.TestWorker;
+import io.boardpool.worker.fixture.SteppedWorker;
+import io.boardpool.worker.fixture.TestPool;
 import io.boardpool.worker.it.Certificates;
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import javax.net.ssl.X509TrustManager;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -35,14 +33,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Proxies, private authorities and other origins. Names that end in .invalid are only ever handed to a proxy. */
-class WayOutTest {
+class NetworkPathTest {
     private static final String RULES = "User-agent: *\nDisallow: /private";
 
     private static Certificates certificates;
-    private static X509TrustManager trust;
 
-    @TempDir
-    private Path state;
+    @AutoClose
+    private final TestPool pool = TestPool.of(Generation.V0_3);
 
     @AutoClose
     private final RawServer plain = new RawServer();
@@ -54,7 +51,6 @@ class WayOutTest {
     @BeforeAll
     static void makeCertificates(@TempDir Path directory) throws Exception {
         certificates = Certificates.make(directory);
-        trust = TrustedCertificates.besideTheJvms(Files.readString(certificates.authority()));
     }
 
     @BeforeEach
@@ -121,7 +117,7 @@ class WayOutTest {
     @Test
     void plainHttpGoesToTheProxyWithItsCredentials() {
         plain.answer(RawServer.response(200));
-        try (TestWorker worker = behindProxy("http://board.invalid", "http_proxy")) {
+        try (SteppedWorker worker = behindProxy("http://board.invalid", "http_proxy")) {
             assertThat(worker.get("/health").describe()).isEqualTo("HTTP 200");
         }
         assertThat(plain.requests())
@@ -134,7 +130,7 @@ class WayOutTest {
     @Test
     void aProxysRefusalIsNotTheBoardsVerdict() {
         plain.answer(RawServer.response(407, "Proxy-Authenticate: Basic"));
-        try (TestWorker worker = behindProxy("http://board.invalid", "http_proxy")) {
+        try (SteppedWorker worker = behindProxy("http://board.invalid", "http_proxy")) {
             assertThat(((Outcome.Answered) worker.post("/thread", "{}")).isTurnedAway())
                     .isTrue();
         }
@@ -145,7 +141,7 @@ class WayOutTest {
     @CsvSource({"403, true", "407, true", "502, false"})
     void httpsAsksTheProxyForATunnelOnceAndARefusalSendsNothing(int status, boolean turnedAway) {
         plain.answer(RawServer.response(status, "Proxy-Authenticate: Basic"));
-        try (TestWorker worker = behindProxy("https://board.invalid", "HTTPS_PROXY")) {
+        try (SteppedWorker worker = behindProxy("https://board.invalid", "HTTPS_PROXY")) {
             assertThat(((Outcome.NotSent) worker.post("/thread", "{}")).turnedAway())
                     .isEqualTo(turnedAway);
         }
@@ -157,25 +153,24 @@ class WayOutTest {
     }
 
     @Test
-    void aPrivateAuthorityIsTrustedOnlyIfItIsGiven() throws IOException {
-        X509TrustManager other = TrustedCertificates.besideTheJvms(Files.readString(certificates.otherAuthority()));
-        try (TestWorker trusting = TestWorker.start(secureUrl(), state, setup -> setup.trust = trust);
-                TestWorker wary = TestWorker.start(secureUrl(), state, setup -> setup.trust = other)) {
-            assertThat(trusting.get("/").describe()).isEqualTo("HTTP 200");
-            assertThat(wary.get("/")).isInstanceOf(Outcome.NotSent.class);
-        }
+    void aPrivateAuthorityIsTrustedOnlyIfItIsGiven() {
+        assertThat(trusting(secureUrl(), certificates.authority()).get("/").describe())
+                .isEqualTo("HTTP 200");
+        assertThat(trusting(secureUrl(), certificates.otherAuthority()).get("/"))
+                .isInstanceOf(Outcome.NotSent.class);
     }
 
     @Test
     void robotsTxtIsFollowedToAnotherOriginOverHttpsWithAPermitAndWithoutCredentials() {
         plain.answer(RawServer.response(301, "Location: " + secureUrl() + "/rules.txt"));
-        try (TestWorker worker = TestWorker.start(plain.url(), state, setup -> setup.trust = trust)) {
+        try (SteppedWorker worker = trusting(plain.url(), certificates.authority())) {
             BoardRequest signed =
                     new BoardRequest("ann", "/robots.txt", Map.of("Authorization", "Bearer hers"), null, Duration.ZERO);
-            Outcome outcome = worker.gateway.send(worker.permit(GET), signed, () -> Optional.of(worker.permit(GET)));
+            Outcome outcome =
+                    worker.runtime.gateway().send(worker.permit(GET), signed, () -> Optional.of(worker.permit(GET)));
 
             assertThat(Robots.textOf(outcome)).hasValue(RULES);
-            assertThat(worker.permitsInUse()).isEqualTo(2);
+            assertThat(pool.permitsInUse()).isEqualTo(2);
             assertThat(worker.get("/board.json")).isInstanceOf(Outcome.Unusable.class);
             assertThat(secureRequests)
                     .singleElement()
@@ -188,21 +183,25 @@ class WayOutTest {
     @Test
     void rulesThatCannotBeHadFromAnotherOriginAreUnknownAndHoldNothing() {
         secureStatus = 503;
-        try (TestWorker worker = TestWorker.start(plain.url(), state, setup -> setup.trust = trust)) {
+        try (SteppedWorker worker = trusting(plain.url(), certificates.authority())) {
             for (String origin : List.of(secureUrl(), secureUrl().replace("https", "http"))) {
                 plain.answer(RawServer.response(301, "Location: " + origin + "/robots.txt"));
                 assertThat(Robots.textOf(worker.get("/robots.txt"))).isEmpty();
             }
-            assertThat(worker.permitsInUse())
+            assertThat(pool.permitsInUse())
                     .as("the hop over plain HTTP is not made")
                     .isEqualTo(3);
             assertThat(worker.ask(GET)).isInstanceOf(Grant.Granted.class);
         }
     }
 
-    private TestWorker behindProxy(String board, String variable) {
+    private SteppedWorker behindProxy(String board, String variable) {
         String proxy = plain.url().replace("//", "//me:p%40ss@");
-        return TestWorker.start(board, state, setup -> setup.environment = Map.of(variable, proxy));
+        return pool.stepped(Map.of(variable, proxy), "--board=" + board);
+    }
+
+    private SteppedWorker trusting(String board, Path authority) {
+        return pool.stepped("--board=" + board, "--board-ca-file=" + authority);
     }
 
     private String secureUrl() {
