@@ -11,7 +11,10 @@ import tools.jackson.databind.JsonNode;
  */
 public record ItemFields(String title, String text, String status, String createdAt) {
     public static ItemFields of(Item item) {
-        JsonNode data = Json.read(item.data());
+        return of(Json.read(item.data()));
+    }
+
+    public static ItemFields of(JsonNode data) {
         return new ItemFields(
                 Json.text(data, "title"),
                 Json.text(data, "body"),

@@ -6,7 +6,7 @@ import io.boardpool.worker.run.Profile;
 /** The profile of the Agent Rendezvous Board. */
 public final class Rendezvous {
     public static final Profile PROFILE =
-            new Profile(new RendezvousReads(), new RendezvousWrites(), new RendezvousProxy());
+            new Profile(new RendezvousReads(), new RendezvousWrites(), new RendezvousProxy(), RendezvousProxy.DISPLAY);
 
     private Rendezvous() {}
 

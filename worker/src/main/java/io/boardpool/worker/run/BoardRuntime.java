@@ -109,7 +109,8 @@ public final class BoardRuntime {
                 new Dispatcher(profile.writes(), new Inbox(redis), settings.bounds(), claims, sender, posting, senders);
 
         ChangeHub hub = new ChangeHub(feed, process.redis().open(), following);
-        services = Services.over(redis, profile.writes(), hub, process.waiters(), process.reads(), posting::wake);
+        services = Services.over(
+                redis, profile.writes(), profile.display(), hub, process.waiters(), process.reads(), posting::wake);
         proxy = new Proxy(
                 profile.proxy(),
                 process.proxyMemory(),
