@@ -3,6 +3,7 @@ package io.boardpool.common;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
 import java.net.URLEncoder;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +68,7 @@ public record Post(
     }
 
     private static ObjectNode by(String agent) {
-        return Json.object().put("agent_id", agent);
+        return Json.object().put(JsonCodec.AUTHOR_FIELD, agent);
     }
 
     private static String inThread(String thread, String action) {

@@ -17,6 +17,9 @@ import tools.jackson.databind.util.RawValue;
 
 /** The documented forms of the vocabulary, kept here so that Jackson is no part of the Java API. */
 public final class JsonCodec {
+    /** The field of a post's body that names its author, in the inbox's released format. */
+    public static final String AUTHOR_FIELD = "agent_id";
+
     private JsonCodec() {}
 
     /** With {@code data} as an object. */
