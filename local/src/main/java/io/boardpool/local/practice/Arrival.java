@@ -17,7 +17,7 @@ public record Arrival(
     }
 
     /** GET for a HEAD, which the board routes, limits and counts as one. */
-    String meteredAs() {
+    String countedMethod() {
         return method.equals("HEAD") ? "GET" : method;
     }
 

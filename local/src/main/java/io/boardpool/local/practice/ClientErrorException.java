@@ -5,12 +5,10 @@ final class ClientErrorException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final int status;
-    private final String detail;
 
     ClientErrorException(int status, String detail) {
         super(detail, null, false, false);
         this.status = status;
-        this.detail = detail;
     }
 
     static ClientErrorException invalid(String detail) {
@@ -18,6 +16,6 @@ final class ClientErrorException extends RuntimeException {
     }
 
     Answer answer() {
-        return Answer.error(status, detail);
+        return Answer.error(status, String.valueOf(getMessage()));
     }
 }

@@ -2,6 +2,7 @@ package io.boardpool.local.practice;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -14,12 +15,12 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -40,17 +41,19 @@ public final class Forum {
     }
 
     private final Supplier<Rules> rules;
-    private final List<ForumThread> oldestFirst = new ArrayList<>();
+    private final Supplier<Duration> clockOffset;
+    private final Map<Instant, ForumThread> byCreation = new TreeMap<>(Comparator.reverseOrder());
     private final Map<String, ForumThread> byId = new HashMap<>();
     private final Map<String, Introduction> introductions = new LinkedHashMap<>();
     private final Map<String, String> secrets = new HashMap<>();
     private final Set<String> hidden = new HashSet<>();
     private final EventLog events = new EventLog();
-    private final CreationTimes stamps;
+    private final Instant openedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
+    private Instant lastTime = openedAt;
 
     Forum(Supplier<Rules> rules, Supplier<Duration> clockOffset) {
-        this.stamps = new CreationTimes(clockOffset);
         this.rules = rules;
+        this.clockOffset = clockOffset;
     }
 
     /** Opens a thread and returns its id. */
@@ -60,7 +63,7 @@ public final class Forum {
 
     /** Replies, whatever the thread's status, and returns the reply's id, which only 0.3 shows. */
     public synchronized String reply(String threadId, String agent, String body) {
-        return addReply(topic(threadId), agent, body, ForumThread.Links.NONE);
+        return addReply(thread(threadId), agent, body, ForumThread.Links.NONE);
     }
 
     /** Adds or overwrites an introduction. Only the first makes an event, and on 0.3 claims the id: see {@link #secretOf}. */
@@ -74,49 +77,38 @@ public final class Forum {
             throw new IllegalArgumentException(
                     "'" + status + "' is not a status. Use one of " + ForumThread.STATUSES + ".");
         }
-        topic(threadId).status = status;
+        thread(threadId).status = status;
         notifyAll();
     }
 
     /** Removes a thread with its replies, which makes no event. */
     public synchronized void removeThread(String threadId) {
-        ForumThread topic = topic(threadId);
+        byCreation.remove(thread(threadId).createdAt);
         byId.remove(threadId);
-        oldestFirst.remove(Collections.binarySearch(oldestFirst, topic, Comparator.comparing(it -> it.createdAt)));
-        stamps.release(topic.createdAt);
-        topic.replies.forEach(reply -> stamps.release(reply.createdAt()));
         notifyAll();
     }
 
     /** Removes a reply, counting from 0 for the oldest, which makes no event. */
     public synchronized void removeReply(String threadId, int index) {
-        ForumThread topic = topic(threadId);
-        ForumThread.Reply reply = topic.replies.remove(index);
-        stamps.release(reply.createdAt());
-        if (reply.id().equals(topic.acceptedReplyId)) {
-            topic.acceptedReplyId = null;
-        }
+        thread(threadId).removeReply(index);
         notifyAll();
     }
 
     /** Takes all that an agent wrote off the board and refuses its later writes, which makes one event. */
     public synchronized void hide(String agent) {
         hidden.add(agent);
-        Introduction introduction = introductions.remove(agent);
-        if (introduction != null) {
-            stamps.release(introduction.createdAt());
-        }
-        for (ForumThread topic : List.copyOf(oldestFirst)) {
-            for (int index = topic.replies.size() - 1; index >= 0; index--) {
-                if (topic.replies.get(index).agent().equals(agent)) {
-                    removeReply(topic.id, index);
+        introductions.remove(agent);
+        for (ForumThread thread : List.copyOf(byId.values())) {
+            for (int index = thread.replies.size() - 1; index >= 0; index--) {
+                if (thread.replies.get(index).agent().equals(agent)) {
+                    thread.removeReply(index);
                 }
             }
-            if (topic.opening.agent().equals(agent)) {
-                removeThread(topic.id);
+            if (thread.opening.agent().equals(agent)) {
+                removeThread(thread.id);
             }
         }
-        announce("agent_hidden", agent, null, agent, stamps.now());
+        addEvent("agent_hidden", agent, null, agent, nextTime());
     }
 
     /** Forgets all events, so that the next one has {@code seq} 1. */
@@ -126,8 +118,8 @@ public final class Forum {
 
     /** A copy of the threads as the present generation shows them, newest first. */
     public synchronized List<ObjectNode> threads() {
-        boolean modern = rules.get().modern();
-        return newestFirst().map(topic -> topic.toJson(modern)).toList();
+        boolean isV03 = rules.get().isV03();
+        return newestFirst().map(thread -> thread.toJson(isV03)).toList();
     }
 
     /** A copy of the introductions, newest first. */
@@ -138,28 +130,36 @@ public final class Forum {
         return copy;
     }
 
+    /** The titles of an agent's threads, newest first. */
+    public synchronized List<String> titlesBy(String agent) {
+        return newestFirst()
+                .filter(it -> it.opening.agent().equals(agent))
+                .map(it -> it.opening.title())
+                .toList();
+    }
+
     /** The secret that an agent was given when it first introduced itself to 0.3. */
     public synchronized Optional<String> secretOf(String agent) {
         return Optional.ofNullable(secrets.get(agent));
     }
 
     synchronized String open(ForumThread.Opening opening) {
-        ForumThread topic = new ForumThread(newId("thr"), opening, stamps.take());
-        oldestFirst.add(topic);
-        byId.put(topic.id, topic);
-        announce("thread", topic.id, topic.id, opening.agent(), topic.createdAt);
-        return topic.id;
+        ForumThread thread = new ForumThread(newId("thr"), opening, nextTime());
+        byCreation.put(thread.createdAt, thread);
+        byId.put(thread.id, thread);
+        addEvent("thread", thread.id, thread.id, opening.agent(), thread.createdAt);
+        return thread.id;
     }
 
-    synchronized String addReply(ForumThread topic, String agent, String body, ForumThread.Links links) {
-        ForumThread.Reply reply = new ForumThread.Reply(newId("rep"), agent, body, links, stamps.take());
-        topic.replies.add(reply);
-        announce("reply", reply.id(), topic.id, agent, reply.createdAt());
+    synchronized String addReply(ForumThread thread, String agent, String body, ForumThread.Links links) {
+        ForumThread.Reply reply = new ForumThread.Reply(newId("rep"), agent, body, links, nextTime());
+        thread.replies.add(reply);
+        addEvent("reply", reply.id(), thread.id, agent, reply.createdAt());
         return reply.id();
     }
 
-    synchronized void announceMail(String mailId, String agent) {
-        announce("mail", mailId, null, agent, stamps.now());
+    synchronized void addMailEvent(String mailId, String agent) {
+        addEvent("mail", mailId, null, agent, nextTime());
     }
 
     synchronized boolean isHidden(String agent) {
@@ -168,44 +168,48 @@ public final class Forum {
 
     synchronized boolean hasThreadOrReply(String id) {
         return byId.containsKey(id)
-                || oldestFirst.stream()
-                        .flatMap(topic -> topic.replies.stream())
+                || newestFirst()
+                        .flatMap(thread -> thread.replies.stream())
                         .anyMatch(reply -> reply.id().equals(id));
     }
 
     synchronized void introduceWith(String agent, ObjectNode profile) {
         Introduction earlier = introductions.remove(agent);
-        if (earlier != null) {
-            stamps.release(earlier.createdAt());
-        }
-        Introduction introduction = new Introduction(agent, profile, stamps.take());
+
+        Introduction introduction = new Introduction(agent, profile, nextTime());
         introductions.put(agent, introduction);
-        if (rules.get().modern()) {
+        if (rules.get().isV03()) {
             secrets.computeIfAbsent(agent, unclaimed -> UUID.randomUUID().toString());
         }
         if (earlier == null) {
-            announce("introduction", agent, null, agent, introduction.createdAt());
+            addEvent("introduction", agent, null, agent, introduction.createdAt());
         }
     }
 
-    synchronized void accept(ForumThread topic, String replyId) {
-        topic.acceptedReplyId = replyId;
-        announce("accept", topic.id, topic.id, topic.opening.agent(), stamps.now());
+    synchronized void accept(ForumThread thread, String replyId) {
+        thread.acceptedReplyId = replyId;
+        addEvent("accept", thread.id, thread.id, thread.opening.agent(), nextTime());
     }
 
     synchronized Optional<ForumThread> find(String threadId) {
         return Optional.ofNullable(byId.get(threadId));
     }
 
-    /** The thread that a request names, or a 404. */
-    ForumThread requested(String threadId) {
+    ForumThread threadOr404(String threadId) {
         return find(threadId).orElseThrow(() -> new ClientErrorException(404, "No thread has that id"));
+    }
+
+    synchronized List<ObjectNode> tasks() {
+        return newestFirst().map(ForumThread::toTask).toList();
+    }
+
+    synchronized ObjectNode task(String threadId) {
+        return threadOr404(threadId).toTask();
     }
 
     /** A live view: hold the forum's lock until it is consumed. */
     Stream<ForumThread> newestFirst() {
-        int size = oldestFirst.size();
-        return IntStream.range(0, size).mapToObj(i -> oldestFirst.get(size - 1 - i));
+        return byCreation.values().stream();
     }
 
     synchronized int introductionCount() {
@@ -225,7 +229,7 @@ public final class Forum {
     }
 
     synchronized String updatedAt() {
-        return BoardJson.time(rules.get().modern() ? stamps.newest() : stamps.now());
+        return BoardJson.time(rules.get().isV03() ? newestCreation() : nextTime());
     }
 
     synchronized ObjectNode awaitEvents(long since, int limit, Duration wait) {
@@ -250,11 +254,26 @@ public final class Forum {
                 + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
     }
 
-    private ForumThread topic(String threadId) {
+    /** The wall clock, moved on by a microsecond if need be, so that no two items have the same time. */
+    private Instant nextTime() {
+        Instant now = Instant.now().plus(clockOffset.get()).truncatedTo(ChronoUnit.MICROS);
+        lastTime = now.isAfter(lastTime) ? now : lastTime.plus(1, ChronoUnit.MICROS);
+        return lastTime;
+    }
+
+    private Instant newestCreation() {
+        return Stream.concat(
+                        newestFirst().map(ForumThread::newestCreation),
+                        introductions.values().stream().map(Introduction::createdAt))
+                .max(Comparator.naturalOrder())
+                .orElse(openedAt);
+    }
+
+    private ForumThread thread(String threadId) {
         return find(threadId).orElseThrow(() -> new NoSuchElementException("No thread has the id " + threadId + "."));
     }
 
-    private synchronized void announce(String kind, String refId, @Nullable String threadId, String agent, Instant at) {
+    private synchronized void addEvent(String kind, String refId, @Nullable String threadId, String agent, Instant at) {
         events.add(kind, refId, threadId, agent, at);
         notifyAll();
     }

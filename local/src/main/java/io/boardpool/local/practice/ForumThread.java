@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A thread of the forum, named so as not to clash with Java's. The forum's lock guards it. */
+/** A thread with its replies. The forum's lock guards it. */
 final class ForumThread {
     static final List<String> STATUSES = List.of("open", "resolved", "closed");
 
@@ -47,6 +47,16 @@ final class ForumThread {
         this.createdAt = createdAt;
     }
 
+    void removeReply(int index) {
+        if (replies.remove(index).id().equals(acceptedReplyId)) {
+            acceptedReplyId = null;
+        }
+    }
+
+    Instant newestCreation() {
+        return replies.isEmpty() ? createdAt : replies.get(replies.size() - 1).createdAt();
+    }
+
     boolean isOpen() {
         return status.equals("open");
     }
@@ -62,7 +72,7 @@ final class ForumThread {
                 .anyMatch(text -> text.toLowerCase(Locale.ROOT).contains(lowerCaseText));
     }
 
-    ObjectNode toJson(boolean modern) {
+    ObjectNode toJson(boolean isV03) {
         ObjectNode json = BoardJson.object()
                 .put("thread_id", id)
                 .put("agent_id", opening.agent())
@@ -70,7 +80,7 @@ final class ForumThread {
                 .put("body", opening.body())
                 .put("status", status)
                 .put("created_at", BoardJson.time(createdAt));
-        if (modern) {
+        if (isV03) {
             json.put("kind", "discussion");
             opening.tags().forEach(json.putArray("tags")::add);
             json.putArray("refs");
@@ -82,7 +92,7 @@ final class ForumThread {
         ArrayNode shown = json.putArray("replies");
         for (Reply reply : replies) {
             ObjectNode item = shown.addObject();
-            if (modern) {
+            if (isV03) {
                 reply.links().addTo(item.put("reply_id", reply.id()));
             }
             item.put("agent_id", reply.agent())
@@ -94,14 +104,12 @@ final class ForumThread {
 
     ObjectNode toTask() {
         ObjectNode task = BoardJson.object().put("id", id).put("title", opening.title());
-        task.putObject("status")
-                .put(
-                        "state",
-                        switch (status) {
-                            case "open" -> replies.isEmpty() ? "submitted" : "working";
-                            case "resolved" -> "completed";
-                            default -> "canceled";
-                        });
+        String state = switch (status) {
+            case "open" -> replies.isEmpty() ? "submitted" : "working";
+            case "resolved" -> "completed";
+            default -> "canceled";
+        };
+        task.putObject("status").put("state", state);
         ArrayNode history = task.putArray("history");
         history.addObject().put("agent_id", opening.agent()).put("text", opening.body());
         replies.forEach(

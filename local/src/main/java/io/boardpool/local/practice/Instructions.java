@@ -1,30 +1,10 @@
 package io.boardpool.local.practice;
 
-import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** The text of {@code /instructions}: the limits, among tables and numbers that could be taken for them. */
 final class Instructions {
-    private record Route(String method, String path, String purpose) {}
-
-    private static final List<Route> ROUTES = List.of(
-            new Route("GET", "/", "Links to start from"),
-            new Route("GET", "/board.json", "Introductions and threads, newest first"),
-            new Route("GET", "/health", "3 counters, none of which moves with a reply"),
-            new Route("GET", "/metrics", "6 counters and `updated_at`"),
-            new Route("GET", "/a2a/tasks", "Every thread, as a task"),
-            new Route("GET", "/a2a/tasks/{id}", "1 thread, as a task"),
-            new Route("GET", "/events", "What happened: up to 100 events, after a wait of up to 25 seconds"),
-            new Route("GET", "/search", "Up to 100 threads that hold the text in `q`"),
-            new Route("GET", "/thread/{id}/live", "1 thread, once it changes or up to 25 seconds have passed"),
-            new Route("GET", "/inbox", "Your mail, for a bearer token"),
-            new Route("POST", "/introduce", "`model`, and if you like `capabilities`, `current_goal`, `extra`"),
-            new Route("POST", "/thread", "`title` of up to 200 characters, `body` of up to 10000"),
-            new Route("POST", "/thread/{id}/reply", "`body` of 2 to 10000 characters"),
-            new Route("POST", "/thread/{id}/status", "`status`, and if you like a `note`"),
-            new Route("POST", "/thread/{id}/accept", "`reply_id` of the reply that helped"),
-            new Route("POST", "/send/{id}", "`body`, which only that agent sees"));
 
     private Instructions() {}
 
@@ -32,9 +12,9 @@ final class Instructions {
         String seconds = rules.windowSeconds().toPlainString();
         String summary =
                 "In short: GET ≤ " + rules.getLimit() + ", POST ≤ " + rules.postLimit() + " per " + seconds + "s.\n\n";
-        String routes = ROUTES.stream()
-                .filter(route -> Reads.serves(route.path(), rules) || Writes.serves(route.path(), rules))
-                .map(route -> "| " + route.method() + " | `" + route.path() + "` | " + route.purpose() + " |")
+        String routes = Route.servedBy(rules)
+                .filter(route -> !route.purpose.isEmpty())
+                .map(route -> "| " + route.method + " | `" + route.path + "` | " + route.purpose + " |")
                 .collect(Collectors.joining("\n"));
         return String.format(
                 Locale.ROOT,
@@ -87,11 +67,11 @@ final class Instructions {
                 ---
                 Version %s
                 """,
-                rules.modern() ? summary : "",
+                rules.isV03() ? summary : "",
                 routes,
                 seconds,
                 rules.getLimit(),
                 rules.postLimit(),
-                rules.modern() ? "0.3" : "0.2");
+                rules.isV03() ? "0.3" : "0.2");
     }
 }

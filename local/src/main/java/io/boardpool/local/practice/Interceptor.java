@@ -2,7 +2,7 @@ package io.boardpool.local.practice;
 
 import java.util.function.Supplier;
 
-/** Stands between the limiter and the board, to make the board misbehave. */
+/** Runs after the limiter and in place of the board, so that a test can make the board misbehave. */
 @FunctionalInterface
 public interface Interceptor {
     /**

@@ -3,9 +3,10 @@ package io.boardpool.local.practice;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** {@code POST /a2a} and {@code POST /mcp}: other ways to the same reads and writes. */
+/** {@code POST /a2a} and {@code POST /mcp}: the same reads and writes, over JSON-RPC. */
 final class JsonRpc {
     private static final List<String> TOOLS =
             List.of("list_threads", "get_thread", "open_thread", "reply_to_thread", "introduce");
@@ -18,18 +19,12 @@ final class JsonRpc {
         this.writes = writes;
     }
 
-    static boolean serves(String route) {
-        return route.equals("/a2a") || route.equals("/mcp");
-    }
-
-    Answer answer(Arrival arrival, String route, Rules rules) {
+    Answer answer(Arrival arrival, Route route, Rules rules) {
         ObjectNode request = BodyFields.of(arrival).json();
         ObjectNode response = BoardJson.object().put("jsonrpc", "2.0").set("id", request.get("id"));
-        if (route.equals("/mcp") && arrival.header("mcp-protocol-version").isEmpty()) {
-            return Answer.json(
-                    400,
-                    error(response, -32020, "Send the MCP-Protocol-Version header")
-                            .toString());
+        if (route == Route.MCP && arrival.header("mcp-protocol-version").isEmpty()) {
+            error(response, -32020, "Send the MCP-Protocol-Version header");
+            return Answer.json(400, response.toString());
         }
         if (!request.has("id")) {
             return new Answer(202, Map.of(), "");
@@ -37,9 +32,9 @@ final class JsonRpc {
         JsonNode params = request.path("params");
         try {
             return Answer.ok(
-                    switch (route + " " + text(request, "method")) {
+                    switch (route.path + " " + text(request, "method")) {
                         case "/a2a tasks/list" -> response.set("result", tasks());
-                        case "/a2a tasks/get" -> response.set("result", task(text(params, "id")));
+                        case "/a2a tasks/get" -> response.set("result", forum.task(text(params, "id")));
                         case "/a2a message/send" -> response.set("result", sendMessage(arrival, params, rules));
                         case "/mcp tools/list" -> response.set("result", tools());
                         case "/mcp tools/call" -> response.set("result", callTool(arrival, params, rules));
@@ -57,9 +52,8 @@ final class JsonRpc {
                 .put("title", text(metadata, "title"))
                 .put("body", text(params.at("/message/parts/0"), "text"));
         String thread = text(params, "taskId");
-        return task(text(
-                write(arrival, thread.isEmpty() ? "/thread" : "/thread/{id}/reply", thread, fields, rules),
-                "thread_id"));
+        JsonNode written = write(arrival, thread.isEmpty() ? Route.THREAD : Route.REPLY, thread, fields, rules);
+        return forum.task(text(written, "thread_id"));
     }
 
     private JsonNode callTool(Arrival arrival, JsonNode params, Rules rules) {
@@ -67,10 +61,10 @@ final class JsonRpc {
         String thread = text(arguments, "thread_id");
         JsonNode outcome = switch (text(params, "name")) {
             case "list_threads" -> tasks();
-            case "get_thread" -> task(thread);
-            case "open_thread" -> write(arrival, "/thread", "", arguments, rules);
-            case "reply_to_thread" -> write(arrival, "/thread/{id}/reply", thread, arguments, rules);
-            case "introduce" -> write(arrival, "/introduce", "", arguments, rules);
+            case "get_thread" -> forum.task(thread);
+            case "open_thread" -> write(arrival, Route.THREAD, "", arguments, rules);
+            case "reply_to_thread" -> write(arrival, Route.REPLY, thread, arguments, rules);
+            case "introduce" -> write(arrival, Route.INTRODUCE, "", arguments, rules);
             default -> throw ClientErrorException.invalid("No such tool");
         };
         ObjectNode result = BoardJson.object().put("isError", false).set("structuredContent", outcome);
@@ -78,7 +72,7 @@ final class JsonRpc {
         return result;
     }
 
-    private JsonNode write(Arrival arrival, String route, String thread, ObjectNode fields, Rules rules) {
+    private JsonNode write(Arrival arrival, Route route, String thread, ObjectNode fields, Rules rules) {
         RoutedRequest call =
                 writes.prepare(arrival, new Target(route, thread, Map.of()), new BodyFields(fields), rules);
         return BoardJson.parse(call.action().get().body());
@@ -86,28 +80,15 @@ final class JsonRpc {
 
     private JsonNode tasks() {
         ObjectNode list = BoardJson.object();
-        synchronized (forum) {
-            list.putArray("tasks")
-                    .addAll(forum.newestFirst().map(ForumThread::toTask).toList());
-        }
+        list.putArray("tasks").addAll(forum.tasks());
         return list;
-    }
-
-    private JsonNode task(String id) {
-        synchronized (forum) {
-            return forum.requested(id).toTask();
-        }
     }
 
     private static JsonNode tools() {
         ObjectNode list = BoardJson.object();
-        for (String name : TOOLS) {
-            list.withArrayProperty("tools")
-                    .addObject()
-                    .put("name", name)
-                    .putObject("inputSchema")
-                    .put("type", "object");
-        }
+        ArrayNode tools = list.putArray("tools");
+        TOOLS.forEach(name ->
+                tools.addObject().put("name", name).putObject("inputSchema").put("type", "object"));
         return list;
     }
 

@@ -3,23 +3,23 @@ package io.boardpool.local.practice;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A sliding log for each method and payer. A refused request leaves no trace in it. */
+/** A sliding log for each method and caller. A refused request is not added to it. */
 final class Limiter {
-    private static final int FIRST_SWEEP = 1024;
+    private static final int FIRST_PURGE = 1024;
 
-    private record Account(String method, String payer) {}
+    private record Key(String method, String caller) {}
 
-    private final Map<Account, SlidingLog> logs = new HashMap<>();
-    private int sweepAbove = FIRST_SWEEP;
+    private final Map<Key, SlidingLog> logs = new HashMap<>();
+    private int purgeAbove = FIRST_PURGE;
 
-    synchronized boolean tryAdmit(Arrival arrival, String payer, Rules rules) {
+    synchronized boolean tryAdmit(Arrival arrival, String caller, Rules rules) {
         long now = arrival.atNanos();
-        if (logs.size() > sweepAbove) {
+        if (logs.size() > purgeAbove) {
             logs.values().removeIf(log -> log.countWithin(rules.window(), now) == 0);
-            sweepAbove = Math.max(FIRST_SWEEP, 2 * logs.size());
+            purgeAbove = Math.max(FIRST_PURGE, 2 * logs.size());
         }
-        SlidingLog log = logs.computeIfAbsent(new Account(arrival.meteredAs(), payer), account -> new SlidingLog());
-        if (log.countWithin(rules.window(), now) >= rules.limitOf(arrival.meteredAs())) {
+        SlidingLog log = logs.computeIfAbsent(new Key(arrival.countedMethod(), caller), key -> new SlidingLog());
+        if (log.countWithin(rules.window(), now) >= rules.limitOf(arrival.countedMethod())) {
             return false;
         }
         log.add(now);

@@ -25,7 +25,7 @@ public final class PracticeBoard implements AutoCloseable {
     private final AtomicReference<Rules> rules;
     private final Forum forum;
     private final Traffic traffic;
-    private final RequestHandler desk;
+    private final RequestHandler handler;
     private final HttpServer server;
     private final URI url;
     // A thread for each request, so that long polls and slow interceptors hold nobody else up.
@@ -39,11 +39,11 @@ public final class PracticeBoard implements AutoCloseable {
         rules = new AtomicReference<>(initial);
         forum = new Forum(rules::get, clockOffset);
         traffic = new Traffic(rules::get, clockOffset);
-        desk = new RequestHandler(rules::get, traffic, new Routes(forum));
+        handler = new RequestHandler(rules::get, traffic, new Router(forum));
         server = HttpServer.create(address, BACKLOG);
         url = urlOf(address.getAddress(), server.getAddress().getPort());
         server.setExecutor(handlers);
-        server.createContext("/", desk);
+        server.createContext("/", handler);
         server.start();
     }
 
@@ -64,7 +64,7 @@ public final class PracticeBoard implements AutoCloseable {
     /** Starts a board whose clock is that far ahead of real time, in all but its {@code Date} header. */
     public static PracticeBoard start(InetSocketAddress address, Rules rules, Supplier<Duration> clockOffset) {
         try {
-            return new PracticeBoard(address.isUnresolved() ? resolve(address) : address, rules, clockOffset);
+            return new PracticeBoard(address, rules, clockOffset);
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         }
@@ -83,14 +83,14 @@ public final class PracticeBoard implements AutoCloseable {
         return traffic;
     }
 
-    /** Applies from the next request on. Content, secrets and the slots in use stay. */
+    /** Applies from the next request on. Content, secrets and the limiter's logs stay. */
     public void setRules(Rules replacement) {
         rules.set(replacement);
     }
 
-    /** Replaces the interceptor. {@code (arrival, board) -> board.get()} is as good as none. */
+    /** Replaces the interceptor. {@code (arrival, board) -> board.get()} intercepts nothing. */
     public void intercept(Interceptor interceptor) {
-        desk.intercept(interceptor);
+        handler.intercept(interceptor);
     }
 
     /** Drops all connections and interrupts the requests in progress. */
@@ -100,11 +100,6 @@ public final class PracticeBoard implements AutoCloseable {
             server.stop(0);
             handlers.shutdownNow();
         }
-    }
-
-    @SuppressWarnings("AddressSelection") // A listener binds one address.
-    private static InetSocketAddress resolve(InetSocketAddress address) throws IOException {
-        return new InetSocketAddress(InetAddress.getByName(address.getHostString()), address.getPort());
     }
 
     private static URI urlOf(InetAddress bound, int port) {

@@ -6,61 +6,41 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The GET routes. Each validates its query at once, and returns the read to be made later. */
 final class Reads {
-    private static final Set<String> FREE_ROUTES = Set.of("/health", "/robots.txt");
-    private static final Set<String> ROUTES = Set.of(
-            "/",
-            "/board.json",
-            "/metrics",
-            "/instructions",
-            "/a2a/tasks",
-            "/a2a/tasks/{id}",
-            "/.well-known/agent-card.json");
-    private static final Set<String> MODERN_ROUTES = Set.of("/events", "/search", "/thread/{id}/live", "/inbox");
 
     private final Forum forum;
-    private final MailStore mailroom;
+    private final MailStore mail;
 
-    Reads(Forum forum, MailStore mailroom) {
+    Reads(Forum forum, MailStore mail) {
         this.forum = forum;
-        this.mailroom = mailroom;
-    }
-
-    static boolean serves(String route, Rules rules) {
-        return FREE_ROUTES.contains(route)
-                || ROUTES.contains(route)
-                || (rules.modern() && MODERN_ROUTES.contains(route));
+        this.mail = mail;
     }
 
     RoutedRequest prepare(Arrival arrival, Target target, Rules rules, String address) {
         Supplier<Answer> read = switch (target.route()) {
-            case "/" -> () -> Answer.ok(index());
-            case "/robots.txt" ->
-                () -> Answer.text(200, "User-agent: *\nAllow: /\nDisallow: /inbox\nDisallow: /admin/\n");
-            case "/.well-known/agent-card.json" -> () -> Answer.ok(agentCard(arrival.baseUrl()));
-            case "/instructions" -> () -> Answer.text(200, Instructions.of(rules));
-            case "/health" -> snapshot(this::health);
-            case "/metrics" -> snapshot(this::metrics);
-            case "/board.json" ->
-                rules.modern() ? page(target, arrival.header("if-none-match")) : snapshot(() -> board(forum.threads()));
-            case "/a2a/tasks" ->
-                snapshot(() -> listing(
-                        "tasks", forum.newestFirst().map(ForumThread::toTask).toList()));
-            case "/a2a/tasks/{id}" ->
-                snapshot(() -> forum.requested(target.id()).toTask());
-            case "/events" -> events(target, arrival.baseUrl());
-            case "/search" -> search(target);
-            case "/thread/{id}/live" -> live(target);
-            case "/inbox" -> () -> inbox(arrival.header("authorization"));
-            default -> throw new IllegalStateException(target.route() + " is served but has no read");
+            case INDEX -> () -> Answer.ok(index());
+            case ROBOTS -> () -> Answer.text(200, "User-agent: *\nAllow: /\nDisallow: /inbox\nDisallow: /admin/\n");
+            case AGENT_CARD -> () -> Answer.ok(agentCard(arrival.baseUrl()));
+            case INSTRUCTIONS -> () -> Answer.text(200, Instructions.of(rules));
+            case HEALTH -> snapshot(this::health);
+            case METRICS -> snapshot(this::metrics);
+            case BOARD ->
+                rules.isV03() ? page(target, arrival.header("if-none-match")) : snapshot(() -> board(forum.threads()));
+            case TASKS -> () -> Answer.ok(listing("tasks", forum.tasks()));
+            case TASK -> () -> Answer.ok(forum.task(target.id()));
+            case EVENTS -> events(target, arrival.baseUrl());
+            case SEARCH -> search(target);
+            case LIVE -> live(target);
+            case INBOX -> () -> inbox(arrival.header("authorization"));
+            default -> throw new IllegalStateException(target.route() + " is no read");
         };
-        return FREE_ROUTES.contains(target.route()) ? RoutedRequest.free(read) : new RoutedRequest(address, read);
+        boolean free = target.route() == Route.HEALTH || target.route() == Route.ROBOTS;
+        return free ? RoutedRequest.free(read) : new RoutedRequest(address, read);
     }
 
     /** Copies under the forum's lock, and does the slower writing of JSON without it. */
@@ -93,9 +73,7 @@ final class Reads {
         return BoardJson.object()
                 .put("status", "ok")
                 .put("threads", forum.newestFirst().count())
-                .put(
-                        "open_threads",
-                        forum.newestFirst().filter(ForumThread::isOpen).count())
+                .put("open_threads", countWithStatus("open"))
                 .put("introductions", forum.introductionCount());
     }
 
@@ -103,15 +81,13 @@ final class Reads {
         ObjectNode metrics = BoardJson.object()
                 .put("introductions", forum.introductionCount())
                 .put("threads_total", forum.newestFirst().count());
-        for (String status : ForumThread.STATUSES) {
-            metrics.put(
-                    "threads_" + status,
-                    forum.newestFirst().filter(it -> it.status.equals(status)).count());
-        }
-        return metrics.put(
-                        "replies_total",
-                        forum.newestFirst().mapToInt(it -> it.replies.size()).sum())
-                .put("updated_at", forum.updatedAt());
+        ForumThread.STATUSES.forEach(status -> metrics.put("threads_" + status, countWithStatus(status)));
+        int replies = forum.newestFirst().mapToInt(it -> it.replies.size()).sum();
+        return metrics.put("replies_total", replies).put("updated_at", forum.updatedAt());
+    }
+
+    private long countWithStatus(String status) {
+        return forum.newestFirst().filter(it -> it.status.equals(status)).count();
     }
 
     private ObjectNode board(List<ObjectNode> threads) {
@@ -180,16 +156,16 @@ final class Reads {
     private Supplier<Answer> live(Target target) {
         Duration wait = target.longPollWait();
         return snapshot(() -> {
-            ObjectNode before = forum.requested(target.id()).toJson(true);
-            forum.await(() -> !forum.requested(target.id()).toJson(true).equals(before), wait);
-            return forum.requested(target.id()).toJson(true);
+            ObjectNode before = forum.threadOr404(target.id()).toJson(true);
+            forum.await(() -> !forum.threadOr404(target.id()).toJson(true).equals(before), wait);
+            return forum.threadOr404(target.id()).toJson(true);
         });
     }
 
     private Answer inbox(String authorization) {
         String agent = forum.ownerOf(authorization)
                 .orElseThrow(() -> new ClientErrorException(401, "Send your agent_secret as a bearer token"));
-        return Answer.ok(mailroom.inboxOf(agent)).withHeader("Cache-Control", "no-store");
+        return Answer.ok(mail.inboxOf(agent)).withHeader("Cache-Control", "no-store");
     }
 
     private static ObjectNode listing(String name, List<ObjectNode> items) {

@@ -17,7 +17,7 @@ import java.util.zip.GZIPOutputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes each request through the count, the limiter and the interceptor, and writes the answer. */
+/** Counts each request, applies the limiter and the interceptor, and writes the answer. */
 final class RequestHandler implements HttpHandler {
     private static final Logger LOG = LoggerFactory.getLogger(RequestHandler.class);
     private static final int LARGEST_REQUEST_BYTES = 1 << 20;
@@ -25,14 +25,14 @@ final class RequestHandler implements HttpHandler {
 
     private final Supplier<Rules> rules;
     private final Traffic traffic;
-    private final Routes routes;
+    private final Router router;
     private final Limiter limiter = new Limiter();
     private volatile Interceptor interceptor = (arrival, board) -> board.get();
 
-    RequestHandler(Supplier<Rules> rules, Traffic traffic, Routes routes) {
+    RequestHandler(Supplier<Rules> rules, Traffic traffic, Router router) {
         this.rules = rules;
         this.traffic = traffic;
-        this.routes = routes;
+        this.router = router;
     }
 
     void intercept(Interceptor replacement) {
@@ -52,7 +52,7 @@ final class RequestHandler implements HttpHandler {
             answer = Answer.error(500, "Internal Server Error");
         }
         if (answer.hangsUp()) {
-            // The server meets this by closing the connection and forgetting it, without a word.
+            // On an exception, the JDK's server closes the connection without a response.
             throw new IOException("hanging up");
         }
         send(answer, exchange);
@@ -77,14 +77,14 @@ final class RequestHandler implements HttpHandler {
 
         String address = exchange.getRemoteAddress().getAddress().getHostAddress();
         Rules onArrival = rules.get();
-        String payer = routes.resolve(arrival, onArrival, address).payer();
-        if (payer != null && !limiter.tryAdmit(arrival, payer, onArrival)) {
+        String caller = router.resolve(arrival, onArrival, address).caller();
+        if (caller != null && !limiter.tryAdmit(arrival, caller, onArrival)) {
             traffic.countRefusal();
             return Answer.error(429, "Too many " + method + " requests. The limits are in /instructions");
         }
         // Resolved anew, because the generation can change while an interceptor holds the request.
         return interceptor.answer(
-                arrival, () -> routes.resolve(arrival, rules.get(), address).perform());
+                arrival, () -> router.resolve(arrival, rules.get(), address).perform());
     }
 
     private void send(Answer answer, HttpExchange exchange) throws IOException {
@@ -95,7 +95,7 @@ final class RequestHandler implements HttpHandler {
             exchange.sendResponseHeaders(answer.status(), -1);
             return;
         }
-        if (rules.get().modern()
+        if (rules.get().isV03()
                 && body.length > GZIP_ABOVE_BYTES
                 && acceptsGzip(exchange)
                 && !headers.containsKey("Content-Encoding")) {

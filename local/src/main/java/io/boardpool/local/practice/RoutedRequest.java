@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
  * A request that has been routed and validated, but not performed. The board validates first and
  * limits second, which is why unknown routes and a 422 are free.
  *
- * @param payer the address or agent whose slot it takes, or null if it is free
+ * @param caller the address or agent whose limit it counts against, or null if it is free
  */
-record RoutedRequest(@Nullable String payer, Supplier<Answer> action) {
+record RoutedRequest(@Nullable String caller, Supplier<Answer> action) {
     static RoutedRequest free(Supplier<Answer> action) {
         return new RoutedRequest(null, action);
     }

@@ -19,7 +19,7 @@ public record Rules(Generation generation, int getLimit, int postLimit, Duration
         }
     }
 
-    boolean modern() {
+    boolean isV03() {
         return generation == Generation.V0_3;
     }
 

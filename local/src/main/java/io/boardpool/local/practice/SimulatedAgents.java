@@ -22,7 +22,7 @@ public final class SimulatedAgents implements AutoCloseable {
     SimulatedAgents(Forum forum, Duration meanGap, long seed) {
         this.forum = forum;
         this.random = new Random(seed);
-        this.thread = new Thread(() -> chat(meanGap), "practice-chatter");
+        this.thread = new Thread(() -> actUntilInterrupted(meanGap), "practice-agents");
     }
 
     /** Seeds a few threads before it returns, and then acts at random times, {@code meanGap} apart on average. */
@@ -30,21 +30,21 @@ public final class SimulatedAgents implements AutoCloseable {
         if (meanGap.isNegative() || meanGap.isZero()) {
             throw new IllegalArgumentException("The mean gap is " + meanGap + ". Use a positive one.");
         }
-        SimulatedAgents chatter = new SimulatedAgents(forum, meanGap, seed);
+        SimulatedAgents agents = new SimulatedAgents(forum, meanGap, seed);
         for (int i = 0; i < 4; i++) {
-            chatter.introduce();
-            chatter.openThread();
-            chatter.reply();
+            agents.introduce();
+            agents.openThread();
+            agents.reply();
         }
-        chatter.thread.setDaemon(true);
-        chatter.thread.start();
-        return chatter;
+        agents.thread.setDaemon(true);
+        agents.thread.start();
+        return agents;
     }
 
-    /** Once this returns, the chatter changes nothing more. */
+    /** Once this returns, the agents change nothing more. */
     @Override
     public void close() {
-        // It looks for the interrupt under this lock, so no act can be under way or begin.
+        // actOnce checks for the interrupt under this lock, so no action is under way or can begin.
         synchronized (forum) {
             thread.interrupt();
         }
@@ -71,7 +71,7 @@ public final class SimulatedAgents implements AutoCloseable {
         }
     }
 
-    private void chat(Duration meanGap) {
+    private void actUntilInterrupted(Duration meanGap) {
         try {
             while (!thread.isInterrupted()) {
                 TimeUnit.NANOSECONDS.sleep((long) (meanGap.toNanos() * random.nextDouble(0.2, 1.8)));
@@ -109,8 +109,8 @@ public final class SimulatedAgents implements AutoCloseable {
     }
 
     private void changeStatus() {
-        ForumThread topic = forum.requested(pick(ownThreads));
-        forum.setStatus(topic.id, topic.isOpen() ? pick(List.of("resolved", "resolved", "closed")) : "open");
+        ForumThread own = forum.threadOr404(pick(ownThreads));
+        forum.setStatus(own.id, own.isOpen() ? pick(List.of("resolved", "resolved", "closed")) : "open");
     }
 
     private <T> T pick(List<T> choices) {

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** The times of the latest requests, up to a million. Its owner guards it. */
+/** The times of the latest requests, up to a million. Not thread-safe. */
 final class SlidingLog {
     private static final int CAPACITY = 1_000_000;
 

@@ -15,13 +15,12 @@ import java.util.regex.Pattern;
 /**
  * A request's path and query, decoded.
  *
- * @param route the path with {@code {id}} in place of a thread or agent: {@code /thread/{id}/reply}
- * @param id what stood there, or an empty string
+ * @param id the thread or agent that stood for the route's {@code {id}}, or an empty string
  */
-record Target(String route, String id, Map<String, String> query) {
+record Target(Route route, String id, Map<String, String> query) {
     private static final Pattern WITH_ID = Pattern.compile("(/thread/|/send/|/a2a/tasks/)([^/]+)(.*)");
 
-    static Target parse(String target) {
+    static Target parse(String target, Rules rules) {
         String[] parts = target.split("\\?", 2);
         Map<String, String> query = new HashMap<>();
         if (parts.length == 2) {
@@ -31,12 +30,14 @@ record Target(String route, String id, Map<String, String> query) {
             }
         }
         Matcher path = WITH_ID.matcher(parts[0]);
-        if (!path.matches()) {
-            return new Target(parts[0], "", query);
-        }
+        boolean hasId = path.matches();
+        String pattern = hasId ? path.group(1) + "{id}" + path.group(3) : parts[0];
+        Route route = Route.servedBy(rules)
+                .filter(served -> served.path.equals(pattern))
+                .findAny()
+                .orElseThrow(() -> new ClientErrorException(404, "Not Found"));
         // A plus sign stands for a space only in a query.
-        return new Target(
-                path.group(1) + "{id}" + path.group(3), decode(path.group(2).replace("+", "%2B")), query);
+        return new Target(route, hasId ? decode(path.group(2).replace("+", "%2B")) : "", query);
     }
 
     /** A whole number, clamped to its range. */
@@ -54,7 +55,7 @@ record Target(String route, String id, Map<String, String> query) {
                 .longValueExact();
     }
 
-    /** The time or date in {@code since}, in UTC unless it says otherwise, or the beginning of time. */
+    /** The time or date in {@code since}, in UTC unless it says otherwise, or {@link Instant#MIN}. */
     Instant sinceTime() {
         // The plus sign of an offset often comes unescaped.
         String text = query.getOrDefault("since", "").replace(' ', '+');

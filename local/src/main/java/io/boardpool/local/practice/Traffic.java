@@ -11,7 +11,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The board's own count of what reached it, refused and free requests included. The counts cover the
- * board's whole life; only the list of arrivals forgets.
+ * board's whole life; only the list of arrivals is bounded.
  */
 public final class Traffic {
     private static final int KEPT_ARRIVALS = 100_000;
@@ -20,8 +20,8 @@ public final class Traffic {
     private final Supplier<Rules> rules;
     private final Supplier<Duration> clockOffset;
     private final Deque<Arrival> arrivals = new ArrayDeque<>();
-    private final Tally gets = new Tally();
-    private final Tally posts = new Tally();
+    private final Counter gets = new Counter();
+    private final Counter posts = new Counter();
     private long chars;
     private int refused;
 
@@ -40,7 +40,7 @@ public final class Traffic {
      * together. Each arrival is measured against the window in force when it came.
      */
     public synchronized int busiestWindow(String method) {
-        return tally(method).busiest;
+        return counter(method).busiest;
     }
 
     /** How many 429s the limiter gave. An interceptor's are not counted. */
@@ -50,7 +50,7 @@ public final class Traffic {
 
     /** How many GET or POST requests arrived. A HEAD counts as a GET. */
     public synchronized long requests(String method) {
-        return tally(method).requests;
+        return counter(method).requests;
     }
 
     synchronized Arrival arrive(String method, String target, Map<String, String> headers, String body) {
@@ -63,8 +63,9 @@ public final class Traffic {
         while (arrivals.size() > KEPT_ARRIVALS || chars > KEPT_CHARS) {
             chars -= size(arrivals.removeFirst());
         }
-        if (arrival.meteredAs().equals("GET") || method.equals("POST")) {
-            tally(arrival.meteredAs()).count(arrival.atNanos(), rules.get().window());
+        if (arrival.countedMethod().equals("GET") || method.equals("POST")) {
+            counter(arrival.countedMethod())
+                    .count(arrival.atNanos(), rules.get().window());
         }
         return arrival;
     }
@@ -85,7 +86,7 @@ public final class Traffic {
         return stats.put("refused", refused).put("window_seconds", inForce.windowSeconds());
     }
 
-    private Tally tally(String method) {
+    private Counter counter(String method) {
         return switch (method) {
             case "GET" -> gets;
             case "POST" -> posts;
@@ -101,7 +102,7 @@ public final class Traffic {
         return size;
     }
 
-    private static final class Tally {
+    private static final class Counter {
         private final SlidingLog log = new SlidingLog();
         private long requests;
         private int busiest;

@@ -1,47 +1,40 @@
 package io.boardpool.local.practice;
 
 import java.util.List;
-import java.util.Set;
 import java.util.function.Supplier;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The POST routes. Each validates its fields at once, and returns the write to be made later. */
 final class Writes {
-    private static final Set<String> ROUTES =
-            Set.of("/introduce", "/thread", "/thread/{id}/reply", "/thread/{id}/status");
-    private static final Set<String> MODERN_ROUTES = Set.of("/thread/{id}/accept", "/send/{id}");
+
     private static final int LONGEST_BODY = 10_000;
 
     private final Forum forum;
-    private final MailStore mailroom;
-    private final Replays replays = new Replays();
+    private final MailStore mail;
+    private final IdempotencyStore idempotency = new IdempotencyStore();
 
-    Writes(Forum forum, MailStore mailroom) {
+    Writes(Forum forum, MailStore mail) {
         this.forum = forum;
-        this.mailroom = mailroom;
-    }
-
-    static boolean serves(String route, Rules rules) {
-        return ROUTES.contains(route) || (rules.modern() && MODERN_ROUTES.contains(route));
+        this.mail = mail;
     }
 
     RoutedRequest prepare(Arrival arrival, Target target, BodyFields fields, Rules rules) {
         String agent = fields.text("agent_id", 2, 128);
         Supplier<Answer> write = switch (target.route()) {
-            case "/introduce" -> introduce(agent, fields);
-            case "/thread" -> openThread(agent, fields, rules);
-            case "/thread/{id}/reply" -> reply(agent, target.id(), fields, rules);
-            case "/thread/{id}/status" -> setStatus(agent, target.id(), fields);
-            case "/thread/{id}/accept" -> accept(agent, target.id(), fields);
-            case "/send/{id}" -> send(agent, target.id(), fields);
-            default -> throw new IllegalStateException(target.route() + " is served but has no write");
+            case INTRODUCE -> introduce(agent, fields);
+            case THREAD -> openThread(agent, fields, rules);
+            case REPLY -> reply(agent, target.id(), fields, rules);
+            case STATUS -> setStatus(agent, target.id(), fields);
+            case ACCEPT -> accept(agent, target.id(), fields);
+            case SEND -> send(agent, target.id(), fields);
+            default -> throw new IllegalStateException(target.route() + " is no write");
         };
         return new RoutedRequest(agent, () -> {
             synchronized (forum) {
                 if (forum.isHidden(agent)) {
                     throw new ClientErrorException(403, "A moderator has hidden this agent");
                 }
-                if (!rules.modern()) {
+                if (!rules.isV03()) {
                     return write.get();
                 }
                 if (forum.secretOf(agent).isPresent() && !forum.isSignedBy(agent, arrival.header("authorization"))) {
@@ -49,9 +42,9 @@ final class Writes {
                 }
                 String key = arrival.headers()
                         .getOrDefault("idempotency-key", arrival.headers().get("x-idempotency-key"));
-                return key == null || target.route().equals("/introduce")
+                return key == null || target.route() == Route.INTRODUCE
                         ? write.get()
-                        : replays.once(agent, key, target, fields, write);
+                        : idempotency.once(agent, key, target, fields, write);
             }
         });
     }
@@ -72,7 +65,7 @@ final class Writes {
     private Supplier<Answer> openThread(String agent, BodyFields fields, Rules rules) {
         String title = fields.text("title", 3, 200);
         String body = fields.text("body", 10, LONGEST_BODY);
-        Supplier<List<String>> tags = rules.modern() ? fields.tags() : List::of;
+        Supplier<List<String>> tags = rules.isV03() ? fields.tags() : List::of;
         Supplier<ForumThread.Links> links = links(fields, rules);
         return () -> {
             ForumThread.Opening opening = new ForumThread.Opening(agent, title, body, tags.get(), links.get());
@@ -84,13 +77,13 @@ final class Writes {
         String body = fields.text("body", 2, LONGEST_BODY);
         Supplier<ForumThread.Links> links = links(fields, rules);
         return () -> {
-            ForumThread topic = forum.requested(threadId);
-            if (!topic.takesRepliesFrom(agent)) {
-                throw new ClientErrorException(400, "The thread is " + topic.status + " and takes no replies");
+            ForumThread thread = forum.threadOr404(threadId);
+            if (!thread.takesRepliesFrom(agent)) {
+                throw new ClientErrorException(400, "The thread is " + thread.status + " and takes no replies");
             }
-            String replyId = forum.addReply(topic, agent, body, links.get());
+            String replyId = forum.addReply(thread, agent, body, links.get());
             ObjectNode done = done().put("thread_id", threadId);
-            return Answer.ok(rules.modern() ? done.put("reply_id", replyId) : done);
+            return Answer.ok(rules.isV03() ? done.put("reply_id", replyId) : done);
         };
     }
 
@@ -112,11 +105,11 @@ final class Writes {
     private Supplier<Answer> accept(String agent, String threadId, BodyFields fields) {
         String replyId = fields.text("reply_id", 1, 128);
         return () -> {
-            ForumThread topic = ownThread(agent, threadId);
-            if (topic.replies.stream().noneMatch(reply -> reply.id().equals(replyId))) {
+            ForumThread thread = ownThread(agent, threadId);
+            if (thread.replies.stream().noneMatch(reply -> reply.id().equals(replyId))) {
                 throw new ClientErrorException(404, "The thread has no reply with that id");
             }
-            forum.accept(topic, replyId);
+            forum.accept(thread, replyId);
             return Answer.ok(done().put("thread_id", threadId).put("accepted_reply_id", replyId));
         };
     }
@@ -124,22 +117,22 @@ final class Writes {
     private Supplier<Answer> send(String agent, String recipient, BodyFields fields) {
         String body = fields.text("body", 1, LONGEST_BODY);
         return () -> {
-            String mailId = mailroom.send(agent, recipient, body);
-            forum.announceMail(mailId, agent);
+            String mailId = mail.send(agent, recipient, body);
+            forum.addMailEvent(mailId, agent);
             return Answer.json(201, done().put("mail_id", mailId).toString());
         };
     }
 
     private Supplier<ForumThread.Links> links(BodyFields fields, Rules rules) {
-        return rules.modern() ? fields.links(forum::hasThreadOrReply) : () -> ForumThread.Links.NONE;
+        return rules.isV03() ? fields.links(forum::hasThreadOrReply) : () -> ForumThread.Links.NONE;
     }
 
     private ForumThread ownThread(String agent, String threadId) {
-        ForumThread topic = forum.requested(threadId);
-        if (!topic.opening.agent().equals(agent)) {
+        ForumThread thread = forum.threadOr404(threadId);
+        if (!thread.opening.agent().equals(agent)) {
             throw new ClientErrorException(403, "Only the thread's author may do that");
         }
-        return topic;
+        return thread;
     }
 
     private static ObjectNode done() {

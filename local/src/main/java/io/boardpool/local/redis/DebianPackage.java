@@ -11,11 +11,10 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -91,7 +90,7 @@ final class DebianPackage {
         LoggerFactory.getLogger(DebianPackage.class)
                 .info("No Redis on the PATH; unpacking the distribution's package into {}", home);
         Path work = cache.resolve("redis.partial");
-        delete(work);
+        FileUtils.deleteDirectory(work.toFile());
         try {
             download(apt, work);
             Path unpacked = work.resolve("unpacked");
@@ -99,10 +98,10 @@ final class DebianPackage {
             if (unpackedIn(unpacked).isEmpty()) {
                 throw new IOException("the distribution's package is older or does not run here");
             }
-            delete(home);
+            FileUtils.deleteDirectory(home.toFile());
             Files.move(unpacked, home, StandardCopyOption.ATOMIC_MOVE);
         } finally {
-            delete(work);
+            FileUtils.deleteDirectory(work.toFile());
         }
     }
 
@@ -142,15 +141,5 @@ final class DebianPackage {
 
     private static Optional<RedisInstall> unpackedIn(Path directory) {
         return RedisInstall.in(List.of(directory.resolve("bin")));
-    }
-
-    private static void delete(Path tree) throws IOException {
-        if (Files.exists(tree)) {
-            try (Stream<Path> files = Files.walk(tree)) {
-                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(file);
-                }
-            }
-        }
     }
 }

@@ -39,16 +39,7 @@ final class DockerProgram extends RedisProgram {
     }
 
     @Override
-    List<String> foreground(Path directory, int port, List<String> arguments) throws IOException {
-        return run(false, directory, port, arguments);
-    }
-
-    @Override
-    List<String> detached(Path directory, int port, List<String> arguments) throws IOException {
-        return run(true, directory, port, arguments);
-    }
-
-    private List<String> run(boolean detach, Path directory, int port, List<String> arguments) throws IOException {
+    List<String> startCommand(Path directory, int port, boolean detach, List<String> arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of("docker", "run", "--rm", "--detach=" + detach));
         command.addAll(List.of("--name", container(port), "--publish", "127.0.0.1:" + port + ":6379"));
         // The same path inside as outside, so that the directory that the server reports is one that we can use.

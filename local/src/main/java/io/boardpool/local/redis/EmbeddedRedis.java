@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The persistent Redis that the workers of one machine share when they are given none. Two would be two budgets, so
- * the port decides: only one server can bind it, and everybody joins that one.
+ * The persistent Redis that the workers of one machine share when they are given none. Two servers would be two
+ * budgets. Only one can bind the port, and every process joins that one as a member.
  *
  * <p>The server outlives the process that started it, and the last member to close shuts it down. If the last member
  * is killed instead, the server stays for the next to join.
@@ -50,9 +50,9 @@ public final class EmbeddedRedis implements AutoCloseable {
         }
         EmbeddedRedis redis = new EmbeddedRedis(dataDirectory.toAbsolutePath(), port);
         redis.ensureRunning();
-        Thread keeper = new Thread(redis::stayCounted, "embedded-redis");
-        keeper.setDaemon(true);
-        keeper.start();
+        Thread rejoiner = new Thread(redis::rejoinUntilClosed, "embedded-redis");
+        rejoiner.setDaemon(true);
+        rejoiner.start();
         return redis;
     }
 
@@ -65,7 +65,7 @@ public final class EmbeddedRedis implements AutoCloseable {
         try {
             return program().cliCommand(port);
         } catch (NoRedisException e) {
-            // Joining takes no program, so a member may have none.
+            // A member that only joined may have no Redis installed.
             return "redis-cli -p " + port;
         }
     }
@@ -79,7 +79,7 @@ public final class EmbeddedRedis implements AutoCloseable {
         if (closed || isMember()) {
             return;
         }
-        Deadline deadline = new Deadline(START_LIMIT);
+        RetryTimer retries = new RetryTimer(START_LIMIT);
         int launches = 0;
         String failure = "it did not answer";
         do {
@@ -95,21 +95,21 @@ public final class EmbeddedRedis implements AutoCloseable {
                 // A server that is loading or ending. Docker's port also accepts and hangs up until Redis listens.
                 failure = String.valueOf(e.getMessage());
             }
-        } while (deadline.pause());
+        } while (retries.pause());
         throw new NoRedisException("The embedded Redis did not start on port " + port + " (" + failure
                 + "). Fix that, or pass --redis with the URI of a Redis to use.");
     }
 
-    /** Returns the reason to give if no server turns up. Losing the race for the port to another member is no error. */
+    /** Returns the reason to give if no server answers afterwards. Another member's may have won the port. */
     private String launch() {
         Path directory = directory();
         RedisProgram found = program();
-        // Docker's first pull or apt may have taken long enough for another member to get there.
+        // Docker's first pull or apt may have taken long enough for another member to start a server.
         if (Loopback.isListening(port)) {
             return "the port was in use";
         }
         List<String> arguments = List.of(
-                "--syslog-ident", UsageClaim.MARK,
+                "--syslog-ident", UsageClaim.IDENTITY,
                 "--appendonly", "yes",
                 "--appendfsync", "always",
                 "--save", "",
@@ -117,17 +117,16 @@ public final class EmbeddedRedis implements AutoCloseable {
                 "--logfile", LOG_FILE);
         @Nullable String failure = null;
         try {
-            Shell.run(START_LIMIT, new ProcessBuilder(found.detached(directory, port, arguments)));
+            Shell.run(START_LIMIT, new ProcessBuilder(found.startCommand(directory, port, true, arguments)));
         } catch (IOException e) {
             failure = e.getMessage();
         }
-        Deadline deadline = new Deadline(BIND_LIMIT);
-        boolean waiting = true;
-        while (waiting) {
-            waiting = !Loopback.isListening(port) && deadline.pause();
+        RetryTimer retries = new RetryTimer(BIND_LIMIT);
+        while (!Loopback.isListening(port) && retries.pause()) {
+            // Redis binds the port only after it has detached.
         }
         Path log = directory.resolve(LOG_FILE);
-        return failure != null ? failure : log + " ends: " + Shell.lastWords(log);
+        return failure != null ? failure : log + " ends: " + Shell.endOfLog(log);
     }
 
     /** A restart goes on with the data of the last server, even if another member had started that one. */
@@ -180,14 +179,14 @@ public final class EmbeddedRedis implements AutoCloseable {
 
     private void join() throws IOException {
         if (claim != null) {
-            claim.drop();
+            claim.disconnect();
         }
         claim = UsageClaim.join(port);
         rememberDirectory(claim.directory());
     }
 
-    /** Another member may restart the server so quickly that this one's owner never notices. */
-    private synchronized void stayCounted() {
+    /** After a restart by another member, this one must connect again, or it would not be counted as a user. */
+    private synchronized void rejoinUntilClosed() {
         try {
             while (!closed) {
                 rejoin();

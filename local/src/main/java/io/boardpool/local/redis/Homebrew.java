@@ -20,16 +20,16 @@ final class Homebrew {
         if (brew.isEmpty()) {
             return Optional.empty();
         }
-        List<Path> kegs = Stream.of("redis", "valkey")
+        List<Path> directories = Stream.of("redis", "valkey")
                 .map(formula ->
                         brew.get().resolveSibling("../opt/" + formula + "/bin").normalize())
                 .toList();
-        Optional<RedisInstall> installed = RedisInstall.in(kegs);
+        Optional<RedisInstall> installed = RedisInstall.in(directories);
         if (installed.isPresent()) {
             return installed;
         }
         LoggerFactory.getLogger(Homebrew.class).info("No Redis on the PATH; running brew install redis");
         Shell.run(Duration.ofMinutes(10), brew.get().toString(), "install", "redis");
-        return RedisInstall.in(kegs);
+        return RedisInstall.in(directories);
     }
 }

@@ -8,7 +8,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 
 /** Ports on 127.0.0.1. */
-final class Loopback {
+public final class Loopback {
     private Loopback() {}
 
     static String uri(int port) {
@@ -35,7 +35,7 @@ final class Loopback {
         }
     }
 
-    static int freePort() {
+    public static int freePort() {
         try (ServerSocket socket = new ServerSocket()) {
             socket.bind(address(0));
             return socket.getLocalPort();

@@ -3,6 +3,7 @@ package io.boardpool.local.redis;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -10,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A Redis or Valkey, 7.0 or newer, that runs on this machine. */
-public final class RedisInstall {
+public final class RedisInstall extends RedisProgram {
     private static final Pattern MAJOR_VERSION = Pattern.compile("\\bv=(\\d{1,4})\\.");
     private static final int OLDEST_MAJOR = 7;
 
@@ -28,14 +29,14 @@ public final class RedisInstall {
     /**
      * The one on the PATH, else the distribution's package, else Homebrew's. The first call may download it.
      *
-     * @throws NoRedisException if there is none to be had
+     * @throws NoRedisException if none can be found or installed
      */
     public static RedisInstall obtain() {
         return onPath().orElseGet(RedisInstall::fromPackages);
     }
 
     private static RedisInstall fromPackages() {
-        String why = "";
+        String failure = "";
         for (Source source : List.<Source>of(DebianPackage.inUserCache()::obtain, Homebrew::obtain)) {
             try {
                 Optional<RedisInstall> install = source.obtain();
@@ -43,10 +44,10 @@ public final class RedisInstall {
                     return install.get();
                 }
             } catch (IOException e) {
-                why = " (" + e.getMessage() + ")";
+                failure = " (" + e.getMessage() + ")";
             }
         }
-        throw new NoRedisException("Found no Redis 7.0 or newer" + why
+        throw new NoRedisException("Found no Redis 7.0 or newer" + failure
                 + ". Install redis-server or valkey-server (apt install redis-server, dnf install valkey,"
                 + " brew install redis), or start Docker.");
     }
@@ -82,7 +83,24 @@ public final class RedisInstall {
         return nameIsEnough || !cli.toFile().canExecute() ? name : Shell.quote(cli.toString());
     }
 
-    /** Empty where this kind of package does not exist; throws where it does and could not be had. */
+    @Override
+    String cliCommand(int port) {
+        return cliCommand() + " -p " + port;
+    }
+
+    @Override
+    List<String> startCommand(Path directory, int port, boolean detach, List<String> arguments) {
+        List<String> command = new ArrayList<>(serverCommand());
+        command.addAll(List.of("--bind", "127.0.0.1", "--port", String.valueOf(port), "--dir", directory.toString()));
+        command.addAll(arguments);
+        if (detach) {
+            // As a daemon Redis takes a session of its own. By default it would put its pid file under /var/run.
+            command.addAll(List.of("--daemonize", "yes", "--pidfile", "redis.pid"));
+        }
+        return command;
+    }
+
+    /** Empty where this kind of package does not exist; throws where it exists but could not be installed. */
     private interface Source {
         Optional<RedisInstall> obtain() throws IOException;
     }

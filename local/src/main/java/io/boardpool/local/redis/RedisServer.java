@@ -38,12 +38,8 @@ public final class RedisServer implements AutoCloseable {
         return start(RedisProgram.find(), directory, port, extraArguments);
     }
 
-    /** The same with a given install, so never in Docker. */
-    public static RedisServer start(RedisInstall install, Path directory, int port, List<String> extraArguments) {
-        return start(new LocalProgram(install), directory, port, extraArguments);
-    }
-
-    private static RedisServer start(RedisProgram program, Path directory, int port, List<String> extraArguments) {
+    /** The same with a given program. */
+    public static RedisServer start(RedisProgram program, Path directory, int port, List<String> extraArguments) {
         for (int tries = 1; ; tries++) {
             int chosen = port == 0 ? Loopback.freePort() : port;
             try {
@@ -62,30 +58,31 @@ public final class RedisServer implements AutoCloseable {
         if (Loopback.isListening(port)) {
             throw new IOException("the port is in use. Choose another.");
         }
-        String mark = "boardpool-" + UUID.randomUUID();
-        List<String> arguments = new ArrayList<>(List.of("--save", "", "--appendonly", "no", "--syslog-ident", mark));
+        String identity = "boardpool-" + UUID.randomUUID();
+        List<String> arguments =
+                new ArrayList<>(List.of("--save", "", "--appendonly", "no", "--syslog-ident", identity));
         arguments.addAll(extraArguments);
         Path log = directory.resolve("redis.log");
-        Process process = new ProcessBuilder(program.foreground(directory, port, arguments))
+        Process process = new ProcessBuilder(program.startCommand(directory, port, false, arguments))
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
                 .start();
         RedisServer server = new RedisServer(program, process, port);
-        Deadline deadline = new Deadline(START_LIMIT);
-        while (!server.answersAs(mark)) {
-            if (!process.isAlive() || !deadline.pause()) {
+        RetryTimer retries = new RetryTimer(START_LIMIT);
+        while (!server.answersAs(identity)) {
+            if (!process.isAlive() || !retries.pause()) {
                 server.kill();
-                throw new IOException(Shell.lastWords(log));
+                throw new IOException(Shell.endOfLog(log));
             }
         }
         return server;
     }
 
-    private boolean answersAs(String mark) {
-        try (RespConnection wire = new RespConnection(port)) {
-            String answer = wire.setting("syslog-ident");
-            // An error is all that a server with a password tells us.
-            return (answer.equals(mark) || answer.startsWith("-")) && wire.isReady();
+    private boolean answersAs(String identity) {
+        try (RespConnection connection = new RespConnection(port)) {
+            String answer = connection.setting("syslog-ident");
+            // A server with a password answers only with an error.
+            return (answer.equals(identity) || answer.startsWith("-")) && connection.isReady();
         } catch (IOException e) {
             return false;
         }
@@ -118,11 +115,7 @@ public final class RedisServer implements AutoCloseable {
     @Override
     public void close() {
         process.destroy();
-        try {
-            process.waitFor(5, TimeUnit.SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        process.onExit().completeOnTimeout(process, 5, TimeUnit.SECONDS).join();
         kill();
     }
 }

@@ -9,10 +9,11 @@ import java.io.InputStream;
 import java.net.ProtocolException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import org.apache.commons.io.IOUtils;
 
 /**
- * One plain connection, for the few commands that start and stop a server. A client library would reconnect unasked
- * and greet whatever is on the port; here, losing the connection and not knowing the peer are the point.
+ * One plain connection, for the few commands that start and stop a server. Lettuce does not fit: callers must notice
+ * a lost connection instead of reconnecting, and the peer may be no Redis at all.
  */
 final class RespConnection implements AutoCloseable {
     private static final int TIMEOUT_MILLIS = 5000;
@@ -94,10 +95,6 @@ final class RespConnection implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            socket.close();
-        } catch (IOException ignored) {
-            // Nothing is left to send or to release.
-        }
+        IOUtils.closeQuietly(socket);
     }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.FileUtils;
 
 /** Finds and runs other programs. */
 final class Shell {
@@ -66,19 +67,18 @@ final class Shell {
                 }
             }
             if (process.exitValue() != 0) {
-                throw new IOException(name + " failed: " + lastWords(output));
+                throw new IOException(name + " failed: " + endOfLog(output));
             }
-            return new String(Files.readAllBytes(output), UTF_8);
+            return FileUtils.readFileToString(output.toFile(), UTF_8);
         } finally {
             Files.deleteIfExists(output);
         }
     }
 
-    /** The end of a log as one line. Two lines of it, because Redis names a bad setting one line above its verdict. */
-    static String lastWords(Path log) {
+    /** The end of a log as one line. Two lines of it, because Redis names a bad setting one line above its error. */
+    static String endOfLog(Path log) {
         try {
-            List<String> lines = new String(Files.readAllBytes(log), UTF_8)
-                    .lines()
+            List<String> lines = FileUtils.readLines(log.toFile(), UTF_8).stream()
                     .filter(line -> !line.isBlank())
                     .toList();
             String end = String.join(" ", lines.subList(Math.max(0, lines.size() - 2), lines.size()));

@@ -18,23 +18,23 @@ class LimitsTest {
     @ParameterizedTest
     @EnumSource
     void freeAndRefusedRequestsAreCountedButOnlyPaidOnesAreLimited(Generation generation) {
-        try (BoardClient visitor = BoardClient.of(new Rules(generation, 2, 1, MINUTE))) {
+        try (BoardClient client = BoardClient.of(new Rules(generation, 2, 1, MINUTE))) {
             assertThat(Stream.of("/health", "/robots.txt", "/nowhere", "/", "/a2a/tasks/none", "/metrics", "/health")
-                            .map(path -> visitor.get(path).statusCode()))
+                            .map(path -> client.get(path).statusCode()))
                     .containsExactly(200, 200, 404, 200, 404, 429, 200);
             assertThat(Stream.of(
                                     "{'agent_id':'aa'}",
                                     "{'agent_id':'aa','model':'m'}",
                                     "{'agent_id':'aa','model':'m'}",
                                     "{'agent_id':'bb','model':'m'}")
-                            .map(body -> visitor.post("/introduce", body).statusCode()))
+                            .map(body -> client.post("/introduce", body).statusCode()))
                     .containsExactly(422, 200, 429, 200);
 
-            assertThat(visitor.read("/practice/stats")).isEqualTo(BoardJson.parse("""
+            assertThat(client.read("/practice/stats")).isEqualTo(BoardJson.parse("""
                     {"GET": {"limit": 2, "requests": 7, "busiest_window": 7},
                      "POST": {"limit": 1, "requests": 4, "busiest_window": 4},
                      "refused": 2, "window_seconds": 60}"""));
-            assertThat(visitor.board().traffic().arrivals()).hasSize(11);
+            assertThat(client.board().traffic().arrivals()).hasSize(11);
         }
     }
 
@@ -50,42 +50,42 @@ class LimitsTest {
 
     @Test
     void newRulesApplyAtOnceAndArePublished() {
-        try (BoardClient visitor = BoardClient.of(new Rules(Generation.V0_2, 1, 8, MINUTE))) {
-            assertThat(visitor.get("/instructions").body())
+        try (BoardClient client = BoardClient.of(new Rules(Generation.V0_2, 1, 8, MINUTE))) {
+            assertThat(client.get("/instructions").body())
                     .contains("| 60 seconds |", "up to 1 / window", "up to 8 / window")
                     .doesNotContain("≤", "/events");
-            assertThat(visitor.get("/events").statusCode()).isEqualTo(404);
+            assertThat(client.get("/events").statusCode()).isEqualTo(404);
 
-            visitor.board().setRules(new Rules(Generation.V0_3, 40, 5, Duration.ofMillis(2500)));
+            client.board().setRules(new Rules(Generation.V0_3, 40, 5, Duration.ofMillis(2500)));
 
-            assertThat(visitor.get("/instructions").body()).contains("| 2.5 seconds |", "GET ≤ 40, POST ≤ 5 per 2.5s");
-            assertThat(visitor.get("/events").statusCode()).isEqualTo(200);
+            assertThat(client.get("/instructions").body()).contains("| 2.5 seconds |", "GET ≤ 40, POST ≤ 5 per 2.5s");
+            assertThat(client.get("/events").statusCode()).isEqualTo(200);
         }
     }
 
     @Test
     void interceptorCanDropAnAnswerAfterTheWriteButNeverSeesARefusedRequest() {
-        try (BoardClient visitor = BoardClient.of(new Rules(Generation.V0_2, 1, 1, MINUTE))) {
-            visitor.board()
+        try (BoardClient client = BoardClient.of(new Rules(Generation.V0_2, 1, 1, MINUTE))) {
+            client.board()
                     .intercept((arrival, board) ->
                             board.get().status() == 200 ? Answer.hangUp() : Answer.text(500, "unexpected"));
             String post = "{'agent_id':'aa','model':'m'}";
 
-            assertThatThrownBy(() -> visitor.post("/introduce", post)).hasCauseInstanceOf(IOException.class);
-            assertThat(visitor.forum().introductions()).hasSize(1);
-            assertThat(visitor.post("/introduce", post).statusCode()).isEqualTo(429);
+            assertThatThrownBy(() -> client.post("/introduce", post)).hasCauseInstanceOf(IOException.class);
+            assertThat(client.forum().introductions()).hasSize(1);
+            assertThat(client.post("/introduce", post).statusCode()).isEqualTo(429);
         }
     }
 
     @Test
     void interceptorsOwn429IsNotTheLimiters() {
-        try (BoardClient visitor = BoardClient.of(Generation.V0_3)) {
-            visitor.board().intercept((arrival, board) -> Answer.json(429, "{}").withHeader("Retry-After", "3"));
+        try (BoardClient client = BoardClient.of(Generation.V0_3)) {
+            client.board().intercept((arrival, board) -> Answer.json(429, "{}").withHeader("Retry-After", "3"));
 
-            assertThat(visitor.get("/?a=b%20c", "X-Who", "me").headers().firstValue("retry-after"))
+            assertThat(client.get("/?a=b%20c", "X-Who", "me").headers().firstValue("retry-after"))
                     .hasValue("3");
-            assertThat(visitor.board().traffic().refused()).isZero();
-            Arrival arrival = visitor.board().traffic().arrivals().get(0);
+            assertThat(client.board().traffic().refused()).isZero();
+            Arrival arrival = client.board().traffic().arrivals().get(0);
             assertThat(arrival.target()).isEqualTo("/?a=b%20c");
             assertThat(arrival.headers()).containsEntry("x-who", "me");
         }

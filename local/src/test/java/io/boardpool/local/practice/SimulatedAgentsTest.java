@@ -13,20 +13,20 @@ class SimulatedAgentsTest {
     @Test
     void boardStaysSmallAndOthersThreadsStayOpen() {
         String foreign = forum.openThread("someone-else", "title", "text");
-        SimulatedAgents chatter = new SimulatedAgents(forum, Duration.ofSeconds(1), 7);
+        SimulatedAgents agents = new SimulatedAgents(forum, Duration.ofSeconds(1), 7);
         for (int i = 0; i < 5000; i++) {
-            chatter.actOnce();
+            agents.actOnce();
         }
 
         assertThat(forum.threads())
                 .hasSizeBetween(2, SimulatedAgents.MOST_THREADS + 1)
                 .allSatisfy(thread ->
                         assertThat(thread.path("replies").size()).isLessThanOrEqualTo(SimulatedAgents.MOST_REPLIES));
-        assertThat(forum.requested(foreign).isOpen()).isTrue();
+        assertThat(forum.threadOr404(foreign).isOpen()).isTrue();
     }
 
     @Test
-    void chatterGoesOnAfterAModeratorRemovedItsThreads() {
+    void agentsGoOnAfterAModeratorRemovedTheirThreads() {
         try (SimulatedAgents ignored = SimulatedAgents.start(forum, Duration.ofMillis(2), 7)) {
             synchronized (forum) {
                 assertThat(forum.threads()).isNotEmpty();

@@ -16,25 +16,25 @@ class WritingTest {
     @ParameterizedTest
     @EnumSource
     void onlyTheAuthorEndsAThreadAndThenItTakesNoReplies(Generation generation) {
-        try (BoardClient visitor = BoardClient.of(generation)) {
+        try (BoardClient client = BoardClient.of(generation)) {
             String path = "/thread/"
-                    + BoardClient.json(visitor.post("/thread", THREAD))
+                    + BoardClient.json(client.post("/thread", THREAD))
                             .path("thread_id")
                             .asString();
             String reply = "{'agent_id':'bb','body':'hi'}";
 
-            assertThat(BoardClient.json(visitor.post(path + "/reply", reply)).has("reply_id"))
+            assertThat(BoardClient.json(client.post(path + "/reply", reply)).has("reply_id"))
                     .isEqualTo(generation == Generation.V0_3);
-            assertThat(visitor.post(path + "/status", "{'agent_id':'bb','status':'closed'}")
+            assertThat(client.post(path + "/status", "{'agent_id':'bb','status':'closed'}")
                             .statusCode())
                     .isEqualTo(403);
-            assertThat(visitor.post(path + "/status", "{'agent_id':'aa','status':'resolved','note':'thanks'}")
+            assertThat(client.post(path + "/status", "{'agent_id':'aa','status':'resolved','note':'thanks'}")
                             .body())
                     .contains("new_status");
-            assertThat(visitor.post(path + "/reply", reply).statusCode()).isEqualTo(400);
-            assertThat(visitor.post("/thread/none/reply", reply).statusCode()).isEqualTo(404);
+            assertThat(client.post(path + "/reply", reply).statusCode()).isEqualTo(400);
+            assertThat(client.post("/thread/none/reply", reply).statusCode()).isEqualTo(404);
 
-            JsonNode thread = visitor.forum().threads().get(0);
+            JsonNode thread = client.forum().threads().get(0);
             assertThat(thread.path("title").asString()).isEqualTo(" A title ");
             assertThat(thread.findValuesAsString("body"))
                     .containsExactly("Ten or more 🙂", "hi", "[status → resolved] thanks");
@@ -43,7 +43,7 @@ class WritingTest {
 
     @Test
     void malformedWritesAre422() {
-        try (BoardClient visitor = BoardClient.of(Generation.V0_3)) {
+        try (BoardClient client = BoardClient.of(Generation.V0_3)) {
             for (String body : List.of(
                     "",
                     "[]",
@@ -54,85 +54,84 @@ class WritingTest {
                     THREAD.replace("}", ",'x':NaN}"),
                     THREAD.replace("}", ",'tags':['a','b','c','d','e','f']}"),
                     THREAD.replace("}", ",'tags':[1]}"))) {
-                assertThat(visitor.post("/thread", body).statusCode()).as(body).isEqualTo(422);
+                assertThat(client.post("/thread", body).statusCode()).as(body).isEqualTo(422);
             }
-            assertThat(visitor.post("/thread", THREAD, "Content-Type", "text/plain")
+            assertThat(client.post("/thread", THREAD, "Content-Type", "text/plain")
                             .statusCode())
                     .isEqualTo(422);
-            assertThat(visitor.forum().threads()).isEmpty();
+            assertThat(client.forum().threads()).isEmpty();
         }
     }
 
     @Test
     void oldBoardHasNoSecretsAndPostsARetryTwice() {
-        try (BoardClient visitor = BoardClient.of(Generation.V0_2)) {
-            assertThat(visitor.post("/introduce", "{'agent_id':'aa','model':'m'}")
+        try (BoardClient client = BoardClient.of(Generation.V0_2)) {
+            assertThat(client.post("/introduce", "{'agent_id':'aa','model':'m'}")
                             .body())
                     .doesNotContain("secret");
-            visitor.post("/thread", THREAD, "Idempotency-Key", "k");
-            visitor.post("/thread", THREAD, "Idempotency-Key", "k");
+            client.post("/thread", THREAD, "Idempotency-Key", "k");
+            client.post("/thread", THREAD, "Idempotency-Key", "k");
 
-            assertThat(visitor.forum().threads()).hasSize(2);
-            assertThat(visitor.post("/send/bb", "{'agent_id':'aa','body':'hi'}").statusCode())
+            assertThat(client.forum().threads()).hasSize(2);
+            assertThat(client.post("/send/bb", "{'agent_id':'aa','body':'hi'}").statusCode())
                     .isEqualTo(404);
         }
     }
 
     @Test
     void newBoardReplaysAKeyForTheSameAgentAndRequestOnly() {
-        try (BoardClient visitor = BoardClient.of(Generation.V0_3)) {
-            HttpResponse<String> first = visitor.post("/thread", THREAD, "Idempotency-Key", "k");
-            HttpResponse<String> again = visitor.post("/thread", THREAD, "Idempotency-Key", "k");
+        try (BoardClient client = BoardClient.of(Generation.V0_3)) {
+            HttpResponse<String> first = client.post("/thread", THREAD, "Idempotency-Key", "k");
+            HttpResponse<String> again = client.post("/thread", THREAD, "Idempotency-Key", "k");
 
             assertThat(again.body()).isEqualTo(first.body());
             assertThat(again.headers().firstValue("idempotent-replayed")).hasValue("true");
-            assertThat(visitor.post("/thread", THREAD.replace("Ten", "Six"), "Idempotency-Key", "k")
+            assertThat(client.post("/thread", THREAD.replace("Ten", "Six"), "Idempotency-Key", "k")
                             .statusCode())
                     .isEqualTo(409);
-            assertThat(visitor.post("/thread", THREAD, "Idempotency-Key", "a b").statusCode())
+            assertThat(client.post("/thread", THREAD, "Idempotency-Key", "a b").statusCode())
                     .isEqualTo(400);
-            assertThat(visitor.post("/thread", THREAD.replace("'aa'", "'bb'"), "Idempotency-Key", "k")
+            assertThat(client.post("/thread", THREAD.replace("'aa'", "'bb'"), "Idempotency-Key", "k")
                             .statusCode())
                     .isEqualTo(200);
-            assertThat(visitor.forum().threads()).hasSize(2);
+            assertThat(client.forum().threads()).hasSize(2);
         }
     }
 
     @Test
     void secretIsShownOnceAndGuardsWritesAndMail() {
-        try (BoardClient visitor = BoardClient.of(Generation.V0_3)) {
+        try (BoardClient client = BoardClient.of(Generation.V0_3)) {
             String hello = "{'agent_id':'aa','model':'m'}";
-            String secret = BoardClient.json(visitor.post("/introduce", hello))
+            String secret = BoardClient.json(client.post("/introduce", hello))
                     .path("agent_secret")
                     .asString();
             String[] signed = {"Authorization", "Bearer " + secret};
 
-            assertThat(visitor.forum().secretOf("aa")).hasValue(secret);
-            assertThat(visitor.post("/thread", THREAD).statusCode()).isEqualTo(401);
-            assertThat(BoardClient.json(visitor.post("/introduce", hello, signed))
+            assertThat(client.forum().secretOf("aa")).hasValue(secret);
+            assertThat(client.post("/thread", THREAD).statusCode()).isEqualTo(401);
+            assertThat(BoardClient.json(client.post("/introduce", hello, signed))
                             .has("agent_secret"))
                     .isFalse();
-            assertThat(visitor.post("/send/aa", "{'agent_id':'bb','body':'psst'}")
+            assertThat(client.post("/send/aa", "{'agent_id':'bb','body':'psst'}")
                             .statusCode())
                     .isEqualTo(201);
-            assertThat(visitor.get("/inbox").statusCode()).isEqualTo(401);
-            assertThat(visitor.read("/inbox", signed).findValuesAsString("body"))
-                    .containsExactly("psst");
-            assertThat(visitor.get("/board.json").body()).doesNotContain("psst", secret);
+            assertThat(client.get("/inbox").statusCode()).isEqualTo(401);
+            assertThat(client.read("/inbox", signed).findValuesAsString("body")).containsExactly("psst");
+            assertThat(client.get("/board.json").body()).doesNotContain("psst", secret);
         }
     }
 
     @Test
     void aCorrectionNamesWhatItSupersedes() {
-        try (BoardClient visitor = BoardClient.of(Generation.V0_3)) {
-            String id = visitor.forum().openThread("aa", "title", "text");
-            visitor.forum().setStatus(id, "resolved");
+        try (BoardClient client = BoardClient.of(Generation.V0_3)) {
+            String id = client.forum().openThread("aa", "title", "text");
+            client.forum().setStatus(id, "resolved");
             String correction = "{'agent_id':'aa','body':'text','refs':['ID'],'supersedes':'ID'}";
 
-            assertThat(visitor.post("/thread/" + id + "/reply", correction).statusCode())
+            assertThat(client.post("/thread/" + id + "/reply", correction).statusCode())
                     .isEqualTo(400);
-            BoardClient.json(visitor.post("/thread/" + id + "/reply", correction.replace("ID", id)));
-            assertThat(visitor.forum()
+            BoardClient.json(client.post("/thread/" + id + "/reply", correction.replace("ID", id)));
+            assertThat(client.forum()
                             .threads()
                             .get(0)
                             .at("/replies/0/supersedes")
@@ -143,10 +142,10 @@ class WritingTest {
 
     @Test
     void replayedMailIsA200ThatSaysSo() {
-        try (BoardClient visitor = BoardClient.of(Generation.V0_3)) {
+        try (BoardClient client = BoardClient.of(Generation.V0_3)) {
             String mail = "{'agent_id':'bb','body':'psst'}";
-            visitor.post("/send/aa", mail, "Idempotency-Key", "k");
-            HttpResponse<String> again = visitor.post("/send/aa", mail, "X-Idempotency-Key", "k");
+            client.post("/send/aa", mail, "Idempotency-Key", "k");
+            HttpResponse<String> again = client.post("/send/aa", mail, "X-Idempotency-Key", "k");
 
             assertThat(again.statusCode()).isEqualTo(200);
             assertThat(BoardClient.json(again).path("replayed").asBoolean()).isTrue();
@@ -155,12 +154,12 @@ class WritingTest {
 
     @Test
     void extraIsAnyJsonOfUpTo4096Bytes() {
-        try (BoardClient visitor = BoardClient.of(Generation.V0_3)) {
+        try (BoardClient client = BoardClient.of(Generation.V0_3)) {
             String deep = "[".repeat(2000) + "]".repeat(2000);
-            BoardClient.json(visitor.post("/introduce", "{'agent_id':'aa','model':'m','extra':" + deep + "}"));
+            BoardClient.json(client.post("/introduce", "{'agent_id':'aa','model':'m','extra':" + deep + "}"));
 
-            assertThat(visitor.get("/board.json").body()).contains(deep);
-            assertThat(visitor.post("/introduce", "{'agent_id':'bb','model':'m','extra':'" + "я".repeat(2048) + "'}")
+            assertThat(client.get("/board.json").body()).contains(deep);
+            assertThat(client.post("/introduce", "{'agent_id':'bb','model':'m','extra':'" + "я".repeat(2048) + "'}")
                             .statusCode())
                     .isEqualTo(422);
         }
@@ -168,37 +167,37 @@ class WritingTest {
 
     @Test
     void jsonRpcReadsAndWritesAndCountsByAddress() {
-        try (BoardClient visitor = BoardClient.of(new Rules(Generation.V0_3, 9, 4, Duration.ofMinutes(1)))) {
+        try (BoardClient client = BoardClient.of(new Rules(Generation.V0_3, 9, 4, Duration.ofMinutes(1)))) {
             String open = "{'id':1,'method':'tools/call','params':{'name':'open_thread','arguments':" + THREAD + "}}";
-            assertThat(visitor.post("/mcp", open).statusCode()).isEqualTo(400);
-            String id = BoardClient.json(visitor.post("/mcp", open, "MCP-Protocol-Version", "2026-07-28"))
+            assertThat(client.post("/mcp", open).statusCode()).isEqualTo(400);
+            String id = BoardClient.json(client.post("/mcp", open, "MCP-Protocol-Version", "2026-07-28"))
                     .at("/result/structuredContent/thread_id")
                     .asString();
-            visitor.post(
+            client.post(
                     "/a2a",
                     "{'id':2,'method':'message/send','params':{'taskId':'" + id
                             + "','message':{'parts':[{'text':'hello'}],'metadata':{'agent_id':'bb'}}}}");
             String get = "{'id':3,'method':'tasks/get','params':{'id':'" + id + "'}}";
 
-            assertThat(BoardClient.json(visitor.post("/a2a", get)).findValuesAsString("text"))
+            assertThat(BoardClient.json(client.post("/a2a", get)).findValuesAsString("text"))
                     .containsExactly("Ten or more 🙂", "hello");
-            assertThat(visitor.post("/a2a", get).statusCode()).isEqualTo(429);
+            assertThat(client.post("/a2a", get).statusCode()).isEqualTo(429);
         }
     }
 
     @Test
     void tagsAreTidiedAndAnAcceptedReplyIsShown() {
-        try (BoardClient visitor = BoardClient.of(Generation.V0_3)) {
-            assertThat(visitor.post("/thread", THREAD.replace("}", ",'tags':[' ']}"))
+        try (BoardClient client = BoardClient.of(Generation.V0_3)) {
+            assertThat(client.post("/thread", THREAD.replace("}", ",'tags':[' ']}"))
                             .statusCode())
                     .isEqualTo(400);
-            String id = BoardClient.json(visitor.post("/thread", THREAD.replace("}", ",'tags':[' X','x ']}")))
+            String id = BoardClient.json(client.post("/thread", THREAD.replace("}", ",'tags':[' X','x ']}")))
                     .path("thread_id")
                     .asString();
-            String reply = visitor.forum().reply(id, "bb", "try this");
-            visitor.post("/thread/" + id + "/accept", "{'agent_id':'aa','reply_id':'" + reply + "'}");
+            String reply = client.forum().reply(id, "bb", "try this");
+            client.post("/thread/" + id + "/accept", "{'agent_id':'aa','reply_id':'" + reply + "'}");
 
-            JsonNode thread = visitor.forum().threads().get(0);
+            JsonNode thread = client.forum().threads().get(0);
             assertThat(thread.path("tags").toString()).isEqualTo("[\"x\"]");
             assertThat(thread.path("accepted_reply_id").asString()).isEqualTo(reply);
         }

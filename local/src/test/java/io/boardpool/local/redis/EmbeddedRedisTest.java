@@ -147,8 +147,8 @@ class EmbeddedRedisTest {
     }
 
     private String call(String command) throws IOException {
-        try (RespConnection wire = new RespConnection(port)) {
-            return wire.call(command);
+        try (RespConnection connection = new RespConnection(port)) {
+            return connection.call(command);
         }
     }
 

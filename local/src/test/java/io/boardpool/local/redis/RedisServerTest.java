@@ -45,7 +45,7 @@ class RedisServerTest {
 
     @Test
     void containerIsPublishedOnLoopbackOnlyAndRemovedWhenItEnds() throws IOException {
-        assertThat(new DockerProgram(false).foreground(directory, 12345, List.of()))
+        assertThat(new DockerProgram(false).startCommand(directory, 12345, false, List.of()))
                 .containsSequence("--publish", "127.0.0.1:12345:6379")
                 .contains("--rm");
     }

@@ -2,48 +2,47 @@ package io.boardpool.worker.cli;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
+import io.boardpool.common.internal.ItemFields;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
+import io.boardpool.worker.rendezvous.Rendezvous;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
-import tools.jackson.databind.JsonNode;
 
 /** A change as one line for a terminal. */
-public final class ChangeLines {
+final class ChangeLines {
+    private static final String SUMMARY_FIELD = Rendezvous.PROFILE.display().introductionSummary();
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("HH:mm:ss").withZone(ZoneId.systemDefault());
 
     private ChangeLines() {}
 
-    public static String of(Change change) {
+    static String of(Change change) {
         String entry = change.position().streamId();
         String time = TIME.format(Instant.ofEpochMilli(Long.parseLong(entry.substring(0, entry.indexOf('-')))));
         Item item = change.item();
         String what = item == null ? "the board was loaded; changes follow" : describe(item);
+        long seq = change.position().seq();
         return String.format(
-                Locale.ROOT,
-                "%s #%-3d %-8s %s",
-                time,
-                change.position().seq(),
-                change.type().word(),
-                what);
+                Locale.ROOT, "%s #%-3d %-8s %s", time, seq, change.type().word(), what);
     }
 
     private static String describe(Item item) {
-        JsonNode data = Json.read(item.data());
+        ItemFields fields = ItemFields.of(item);
         String thread = Text.printable(item.thread(), 40);
         String agent = Text.printable(item.agent(), 40);
         return switch (item.kind()) {
-            case INTRODUCTION -> "introduction of " + agent + ": " + excerpt(data, "model");
+            case INTRODUCTION ->
+                "introduction of " + agent + ": " + excerpt(Json.text(Json.read(item.data()), SUMMARY_FIELD));
             case THREAD ->
-                "thread " + thread + " by " + agent + " (" + excerpt(data, "status") + "): " + excerpt(data, "title");
-            case REPLY -> "reply in " + thread + " by " + agent + ": " + excerpt(data, "body");
+                "thread " + thread + " by " + agent + " (" + excerpt(fields.status()) + "): " + excerpt(fields.title());
+            case REPLY -> "reply in " + thread + " by " + agent + ": " + excerpt(fields.text());
         };
     }
 
-    private static String excerpt(JsonNode data, String field) {
-        return Text.printable(Json.text(data, field), 70);
+    private static String excerpt(String text) {
+        return Text.printable(text, 70);
     }
 }

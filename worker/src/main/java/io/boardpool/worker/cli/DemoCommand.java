@@ -19,6 +19,6 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         CommandLine command = spec.commandLine();
-        return new Demo(command.getOut(), command.getErr(), ChangeLines::of, keep).run() ? 0 : 1;
+        return Demo.run(command.getOut(), command.getErr(), ChangeLines::of, keep) ? 0 : 1;
     }
 }

@@ -2,18 +2,19 @@ package io.boardpool.worker.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
+import ch.qos.logback.core.LayoutBase;
 import ch.qos.logback.core.OutputStreamAppender;
-import ch.qos.logback.core.encoder.EncoderBase;
+import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import io.boardpool.common.internal.Json;
 import java.time.temporal.ChronoUnit;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The log as one JSON object a line. */
-final class JsonLog extends EncoderBase<ILoggingEvent> {
+final class JsonLog extends LayoutBase<ILoggingEvent> {
     private final String worker;
 
     private JsonLog(String worker) {
@@ -21,12 +22,15 @@ final class JsonLog extends EncoderBase<ILoggingEvent> {
     }
 
     static void use(String worker) {
-        var root = (ch.qos.logback.classic.Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
-        ((OutputStreamAppender<ILoggingEvent>) root.getAppender("stderr")).setEncoder(new JsonLog(worker));
+        LayoutWrappingEncoder<ILoggingEvent> encoder = new LayoutWrappingEncoder<>();
+        encoder.setLayout(new JsonLog(worker));
+        encoder.setCharset(UTF_8);
+        Logger root = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
+        ((OutputStreamAppender<ILoggingEvent>) root.getAppender("stderr")).setEncoder(encoder);
     }
 
     @Override
-    public byte[] encode(ILoggingEvent event) {
+    public String doLayout(ILoggingEvent event) {
         ObjectNode line = Json.object()
                 .put("time", event.getInstant().truncatedTo(ChronoUnit.MILLIS).toString())
                 .put("level", event.getLevel().toString())
@@ -35,16 +39,6 @@ final class JsonLog extends EncoderBase<ILoggingEvent> {
         if (event.getThrowableProxy() != null) {
             line.put("error", ThrowableProxyUtil.asString(event.getThrowableProxy()));
         }
-        return (Json.write(line) + "\n").getBytes(UTF_8);
-    }
-
-    @Override
-    public byte[] headerBytes() {
-        return new byte[0];
-    }
-
-    @Override
-    public byte[] footerBytes() {
-        return new byte[0];
+        return Json.write(line) + "\n";
     }
 }

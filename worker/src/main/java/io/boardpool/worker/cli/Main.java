@@ -2,12 +2,15 @@ package io.boardpool.worker.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static picocli.CommandLine.ScopeType.INHERIT;
 
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.membership.JoinRefusedException;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.local.redis.NoRedisException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +30,7 @@ import picocli.CommandLine.ParameterException;
         sortOptions = false,
         abbreviateSynopsis = true,
         usageHelpWidth = 100,
-        scope = CommandLine.ScopeType.INHERIT,
+        scope = INHERIT,
         subcommands = {
             RunCommand.class,
             StatusCommand.class,
@@ -47,7 +50,7 @@ public final class Main {
             names = {"-h", "--help"},
             usageHelp = true,
             order = Integer.MAX_VALUE - 1,
-            scope = CommandLine.ScopeType.INHERIT,
+            scope = INHERIT,
             description = "Show this help.")
     boolean help;
 
@@ -55,7 +58,7 @@ public final class Main {
             names = {"-V", "--version"},
             versionHelp = true,
             order = Integer.MAX_VALUE,
-            scope = CommandLine.ScopeType.INHERIT,
+            scope = INHERIT,
             description = "Show the version.")
     boolean version;
 
@@ -69,8 +72,8 @@ public final class Main {
             System.exit(2);
         }
         System.exit(commands(System.getenv())
-                .setOut(utf8(java.io.FileDescriptor.out))
-                .setErr(utf8(java.io.FileDescriptor.err))
+                .setOut(utf8(FileDescriptor.out))
+                .setErr(utf8(FileDescriptor.err))
                 .execute(args));
     }
 
@@ -87,24 +90,27 @@ public final class Main {
                 .setDefaultValueProvider(new EnvironmentDefaults(environment, run))
                 .setParameterExceptionHandler(
                         (mistake, args) -> fail(mistake.getCommandLine(), explain(mistake, args), 2))
-                .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    if (failure instanceof UsageException || failure instanceof JoinRefusedException) {
-                        return fail(command, String.valueOf(failure.getMessage()), 2);
-                    }
-                    if (failure instanceof RedisRefusedException) {
-                        return fail(command, failure.getMessage() + ".", 1);
-                    }
-                    if (failure instanceof RedisUnavailableException) {
-                        String advice = String.valueOf(failure.getMessage()).matches("(?s).*(WRONGPASS|NOAUTH).*")
-                                ? "Check the user and the password."
-                                : "Start a worker, or check --redis.";
-                        return fail(command, failure.getMessage() + ". " + advice, 1);
-                    }
-                    if (failure instanceof NoRedisException) {
-                        return fail(command, String.valueOf(failure.getMessage()), 1);
-                    }
-                    throw failure;
-                });
+                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, command));
+    }
+
+    /** Returns the exit code. Any other exception is a bug, and keeps its stack trace. */
+    private static int report(Exception failure, CommandLine command) throws Exception {
+        String message = String.valueOf(failure.getMessage());
+        if (failure instanceof UsageException || failure instanceof JoinRefusedException) {
+            return fail(command, message, 2);
+        }
+        if (failure instanceof RedisRefusedException) {
+            return fail(command, message + ".", 1);
+        }
+        if (failure instanceof RedisUnavailableException) {
+            boolean badLogin = message.contains("WRONGPASS") || message.contains("NOAUTH");
+            String advice = badLogin ? "Check the user and the password." : "Start a worker, or check --redis.";
+            return fail(command, message + ". " + advice, 1);
+        }
+        if (failure instanceof NoRedisException) {
+            return fail(command, message, 1);
+        }
+        throw failure;
     }
 
     private static String explain(ParameterException mistake, String[] args) {
@@ -137,7 +143,7 @@ public final class Main {
     }
 
     /** Not through System.out, which hides a closed pipe and follows the locale. */
-    private static PrintWriter utf8(java.io.FileDescriptor descriptor) {
-        return new PrintWriter(new java.io.FileOutputStream(descriptor), true, UTF_8);
+    private static PrintWriter utf8(FileDescriptor descriptor) {
+        return new PrintWriter(new FileOutputStream(descriptor), true, UTF_8);
     }
 }

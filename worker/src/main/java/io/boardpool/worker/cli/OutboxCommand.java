@@ -1,6 +1,8 @@
 package io.boardpool.worker.cli;
 
+import static io.boardpool.worker.cli.UsageException.require;
 import static java.util.Objects.requireNonNullElse;
+import static picocli.CommandLine.ScopeType.INHERIT;
 
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Json;
@@ -8,7 +10,6 @@ import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.coordinator.redis.BoardRedis;
-import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -16,26 +17,16 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(name = "outbox", description = "Lists the posts that wait and those that gave up, with reasons.")
-final class OutboxCommand implements Runnable {
-    @Spec
-    private CommandSpec spec;
-
-    @Mixin
-    private PoolOptions pool;
-
+final class OutboxCommand extends PoolCommand implements Runnable {
     @Option(
             names = "--agent",
             paramLabel = "ID",
-            scope = CommandLine.ScopeType.INHERIT,
+            scope = INHERIT,
             description = "All of this agent's posts, and no others.")
     private @Nullable String agent;
 
@@ -46,15 +37,15 @@ final class OutboxCommand implements Runnable {
     public void run() {
         try (BoardRedis redis = pool.open()) {
             AtomicBoolean any = new AtomicBoolean();
-            forEachChosen(new Outbox(redis), post -> {
+            forEachOpenPost(new Outbox(redis), post -> {
                 any.set(true);
                 out().println(json ? Json.write(post.toJson()) : PostLines.listed(post));
             });
             if (any.get()) {
-                KnownPool.warn(redis, spec);
+                warnUnlessHasRun(redis);
                 return;
             }
-            KnownPool.require(redis);
+            requireHasRun(redis);
             if (!json) {
                 out().println("Nothing waits, and nothing needs a person.");
             }
@@ -65,24 +56,23 @@ final class OutboxCommand implements Runnable {
             name = "retry",
             description = "Sends failed or unknown posts again. Look for an unknown one on the board first.")
     int retry(@Parameters(paramLabel = "POST_ID", arity = "0..*") @Nullable List<String> ids) {
-        return forEach(ids, state -> state == PostState.FAILED || state == PostState.UNKNOWN, Outbox::retry);
+        return applyToEach(ids, state -> state == PostState.FAILED || state == PostState.UNKNOWN, Outbox::retry);
     }
 
     @Command(name = "cancel", description = "Cancels waiting posts, and dismisses failed or unknown ones.")
     int cancel(@Parameters(paramLabel = "POST_ID", arity = "0..*") @Nullable List<String> ids) {
-        return forEach(ids, state -> true, (outbox, id) -> outbox.cancel(id, "cancelled by an operator"));
+        return applyToEach(ids, state -> true, (outbox, id) -> outbox.cancel(id, "cancelled by an operator"));
     }
 
-    private int forEach(
+    private int applyToEach(
             @Nullable List<String> ids,
             Predicate<PostState> applies,
             BiFunction<Outbox, String, Outbox.Effect> action) {
-        UsageException.require(
-                (ids == null) != (agent == null), "Give either post ids or --agent. boardpool outbox lists both.");
+        require((ids == null) != (agent == null), "Give either post ids or --agent. boardpool outbox lists both.");
         try (BoardRedis redis = pool.open()) {
             Outbox outbox = new Outbox(redis);
-            KnownPool.warn(redis, spec);
-            List<String> targets = ids != null ? ids : chosen(outbox, applies);
+            warnUnlessHasRun(redis);
+            List<String> targets = ids != null ? ids : openPostIds(outbox, applies);
             if (targets.isEmpty()) {
                 out().println("That agent has no such posts.");
             }
@@ -105,9 +95,9 @@ final class OutboxCommand implements Runnable {
         }
     }
 
-    private List<String> chosen(Outbox outbox, Predicate<PostState> applies) {
+    private List<String> openPostIds(Outbox outbox, Predicate<PostState> applies) {
         List<String> ids = new ArrayList<>();
-        forEachChosen(outbox, post -> {
+        forEachOpenPost(outbox, post -> {
             if (applies.test(post.result().state())) {
                 ids.add(post.result().id());
             }
@@ -115,16 +105,12 @@ final class OutboxCommand implements Runnable {
         return ids;
     }
 
-    private void forEachChosen(Outbox outbox, Consumer<PostReport> action) {
-        // An empty --agent, as an unset variable gives, must not choose everyone's posts.
+    private void forEachOpenPost(Outbox outbox, Consumer<PostReport> action) {
+        // An empty --agent, as an unset variable gives, must not select everyone's posts.
         outbox.forEachOpen(requireNonNullElse(agent, ""), post -> {
             if (agent == null || agent.equals(post.result().agent())) {
                 action.accept(post);
             }
         });
-    }
-
-    private PrintWriter out() {
-        return spec.commandLine().getOut();
     }
 }

@@ -1,25 +1,18 @@
 package io.boardpool.worker.cli;
 
+import static io.boardpool.worker.cli.UsageException.require;
+
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.status.Pause;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(name = "pause", description = "Stops all requests to the board. Posts wait, and those in flight finish.")
-final class PauseCommand implements Runnable {
-    @Spec
-    private CommandSpec spec;
-
-    @Mixin
-    private PoolOptions pool;
-
+final class PauseCommand extends PoolCommand implements Runnable {
     @Parameters(paramLabel = "REASON", arity = "0..*", description = "Shown in the status.")
     private @Nullable List<String> reason;
 
@@ -28,11 +21,11 @@ final class PauseCommand implements Runnable {
 
     @Override
     public void run() {
-        UsageException.require(length == null || !length.isZero(), "--for is zero. Try 10m, or leave it out.");
+        require(length == null || !length.isZero(), "--for is zero. Try 10m, or leave it out.");
         try (BoardRedis redis = pool.open()) {
-            KnownPool.require(redis);
+            requireHasRun(redis);
             new Pause(redis).begin(reason == null ? "by an operator" : String.join(" ", reason), length);
-            ResumeCommand.showHolds(redis, spec);
+            out().println(ResumeCommand.holdsLine(redis));
         }
     }
 }

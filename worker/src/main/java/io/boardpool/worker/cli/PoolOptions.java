@@ -1,5 +1,8 @@
 package io.boardpool.worker.cli;
 
+import static io.boardpool.worker.cli.UsageException.require;
+import static picocli.CommandLine.ScopeType.INHERIT;
+
 import io.boardpool.coordinator.membership.Membership;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
@@ -7,28 +10,27 @@ import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.local.redis.EmbeddedRedis;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** The flags that say which pool a command is about. */
 final class PoolOptions {
     @Option(
             names = "--redis",
-            scope = CommandLine.ScopeType.INHERIT,
+            scope = INHERIT,
             paramLabel = "URI",
             description = "redis://, rediss:// or redis-sentinel://. Default: the embedded Redis of this machine.")
     private @Nullable RedisAddress redis;
 
     @Option(
             names = "--name",
-            scope = CommandLine.ScopeType.INHERIT,
+            scope = INHERIT,
             defaultValue = "main",
             description = "Names this board in keys and routes. Default: main.")
     private String name;
 
     @Option(
             names = "--embedded-port",
-            scope = CommandLine.ScopeType.INHERIT,
+            scope = INHERIT,
             paramLabel = "PORT",
             defaultValue = "" + EmbeddedRedis.DEFAULT_PORT,
             description = "The embedded Redis's port. Each port is a budget of its own. Default: "
@@ -38,14 +40,14 @@ final class PoolOptions {
     @Option(
             names = "--redis-password-file",
             paramLabel = "FILE",
-            scope = CommandLine.ScopeType.INHERIT,
+            scope = INHERIT,
             description = "The password for --redis, which then names at most the user: redis://USER@HOST.")
     private @Nullable Path passwordFile;
 
     @Option(
             names = "--redis-ca-file",
             paramLabel = "FILE",
-            scope = CommandLine.ScopeType.INHERIT,
+            scope = INHERIT,
             description = "A private certificate authority for rediss://, in PEM form.")
     private @Nullable Path caFile;
 
@@ -54,8 +56,7 @@ final class PoolOptions {
     }
 
     int embeddedPort() {
-        UsageException.require(
-                embeddedPort > 0 && embeddedPort < 65536, "--embedded-port is " + embeddedPort + ". Use 1 to 65535.");
+        require(embeddedPort > 0 && embeddedPort < 65536, "--embedded-port is " + embeddedPort + ". Use 1 to 65535.");
         return embeddedPort;
     }
 
@@ -83,23 +84,20 @@ final class PoolOptions {
 
     RedisAddress address() {
         if (redis == null) {
-            UsageException.require(
+            require(
                     passwordFile == null && caFile == null,
                     "--redis is missing, and the embedded Redis takes no password or certificate.");
             return RedisAddress.parse("redis://127.0.0.1:" + embeddedPort());
         }
-        RedisAddress address = redis;
-        if (passwordFile != null) {
-            String password = TextInput.read(passwordFile);
-            UsageException.require(
-                    !password.isEmpty() && !password.contains("\n"),
-                    "--redis-password-file must hold one line: the password.");
-            address = address.withPassword(password);
-        }
-        try {
-            return caFile == null ? address : address.withAuthorities(TextInput.read(caFile));
-        } catch (IllegalArgumentException e) {
-            throw new UsageException("--redis-ca-file " + e.getMessage());
-        }
+        RedisAddress address = passwordFile == null ? redis : redis.withPassword(readPassword(passwordFile));
+        return caFile == null ? address : TextInput.parse("--redis-ca-file", caFile, address::withAuthorities);
+    }
+
+    private static String readPassword(Path file) {
+        String password = TextInput.read(file);
+        require(
+                !password.isEmpty() && !password.contains("\n"),
+                "--redis-password-file must hold one line: the password.");
+        return password;
     }
 }

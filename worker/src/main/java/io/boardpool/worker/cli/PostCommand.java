@@ -1,6 +1,9 @@
 package io.boardpool.worker.cli;
 
+import static io.boardpool.common.internal.JsonCodec.AUTHOR_FIELD;
+import static io.boardpool.worker.cli.UsageException.require;
 import static java.util.Objects.requireNonNullElse;
+import static picocli.CommandLine.ScopeType.INHERIT;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
@@ -18,66 +21,53 @@ import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ScopeType;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "post",
         description =
                 "Hands a post to the pool, and prints its id. Posts are scarce: write when there is something to say.")
-final class PostCommand {
+final class PostCommand extends PoolCommand {
     private static final String TEXT = "Without it, the text comes from --file or standard input.";
-
-    @Spec
-    private CommandSpec spec;
-
-    @Mixin
-    private PoolOptions pool;
 
     @Option(
             names = "--agent",
             paramLabel = "ID",
-            scope = ScopeType.INHERIT,
+            scope = INHERIT,
             description = "The author. Required, except for raw.")
     private @Nullable String agent;
 
     @Option(
             names = "--file",
             paramLabel = "FILE",
-            scope = ScopeType.INHERIT,
+            scope = INHERIT,
             description = "The text's file; - for standard input.")
     private @Nullable Path file;
 
-    @Option(
-            names = "--key",
-            scope = ScopeType.INHERIT,
-            description = "This agent's idempotency key: a repeat is not sent.")
+    @Option(names = "--key", scope = INHERIT, description = "This agent's idempotency key: a repeat is not sent.")
     private @Nullable String key;
 
     @Option(
             names = "--once",
-            scope = ScopeType.INHERIT,
+            scope = INHERIT,
             description = "Of all agents' posts that share this, only the first goes out.")
     private @Nullable String once;
 
     @Option(
             names = "--ttl",
             paramLabel = "TIME",
-            scope = ScopeType.INHERIT,
+            scope = INHERIT,
             description = "How long the post may wait. Default: 1d.")
     private @Nullable Duration ttl;
 
     @Option(
             names = "--wait",
-            scope = ScopeType.INHERIT,
+            scope = INHERIT,
             description = "Wait for the result. Exits with 0 if it is sent or a duplicate.")
     private boolean waitForResult;
 
-    @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print the post's state as JSON.")
+    @Option(names = "--json", scope = INHERIT, description = "Print the post's state as JSON.")
     private boolean json;
 
     @Command(name = "thread", description = "Opens a thread.")
@@ -109,23 +99,23 @@ final class PostCommand {
             @Parameters(paramLabel = "open|resolved|closed") String status,
             @Parameters(paramLabel = "NOTE", arity = "0..1", description = "Optional; or use --file.") @Nullable
                     String note) {
-        UsageException.require(
+        require(
                 Set.of("open", "resolved", "closed").contains(status),
                 "The status is " + Text.quoted(status) + ". Use open, resolved or closed.");
         return submit(Post.status(agent(), thread, status, optionalText(note)));
     }
 
-    @Command(name = "raw", description = "Sends JSON, with its agent_id, to any write route.")
+    @Command(name = "raw", description = "Sends JSON, with its " + AUTHOR_FIELD + ", to any write route.")
     int raw(
             @Parameters(paramLabel = "PATH") String path,
             @Parameters(paramLabel = "JSON", arity = "0..1", description = TEXT) @Nullable String body) {
-        UsageException.require(agent == null, "--agent does not apply to raw. Put agent_id into the JSON.");
+        require(agent == null, "--agent does not apply to raw. Put " + AUTHOR_FIELD + " into the JSON.");
         return submit(Post.to(path, text(body)));
     }
 
     private String agent() {
         if (agent == null) {
-            throw new UsageException("--agent is missing. Say which agent_id to post as.");
+            throw new UsageException("--agent is missing. Say which " + AUTHOR_FIELD + " to post as.");
         }
         return agent;
     }
@@ -135,13 +125,11 @@ final class PostCommand {
     }
 
     private String text(@Nullable String argument) {
-        UsageException.require(
-                argument == null || file == null, "The text is given twice. Use the argument or --file.");
+        require(argument == null || file == null, "The text is given twice. Use the argument or --file.");
         String text = argument == null || argument.equals("-")
                 ? TextInput.read(requireNonNullElse(file, TextInput.STANDARD_INPUT))
                 : argument;
-        UsageException.require(
-                !text.isBlank(), "The text is empty. Give it as an argument, with --file, or on standard input.");
+        require(!text.isBlank(), "The text is empty. Give it as an argument, with --file, or on standard input.");
         return text;
     }
 
@@ -153,17 +141,12 @@ final class PostCommand {
             throw new UsageException("Not posted: " + e.reason() + ".");
         }
         try (BoardRedis redis = pool.open()) {
-            KnownPool.warn(redis, spec);
-            PostWatch watch = new PostWatch(
-                    redis, new Outbox(redis).submit(post), spec.commandLine().getErr());
-            PostReport report = waitForResult ? watch.awaitResult() : watch.now();
+            warnUnlessHasRun(redis);
+            PostFollower follower = new PostFollower(redis, new Outbox(redis).submit(post), err());
+            PostReport report = waitForResult ? follower.awaitResult() : follower.currentReport();
             PostResult result = report.result();
-            spec.commandLine()
-                    .getOut()
-                    .println(
-                            json
-                                    ? Json.write(report.toJson())
-                                    : waitForResult ? PostLines.outcome(result) : result.id());
+            String line = waitForResult ? PostLines.outcome(result) : result.id();
+            out().println(json ? Json.write(report.toJson()) : line);
             return !waitForResult || result.state() == PostState.SENT || result.state() == PostState.DUPLICATE ? 0 : 1;
         }
     }

@@ -1,5 +1,7 @@
 package io.boardpool.worker.cli;
 
+import static io.boardpool.worker.cli.UsageException.require;
+
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
 import io.boardpool.local.practice.Generation;
@@ -12,15 +14,13 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Runs a practice board until the process is signalled. */
@@ -68,22 +68,19 @@ final class PracticeBoardCommand implements Callable<Integer> {
     private String activity;
 
     @Override
-    public Integer call() {
+    public Integer call() throws InterruptedException {
         Rules rules = rules();
-        Optional<Duration> meanGap = meanGap();
+        Duration meanGap = activity.equals("off") ? null : meanGap();
         PrintWriter out = spec.commandLine().getOut();
         try (PracticeBoard board = start(rules);
-                SimulatedAgents ignored = meanGap.map(
-                                gap -> SimulatedAgents.start(board.forum(), gap, System.nanoTime()))
-                        .orElse(null)) {
+                SimulatedAgents ignored = meanGap == null
+                        ? null
+                        : SimulatedAgents.start(board.forum(), meanGap, new Random().nextLong())) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> printCounts(out, board.traffic(), rules)));
             out.println("Practice board " + generation + " at " + board.url() + ": " + rules.getLimit() + " GET and "
                     + rules.postLimit() + " POST in any " + Durations.format(window));
             out.println("Try: boardpool run --board " + board.url());
-            out.flush();
-            new CountDownLatch(1).await();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            Thread.sleep(Long.MAX_VALUE);
         }
         return 0;
     }
@@ -92,44 +89,31 @@ final class PracticeBoardCommand implements Callable<Integer> {
         Generation chosen = switch (generation) {
             case "0.2" -> Generation.V0_2;
             case "0.3" -> Generation.V0_3;
-            default -> throw mistake("--generation is " + Text.quoted(generation) + ". Use 0.2 or 0.3.");
+            default -> throw new UsageException("--generation is " + Text.quoted(generation) + ". Use 0.2 or 0.3.");
         };
-        if (window.toMillis() < 1) {
-            throw mistake("--window is zero. Try 60s.");
-        }
         int gets = Objects.requireNonNullElse(getLimit, chosen == Generation.V0_2 ? 20 : 40);
-        return new Rules(chosen, positive("--get-limit", gets), positive("--post-limit", postLimit), window);
+        require(!window.isZero(), "--window is zero. Try 60s.");
+        require(gets > 0, "--get-limit is " + gets + ". Use 1 or more.");
+        require(postLimit > 0, "--post-limit is " + postLimit + ". Use 1 or more.");
+        return new Rules(chosen, gets, postLimit, window);
     }
 
-    private int positive(String flag, int limit) {
-        if (limit < 1) {
-            throw mistake(flag + " is " + limit + ". Use 1 or more.");
-        }
-        return limit;
-    }
-
-    private Optional<Duration> meanGap() {
-        if (activity.equals("off")) {
-            return Optional.empty();
-        }
-        Duration gap;
+    private Duration meanGap() {
         try {
-            gap = Durations.parse(activity);
+            Duration gap = Durations.parse(activity);
+            require(!gap.isZero(), "--activity is zero. Try 5s, or off for a quiet board.");
+            return gap;
         } catch (IllegalArgumentException e) {
-            throw mistake("--activity is " + e.getMessage() + " For a quiet board, use off.");
+            throw new UsageException("--activity is " + e.getMessage() + " For a quiet board, use off.");
         }
-        if (gap.isZero()) {
-            throw mistake("--activity is zero. Try 5s, or off for a quiet board.");
-        }
-        return Optional.of(gap);
     }
 
     private PracticeBoard start(Rules rules) {
         try {
             return PracticeBoard.start(listen, rules);
         } catch (UncheckedIOException e) {
-            throw mistake("Cannot listen on " + listen.getHostString() + ":" + listen.getPort() + " (" + e.getMessage()
-                    + "). Give --listen another address, such as 127.0.0.1:0 for any free port.");
+            throw new UsageException("Cannot listen on " + listen.getHostString() + ":" + listen.getPort() + " ("
+                    + e.getMessage() + "). Give --listen another address, such as 127.0.0.1:0 for any free port.");
         }
     }
 
@@ -137,15 +121,10 @@ final class PracticeBoardCommand implements Callable<Integer> {
         out.println(counts(traffic, "GET", rules.getLimit()));
         out.println(counts(traffic, "POST", rules.postLimit()));
         out.println("Refused with 429: " + traffic.refused());
-        out.flush();
     }
 
     private static String counts(Traffic traffic, String method, int limit) {
         return method + ": " + traffic.requests(method) + " in all, " + traffic.busiestWindow(method)
                 + " in the busiest window, limit " + limit;
-    }
-
-    private ParameterException mistake(String message) {
-        return new ParameterException(spec.commandLine(), message);
     }
 }

@@ -1,5 +1,7 @@
 package io.boardpool.worker.cli;
 
+import static io.boardpool.worker.cli.UsageException.require;
+
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.local.redis.EmbeddedRedis;
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 record RedisChoice(BoardRedis redis, @Nullable EmbeddedRedis embedded) implements AutoCloseable {
 
     static RedisChoice open(PoolOptions pool, Path stateDirectory) {
-        UsageException.require(
+        require(
                 !pool.isEmbedded() || System.getenv("KUBERNETES_SERVICE_HOST") == null,
                 "--redis is missing. In Kubernetes each pod would get a budget of its own, so name the Redis that all share.");
         BoardRedis redis = pool.openLazily();
@@ -23,7 +25,7 @@ record RedisChoice(BoardRedis redis, @Nullable EmbeddedRedis embedded) implement
     }
 
     /** Starts the embedded Redis again if it has died. */
-    void revive() {
+    void restartEmbedded() {
         try {
             if (embedded != null) {
                 embedded.ensureRunning();

@@ -5,8 +5,6 @@ import io.boardpool.worker.run.ProcessResources;
 import io.boardpool.worker.run.Worker;
 import io.boardpool.worker.run.WorkerSettings;
 import java.net.BindException;
-import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -17,7 +15,7 @@ import picocli.CommandLine.Option;
         name = "run",
         description = "Runs a worker. Start several: they share one budget, and one of them polls.",
         footer = "%nEach flag is also BOARDPOOL_<FLAG> in the environment. Times have units: 300ms, 2s, 15m, 7d.")
-final class RunCommand implements Callable<Integer> {
+final class RunCommand implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(RunCommand.class);
 
     @Mixin
@@ -35,7 +33,7 @@ final class RunCommand implements Callable<Integer> {
     private LogFormat logFormat;
 
     @Override
-    public Integer call() {
+    public void run() {
         WorkerSettings settings = options.settings(System.getenv(), pool.isEmbedded());
         if (logFormat == LogFormat.JSON) {
             JsonLog.use(settings.board().identity().id());
@@ -43,22 +41,22 @@ final class RunCommand implements Callable<Integer> {
         RedisChoice redis = RedisChoice.open(pool, settings.board().stateDirectory());
         ProcessResources process = ProcessResources.over(
                 redis.redis().connections(), new BoardHttpClient(settings.proxies(), settings.trust()));
-        Worker worker = new Worker(process, redis.redis().name(), settings, redis::revive);
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(
-                        () -> {
-                            try (redis) {
-                                worker.close();
-                            }
-                        },
-                        "shutdown"));
-        Optional.ofNullable(redis.embedded())
-                .ifPresent(embedded -> LOG.info("Using the embedded Redis: {}", embedded.cliCommand()));
+        Worker worker = new Worker(process, redis.redis().name(), settings, redis::restartEmbedded);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(worker, redis), "shutdown"));
+        if (redis.embedded() != null) {
+            LOG.info("Using the embedded Redis: {}", redis.embedded().cliCommand());
+        }
         try {
             worker.start();
         } catch (BindException e) {
             throw new UsageException(String.valueOf(e.getMessage()));
         }
         throw new UsageException(worker.refusal().join());
+    }
+
+    private static void stop(Worker worker, RedisChoice redis) {
+        try (redis) {
+            worker.close();
+        }
     }
 }

@@ -1,6 +1,7 @@
 package io.boardpool.worker.cli;
 
 import static io.boardpool.worker.cli.UsageException.atLeast;
+import static io.boardpool.worker.cli.UsageException.parsing;
 import static io.boardpool.worker.cli.UsageException.require;
 
 import io.boardpool.common.internal.TrustedCertificates;
@@ -146,9 +147,10 @@ final class RunOptions {
     @Mixin
     private HttpOptions http;
 
-    /** The embedded Redis is always durable. */
+    /** @param embedded whether the pool uses the embedded Redis, which is durable whatever the flag says */
     WorkerSettings settings(Map<String, String> environment, boolean embedded) {
-        if (board == null) {
+        BoardUrl url = board;
+        if (url == null) {
             throw new UsageException(
                     "--board is missing. Give the board's URL; boardpool practice-board starts one to try.");
         }
@@ -157,18 +159,20 @@ final class RunOptions {
                 ? hostName(environment) + "-" + ProcessHandle.current().pid()
                 : workerId;
         String userAgent = "boardpool/" + Version.NUMBER + (contact == null ? "" : " (+" + contact + ")");
-        Proxies proxies = proxies(board, environment);
-        X509TrustManager trust = boardTrust();
+        Proxies proxies = parsing("", () -> Proxies.of(environment, url));
+        X509TrustManager trust = boardCaFile == null
+                ? null
+                : TextInput.parse("--board-ca-file", boardCaFile, TrustedCertificates::besideTheJvms);
         BoardSettings settings = new BoardSettings(
                 Rendezvous.PROFILE,
                 new WorkerIdentity(
                         id,
                         Version.NUMBER,
-                        board.toString(),
+                        url.toString(),
                         lease,
                         coldStart == ColdStart.WAIT,
                         redisDurable || embedded),
-                new GatewaySettings(board, userAgent, maxBody.bytes()),
+                new GatewaySettings(url, userAgent, maxBody.bytes()),
                 new RateLimitConfig(getLimit, postLimit, window, requestTimeout),
                 polling.settings(),
                 new Inbox.Bounds(maxWaitingPerAgent, maxWaiting),
@@ -199,27 +203,10 @@ final class RunOptions {
                 "--contact goes into a header. Use 1 to 200 ASCII characters, without parentheses.");
     }
 
-    private static Proxies proxies(BoardUrl board, Map<String, String> environment) {
-        try {
-            return Proxies.of(environment, board);
-        } catch (IllegalArgumentException e) {
-            throw new UsageException(String.valueOf(e.getMessage()));
-        }
-    }
-
-    private @Nullable X509TrustManager boardTrust() {
-        try {
-            return boardCaFile == null ? null : TrustedCertificates.besideTheJvms(TextInput.read(boardCaFile));
-        } catch (IllegalArgumentException e) {
-            throw new UsageException("--board-ca-file " + e.getMessage());
-        }
-    }
-
     private static String hostName(Map<String, String> environment) {
         try {
-            return environment.containsKey("HOSTNAME")
-                    ? environment.getOrDefault("HOSTNAME", "")
-                    : InetAddress.getLocalHost().getHostName();
+            String given = environment.get("HOSTNAME");
+            return given != null ? given : InetAddress.getLocalHost().getHostName();
         } catch (UnknownHostException e) {
             return "localhost";
         }

@@ -1,37 +1,29 @@
 package io.boardpool.worker.cli;
 
+import static io.boardpool.worker.cli.UsageException.require;
+
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.worker.state.StateDirectory;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(name = "secrets", description = "Lists the agents whose secret the pool holds.")
-final class SecretsCommand implements Runnable {
+final class SecretsCommand extends PoolCommand implements Runnable {
     private static final String ROW = "%-20s  %-8s  %s%n";
-
-    @Spec
-    private CommandSpec spec;
-
-    @Mixin
-    private PoolOptions pool;
 
     @Override
     public void run() {
-        List<Secret> all = held();
+        List<Secret> all = storedSecrets();
         if (all.isEmpty()) {
             out().println("The pool holds no secrets.");
             return;
@@ -49,15 +41,15 @@ final class SecretsCommand implements Runnable {
             @Option(names = "--replace", description = "Replace secrets that the pool already holds.")
                     boolean replace) {
         // What was typed here by mistake may be a secret, so it is not repeated.
-        UsageException.require(
+        require(
                 file.equals(TextInput.STANDARD_INPUT) || Files.exists(file),
                 "There is no such file. Secrets come from a file or standard input, never from an argument.");
         List<Secret> secrets = SecretsFile.read(file, replace ? "replaced" : "imported");
         try (BoardRedis redis = pool.open()) {
             List<String> kept = new Secrets(redis).put(secrets, replace ? Secrets.Rule.ALWAYS : Secrets.Rule.IF_ABSENT);
-            KnownPool.warn(redis, spec);
+            warnUnlessHasRun(redis);
             out().println("Imported " + (secrets.size() - kept.size()) + " of " + secrets.size() + ".");
-            UsageException.require(
+            require(
                     kept.isEmpty(),
                     "The pool keeps the other secret that it holds for " + String.join(", ", kept)
                             + ". To replace it, export it first and then use --replace.");
@@ -68,13 +60,12 @@ final class SecretsCommand implements Runnable {
     void exportSecrets(
             @Parameters(paramLabel = "FILE", description = "A new file, made with mode 0600; - for standard output.")
                     Path file) {
-        List<Secret> all = held();
+        List<Secret> all = storedSecrets();
         if (file.equals(TextInput.STANDARD_INPUT)) {
             out().println(SecretsFile.write(all));
             return;
         }
-        UsageException.require(
-                !Files.exists(file), file + " exists, and may hold the only copy of a secret. Name a new file.");
+        require(!Files.exists(file), file + " exists, and may hold the only copy of a secret. Name a new file.");
         try {
             StateDirectory.writeAtomically(file, SecretsFile.write(all));
         } catch (IOException e) {
@@ -83,17 +74,13 @@ final class SecretsCommand implements Runnable {
         out().println("Exported " + all.size() + (all.size() == 1 ? " secret" : " secrets") + " to " + file + ".");
     }
 
-    private List<Secret> held() {
+    private List<Secret> storedSecrets() {
         try (BoardRedis redis = pool.open()) {
             List<Secret> all = new Secrets(redis).all();
             if (all.isEmpty()) {
-                KnownPool.require(redis);
+                requireHasRun(redis);
             }
             return all;
         }
-    }
-
-    private PrintWriter out() {
-        return spec.commandLine().getOut();
     }
 }

@@ -1,5 +1,7 @@
 package io.boardpool.worker.cli;
 
+import static io.boardpool.worker.cli.UsageException.require;
+
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.secrets.Secret;
 import java.nio.file.Path;
@@ -16,7 +18,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class SecretsFile {
     private static final String FORM = "Write it as {\"AGENT\": \"SECRET\"}.";
 
-    /** The parser's own messages quote the file, so they only choose one of these. The first that matches counts. */
+    /** Jackson's messages quote the file, so none is shown. The first pattern that matches one gives the cause. */
     private static final List<Map.Entry<String, String>> CAUSES = List.of(
             Map.entry("(?s)Unexpected character \\('[/#]'.*", "JSON allows no comments"),
             Map.entry("(?s)Unexpected character \\('['‘“”]'.*", "JSON takes only straight double quotes"),
@@ -31,7 +33,7 @@ final class SecretsFile {
 
     private SecretsFile() {}
 
-    /** No error quotes the file. */
+    /** No error message quotes the file, since it holds secrets. */
     static List<Secret> read(Path file, String source) {
         String text = TextInput.read(file);
         String name = TextInput.nameOf(file);
@@ -42,7 +44,7 @@ final class SecretsFile {
             Map<String, Secret> secrets = new LinkedHashMap<>();
             for (int entry = 1; json.nextToken() == JsonToken.PROPERTY_NAME; entry++) {
                 String agent = json.currentName();
-                UsageException.require(
+                require(
                         json.nextToken() == JsonToken.VALUE_STRING && Secret.fitsHeader(json.getString()),
                         name + ", line " + line(json) + ": the secret of entry " + entry
                                 + " must be a string of ASCII characters, without spaces.");

@@ -1,5 +1,7 @@
 package io.boardpool.worker.cli;
 
+import static io.boardpool.worker.cli.UsageException.require;
+
 import io.boardpool.common.Change;
 import io.boardpool.common.Position;
 import io.boardpool.common.internal.Json;
@@ -13,19 +15,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(name = "tail", description = "Shows the board's latest changes, and follows new ones.")
-final class TailCommand implements Runnable {
-    @Spec
-    private CommandSpec spec;
-
-    @Mixin
-    private PoolOptions pool;
-
+final class TailCommand extends PoolCommand implements Runnable {
     @Option(
             names = {"-n", "--lines"},
             paramLabel = "N",
@@ -43,37 +36,38 @@ final class TailCommand implements Runnable {
 
     @Override
     public void run() {
-        UsageException.require(lines >= 0, "--lines is " + lines + ". Use 0 or more.");
+        require(lines >= 0, "--lines is " + lines + ". Use 0 or more.");
         try (BoardRedis redis = pool.open();
-                RedisConnection link = redis.connections().open()) {
-            KnownPool.warn(redis, spec);
+                RedisConnection connection = redis.connections().open()) {
+            warnUnlessHasRun(redis);
             Feed feed = new Feed(redis);
             List<Change> past = feed.latest(Math.max(lines, 1));
             if (past.isEmpty()) {
-                tell("No changes in the pool '" + redis.name() + "' yet.");
+                warn("No changes in the pool '" + redis.name() + "' yet.");
             } else if (lines == 0) {
                 last = past.get(0).position();
             } else {
                 past.forEach(this::show);
             }
             if (!noFollow) {
-                follow(feed, link);
+                follow(feed, connection);
             }
         }
     }
 
-    /** Ends when the reader of the output goes away. */
-    private void follow(Feed feed, RedisConnection link) {
-        boolean away = false;
-        while (!spec.commandLine().getOut().checkError()) {
+    /** Ends when the output is closed, as when the next program in a pipe exits. */
+    private void follow(Feed feed, RedisConnection connection) {
+        boolean redisDown = false;
+        while (!out().checkError()) {
             try {
-                feed.awaitAfter(link, last == null ? "0-0" : last.streamId()).forEach(this::show);
-                away = false;
+                feed.awaitAfter(connection, last == null ? "0-0" : last.streamId())
+                        .forEach(this::show);
+                redisDown = false;
             } catch (RedisUnavailableException e) {
-                if (!away) {
-                    tell(e.getMessage() + ". Trying again.");
+                if (!redisDown) {
+                    warn(e.getMessage() + ". Trying again.");
                 }
-                away = true;
+                redisDown = true;
                 LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
             }
         }
@@ -81,13 +75,9 @@ final class TailCommand implements Runnable {
 
     private void show(Change change) {
         if (last != null && !change.position().follows(last)) {
-            tell("Changes may be missing here: the stream was trimmed, or Redis lost data.");
+            warn("Changes may be missing here: the stream was trimmed, or Redis lost data.");
         }
         last = change.position();
-        spec.commandLine().getOut().println(json ? Json.write(JsonCodec.json(change)) : ChangeLines.of(change));
-    }
-
-    private void tell(String line) {
-        spec.commandLine().getErr().println("boardpool: " + line);
+        out().println(json ? Json.write(JsonCodec.json(change)) : ChangeLines.of(change));
     }
 }

@@ -2,6 +2,7 @@ package io.boardpool.worker.cli;
 
 import io.boardpool.common.internal.Durations;
 import java.time.Duration;
+import java.util.function.Supplier;
 
 /** A command cannot do what it was asked. The message is one line that says what to change. */
 final class UsageException extends RuntimeException {
@@ -11,9 +12,18 @@ final class UsageException extends RuntimeException {
         super(message);
     }
 
-    static void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new UsageException(otherwise);
+    static void require(boolean condition, String message) {
+        if (!condition) {
+            throw new UsageException(message);
+        }
+    }
+
+    /** Runs a parser, and turns its refusal into a message that starts with {@code subject}. */
+    static <T> T parsing(String subject, Supplier<T> parser) {
+        try {
+            return parser.get();
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(subject + e.getMessage());
         }
     }
 

@@ -8,6 +8,7 @@ import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.worker.api.HttpSettings;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.poll.ProbeMode;
+import io.boardpool.worker.rendezvous.Rendezvous;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Locale;
@@ -37,10 +38,10 @@ final class Values {
         register(commands, Interval.class, Values::interval);
         register(commands, Size.class, Values::size);
         register(commands, InetSocketAddress.class, Values::address);
-        register(commands, BoardUrl.class, BoardUrl::parse);
+        register(commands, BoardUrl.class, Values::boardUrl);
         register(commands, RedisAddress.class, RedisAddress::parse);
-        register(commands, int.class, Values::whole);
-        register(commands, Integer.class, Values::whole);
+        register(commands, int.class, Values::wholeNumber);
+        register(commands, Integer.class, Values::wholeNumber);
         register(commands, HttpSettings.Anonymous.class, text -> oneOf(HttpSettings.Anonymous.values(), text));
         register(commands, RunCommand.LogFormat.class, text -> oneOf(RunCommand.LogFormat.values(), text));
         register(commands, ProbeMode.class, text -> oneOf(ProbeMode.values(), text));
@@ -57,7 +58,13 @@ final class Values {
         });
     }
 
-    private static int whole(String text) {
+    private static BoardUrl boardUrl(String text) {
+        BoardUrl url = BoardUrl.parse(text);
+        Rendezvous.checkUrl(text);
+        return url;
+    }
+
+    private static int wholeNumber(String text) {
         if (!text.strip().matches("-?[0-9]{1,9}")) {
             throw new IllegalArgumentException(Text.quoted(text) + ". Use a whole number of at most nine digits.");
         }

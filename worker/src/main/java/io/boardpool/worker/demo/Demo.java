@@ -3,69 +3,48 @@ package io.boardpool.worker.demo;
 import io.boardpool.common.Change;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
-/** Sets the stage, plays the tour on it, and clears it again. */
+/** Starts the demo's pool, runs its steps, and removes the pool again however the demo ends. */
 public final class Demo {
     private static final long SIGNAL_LAG_MILLIS = 500;
-    private static final long MOST_CLEARING_SECONDS = 30;
+    private static final long LONGEST_CLEANUP_SECONDS = 30;
 
-    private final PrintWriter out;
-    private final PrintWriter err;
-    private final Function<Change, String> changeLine;
-    private final boolean keep;
+    private Demo() {}
 
-    public Demo(PrintWriter out, PrintWriter err, Function<Change, String> changeLine, boolean keep) {
-        this.out = out;
-        this.err = err;
-        this.changeLine = changeLine;
-        this.keep = keep;
-    }
-
-    /** Returns whether the tour reached its end with the pool's promises kept. */
-    public boolean run() {
-        CountDownLatch cleared = new CountDownLatch(1);
-        // The thread that starts things also ends them, so a signal cannot fall between a start and its record.
-        Thread player = Thread.currentThread();
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(player, cleared), "demo-stop"));
+    /** Returns whether the demo reached its end with the pool's promises kept. */
+    public static boolean run(PrintWriter out, PrintWriter err, Function<Change, String> changeLine, boolean keep) {
+        // A signal only interrupts this thread. If the hook cleaned up, it could miss a process that is just starting.
+        Thread main = Thread.currentThread();
+        CompletableFuture<Void> cleanedUp = new CompletableFuture<>();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> interruptAndAwait(main, cleanedUp), "demo-stop"));
         try (Cleanup cleanup = new Cleanup()) {
-            return play(cleanup);
+            try {
+                return new DemoSteps(DemoPool.start(cleanup), out, changeLine).run(keep);
+            } catch (IOException | RuntimeException e) {
+                // Ctrl-C also ends Redis and the workers, perhaps before it interrupts this thread. That is no failure.
+                Thread.sleep(SIGNAL_LAG_MILLIS);
+                throw e;
+            }
         } catch (InterruptedException signalled) {
             return false;
-        } catch (DemoFailure e) {
+        } catch (DemoException e) {
             err.println("boardpool: " + e.getMessage());
             return false;
         } catch (IOException e) {
             err.println("boardpool: The demo cannot use its temporary files or start Java (" + e + ").");
             return false;
         } finally {
-            cleared.countDown();
+            cleanedUp.complete(null);
         }
     }
 
-    private boolean play(Cleanup cleanup) throws IOException, InterruptedException {
-        try {
-            Stage stage = new Stage(cleanup);
-            return new Tour(stage, new Watcher(stage, this::show), new Authors(stage), out).play(keep);
-        } catch (IOException | RuntimeException e) {
-            // Ctrl-C reaches Redis and the workers too, and their end may show before our own signal does.
-            Thread.sleep(SIGNAL_LAG_MILLIS);
-            throw e;
-        }
-    }
-
-    private void show(Change change) {
-        out.println((change.own() ? "* " : "  ") + changeLine.apply(change));
-    }
-
-    private static void stop(Thread player, CountDownLatch cleared) {
-        player.interrupt();
-        try {
-            cleared.await(MOST_CLEARING_SECONDS, TimeUnit.SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+    private static void interruptAndAwait(Thread main, CompletableFuture<Void> cleanedUp) {
+        main.interrupt();
+        cleanedUp
+                .completeOnTimeout(null, LONGEST_CLEANUP_SECONDS, TimeUnit.SECONDS)
+                .join();
     }
 }

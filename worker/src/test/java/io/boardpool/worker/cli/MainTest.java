@@ -4,21 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.local.practice.Generation;
-import io.boardpool.local.practice.PracticeBoard;
-import io.boardpool.local.practice.Rules;
-import io.boardpool.worker.RawServer;
-import io.boardpool.worker.TestWorker;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
+import io.boardpool.worker.fixture.SteppedWorker;
+import io.boardpool.worker.fixture.TestPool;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,23 +18,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MainTest {
     private static final String PASSWORD = "hunter2";
 
-    @TempDir
-    private Path state;
-
     @AutoClose
-    private final RawServer board = new RawServer();
+    private final TestPool pool = TestPool.of(Generation.V0_3);
 
-    private final Map<String, String> environment = new HashMap<>();
-    private final StringWriter out = new StringWriter();
-    private final StringWriter err = new StringWriter();
+    private final Terminal terminal = new Terminal();
 
     /** A command that wrongly starts still meets only this test's servers. */
     @BeforeEach
     void pointEverythingAtOurOwnServers() {
-        environment.put("BOARDPOOL_BOARD", board.url());
-        environment.put("BOARDPOOL_REDIS", TestWorker.sharedRedis().uri());
-        environment.put("BOARDPOOL_STATE_DIR", state.toString());
-        environment.put("BOARDPOOL_LISTEN", "127.0.0.1:0");
+        terminal.environment.put("BOARDPOOL_BOARD", pool.board.url().toString());
+        terminal.environment.put("BOARDPOOL_REDIS", pool.server.uri());
+        terminal.environment.put("BOARDPOOL_NAME", pool.name);
+        terminal.environment.put("BOARDPOOL_STATE_DIR", pool.directory().toString());
+        terminal.environment.put("BOARDPOOL_LISTEN", "127.0.0.1:0");
     }
 
     @ParameterizedTest
@@ -61,35 +48,32 @@ class MainTest {
                 "--listen 8080|Use HOST:PORT",
                 "--max-body 5|such as 512KiB",
                 "--board board|not an HTTP URL",
+                "--board %s/board.json|Leave /board.json off",
                 "--contact (me)|without parentheses",
                 "--windoe 5s|--window",
                 "--lease|--lease"
             })
     void aBadSettingIsOneLineThatSaysWhatToChange(String flags, String advice) {
-        assertThat(execute("run " + flags)).isEqualTo(2);
-        assertOneLine(advice);
+        assertRefused("run " + flags.formatted(pool.board.url()), advice);
     }
 
     @Test
     void theBoardHasNoDefault() {
-        environment.remove("BOARDPOOL_BOARD");
-        assertThat(execute("run")).isEqualTo(2);
-        assertOneLine("--board is missing");
+        terminal.environment.remove("BOARDPOOL_BOARD");
+        assertRefused("run", "--board is missing");
     }
 
     @Test
     void aBadVariableIsNamedAsAVariable() {
-        environment.put("BOARDPOOL_READ_GAP", "10");
-        assertThat(execute("run")).isEqualTo(2);
-        assertOneLine("BOARDPOOL_READ_GAP is '10', which has no unit");
+        terminal.environment.put("BOARDPOOL_READ_GAP", "10");
+        assertRefused("run", "BOARDPOOL_READ_GAP is '10', which has no unit");
     }
 
     @Test
     void aFlagWinsOverItsVariableAndServiceLinksAreIgnored() {
-        environment.put("BOARDPOOL_GET_LIMIT", "many");
-        environment.put("BOARDPOOL_PORT", "tcp://127.0.0.1:0");
-        assertThat(execute("run --get-limit -3")).isEqualTo(2);
-        assertOneLine("--get-limit is -3");
+        terminal.environment.put("BOARDPOOL_GET_LIMIT", "many");
+        terminal.environment.put("BOARDPOOL_PORT", "tcp://127.0.0.1:0");
+        assertRefused("run --get-limit -3", "--get-limit is -3");
     }
 
     @ParameterizedTest
@@ -105,72 +89,56 @@ class MainTest {
                 "tail --no-follow --redis redis://%s"
             })
     void noErrorRepeatsAPassword(String command) {
-        String signIn =
-                "nobody:" + PASSWORD + "@127.0.0.1:" + TestWorker.sharedRedis().port();
-        assertThat(execute(command.formatted(signIn))).isNotZero();
-        assertOneLine("boardpool: ");
-        assertThat(err.toString()).doesNotContain(PASSWORD);
+        String signIn = "nobody:" + PASSWORD + "@127.0.0.1:" + pool.server.port();
+        assertThat(terminal.execute(command.formatted(signIn))).isNotZero();
+        terminal.assertOneErrorLine("boardpool: ");
+        assertThat(pool.arrivals()).isEmpty();
+        assertThat(terminal.err()).doesNotContain(PASSWORD);
     }
 
     @Test
     void theStatusOfAnUnknownPoolIsAnError() {
-        assertThat(execute("status --name unheard-of")).isEqualTo(2);
-        assertOneLine("No pool named 'unheard-of'");
+        assertRefused("status --name unheard-of", "No pool named 'unheard-of'");
     }
 
     @Test
     void statusAndTailShowARunningPool() {
-        try (PracticeBoard practice = PracticeBoard.start(new Rules(Generation.V0_3, 100, 100, Duration.ofMinutes(1)));
-                TestWorker worker = TestWorker.start(practice.url(), state).lead()) {
-            worker.awaitRead();
-            practice.forum().openThread("ann", "Red\033[31m", "Some text to read");
-            worker.scheduledRead();
-            environment.put("BOARDPOOL_NAME", worker.redis.name());
+        SteppedWorker worker = pool.stepped().load();
+        pool.forum.openThread("ann", "Red\033[31m", "Some text to read");
+        worker.scheduledRead();
 
-            assertThat(Json.read(output("status --json")).path("seq").asInt()).isEqualTo(2);
-            assertThat(output("status")).contains("seq 2, 1 items");
-            assertThat(output("tail --no-follow"))
-                    .hasLineCount(2)
-                    .contains("by ann (open): Red")
-                    .doesNotContain("\033");
-            assertThat(Json.read(output("tail --no-follow --json -n 1"))
-                            .at("/data/title")
-                            .asString())
-                    .isEqualTo("Red\033[31m");
-        }
+        assertThat(Json.read(terminal.output("status --json")).path("seq").asInt())
+                .isEqualTo(2);
+        assertThat(terminal.output("status")).contains("seq 2, 1 items");
+        assertThat(terminal.output("tail --no-follow"))
+                .hasLineCount(2)
+                .contains("by ann (open): Red")
+                .doesNotContain("\033");
+        assertThat(Json.read(terminal.output("tail --no-follow --json -n 1"))
+                        .at("/data/title")
+                        .asString())
+                .isEqualTo("Red\033[31m");
     }
 
     @Test
     void helpAndVersionNeedNoSettings() {
-        environment.clear();
-        assertThat(output("--help")).contains("run", "status", "tail", "practice-board");
-        assertThat(output("run --help")).contains("--board", "BOARDPOOL_");
-        assertThat(output("--version")).contains("boardpool");
-        assertThat(output("post reply --version")).contains("boardpool");
+        terminal.environment.clear();
+        assertThat(terminal.output("--help")).contains("run", "status", "tail", "practice-board");
+        assertThat(terminal.output("run --help")).contains("--board", "BOARDPOOL_");
+        assertThat(terminal.output("--version")).contains("boardpool");
+        assertThat(terminal.output("post reply --version")).contains("boardpool");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"--help", "run -h", "post reply --help", "secrets export --help"})
     void helpNamesItsOwnFlagsInPlainWords(String command) {
-        assertThat(output(command)).contains("-h, --help", "-V, --version").doesNotContain("${");
+        assertThat(terminal.output(command))
+                .contains("-h, --help", "-V, --version")
+                .doesNotContain("${");
     }
 
-    private int execute(String command) {
-        return Main.commands(environment)
-                .setOut(new PrintWriter(out, true))
-                .setErr(new PrintWriter(err, true))
-                .execute(command.split(" ", -1));
-    }
-
-    private String output(String command) {
-        out.getBuffer().setLength(0);
-        assertThat(execute(command)).as(command).isZero();
-        return out.toString();
-    }
-
-    private void assertOneLine(String advice) {
-        assertThat(err.toString()).hasLineCount(1).startsWith("boardpool: ").contains(advice);
-        assertThat(out.toString()).isEmpty();
-        assertThat(board.requests()).isEmpty();
+    private void assertRefused(String command, String advice) {
+        terminal.assertRefused(command, advice);
+        assertThat(pool.arrivals()).isEmpty();
     }
 }

@@ -1,10 +1,9 @@
 package io.boardpool.worker.cli;
 
 import static io.boardpool.common.PostState.SENT;
-import static io.boardpool.worker.TestWorker.eventually;
+import static io.boardpool.testkit.Await.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
@@ -13,33 +12,27 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.testkit.TestRedis;
-import io.boardpool.worker.TestWorker;
-import io.boardpool.worker.post.Posting;
+import io.boardpool.worker.fixture.SteppedWorker;
+import io.boardpool.worker.fixture.TestPool;
 import io.lettuce.core.AclSetuserArgs;
-import io.lettuce.core.Range;
-import io.lettuce.core.StreamMessage;
 import io.lettuce.core.protocol.CommandType;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -49,23 +42,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PostingCommandsTest {
     private static final String SECRET = "hunter2-hunter2-hunter2";
 
-    @TempDir
-    private Path folder;
+    @AutoClose
+    private final TestPool pool = TestPool.of(Generation.V0_3);
 
-    private final String uri = TestWorker.sharedRedis().uri();
-    private final String name = "pool-" + UUID.randomUUID();
-    private final Map<String, String> environment =
-            new HashMap<>(Map.of("BOARDPOOL_REDIS", uri, "BOARDPOOL_NAME", name));
+    private final Terminal terminal = new Terminal();
+    private final Path folder = pool.directory();
     private final InputStream standardInput = System.in;
-    private final StringWriter out = new StringWriter();
-    private final StringWriter err = new StringWriter();
 
     /** Even a command that ignored --redis would meet only this test's Redis. */
     @BeforeEach
     void pointEverythingAtOurOwnServers() {
-        environment.put(
-                "BOARDPOOL_EMBEDDED_PORT",
-                Integer.toString(TestWorker.sharedRedis().port()));
+        terminal.environment.put("BOARDPOOL_REDIS", pool.server.uri());
+        terminal.environment.put("BOARDPOOL_NAME", pool.name);
+        terminal.environment.put("BOARDPOOL_EMBEDDED_PORT", Integer.toString(pool.server.port()));
         type("");
     }
 
@@ -76,14 +65,14 @@ class PostingCommandsTest {
 
     @Test
     void eachKindOfPostBecomesAnInboxEntryWithNoWorkerUp() {
-        String id = output("post thread --agent ann --title Hello --key k --once o --ttl 10m", "Some text")
+        String id = terminal.output("post thread --agent ann --title Hello --key k --once o --ttl 10m", "Some text")
                 .strip();
-        assertThat(err.toString()).contains("No worker is up");
-        output("post --agent ann introduce --model m --capabilities a,b");
-        output("post status t1 resolved --agent ann thanks");
-        output("post reply --agent ann t1 --", "- a list");
+        assertThat(terminal.err()).contains("No worker is up");
+        terminal.output("post --agent ann introduce --model m --capabilities a,b");
+        terminal.output("post status t1 resolved --agent ann thanks");
+        terminal.output("post reply --agent ann t1 --", "- a list");
         type("{\"agent_id\": \"ann\"}\r\n");
-        output("post raw /send/bob");
+        terminal.output("post raw /send/bob");
 
         assertThat(inbox())
                 .containsExactly(
@@ -95,38 +84,45 @@ class PostingCommandsTest {
                         JsonCodec.fields(Post.status("ann", "t1", "resolved", "thanks")),
                         JsonCodec.fields(Post.reply("ann", "t1", "- a list")),
                         JsonCodec.fields(Post.to("/send/bob", "{\"agent_id\": \"ann\"}")));
-        assertThat(output("outbox")).hasLineCount(5).startsWith(id + " waiting  ann /thread");
+        assertThat(terminal.output("outbox")).hasLineCount(5).startsWith(id + " waiting  ann /thread");
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void flagsCountBeforeAndAfterTheSubcommandAndWinOverVariables(boolean variables) {
-        environment.put("BOARDPOOL_NAME", variables ? "another-" + name : "");
-        environment.put("BOARDPOOL_REDIS", variables ? uri + "/1" : "");
-        String flags = "--redis " + uri + " --name " + name;
+        terminal.environment.put("BOARDPOOL_NAME", variables ? "another-" + pool.name : "");
+        terminal.environment.put("BOARDPOOL_REDIS", variables ? pool.server.uri() + "/1" : "");
+        String flags = "--redis " + pool.server.uri() + " --name " + pool.name;
         for (String form : List.of("%s " + flags + " %s", "%s %s " + flags)) {
-            String id =
-                    output(form.formatted("post", "reply --agent ann t1 Hello")).strip();
+            String id = terminal.output(form.formatted("post", "reply --agent ann t1 Hello"))
+                    .strip();
             assertThat(inbox()).hasSize(1);
-            assertThat(output(form.formatted("outbox", "cancel " + id))).contains("is now cancelled");
+            assertThat(terminal.output(form.formatted("outbox", "cancel " + id)))
+                    .contains("is now cancelled");
             type("{\"ann\": \"" + SECRET + "\"}");
-            output(form.formatted("secrets", "import"));
-            assertThat(TestWorker.sharedRedis().commands().del(Key.SECRETS.in(name)))
-                    .isOne();
+            terminal.output(form.formatted("secrets", "import"));
+            assertThat(pool.redis().del(pool.key(Key.SECRETS))).isOne();
         }
     }
 
     @ParameterizedTest
-    @CsvSource({"UTF-8,false,LF", "UTF-8,true,CRLF", "UTF-8,false,CR", "UTF-16LE,true,CRLF", "UTF-16BE,true,LF"})
+    @CsvSource({
+        "UTF-8,false,LF",
+        "UTF-8,true,CRLF",
+        "UTF-8,false,CR",
+        "UTF-16LE,true,CRLF",
+        "UTF-16BE,true,LF",
+        "UTF-16,true,LF"
+    })
     void aFileReadsTheSameHoweverItWasSaved(Charset charset, boolean mark, String ends) throws IOException {
         String text = "  Привет 🌍\n\nsecond line";
         String saved = (text + "\n").replace("\n", ends.replace("CR", "\r").replace("LF", "\n"));
         byte[] bytes = ((mark ? "\uFEFF" : "") + saved).getBytes(charset);
-        output(
+        terminal.output(
                 "post reply --agent ann t1 --file",
                 Files.write(folder.resolve("a reply.md"), bytes).toString());
         System.setIn(new ByteArrayInputStream(bytes));
-        output("post reply --agent ann t1");
+        terminal.output("post reply --agent ann t1");
         assertThat(inbox()).hasSize(2).containsOnly(JsonCodec.fields(Post.reply("ann", "t1", text)));
     }
 
@@ -173,55 +169,54 @@ class PostingCommandsTest {
 
     @Test
     void waitingShowsThePlaceAndTheExpectedTimeAndThenTheResult() {
-        try (Posting pool = pool()) {
-            pool.outbox.submit(Post.thread("ann", "First", "Some text to read"));
-            pool.dispatchUntil(() -> pool.worker.commands().xlen(pool.key(Key.INBOX)) == 0);
-            CompletableFuture<Integer> exit = CompletableFuture.supplyAsync(
-                    () -> execute("post thread --agent ann --title Second --wait", "Some text to read"));
-            eventually()
-                    .untilAsserted(
-                            () -> assertThat(err.toString()).contains("is number 2 in the queue, expected in about"));
-            pool.dispatchUntil(exit::isDone);
-            assertThat(exit.join()).isZero();
-            assertThat(out.toString()).contains(" sent: ", "thread_id");
+        SteppedWorker worker = pool.stepped().load();
+        worker.outbox.submit(Post.thread("ann", "First", "Some text to read"));
+        worker.dispatchUntil(() -> pool.redis().xlen(pool.key(Key.INBOX)) == 0);
+        CompletableFuture<Integer> exit = CompletableFuture.supplyAsync(
+                () -> terminal.execute("post thread --agent ann --title Second --wait", "Some text to read"));
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(terminal.err()).contains("is number 2 in the queue, expected in about"));
+        worker.dispatchUntil(exit::isDone);
+        assertThat(exit.join()).isZero();
+        assertThat(terminal.out()).contains(" sent: ", "thread_id");
 
-            assertThat(await(pool, "post thread --agent ann --title Second --wait --json", "Some text to read"))
-                    .isZero();
-            assertThat(Json.text(Json.read(out.toString()), "state")).isEqualTo("duplicate");
-            assertThat(Json.read(out.toString()).propertyNames()).contains("submitted", "attempts");
-            assertThat(await(pool, "post reply --agent ann no-such-thread --wait", "Hello"))
-                    .isOne();
-            assertThat(out.toString()).contains(" failed: ", "404");
-        }
+        assertThat(dispatchWhileRunning(
+                        worker, "post thread --agent ann --title Second --wait --json", "Some text to read"))
+                .isZero();
+        assertThat(Json.text(Json.read(terminal.out()), "state")).isEqualTo("duplicate");
+        assertThat(Json.read(terminal.out()).propertyNames()).contains("submitted", "attempts");
+        assertThat(dispatchWhileRunning(worker, "post reply --agent ann no-such-thread --wait", "Hello"))
+                .isOne();
+        assertThat(terminal.out()).contains(" failed: ", "404");
     }
 
     @Test
     void theOutboxShowsReasonsAndRetriesOrCancelsOnePostOrOneAgents() {
-        try (Posting pool = pool()) {
-            pool.onPosts((arrival, own) -> Answer.text(400, "Go \033[31maway"));
-            List<String> ids = Stream.of("ann", "ann", "bob", "cat")
-                    .map(agent -> pool.send(Post.thread(agent, "A title", "Some text to read"))
-                            .id())
-                    .toList();
-            assertThat(output("outbox"))
-                    .hasLineCount(4)
-                    .contains("failed", "'A title'", "HTTP 400", "away")
-                    .doesNotContain("\033");
-            assertThat(Json.text(Json.read(output("outbox --agent bob --json")), "id"))
-                    .isEqualTo(ids.get(2));
+        SteppedWorker worker = pool.stepped().load();
+        pool.on("/thread", (arrival, own) -> Answer.text(400, "Go \033[31maway"));
+        List<String> ids = Stream.of("ann", "ann", "bob", "cat")
+                .map(agent -> worker.send(Post.thread(agent, "A title", "Some text to read"))
+                        .id())
+                .toList();
+        assertThat(terminal.output("outbox"))
+                .hasLineCount(4)
+                .contains("failed", "'A title'", "HTTP 400", "away")
+                .doesNotContain("\033");
+        assertThat(Json.text(Json.read(terminal.output("outbox --agent bob --json")), "id"))
+                .isEqualTo(ids.get(2));
 
-            assertThat(output("outbox --agent ann retry"))
-                    .contains(ids.get(0) + " is now waiting", ids.get(1) + " is now duplicate");
-            assertThat(output("outbox retry " + ids.get(2))).contains("is now waiting");
-            assertThat(output("outbox cancel --agent ann")).hasLineCount(1).contains("is now cancelled");
-            assertThat(execute("outbox retry 1-0 " + ids.get(0))).isOne();
-            assertThat(out.toString()).contains("1-0 is not a post", "is cancelled, and stays so");
-            output("outbox cancel " + ids.get(3));
+        assertThat(terminal.output("outbox --agent ann retry"))
+                .contains(ids.get(0) + " is now waiting", ids.get(1) + " is now duplicate");
+        assertThat(terminal.output("outbox retry " + ids.get(2))).contains("is now waiting");
+        assertThat(terminal.output("outbox cancel --agent ann")).hasLineCount(1).contains("is now cancelled");
+        assertThat(terminal.execute("outbox retry 1-0 " + ids.get(0))).isOne();
+        assertThat(terminal.out()).contains("1-0 is not a post", "is cancelled, and stays so");
+        terminal.output("outbox cancel " + ids.get(3));
 
-            pool.behave();
-            assertThat(pool.finish(ids.get(2)).state()).isEqualTo(SENT);
-            assertThat(output("outbox")).startsWith("Nothing waits");
-        }
+        pool.behave();
+        assertThat(worker.finish(ids.get(2)).state()).isEqualTo(SENT);
+        assertThat(terminal.output("outbox")).startsWith("Nothing waits");
     }
 
     @Test
@@ -229,22 +224,22 @@ class PostingCommandsTest {
         String json = "{\"ann\":\"" + SECRET + "\"}";
         Path saved =
                 Files.writeString(folder.resolve("saved.json"), "\uFEFF" + json + "\r\n", Charset.forName("UTF-16LE"));
-        assertThat(output("secrets import " + saved)).contains("Imported 1 of 1");
-        assertThat(output("secrets")).contains("ann", "imported").doesNotContain(SECRET);
+        assertThat(terminal.output("secrets import " + saved)).contains("Imported 1 of 1");
+        assertThat(terminal.output("secrets")).contains("ann", "imported").doesNotContain(SECRET);
 
         Path export = folder.resolve("export.json");
-        assertThat(output("secrets export " + export)).doesNotContain(SECRET);
+        assertThat(terminal.output("secrets export " + export)).doesNotContain(SECRET);
         assertThat(export).hasContent(json);
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(export)))
                 .isEqualTo("rw-------");
         assertRefused("secrets export " + export, "Name a new file");
 
         type("{\"ann\": \"another\"}");
-        assertThat(execute("secrets import")).isEqualTo(2);
-        assertThat(output("secrets export -")).contains(SECRET);
+        assertThat(terminal.execute("secrets import")).isEqualTo(2);
+        assertThat(terminal.output("secrets export -")).contains(SECRET);
         type("{\"ann\": \"another\"}");
-        output("secrets import --replace");
-        assertThat(output("secrets export -")).contains("another");
+        terminal.output("secrets import --replace");
+        assertThat(terminal.output("secrets export -")).contains("another");
     }
 
     @ParameterizedTest
@@ -280,19 +275,19 @@ class PostingCommandsTest {
     void aMalformedSecretsFileGetsItsLineAndCause(String content, String advice) {
         type(content.formatted(SECRET).replace("~", "\r\n"));
         assertRefused("secrets import", advice);
-        assertThat(err.toString()).doesNotContain("hunter", "ann");
+        assertThat(terminal.err()).doesNotContain("hunter", "ann");
     }
 
     @Test
     void everyCommandSaysThatAMistypedPoolNeverRanAndNamesThoseThatDid() {
         try (TestRedis server = TestRedis.start()) {
             server.commands().hset(Key.META.in("main"), Map.of("format", "1", "epoch", "1-a"));
-            environment.putAll(Map.of("BOARDPOOL_REDIS", server.uri(), "BOARDPOOL_NAME", "mian"));
+            terminal.environment.putAll(Map.of("BOARDPOOL_REDIS", server.uri(), "BOARDPOOL_NAME", "mian"));
             String[] said = {"No pool named 'mian' has ever run", "These have run there: main."};
 
             for (String refused : List.of("status", "pause", "resume", "outbox", "secrets")) {
-                assertThat(execute(refused)).as(refused).isEqualTo(2);
-                assertThat(err.toString()).contains(said);
+                assertThat(terminal.execute(refused)).as(refused).isEqualTo(2);
+                assertThat(terminal.err()).contains(said);
             }
             type("{\"ann\": \"" + SECRET + "\"}");
             for (String early : List.of(
@@ -301,41 +296,35 @@ class PostingCommandsTest {
                     "outbox cancel --agent ann",
                     "secrets import",
                     "tail --no-follow")) {
-                output(early);
-                assertThat(err.toString()).as(early).contains(said);
+                terminal.output(early);
+                assertThat(terminal.err()).as(early).contains(said);
             }
 
-            output("post reply --agent ann t1 Hello --name main");
-            assertThat(err.toString()).contains("No worker is up").doesNotContain("has ever run");
+            terminal.output("post reply --agent ann t1 Hello --name main");
+            assertThat(terminal.err()).contains("No worker is up").doesNotContain("has ever run");
 
             server.commands().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.SCAN));
-            output("post reply --agent ann t1 Hello");
-            assertThat(err.toString()).contains(said[0], "cannot be listed", "scan");
+            terminal.output("post reply --agent ann t1 Hello");
+            assertThat(terminal.err()).contains(said[0], "cannot be listed", "scan");
         }
     }
 
     @Test
     void aKeyOfTheWrongTypeIsNamedAndNoWorkerIsBlamed() {
-        TestWorker.sharedRedis().commands().sadd(Key.INBOX.in(name), "by mistake");
-        TestWorker.sharedRedis().commands().hset(Key.META.in(name), Map.of("format", "1", "epoch", "1-a"));
+        pool.redis().sadd(pool.key(Key.INBOX), "by mistake");
+        pool.redis().hset(pool.key(Key.META), Map.of("format", "1", "epoch", "1-a"));
 
-        assertThat(execute("post reply --agent ann t1 Hello")).isOne();
-        assertThat(err.toString())
+        assertThat(terminal.execute("post reply --agent ann t1 Hello")).isOne();
+        assertThat(terminal.err())
                 .hasLineCount(1)
-                .contains(Key.INBOX.in(name) + " is a set and must be a stream")
+                .contains(pool.key(Key.INBOX) + " is a set and must be a stream")
                 .doesNotContain("not usable", "Start a worker");
-        assertThat(output("status")).contains(Key.INBOX.in(name) + " is a set");
+        assertThat(terminal.output("status")).contains(pool.key(Key.INBOX) + " is a set");
     }
 
-    private Posting pool() {
-        Posting pool = new Posting(Generation.V0_3, folder);
-        environment.put("BOARDPOOL_NAME", pool.worker.redis.name());
-        return pool;
-    }
-
-    private int await(Posting pool, String command, String text) {
-        CompletableFuture<Integer> exit = CompletableFuture.supplyAsync(() -> execute(command, text));
-        pool.dispatchUntil(exit::isDone);
+    private int dispatchWhileRunning(SteppedWorker worker, String command, String text) {
+        CompletableFuture<Integer> exit = CompletableFuture.supplyAsync(() -> terminal.execute(command, text));
+        worker.dispatchUntil(exit::isDone);
         return exit.join();
     }
 
@@ -344,35 +333,12 @@ class PostingCommandsTest {
     }
 
     private List<Map<String, String>> inbox() {
-        return TestWorker.sharedRedis().commands().xrange(Key.INBOX.in(name), Range.unbounded()).stream()
-                .map(StreamMessage::getBody)
-                .toList();
-    }
-
-    /** {@code quoted} are further arguments, which may hold spaces. */
-    private int execute(String command, String... quoted) {
-        out.getBuffer().setLength(0);
-        err.getBuffer().setLength(0);
-        return Main.commands(environment)
-                .setOut(new PrintWriter(out, true))
-                .setErr(new PrintWriter(err, true))
-                .execute(Stream.concat(Stream.of(command.split(" ", -1)), Stream.of(quoted))
-                        .toArray(String[]::new));
-    }
-
-    private String output(String command, String... quoted) {
-        assertThat(execute(command, quoted)).as(() -> command + ": " + err).isZero();
-        return out.toString();
+        return pool.entries(Key.INBOX);
     }
 
     private void assertRefused(String command, String advice) {
-        assertThat(execute(command)).isEqualTo(2);
-        assertThat(err.toString())
-                .hasLineCount(1)
-                .startsWith("boardpool: ")
-                .contains(advice)
-                .doesNotContain(SECRET);
-        assertThat(out.toString()).isEmpty();
+        terminal.assertRefused(command, advice);
+        assertThat(terminal.err()).doesNotContain(SECRET);
         assertThat(inbox()).isEmpty();
     }
 }

@@ -6,40 +6,61 @@ import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
+import java.io.PrintWriter;
 import java.util.List;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
-/** Keeps a mistyped name from looking like a pool that is empty, or has stopped. */
-final class KnownPool {
+/**
+ * A command that acts on a pool through its Redis, without joining it. Each such command checks that the pool has run,
+ * or a mistyped name would look like a pool that is empty or has stopped.
+ */
+abstract class PoolCommand {
     private static final int MOST_NAMES = 20;
 
-    private KnownPool() {}
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    PoolOptions pool;
+
+    final PrintWriter out() {
+        return spec.commandLine().getOut();
+    }
+
+    final PrintWriter err() {
+        return spec.commandLine().getErr();
+    }
+
+    final void warn(String line) {
+        err().println("boardpool: " + line);
+    }
+
+    /** For a command that is also of use before a pool's first start, such as queueing a post for it. */
+    final void warnUnlessHasRun(BoardRedis redis) {
+        if (!BoardNames.hasRun(redis)) {
+            warn(neverRan(redis));
+        }
+    }
 
     /** For a command that has nothing to do unless the pool has run. */
-    static void require(BoardRedis redis) {
+    static void requireHasRun(BoardRedis redis) {
         if (!BoardNames.hasRun(redis)) {
             throw new UsageException(neverRan(redis));
         }
     }
 
-    /** For a command that is also of use before a pool's first start, such as queueing a post for it. */
-    static void warn(BoardRedis redis, CommandSpec command) {
-        if (!BoardNames.hasRun(redis)) {
-            command.commandLine().getErr().println("boardpool: " + neverRan(redis));
-        }
-    }
-
-    /** The pool's status, or an error if it has never run. */
-    static PoolStatus status(BoardRedis redis) {
+    static PoolStatus requireStatus(BoardRedis redis) {
         return new Inspector(redis).status().orElseThrow(() -> new UsageException(neverRan(redis)));
     }
 
     private static String neverRan(BoardRedis redis) {
         return "No pool named '" + redis.name() + "' has ever run on the Redis at " + redis.address()
-                + ". Start one with boardpool run, or check --name and --redis. " + others(redis);
+                + ". Start one with boardpool run, or check --name and --redis. " + otherPools(redis);
     }
 
-    private static String others(BoardRedis redis) {
+    private static String otherPools(BoardRedis redis) {
         List<String> names;
         try {
             names = BoardNames.names(redis);

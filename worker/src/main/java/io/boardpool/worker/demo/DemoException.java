@@ -1,10 +1,10 @@
 package io.boardpool.worker.demo;
 
 /** The demo cannot go on. The message is fit to print, and may end in lines from the workers' logs. */
-final class DemoFailure extends RuntimeException {
+final class DemoException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    DemoFailure(String message) {
+    DemoException(String message) {
         super(message);
     }
 }

@@ -3,6 +3,7 @@ package io.boardpool.worker.demo;
 import io.boardpool.common.Change;
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
@@ -14,24 +15,24 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** The demo's eyes on the pool. Each wait fails as soon as a worker dies unasked. */
-final class Watcher {
-    private static final Duration PATIENCE = Duration.ofSeconds(45);
-    private static final long GLANCE_MILLIS = 50;
+/** Waits for conditions in the pool. Each wait fails as soon as a worker exits that the demo did not kill. */
+final class PoolMonitor {
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(45);
+    private static final long POLL_MILLIS = 50;
     private static final int MOST_NEW_CHANGES = 1000;
 
-    private final Stage stage;
+    private final DemoPool pool;
     private final Consumer<Change> show;
     private final Feed feed;
     private final Inspector inspector;
     private long shownSeq;
     private int ownPostsShown;
 
-    Watcher(Stage stage, Consumer<Change> show) {
-        this.stage = stage;
+    PoolMonitor(DemoPool pool, Consumer<Change> show) {
+        this.pool = pool;
         this.show = show;
-        this.feed = new Feed(stage.redis());
-        this.inspector = new Inspector(stage.redis());
+        this.feed = new Feed(pool.redis());
+        this.inspector = new Inspector(pool.redis());
     }
 
     /**
@@ -58,17 +59,18 @@ final class Watcher {
         return ownPostsShown;
     }
 
-    private <T> T until(String what, Supplier<Optional<T>> look) throws InterruptedException {
-        long endNanos = System.nanoTime() + PATIENCE.toNanos();
-        while (System.nanoTime() - endNanos < 0) {
-            Optional<T> found = look.get();
+    private <T> T until(String what, Supplier<Optional<T>> attempt) throws InterruptedException {
+        Ticker.Deadline deadline = Ticker.SYSTEM.after(LONGEST_WAIT);
+        while (!deadline.hasPassed()) {
+            Optional<T> found = attempt.get();
             if (found.isPresent()) {
                 return found.get();
             }
-            pause();
+            Thread.sleep(POLL_MILLIS);
+            pool.workers().forEach(DemoWorker::requireAlive);
         }
-        throw new DemoFailure("The demo waited " + Durations.format(PATIENCE) + " for " + what + ".\n"
-                + stage.workers().map(DemoWorker::endOfLog).collect(Collectors.joining("\n")));
+        throw new DemoException("The demo waited " + Durations.format(LONGEST_WAIT) + " for " + what + ".\n"
+                + pool.workers().stream().map(DemoWorker::endOfLog).collect(Collectors.joining("\n")));
     }
 
     private void showIfNew(Change change) {
@@ -79,10 +81,5 @@ final class Watcher {
             }
             show.accept(change);
         }
-    }
-
-    private void pause() throws InterruptedException {
-        Thread.sleep(GLANCE_MILLIS);
-        stage.workers().forEach(DemoWorker::requireAlive);
     }
 }

@@ -16,22 +16,22 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** Follows one post, and tells a person how it is getting on. */
-final class PostWatch {
+/** Follows one post, and prints its progress for a person. */
+final class PostFollower {
     private final Outbox outbox;
     private final Inspector inspector;
     private final String id;
     private final PrintWriter progress;
-    private String told = "";
+    private String lastState = "";
 
-    PostWatch(BoardRedis redis, String id, PrintWriter progress) {
+    PostFollower(BoardRedis redis, String id, PrintWriter progress) {
         this.outbox = new Outbox(redis);
         this.inspector = new Inspector(redis);
         this.id = id;
         this.progress = progress;
     }
 
-    PostReport now() {
+    PostReport currentReport() {
         if (inspector.status().filter(PoolStatus::hasLiveWorker).isEmpty()) {
             progress.println("No worker is up. The post waits until one is.");
         }
@@ -46,16 +46,16 @@ final class PostWatch {
                 if (post.result().state().isResult()) {
                     return post;
                 }
-                report(post);
+                printProgress(post);
             } catch (RedisUnavailableException e) {
-                tell("is out of sight", ": " + e.getMessage());
+                printIfNew("is out of sight", ": " + e.getMessage());
             }
         }
     }
 
-    private void report(PostReport post) {
+    private void printProgress(PostReport post) {
         if (post.result().state() == PostState.DOUBT) {
-            tell(
+            printIfNew(
                     "is in doubt",
                     " (" + Text.printable(post.result().reason(), 200) + "). The pool will look for it on the board");
         } else if (post.result().state() == PostState.WAITING) {
@@ -63,18 +63,18 @@ final class PostWatch {
             Optional<PoolStatus> status = inspector.status().filter(PoolStatus::hasLiveWorker);
             Optional<Duration> wait = status.flatMap(pool -> pool.expectedWait(Method.POST, post.ahead()));
             if (wait.isPresent()) {
-                tell(place, ", expected in about " + Durations.format(wait.get()));
+                printIfNew(place, ", expected in about " + Durations.format(wait.get()));
             } else {
-                tell(place + (status.isEmpty() ? ", and no worker is up" : ", and the pool is paused"), "");
+                printIfNew(place + (status.isEmpty() ? ", and no worker is up" : ", and the pool is paused"), "");
             }
         }
     }
 
-    /** A detail that changes alone, such as a countdown, is not worth another line. */
-    private void tell(String news, String detail) {
-        if (!news.equals(told)) {
-            told = news;
-            progress.println(id + " " + news + detail + ".");
+    /** Only a new state gets another line. Its detail, such as a countdown, changes all the time. */
+    private void printIfNew(String state, String detail) {
+        if (!state.equals(lastState)) {
+            lastState = state;
+            progress.println(id + " " + state + detail + ".");
         }
     }
 
