@@ -30,9 +30,7 @@ public final class BoardUrl {
             throw new IllegalArgumentException(
                     Text.quoted(text) + ", which is not an HTTP URL. Write it like https://board.example.");
         }
-        if (url.encodedPath().endsWith("/board.json")) {
-            throw new IllegalArgumentException(Text.quoted(text) + ". Leave /board.json off.");
-        }
+
         return new BoardUrl(url);
     }
 
