@@ -6,6 +6,7 @@ import io.boardpool.common.Position;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.ItemReplica;
@@ -14,6 +15,7 @@ import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.coordinator.redis.RedisConnections;
 import io.boardpool.coordinator.status.Inspector;
 import java.time.Duration;
 import java.util.Optional;
@@ -30,17 +32,17 @@ public final class BoardPool implements AutoCloseable {
     private static final Pattern STREAM_ID = Pattern.compile("[0-9]{1,18}-[0-9]{1,18}");
 
     private final BoardRedis redis;
-    private final FollowerTiming pace;
+    private final FollowerTiming timing;
     private final RedisAccess access;
     private final Followers followers;
     private final ItemReplica replica;
     private final Outbox outbox;
 
-    private BoardPool(BoardRedis redis, FollowerTiming pace) {
+    private BoardPool(BoardRedis redis, FollowerTiming timing) {
         this.redis = redis;
-        this.pace = pace;
+        this.timing = timing;
         this.access = new RedisAccess(redis);
-        this.followers = new Followers(access::close);
+        this.followers = new Followers(access::close, redis.ticker());
         this.replica = new ItemReplica(new Feed(redis));
         this.outbox = new Outbox(redis);
     }
@@ -58,12 +60,13 @@ public final class BoardPool implements AutoCloseable {
      * @throws IllegalArgumentException if either is malformed
      */
     public static BoardPool connect(String redisUri, String name) {
-        return connect(redisUri, name, FollowerTiming.STANDARD);
+        return connect(redisUri, name, FollowerTiming.STANDARD, Ticker.SYSTEM);
     }
 
-    static BoardPool connect(String redisUri, String name, FollowerTiming pace) {
+    static BoardPool connect(String redisUri, String name, FollowerTiming timing, Ticker ticker) {
         RedisAddress address = checked("redisUri", () -> RedisAddress.parse(redisUri));
-        BoardPool pool = new BoardPool(BoardRedis.connect(address, checked("name", () -> Key.checkName(name))), pace);
+        String board = checked("name", () -> Key.checkName(name));
+        BoardPool pool = new BoardPool(new BoardRedis(new RedisConnections(address, ticker), board), timing);
         try {
             try {
                 pool.access.checkFormat();
@@ -109,7 +112,7 @@ public final class BoardPool implements AutoCloseable {
             throw new IllegalArgumentException(
                     "from has no valid stream id. Use the position of a listing or a change.");
         }
-        Follower follower = new Follower(redis, name, from, requireNonNull(listener, "listener"), pace, followers);
+        Follower follower = new Follower(redis, name, from, requireNonNull(listener, "listener"), timing, followers);
         followers.enter();
         try {
             follower.run();

@@ -7,7 +7,6 @@ import io.boardpool.coordinator.feed.GroupTask;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisConnection;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,7 +19,7 @@ final class Follower {
     private final String group;
     private final GroupMember member;
     private final Listener listener;
-    private final FollowerTiming pace;
+    private final FollowerTiming timing;
     private final Followers followers;
 
     /** Kept until Redis has it, so that an outage does not make the listener repeat its work. */
@@ -31,93 +30,93 @@ final class Follower {
             String group,
             Position from,
             Listener listener,
-            FollowerTiming pace,
+            FollowerTiming timing,
             Followers followers) {
         this.redis = redis;
         this.group = group;
-        this.member = new GroupMember(redis, group, from, pace.lease());
+        this.member = new GroupMember(redis, group, from, timing.lease());
         this.listener = listener;
-        this.pace = pace;
+        this.timing = timing;
         this.followers = followers;
     }
 
     void run() throws InterruptedException {
-        LeaseRenewer lease = LeaseRenewer.keep(member, pace.heartbeat());
+        LeaseRenewer lease = new LeaseRenewer(member, timing.renewal());
         try (lease;
-                RedisConnection link = redis.connections().open()) {
-            boolean away = false;
+                RedisConnection connection = redis.connections().open()) {
+            boolean outage = false;
             while (!followers.isStopping()) {
                 if (Thread.interrupted()) {
                     throw new InterruptedException();
                 }
                 try {
                     sendReport();
-                    workOnce(link);
-                    away = false;
+                    workOnce(connection);
+                    outage = false;
                 } catch (RedisUnavailableException | PoolUnavailableException e) {
-                    if (!away && !Thread.currentThread().isInterrupted()) {
+                    if (!outage && !Thread.currentThread().isInterrupted()) {
                         LOG.warn("Group {} waits for Redis. {}", group, e.getMessage());
                     }
-                    away = true;
-                    followers.pause(pace.pause());
+                    outage = true;
+                    followers.pause(timing.pause());
                 }
             }
         }
     }
 
-    private void workOnce(RedisConnection link) throws InterruptedException {
-        GroupTask work = member.take();
-        if (work instanceof GroupTask.Event event) {
+    private void workOnce(RedisConnection connection) throws InterruptedException {
+        GroupTask task = member.take();
+        if (task instanceof GroupTask.Event event) {
             if (event.setAside()) {
-                tellSetAside(event);
+                deliverSetAside(event);
             } else {
-                tellChange(event);
+                deliverChange(event);
             }
-        } else if (work instanceof GroupTask.Missed missed) {
-            tellGap(Gap.valueOf(missed.kind().toUpperCase(Locale.ROOT)));
-        } else if (work instanceof GroupTask.OtherFormat other) {
+        } else if (task instanceof GroupTask.Missed missed) {
+            deliverGap(Gap.valueOf(missed.cause().name()));
+        } else if (task instanceof GroupTask.OtherFormat other) {
             throw RedisAccess.otherFormat(redis, other.format());
-        } else if (work instanceof GroupTask.Idle) {
-            member.awaitEntry(link, pace.pause());
+        } else if (task instanceof GroupTask.Idle) {
+            member.awaitEntry(connection, timing.pause());
         } else {
-            followers.pause(pace.pause());
+            followers.pause(timing.pause());
         }
     }
 
-    private void tellChange(GroupTask.Event event) throws InterruptedException {
+    private void deliverChange(GroupTask.Event event) throws InterruptedException {
         try {
-            listener.onChange(event.change());
+            listener.onChange(event.change().get());
         } catch (InterruptedException | PoolUnavailableException notTheChangesFault) {
             throw notTheChangesFault;
         } catch (Exception e) {
             LOG.warn("Group {} failed attempt {} at change {}.", group, event.attempt(), event.entry(), e);
             report(() -> member.failed(event, Text.printable(e.toString(), 500)));
             if (event.attempt() < GroupMember.ATTEMPTS) {
-                followers.pause(pace.afterAttempt(event.attempt()));
+                followers.pause(timing.afterAttempt(event.attempt()));
             }
             return;
         }
         report(() -> member.done(event));
     }
 
-    private void tellSetAside(GroupTask.Event event) {
+    private void deliverSetAside(GroupTask.Event event) {
         LOG.error("Group {} gave up on change {}, and set it aside.", group, event.entry());
         try {
-            listener.onSetAside(event.change());
+            listener.onSetAside(event.change().get());
         } catch (RuntimeException e) {
             LOG.warn("Group {} failed in onSetAside.", group, e);
         }
         report(() -> member.done(event));
     }
 
-    private void tellGap(Gap gap) throws InterruptedException {
+    private void deliverGap(Gap gap) throws InterruptedException {
         try {
             listener.onGap(gap);
         } catch (InterruptedException | PoolUnavailableException notTheGapsFault) {
             throw notTheGapsFault;
         } catch (Exception e) {
             LOG.warn("Group {} failed to handle a gap, and gets no changes until it has.", group, e);
-            followers.pause(pace.pause());
+            followers.pause(timing.pause());
             return;
         }
         report(member::gapDone);

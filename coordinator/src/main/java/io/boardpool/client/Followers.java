@@ -2,20 +2,24 @@ package io.boardpool.client;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.boardpool.common.internal.Ticker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
-/** The threads that follow. The connection outlives the last of them, so that a change in hand can be finished. */
+/** The threads inside {@link BoardPool#follow}. The connection closes after the last of them, so that each can finish its change. */
 final class Followers {
     private static final Duration GRACE = Duration.ofSeconds(10);
 
     private final Runnable disconnect;
+    private final Ticker ticker;
     private final List<Thread> threads = new ArrayList<>();
     private boolean stopping;
 
-    Followers(Runnable disconnect) {
+    Followers(Runnable disconnect, Ticker ticker) {
         this.disconnect = disconnect;
+        this.ticker = ticker;
     }
 
     synchronized void enter() {
@@ -37,25 +41,24 @@ final class Followers {
 
     /** A sleep that {@link #stop} cuts short. */
     synchronized void pause(Duration duration) throws InterruptedException {
-        long endNanos = System.nanoTime() + duration.toNanos();
-        while (!stopping && endNanos - System.nanoTime() > 0) {
-            NANOSECONDS.timedWait(this, endNanos - System.nanoTime());
-        }
+        waitUntil(() -> stopping, duration);
     }
 
     synchronized void stop() {
         stopping = true;
         notifyAll();
         disconnectIfUnused();
-        long endNanos = System.nanoTime() + GRACE.toNanos();
         try {
-            while (!threads.isEmpty()
-                    && !threads.contains(Thread.currentThread())
-                    && endNanos - System.nanoTime() > 0) {
-                NANOSECONDS.timedWait(this, endNanos - System.nanoTime());
-            }
+            waitUntil(() -> threads.isEmpty() || threads.contains(Thread.currentThread()), GRACE);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    private void waitUntil(BooleanSupplier done, Duration timeout) throws InterruptedException {
+        Ticker.Deadline deadline = ticker.after(timeout);
+        while (!done.getAsBoolean() && !deadline.hasPassed()) {
+            NANOSECONDS.timedWait(this, deadline.remaining().toNanos());
         }
     }
 

@@ -1,6 +1,6 @@
 package io.boardpool.client;
 
-/** Why the changes do not tell a group the whole story. The answer is the same for all: list the items again. */
+/** Why a group has missed changes. The remedy is the same for each: list the items again. */
 public enum Gap {
     /** The pool loaded the board without events. It does so in each new epoch, after Redis may have lost data. */
     BASELINE,

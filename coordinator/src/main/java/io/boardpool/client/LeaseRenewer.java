@@ -3,8 +3,10 @@ package io.boardpool.client;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.boardpool.coordinator.feed.GroupMember;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,34 +15,20 @@ final class LeaseRenewer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BoardPool.class);
 
     private final GroupMember member;
-    private final CountDownLatch ended = new CountDownLatch(1);
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("boardpool-lease", true));
 
-    private LeaseRenewer(GroupMember member) {
+    @SuppressWarnings("FutureReturnValueIgnored") // The task throws nothing, and ends with the timer.
+    LeaseRenewer(GroupMember member, Duration interval) {
         this.member = member;
-    }
-
-    static LeaseRenewer keep(GroupMember member, Duration heartbeat) {
-        LeaseRenewer lease = new LeaseRenewer(member);
-        Thread thread = new Thread(() -> lease.renewEvery(heartbeat), "boardpool-lease");
-        thread.setDaemon(true);
-        thread.start();
-        return lease;
-    }
-
-    private void renewEvery(Duration heartbeat) {
-        try {
-            while (!ended.await(heartbeat.toMillis(), MILLISECONDS)) {
-                unlessEnded(member::renewLease);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        timer.scheduleWithFixedDelay(
+                () -> unlessClosed(member::renewLease), interval.toMillis(), interval.toMillis(), MILLISECONDS);
     }
 
     /** Synchronized, so that no renewal comes after the member has left. */
-    private synchronized void unlessEnded(Runnable call) {
+    private synchronized void unlessClosed(Runnable call) {
         try {
-            if (ended.getCount() > 0) {
+            if (!timer.isShutdown()) {
                 call.run();
             }
         } catch (RuntimeException e) {
@@ -52,8 +40,8 @@ final class LeaseRenewer implements AutoCloseable {
     @Override
     public synchronized void close() {
         boolean interrupted = Thread.interrupted();
-        unlessEnded(member::leave);
-        ended.countDown();
+        unlessClosed(member::leave);
+        timer.shutdown();
         if (interrupted) {
             Thread.currentThread().interrupt();
         }

@@ -4,17 +4,18 @@ import static io.boardpool.coordinator.redis.Key.FORMAT;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.redis.BoardRedis;
-import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import java.time.Duration;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The way to Redis for a client's calls: it checks the format, and lets no internal exception out. */
+/** Wraps a client's calls to Redis: checks the data's format, and translates internal exceptions to those of the API. */
 final class RedisAccess {
-    private static final long POLL_NANOS = Duration.ofMillis(100).toNanos();
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
     private final BoardRedis redis;
     private volatile boolean closed;
@@ -25,11 +26,9 @@ final class RedisAccess {
 
     /** Checked on each call, because a client can be older than the pool's first worker, or outlive an upgrade. */
     void checkFormat() {
-        String format = translated(() ->
-                redis.call(commands -> requireNonNullElse(commands.hget(redis.key(Key.META), "format"), FORMAT)));
-        if (!format.equals(FORMAT)) {
+        translated(redis::otherFormat).ifPresent(format -> {
             throw otherFormat(redis, format);
-        }
+        });
     }
 
     <T> T call(Supplier<T> work) {
@@ -37,33 +36,32 @@ final class RedisAccess {
         return translated(work);
     }
 
-    /** Asks until the answer is final, through any outage. When the time is up, the last answer or failure stands. */
+    /** Asks until the answer is final, through any outage. After the timeout it gives the last answer or failure. */
     <T> T poll(Duration timeout, Supplier<T> ask, Predicate<T> isFinal) throws InterruptedException {
-        long startNanos = System.nanoTime();
-        long timeoutNanos = Math.max(0, NANOSECONDS.convert(timeout));
+        Ticker.Deadline deadline = redis.ticker().after(timeout);
         while (true) {
-            long leftNanos = timeoutNanos - (System.nanoTime() - startNanos);
+            boolean lastTry = deadline.hasPassed();
             try {
                 T answer = call(ask);
-                if (leftNanos <= 0 || isFinal.test(answer)) {
+                if (lastTry || isFinal.test(answer)) {
                     return answer;
                 }
-            } catch (PoolUnavailableException away) {
+            } catch (PoolUnavailableException outage) {
                 if (Thread.interrupted()) {
                     throw new InterruptedException();
                 }
-                if (System.nanoTime() - startNanos >= timeoutNanos) {
-                    throw away;
+                if (deadline.hasPassed()) {
+                    throw outage;
                 }
             }
-            NANOSECONDS.sleep(Math.min(leftNanos, POLL_NANOS));
+            NANOSECONDS.sleep(Durations.min(deadline.remaining(), POLL_INTERVAL).toNanos());
         }
     }
 
     synchronized void close() {
         if (!closed) {
             closed = true;
-            redis.close();
+            redis.connections().close();
         }
     }
 
@@ -83,8 +81,8 @@ final class RedisAccess {
         }
         try {
             return work.get();
-        } catch (RedisUnavailableException away) {
-            throw new PoolUnavailableException(requireNonNullElse(away.getMessage(), "Redis is not usable"));
+        } catch (RedisUnavailableException outage) {
+            throw new PoolUnavailableException(requireNonNullElse(outage.getMessage(), "Redis is not usable"));
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.boardpool.client;
 
-import static io.boardpool.coordinator.TestBoard.eventually;
+import static io.boardpool.testkit.Await.eventually;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 
-/** A member of the group {@code g}, on a thread of its own, that notes all it is told. */
+/** A member of the group {@code g}, on a thread of its own, that records all it is told. */
 final class Agent implements Listener {
     interface Reaction {
         void to(String told) throws Exception;

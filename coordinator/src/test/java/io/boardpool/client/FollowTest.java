@@ -1,6 +1,6 @@
 package io.boardpool.client;
 
-import static io.boardpool.coordinator.TestBoard.eventually;
+import static io.boardpool.testkit.Await.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,7 +21,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class FollowTest {
-    private static final FollowerTiming QUICK = new FollowerTiming(Duration.ofMillis(1500), Duration.ofMillis(10));
+    private static final FollowerTiming QUICK =
+            new FollowerTiming(Duration.ofMinutes(1), Duration.ofMillis(50), Duration.ofMillis(10));
 
     @AutoClose
     private static final TestRedis SERVER = TestRedis.start();
@@ -34,7 +35,7 @@ class FollowTest {
 
     @AutoClose
     private final BoardPool client =
-            BoardPool.connect(SERVER.uri(), leader.node().redis.name(), QUICK);
+            BoardPool.connect(SERVER.uri(), leader.node().redis.name(), QUICK, pool.clock);
 
     @Test
     void listThenFollowLosesNothingAndReplaysNothing() throws Exception {
@@ -54,8 +55,12 @@ class FollowTest {
         leader.add("slow", "orphan");
         Agent slow = Agent.start(client, start, told -> finish.await());
         slow.awaitTold("slow");
-        // This lease ends after the one that the slow member began with.
         new GroupMember(leader.node().redis, "g", start, QUICK.lease()).take();
+        pool.clock.advance(QUICK.lease().dividedBy(2));
+        Range<Long> renewed = Range.create(pool.nowMs() + QUICK.lease().toMillis(), Long.MAX_VALUE);
+        eventually("the slow member's renewal")
+                .until(() -> pool.commands().zcount(pool.key(Key.MEMBERS) + "g", renewed) == 1);
+        pool.clock.advance(QUICK.lease().dividedBy(2));
 
         Agent other = Agent.start(client, start, told -> {});
         other.awaitTold("orphan");
@@ -77,6 +82,18 @@ class FollowTest {
         assertThat(pool.commands().xrange(pool.key(Key.ASIDE) + "g", Range.unbounded()))
                 .singleElement()
                 .satisfies(entry -> assertThat(entry.getBody()).containsEntry("reason", "java.io.IOException: cannot"));
+    }
+
+    @Test
+    void anEventThatCannotBeReadIsSetAsideAndTheRestGoOn() {
+        pool.commands().xadd(pool.key(Key.CHANGES), Map.of("epoch", start.epoch(), "seq", "2", "type", "mistyped"));
+        pool.set(Key.FEED, Map.of("seq", "2"));
+        leader.add("good");
+
+        Agent.start(client, start, told -> {}).awaitTold("good");
+        assertThat(pool.commands().xrange(pool.key(Key.ASIDE) + "g", Range.unbounded()))
+                .singleElement()
+                .satisfies(entry -> assertThat(entry.getBody().get("reason")).contains("'mistyped' is not a type"));
     }
 
     @Test

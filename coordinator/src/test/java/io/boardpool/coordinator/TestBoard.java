@@ -24,6 +24,7 @@ import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.redis.RedisConnections;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.testkit.Await;
 import io.boardpool.testkit.TestClock;
 import io.boardpool.testkit.TestRedis;
 import io.lettuce.core.Range;
@@ -34,10 +35,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
-/** A pool with a name of its own on a real Redis, and the one place where tests build the coordinator's objects. */
+/** A board with a name of its own on a real Redis, and the one place where tests build the coordinator's objects. */
 public final class TestBoard implements AutoCloseable {
     /** Only ever compared, never contacted. */
     public static final String BOARD = "http://board.invalid";
@@ -64,13 +64,8 @@ public final class TestBoard implements AutoCloseable {
         this.clock = new TestClock(server, name);
     }
 
-    /** Polls on the caller's thread, which is the one that owns the lock. */
     public static ConditionFactory eventually() {
-        return Awaitility.await()
-                .pollInSameThread()
-                .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(10))
-                .atMost(Duration.ofSeconds(30));
+        return Await.eventually();
     }
 
     /** A worker that has joined. */
@@ -79,14 +74,14 @@ public final class TestBoard implements AutoCloseable {
     }
 
     public Node worker(String id, RateLimitConfig rateLimits) {
-        Node node = newcomer(new WorkerIdentity(id, "1.0", BOARD, LONG, false), rateLimits);
+        Node node = newcomer(new WorkerIdentity(id, "1.0", BOARD, LONG, false, false), rateLimits);
         node.join(Checkpoint.NONE);
         return node;
     }
 
     /** A worker that has not joined yet. */
     public Node newcomer(String id) {
-        return newcomer(new WorkerIdentity(id, "1.0", BOARD, LONG, false), RATE_LIMITS);
+        return newcomer(new WorkerIdentity(id, "1.0", BOARD, LONG, false, false), RATE_LIMITS);
     }
 
     public Node newcomer(WorkerIdentity member, RateLimitConfig rateLimits) {
@@ -124,12 +119,12 @@ public final class TestBoard implements AutoCloseable {
                 .toList();
     }
 
-    /** Redis's clock. */
+    /** The time that the board's scripts see. */
     public long nowMs() {
         return clock.nowMs();
     }
 
-    /** What FLUSHALL does to this pool, the lock's counter included. */
+    /** What FLUSHALL does to this board, the lock's counter included. */
     public void loseData() {
         commands().keys("*" + name + "*").forEach(commands()::del);
     }
@@ -171,8 +166,8 @@ public final class TestBoard implements AutoCloseable {
                     .until(() -> redis.call(commands -> commands.ping()).equals("PONG"));
         }
 
-        public String join(Checkpoint memory) {
-            redis.useEpoch(membership.join(memory));
+        public String join(Checkpoint checkpoint) {
+            redis.useEpoch(membership.join(checkpoint));
             return redis.epoch();
         }
 

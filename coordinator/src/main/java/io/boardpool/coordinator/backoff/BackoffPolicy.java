@@ -11,7 +11,7 @@ public record BackoffPolicy(Duration base, Duration cap, int maxAttempts) {
 
     /** The wait after the given number of failures, counted from 1. */
     public Duration after(long failures) {
-        return jittered(plain((int) Math.max(1, Math.min(failures, 64))));
+        return jittered(withoutJitter((int) Math.max(1, Math.min(failures, 64))));
     }
 
     /** Adds 0 to 20 %. Resilience4j's own jitter is symmetric, and so could shorten a wait. */
@@ -21,15 +21,15 @@ public record BackoffPolicy(Duration base, Duration cap, int maxAttempts) {
     }
 
     /** The waits after 1, 2, ... failures, up to the first that reaches the cap. */
-    List<Duration> ladder() {
-        List<Duration> ladder = new ArrayList<>();
+    List<Duration> delays() {
+        List<Duration> delays = new ArrayList<>();
         do {
-            ladder.add(after(ladder.size() + 1L));
-        } while (plain(ladder.size()).toMillis() < cap.toMillis());
-        return ladder;
+            delays.add(after(delays.size() + 1L));
+        } while (withoutJitter(delays.size()).toMillis() < cap.toMillis());
+        return delays;
     }
 
-    private Duration plain(int failures) {
+    private Duration withoutJitter(int failures) {
         return Duration.ofMillis(
                 IntervalFunction.ofExponentialBackoff(base, 2, cap).apply(failures));
     }

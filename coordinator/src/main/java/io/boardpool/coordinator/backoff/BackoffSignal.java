@@ -1,12 +1,13 @@
 package io.boardpool.coordinator.backoff;
 
+import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Permit;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reason to slow down, heard in answer to the request that {@code permit} bought.
+ * A reason to slow down, from the outcome of the request that used {@code permit}.
  *
  * @param boardWait the wait that the board asked for, if it did
  * @param policies for {@link Kind#EXHAUSTED}, the names that the quota may belong to; empty if the board gave none
@@ -23,12 +24,16 @@ public record BackoffSignal(
         return kind == Kind.REFUSED || kind == Kind.BROKEN;
     }
 
+    List<Method> methodsToHold() {
+        return kind == Kind.BROKEN || kind == Kind.EXHAUSTED ? List.of(Method.values()) : List.of(permit.method());
+    }
+
     public enum Kind {
         /** The request worked, but the board asked for a pause. Holds this method and counts no failure. */
         ADVISED,
-        /** A policy's quota is used up. Holds each method, unless its answers name other policies only. */
+        /** A policy's quota is used up. Holds each method, except one whose responses name only other policies. */
         EXHAUSTED,
-        /** A 429, or a refusal that stands for one. Holds this method. */
+        /** A 429, or a refusal that means the same. Holds this method. */
         REFUSED,
         /** A 5xx or a network failure. Holds both methods. */
         BROKEN

@@ -2,6 +2,7 @@ package io.boardpool.coordinator.budget;
 
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Text;
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Script;
@@ -15,7 +16,7 @@ public final class Budget {
     public static final int POLLER_RESERVE = 2;
 
     private static final Script ACQUIRE = Script.load("budget/acquire");
-    private static final Script ADOPT = Script.load("budget/adopt");
+    private static final Script STORE_POLICIES = Script.load("budget/store_policies");
     private static final Script FINISH = Script.load("budget/finish");
 
     private final BoardRedis redis;
@@ -34,8 +35,7 @@ public final class Budget {
 
     /** Asks for a permit, without waiting and without leaving any to others. */
     public Grant tryAcquire(Method method) {
-        PermitRequest request = request(method, Duration.ZERO);
-        return request.answeredBy(redis.run(ACQUIRE, request.toArgs().with("method", method)));
+        return tryAcquire(method, Duration.ZERO, 0);
     }
 
     /** Joins the queue of agents that want to read. */
@@ -45,62 +45,59 @@ public final class Budget {
 
     /** Asks for a GET permit that the poller can spare, without waiting. */
     public Grant tryAcquireSpare(Duration longPoll) {
-        PermitRequest request = request(Method.GET, longPoll);
-        return request.answeredBy(
-                redis.run(ACQUIRE, request.toArgs().with("method", Method.GET).with("reserve", POLLER_RESERVE)));
+        return tryAcquire(Method.GET, longPoll, POLLER_RESERVE);
+    }
+
+    private Grant tryAcquire(Method method, Duration longPoll, int reserve) {
+        PermitRequest request = request(method, longPoll);
+        return request.answeredBy(redis.run(ACQUIRE, request.toArgs().with("reserve", reserve)));
     }
 
     /**
      * Asks for a GET permit as the leader, without waiting.
      *
-     * @param longPoll how long the board may sit on the request, on top of the request timeout
-     * @throws DeposedException if the term is over
+     * @param longPoll how long the board may keep the request open, on top of the request timeout
+     * @throws NotLeaderException if the term is over
      */
     public Grant tryAcquire(Term term, Duration longPoll) {
         PermitRequest request = request(Method.GET, longPoll);
-        return request.answeredBy(term.run(redis, ACQUIRE, request.toArgs().with("method", Method.GET)));
+        return request.answeredBy(term.run(redis, ACQUIRE, request.toArgs()));
     }
 
     /** Adds the limits that a response's headers declared to those in force, for a day or until others come. */
     public void adopt(Method method, QuotaPolicies policies) {
         if (!policies.names().isEmpty()) {
-            redis.run(
-                    ADOPT,
-                    new ScriptArgs()
-                            .with("method", method.word())
-                            .with("names", QuotaPolicies.encode(policies.names()))
-                            .with("policies", policies.limits().isEmpty() ? null : policies.encodeLimits())
-                            .with("age", policies.age()));
+            ScriptArgs args = new ScriptArgs()
+                    .with("method", method.word())
+                    .with("names", QuotaPolicies.encode(policies.names()))
+                    .with("policies", policies.limits().isEmpty() ? null : policies.encodeLimits())
+                    .with("age", policies.age());
+            redis.run(STORE_POLICIES, args).expect("stored");
         }
     }
 
-    /** Prepares an asking, for a script that grants a permit along with other work. */
+    /** Prepares a request for a permit, also for a script that grants one along with other work. */
     public PermitRequest request(Method method, Duration longPoll) {
         String id = worker + ":" + Long.toHexString(ThreadLocalRandom.current().nextLong());
-        return new PermitRequest(
-                id,
-                method,
-                rateLimits,
-                rateLimits.requestTimeout().plus(longPoll),
-                redis.ticker(),
-                redis.ticker().nanos());
+        Ticker.Deadline deadline =
+                redis.ticker().after(rateLimits.requestTimeout().plus(longPoll));
+        return new PermitRequest(id, method, rateLimits, deadline);
     }
 
     /** Reports a request. A permit that is never reported comes back two windows after its deadline. */
     public void finish(Permit permit, RequestRecord request) {
-        redis.run(
-                FINISH,
-                new ScriptArgs()
-                        .with("permit", permit.id())
-                        .with("method", permit.method())
-                        .with("granted", permit.grantedMs())
-                        .with("ended", request.ended())
-                        .with("succeeded", request.succeeded())
-                        .with("worker", worker)
-                        .with("caller", Text.printable(request.caller(), 140))
-                        .with("path", Text.printable(request.path(), 200))
-                        .with("status", request.status())
-                        .with("bytes", request.bytes())
-                        .with("error", request.error()));
+        ScriptArgs args = new ScriptArgs()
+                .with("permit", permit.id())
+                .with("method", permit.method())
+                .with("granted", permit.grantedMs())
+                .with("ended", request.ended())
+                .with("succeeded", request.succeeded())
+                .with("worker", worker)
+                .with("caller", Text.printable(request.caller(), 140))
+                .with("path", Text.printable(request.path(), 200))
+                .with("status", request.status())
+                .with("bytes", request.bytes())
+                .with("error", request.error());
+        redis.run(FINISH, args).expect("finished");
     }
 }

@@ -1,19 +1,22 @@
 package io.boardpool.coordinator.budget;
 
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.redis.Fields;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The right to put one request on the wire, once, before a deadline. */
+/** The right to send one request, once, before a deadline. */
 public final class Permit {
     private final PermitRequest request;
-    private final Fields granted;
+    private final long grantedMs;
+    private final boolean trial;
+    private final boolean budgetHalfUsed;
     private final AtomicBoolean spent = new AtomicBoolean();
 
-    Permit(PermitRequest request, Fields granted) {
+    Permit(PermitRequest request, long grantedMs, boolean trial, boolean budgetHalfUsed) {
         this.request = request;
-        this.granted = granted;
+        this.grantedMs = grantedMs;
+        this.trial = trial;
+        this.budgetHalfUsed = budgetHalfUsed;
     }
 
     public Method method() {
@@ -22,27 +25,27 @@ public final class Permit {
 
     /** When it was granted, on Redis's clock. */
     public long grantedMs() {
-        return granted.number("granted");
+        return grantedMs;
     }
 
-    /** Redis's clock now, worked out locally; it errs on the late side. */
+    /** Redis's clock now, computed locally. It is never earlier than the real one. */
     public long redisNowMs() {
         return grantedMs() + request.age().toMillis() + 1;
     }
 
     /** Time until the deadline; negative after it. */
     public Duration remaining() {
-        return request.timeout().minus(request.age());
+        return request.deadline().length().minus(request.age());
     }
 
     /** True for the trial request after a hold. All others wait for its outcome, so it should be a short one. */
     public boolean isTrial() {
-        return granted.has("first");
+        return trial;
     }
 
     /** True if at least half of the budget was in use when this permit was granted. */
     public boolean budgetHalfUsed() {
-        return granted.has("crowded");
+        return budgetHalfUsed;
     }
 
     public boolean goesFirst() {

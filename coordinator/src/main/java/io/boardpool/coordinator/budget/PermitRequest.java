@@ -8,32 +8,35 @@ import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Duration;
 
 /**
- * One asking for a permit, made by {@link Budget#request}.
+ * One request for a permit, made by {@link Budget#request}.
  *
- * @param askedAtNanos read before the call: the deadline is already running down while the reply travels back
+ * @param deadline starts before the call to Redis, because it is already running while the reply travels back
  */
-public record PermitRequest(
-        String id, Method method, RateLimitConfig rateLimits, Duration timeout, Ticker ticker, long askedAtNanos) {
+public record PermitRequest(String id, Method method, RateLimitConfig rateLimits, Ticker.Deadline deadline) {
 
     /** The arguments of {@code budget/grant.lua}. */
     public ScriptArgs toArgs() {
         return new ScriptArgs()
                 .with("permit", id)
+                .with("method", method)
                 .with("limit", rateLimits.limit(method).count())
                 .with("window", rateLimits.window())
-                .with("timeout", timeout)
-                .with("patience", rateLimits.requestTimeout());
+                .with("timeout", deadline.length())
+                .with("trial_timeout", rateLimits.requestTimeout());
     }
 
-    /** Reads a reply of {@code granted} or {@code denied}. */
+    /** Reads a reply of {@code granted} or {@code denied}, and throws for any other. */
     public Grant answeredBy(ScriptReply reply) {
         Fields fields = reply.fields();
-        return reply.is("granted")
-                ? new Grant.Granted(new Permit(this, fields))
-                : new Grant.Denied(Grant.Reason.valueOf(fields.text("reason")), fields.millis("wait"));
+        return reply.either("granted", "denied")
+                ? new Grant.Granted(new Permit(
+                        this, fields.requiredNumber("granted"), fields.has("trial"), fields.has("half_used")))
+                : new Grant.Denied(
+                        Grant.Reason.valueOf(fields.required("reason")),
+                        Duration.ofMillis(fields.requiredNumber("wait")));
     }
 
     Duration age() {
-        return ticker.since(askedAtNanos);
+        return deadline.ticker().since(deadline.startNanos());
     }
 }

@@ -11,9 +11,9 @@ import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import java.util.Map;
 
-/** What the board has said about how it wants to be treated, kept for all workers. */
+/** The limits and the robots.txt that the board publishes, stored for all workers. */
 public final class PublishedRulesStore {
-    private static final Script PUBLISH = Script.load("budget/publish_limits");
+    private static final Script STORE_LIMITS = Script.load("budget/store_limits");
     private static final Script STORE_ROBOTS = Script.load("budget/store_robots");
 
     private final BoardRedis redis;
@@ -29,12 +29,12 @@ public final class PublishedRulesStore {
      * @param note for people: what was found
      */
     public void publish(Term term, Map<Method, Limit> limits, String note) {
-        term.run(redis, PUBLISH, args(limits, note));
+        term.run(redis, STORE_LIMITS, args(limits, note)).expect("stored");
     }
 
     /** The same for the doctor, which has no term. */
     public void publish(Map<Method, Limit> limits, String note) {
-        redis.run(PUBLISH, args(limits, note));
+        redis.run(STORE_LIMITS, args(limits, note)).expect("stored");
     }
 
     private static ScriptArgs args(Map<Method, Limit> limits, String note) {
@@ -45,7 +45,7 @@ public final class PublishedRulesStore {
     }
 
     public void storeRobots(Term term, String text) {
-        term.run(redis, STORE_ROBOTS, new ScriptArgs().with("text", text));
+        term.run(redis, STORE_ROBOTS, new ScriptArgs().with("text", text)).expect("stored");
     }
 
     /** Empty if there is none. */

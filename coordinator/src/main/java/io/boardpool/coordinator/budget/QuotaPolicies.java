@@ -10,14 +10,14 @@ import java.util.stream.Collectors;
  * The quota policies that one response names. A policy that the answers to both methods name counts them together.
  *
  * @param names of all its policies, with or without a limit
- * @param age how long the response lay in a cache
+ * @param age how long the response was in a cache
  */
 public record QuotaPolicies(List<String> names, List<Named> limits, Duration age) {
     public static final QuotaPolicies NONE = new QuotaPolicies(List.of(), List.of(), Duration.ZERO);
 
     public record Named(String name, Limit limit) {}
 
-    /** Names as they stand in Redis: a board's own text could hold the separators. */
+    /** Names are stored as digests, because the board's own text could contain the separators. */
     public static String encode(List<String> names) {
         return names.stream().map(name -> Digests.of(name).substring(0, 8)).collect(Collectors.joining(" "));
     }

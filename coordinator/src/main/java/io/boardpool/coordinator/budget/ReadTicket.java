@@ -3,33 +3,35 @@ package io.boardpool.coordinator.budget;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import java.time.Duration;
 import java.util.UUID;
 
-/** An agent's place in the queue for GET permits. It is kept for as long as it is asked about once a second. */
+/** An agent's place in the queue for GET permits. It is kept for as long as {@link #tryAcquire} is called once a second. */
 public final class ReadTicket implements AutoCloseable {
-    private static final Script TURN = Script.load("budget/turn");
+    private static final Script ACQUIRE = Script.load("budget/acquire_in_turn");
 
     private final BoardRedis redis;
     private final Budget budget;
     private final String caller;
-    private final String ticket = UUID.randomUUID().toString();
+    private final String ticket;
     private boolean queued;
 
     ReadTicket(BoardRedis redis, Budget budget, String caller) {
         this.redis = redis;
         this.budget = budget;
         this.caller = Digests.of(caller).substring(0, 12);
+        this.ticket = this.caller + " " + UUID.randomUUID();
     }
 
     /** Asks without waiting. {@link Budget#POLLER_RESERVE} permits are always left to the poller. */
     public Grant tryAcquire(Duration longPoll) {
         PermitRequest request = budget.request(Method.GET, longPoll);
-        Grant grant = request.answeredBy(redis.run(
-                TURN,
-                request.toArgs().with("caller", caller).with("ticket", ticket).with("reserve", Budget.POLLER_RESERVE)));
+        ScriptArgs args =
+                request.toArgs().with("caller", caller).with("ticket", ticket).with("reserve", Budget.POLLER_RESERVE);
+        Grant grant = request.answeredBy(redis.run(ACQUIRE, args));
         queued = grant instanceof Grant.Denied;
         return grant;
     }
@@ -38,12 +40,8 @@ public final class ReadTicket implements AutoCloseable {
     public void close() {
         if (queued) {
             queued = false;
-            redis.run(
-                    TURN,
-                    new ScriptArgs()
-                            .with("caller", caller)
-                            .with("ticket", ticket)
-                            .with("leave", true));
+            redis.call(commands ->
+                    commands.zrem(redis.key(Key.READERS), ticket) + commands.zrem(redis.key(Key.READERS_SEEN), ticket));
         }
     }
 }

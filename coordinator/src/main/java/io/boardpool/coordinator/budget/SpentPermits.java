@@ -25,10 +25,11 @@ public final class SpentPermits {
         this.redis = redis;
     }
 
-    /** The permits whose window runs from this time or a later one, as that of every permit in flight does. */
+    /** The permits whose window runs from this time or later, which includes every permit in flight. */
     public List<Spent> since(long fromMs) {
-        return redis.run(SPENT, new ScriptArgs().with("from", fromMs)).rows().stream()
-                .map(row -> new Spent(Method.valueOf(row.text("method")), row.text("id"), row.number("from_ms")))
+        return redis.run(SPENT, new ScriptArgs().with("from", fromMs)).expect("spent").rows().stream()
+                .map(row -> new Spent(
+                        Method.valueOf(row.required("method")), row.required("id"), row.requiredNumber("from_ms")))
                 .toList();
     }
 
@@ -38,7 +39,7 @@ public final class SpentPermits {
             ScriptArgs args = new ScriptArgs();
             permits.subList(from, Math.min(from + STEP, permits.size()))
                     .forEach(permit -> args.add(permit.method(), permit.id(), permit.fromMs()));
-            redis.run(RESTORE, args);
+            redis.run(RESTORE, args).expect("restored");
         }
     }
 }

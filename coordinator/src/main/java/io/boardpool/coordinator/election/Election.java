@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.election;
 
 import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.redis.Script;
@@ -15,13 +16,13 @@ import org.slf4j.LoggerFactory;
 /** One worker's part in the election. One thread calls {@link #electOnce} and {@link #close}; any may ask for the term. */
 public final class Election implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Election.class);
-    private static final Script CONFIRM = Script.load("election/confirm");
-    private static final Script RETIRE = Script.load("election/retire");
+    private static final Script RENEW = Script.load("election/renew");
+    private static final Script RESIGN = Script.load("election/resign");
 
-    /** A worker that lost the lock sits out for this long, so that deleting the lock hands it to another. */
-    private static final Duration SIT_OUT = Duration.ofSeconds(1);
+    /** A worker that lost the lock waits this long before it tries again, so that deleting the lock changes the leader. */
+    private static final Duration WAIT_AFTER_LOSS = Duration.ofSeconds(1);
 
-    private record Held(Term term, long confirmedAtNanos) {}
+    private record Held(Term term, Ticker.Deadline trustedUntil) {}
 
     private final BoardRedis redis;
     private final LeaderLocks locks;
@@ -36,24 +37,23 @@ public final class Election implements AutoCloseable {
         this.lease = lease;
     }
 
-    /** This worker's term, unless its last confirmation is older than most of the lease. */
+    /** This worker's term, unless four fifths of the lease have passed since it was last renewed. */
     public Optional<Term> term() {
-        Held current = held;
-        return current != null && redis.ticker().nanos() - current.confirmedAtNanos() < lease.toNanos() / 5 * 4
-                ? Optional.of(current.term())
-                : Optional.empty();
+        return Optional.ofNullable(held)
+                .filter(current -> !current.trustedUntil().hasPassed())
+                .map(Held::term);
     }
 
     /**
      * Renews the lease or tries for the lock, and returns when to call again.
      *
-     * @param fit false makes a leader give way and keeps a follower from standing
+     * @param healthy false makes a leader resign, and keeps any other worker from trying for the lock
      */
-    public Duration electOnce(boolean fit) {
-        if (!fit || redis.epoch().isEmpty()) {
-            if (!fit) {
-                resign();
-            }
+    public Duration electOnce(boolean healthy) {
+        if (!healthy) {
+            resign();
+        }
+        if (!healthy || redis.epoch().isEmpty()) {
             return nextTry();
         }
         Held current = held;
@@ -61,16 +61,16 @@ public final class Election implements AutoCloseable {
         if (term.isEmpty()) {
             return nextTry();
         }
-        // Read before the call: the lease is already running down while the reply travels back.
-        long askedAtNanos = redis.ticker().nanos();
+        // Starts before the call, because the lease is already running while the reply travels back.
+        Ticker.Deadline trustedUntil = redis.ticker().after(lease.dividedBy(5).multipliedBy(4));
+        ScriptArgs args = new ScriptArgs().with("worker", worker).with("lease", lease);
         try {
-            term.get()
-                    .run(redis, CONFIRM, new ScriptArgs().with("worker", worker).with("lease", lease));
+            term.get().run(redis, RENEW, args).expect("renewed");
         } catch (NotLeaderException e) {
-            retire(term.get());
-            return SIT_OUT;
+            resign(term.get());
+            return WAIT_AFTER_LOSS;
         }
-        held = new Held(term.get(), askedAtNanos);
+        held = new Held(term.get(), trustedUntil);
         if (current == null) {
             LOG.info("{} leads, with fence {}.", worker, term.get().fence());
         }
@@ -80,24 +80,19 @@ public final class Election implements AutoCloseable {
     private void resign() {
         Held current = held;
         if (current != null) {
-            retire(current.term());
+            resign(current.term());
         }
     }
 
-    private void retire(Term term) {
+    private void resign(Term term) {
         if (held != null) {
             held = null;
             LOG.info("{} no longer leads.", worker);
         }
-        redis.run(
-                RETIRE,
-                new ScriptArgs()
-                        .with("worker", worker)
-                        .with("fence", term.fence())
-                        .with("owner", term.owner()));
+        redis.run(RESIGN, term.addTo(new ScriptArgs().with("worker", worker))).expect("resigned");
     }
 
-    /** A timer and not Redisson's pub/sub, whose wake-ups get lost. */
+    /** Workers poll for the lock, because the wake-ups of Redisson's pub/sub can get lost. */
     private static Duration nextTry() {
         return Duration.ofMillis(ThreadLocalRandom.current().nextLong(300, 500));
     }

@@ -27,8 +27,8 @@ import org.redisson.config.SslVerificationMode;
  * Takes Redisson's fenced lock for the boards of a process, with one Redisson client. A lock belongs to a thread, so
  * one thread makes all calls.
  *
- * <p>It is taken with a fixed lease, which {@code confirm.lua} renews. Redisson's watchdog would go on
- * renewing for a worker that hangs, or after an acquire whose answer was lost. {@code retire.lua} gives it back,
+ * <p>It is taken with a fixed lease, which {@code renew.lua} renews. Redisson's watchdog would go on
+ * renewing for a worker that hangs, or after an acquire whose answer was lost. {@code resign.lua} releases it,
  * because Redisson's connection is idle for as long as a worker leads, and a NAT may have forgotten it.
  */
 public final class LeaderLocks implements AutoCloseable {
@@ -52,7 +52,7 @@ public final class LeaderLocks implements AutoCloseable {
             RedissonClient redisson = connect();
             Long fence = redisson.getFencedLock(redis.key(Key.LOCK))
                     .tryLockAndGetToken(0, lease.toMillis(), TimeUnit.MILLISECONDS);
-            return Optional.ofNullable(fence).map(token -> new Term(epoch, owner(redisson), token));
+            return Optional.ofNullable(fence).map(taken -> new Term(epoch, owner(redisson), taken));
         } catch (RedisException | CompletionException e) {
             RedisUnavailableException failure = redis.lockFailure(e);
             if (client != null
@@ -69,8 +69,8 @@ public final class LeaderLocks implements AutoCloseable {
     private static Optional<Term> takeWhenFull(BoardRedis redis, Duration lease, String epoch, String owner) {
         ScriptReply reply =
                 redis.run(TAKE_WHEN_FULL, new ScriptArgs().with("owner", owner).with("lease", lease));
-        return reply.is("taken")
-                ? Optional.of(new Term(epoch, owner, reply.fields().number("fence")))
+        return reply.either("taken", "held")
+                ? Optional.of(new Term(epoch, owner, reply.fields().requiredNumber("fence")))
                 : Optional.empty();
     }
 
@@ -85,7 +85,7 @@ public final class LeaderLocks implements AutoCloseable {
                 ? "[" + primary.getHost() + "]"
                 : primary.getHost();
         String address = (primary.isSsl() ? "rediss://" : "redis://") + host + ":" + primary.getPort();
-        boolean longIdle = connections.ticker().nanos() - usedAtNanos > LONGEST_IDLE.toNanos();
+        boolean longIdle = connections.ticker().since(usedAtNanos).compareTo(LONGEST_IDLE) > 0;
         if (client == null || longIdle || !address.equals(server)) {
             close();
             server = address;

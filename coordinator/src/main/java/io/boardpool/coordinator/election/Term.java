@@ -9,7 +9,7 @@ import io.boardpool.coordinator.redis.ScriptReply;
  * One unbroken time of leadership.
  *
  * @param owner the holder's name inside Redisson's lock
- * @param fence the token that the acquire returned
+ * @param fence the number that Redisson's lock gave this holder, higher for each later one
  */
 public record Term(String epoch, String owner, long fence) {
 
@@ -19,11 +19,14 @@ public record Term(String epoch, String owner, long fence) {
      * @throws NotLeaderException if this term is over
      */
     public ScriptReply run(BoardRedis redis, Script script, ScriptArgs args) {
-        ScriptReply reply = redis.run(
-                script, args.with("term_epoch", epoch).with("owner", owner).with("fence", fence));
-        if (reply.is("not_leader")) {
+        ScriptReply reply = redis.run(script, addTo(args));
+        if (reply.verdict().equals("not_leader")) {
             throw new NotLeaderException();
         }
         return reply;
+    }
+
+    ScriptArgs addTo(ScriptArgs args) {
+        return args.with("term_epoch", epoch).with("owner", owner).with("fence", fence);
     }
 }

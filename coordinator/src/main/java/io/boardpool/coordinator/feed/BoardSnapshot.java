@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * The whole board at one position of the stream. It never changes.
  *
  * @param version differs between any two snapshots whose items differ
- * @param introductions newest first, as on the board
+ * @param introductions newest first
  * @param threads newest first
  * @param replies by thread, oldest first
  * @param allReplies those of all threads together, newest first

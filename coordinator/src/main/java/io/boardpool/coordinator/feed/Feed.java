@@ -13,8 +13,11 @@ import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import io.boardpool.coordinator.redis.ScriptReply;
 import io.lettuce.core.KeyValue;
+import io.lettuce.core.Limit;
+import io.lettuce.core.Range;
 import io.lettuce.core.StreamMessage;
 import io.lettuce.core.XReadArgs;
+import io.lettuce.core.XReadArgs.StreamOffset;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,7 +35,7 @@ public final class Feed {
     private static final int STEP_EVENTS = 200;
     private static final int STEP_ITEMS = 500;
 
-    /** HMGET cannot stop at a size. This many of the board's longest items are about a megabyte. */
+    /** HMGET cannot stop at a size. This many items of 20 kB are about a megabyte. */
     private static final int STEP_FIELDS = 50;
 
     private final BoardRedis redis;
@@ -42,26 +45,25 @@ public final class Feed {
     }
 
     public FeedHead head() {
-        return head(new Fields(redis.call(commands -> commands.hgetall(redis.key(Key.FEED)))));
+        return FeedHead.of(new Fields(redis.call(commands -> commands.hgetall(redis.key(Key.FEED)))));
     }
 
     /**
-     * Hands over, in short steps, each item whose field starts with {@code prefix}. An item that changes
+     * Passes to {@code each}, in short steps, each item whose field starts with {@code prefix}. An item that changes
      * meanwhile may come in either state, or twice: take the {@link #head} first, and follow from there.
      */
     public void forEachItem(String prefix, Consumer<StoredItem> each) {
         String pattern = prefix.replaceAll("[\\\\*?\\[\\]]", "\\\\$0") + "*";
         String cursor = "0";
         do {
-            ScriptReply step = redis.run(
-                    SCAN,
-                    new ScriptArgs()
-                            .with("cursor", cursor)
-                            .with("match", pattern)
-                            .with("count", STEP_ITEMS)
-                            .with("bytes", STEP_BYTES));
+            ScriptArgs args = new ScriptArgs()
+                    .with("cursor", cursor)
+                    .with("match", pattern)
+                    .with("count", STEP_ITEMS)
+                    .with("bytes", STEP_BYTES);
+            ScriptReply step = redis.run(SCAN, args).expect("items");
             step.rows().get(0).all().forEach((field, json) -> each.accept(StoredItem.parse(field, json)));
-            cursor = step.fields().text("cursor");
+            cursor = step.fields().required("cursor");
         } while (!cursor.equals("0"));
     }
 
@@ -80,8 +82,8 @@ public final class Feed {
 
     /** The last {@code count} events, oldest first. */
     public List<Change> latest(int count) {
-        List<Change> latest = new ArrayList<>(changes(redis.call(commands -> commands.xrevrange(
-                redis.key(Key.CHANGES), io.lettuce.core.Range.unbounded(), io.lettuce.core.Limit.from(count)))));
+        List<Change> latest = new ArrayList<>(changes(redis.call(
+                commands -> commands.xrevrange(redis.key(Key.CHANGES), Range.unbounded(), Limit.from(count)))));
         Collections.reverse(latest);
         return latest;
     }
@@ -93,19 +95,19 @@ public final class Feed {
 
     /** As {@link #after(Position)}. The event that brings the step to that many bytes is its last. */
     public Optional<List<Change>> after(Position position, int bytes) {
-        ScriptReply reply = redis.run(
-                AFTER,
-                new ScriptArgs()
-                        .with("from_epoch", position.epoch())
-                        .with("seq", position.seq())
-                        .with("id", position.streamId())
-                        .with("count", STEP_EVENTS)
-                        .with("bytes", bytes));
-        return reply.is("gap")
-                ? Optional.empty()
-                : Optional.of(reply.rows().stream()
-                        .map(row -> change(row.text("entry"), row))
-                        .toList());
+        ScriptArgs args = new ScriptArgs()
+                .with("from_epoch", position.epoch())
+                .with("seq", position.seq())
+                .with("id", position.streamId())
+                .with("count", STEP_EVENTS)
+                .with("bytes", bytes);
+        ScriptReply reply = redis.run(AFTER, args);
+        if (!reply.either("events", "gap")) {
+            return Optional.empty();
+        }
+        return Optional.of(reply.rows().stream()
+                .map(row -> change(row.required("entry"), row))
+                .toList());
     }
 
     /** Where to go on when the event after a position is gone: before the next one that this epoch still has. */
@@ -123,9 +125,9 @@ public final class Feed {
     private Position seek(ScriptArgs where) {
         ScriptReply reply = redis.run(SEEK, where);
         Fields found = reply.fields();
-        return reply.is("none")
-                ? head(found).position()
-                : new Position(found.text("epoch"), found.number("seq") - 1, idBefore(found.text("entry")));
+        return reply.either("event", "none")
+                ? new Position(found.required("epoch"), found.numberOr("seq", 0) - 1, idBefore(found.required("entry")))
+                : FeedHead.of(found).position();
     }
 
     /** The entry before this one may be gone, so this is an id that lies between the two. */
@@ -141,27 +143,27 @@ public final class Feed {
         return redis.run(NOTES, new ScriptArgs()).fields();
     }
 
-    /** Some events after an entry, waiting up to a second for the first. The link must be the caller's own. */
-    @SuppressWarnings("unchecked") // Lettuce takes its offsets as generic varargs.
-    public List<Change> awaitAfter(RedisConnection link, String streamId) {
+    /** Some events after an entry, waiting up to a second for the first. The connection must be the caller's own. */
+    public List<Change> awaitAfter(RedisConnection connection, String streamId) {
         // XREAD cannot stop at a size, so it fetches only the first.
-        List<Change> step = new ArrayList<>(changes(redis.call(
-                link,
-                commands -> commands.xread(
-                        XReadArgs.Builder.block(1000).count(1),
-                        XReadArgs.StreamOffset.from(redis.key(Key.CHANGES), streamId)))));
+        List<Change> step = new ArrayList<>(changes(awaitEntry(connection, streamId, Duration.ofSeconds(1))));
         if (!step.isEmpty()) {
             after(step.get(0).position()).ifPresent(step::addAll);
         }
         return step;
     }
 
+    /** The entry after an id, or none if it does not come within that time. */
+    @SuppressWarnings("unchecked") // Lettuce takes its offsets as generic varargs.
+    List<StreamMessage<String, String>> awaitEntry(RedisConnection connection, String streamId, Duration timeout) {
+        StreamOffset<String> from = StreamOffset.from(redis.key(Key.CHANGES), streamId);
+        return redis.call(
+                connection,
+                commands -> commands.xread(XReadArgs.Builder.block(timeout).count(1), from));
+    }
+
     static FeedHead head(Fields feed) {
-        String lastId = feed.has("last_id") ? feed.text("last_id") : "0-0";
-        return new FeedHead(
-                new Position(feed.text("epoch"), feed.number("seq"), lastId),
-                feed.number("revision"),
-                feed.number("silent_revision"));
+        return FeedHead.of(feed);
     }
 
     private static List<Change> changes(List<StreamMessage<String, String>> entries) {
@@ -170,19 +172,19 @@ public final class Feed {
                 .toList();
     }
 
-    /** Reads an entry of the stream. */
-    public static Change change(String entryId, Fields event) {
-        ChangeType type = JsonCodec.type(event.text("type"));
+    /** Anyone with access to Redis can append an entry, so any field may be missing. Throws for an unknown type or collection. */
+    static Change change(String entryId, Fields event) {
+        ChangeType type = JsonCodec.type(event.textOr("type", ""));
         Item item = type == ChangeType.BASELINE
                 ? null
                 : new Item(
-                        JsonCodec.kind(event.text("collection")),
-                        event.text("id"),
-                        event.text("parent"),
-                        event.text("agent"),
-                        event.text("thread_agent"),
-                        event.text("data"));
-        Position position = new Position(event.text("epoch"), event.number("seq"), entryId);
-        return new Change(position, type, item, event.text("own").equals("true"));
+                        JsonCodec.kind(event.textOr("collection", "")),
+                        event.textOr("id", ""),
+                        event.textOr("parent", ""),
+                        event.textOr("agent", ""),
+                        event.textOr("thread_agent", ""),
+                        event.textOr("data", ""));
+        Position position = new Position(event.textOr("epoch", ""), event.numberOr("seq", 0), entryId);
+        return new Change(position, type, item, event.textOr("own", "false").equals("true"));
     }
 }

@@ -8,7 +8,7 @@ import io.boardpool.coordinator.redis.Fields;
  *
  * @param position the last event; its {@code seq} is 0 until this epoch has its baseline
  * @param revision counts the batches that changed the items, with or without events
- * @param silentRevision the last revision that changed the items in a way that the events do not tell
+ * @param silentRevision the last revision that changed the items in a way that the events do not describe
  */
 public record FeedHead(Position position, long revision, long silentRevision) {
 

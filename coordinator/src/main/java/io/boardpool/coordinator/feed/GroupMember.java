@@ -1,15 +1,15 @@
 package io.boardpool.coordinator.feed;
 
 import io.boardpool.common.Position;
+import io.boardpool.coordinator.feed.GroupTask.Missed.Cause;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
-import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisConnection;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import io.boardpool.coordinator.redis.ScriptReply;
-import io.lettuce.core.XReadArgs;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +29,9 @@ public final class GroupMember {
     private final String id = ProcessHandle.current().pid() + "-" + UUID.randomUUID();
     private final Duration lease;
 
-    // What this member last saw of the group, from which it can found the group again.
+    // What this member last saw of the group, from which it can create the group again if Redis loses it.
     private Position position;
-    private @Nullable String founded;
+    private @Nullable String creationId;
 
     /** The group starts after {@code from} if it does not exist yet. */
     public GroupMember(BoardRedis redis, String group, Position from, Duration lease) {
@@ -43,65 +43,67 @@ public final class GroupMember {
 
     /** Does not wait. The same work comes again until it is reported as done. */
     public GroupTask take() {
-        ScriptReply reply = redis.run(
-                TAKE,
-                args().with("from_epoch", position.epoch())
-                        .with("from_seq", position.seq())
-                        .with("from_id", position.streamId())
-                        .with("founded", founded));
-        Fields cursor = reply.fields();
-        if (reply.is("other_format")) {
-            return new GroupTask.OtherFormat(cursor.text("format"));
+        ScriptArgs args = args().with("from_epoch", position.epoch())
+                .with("from_seq", position.seq())
+                .with("from_id", position.streamId())
+                .with("known_founded", creationId);
+        ScriptReply reply = redis.run(TAKE, args);
+        Fields group = reply.fields();
+        if (reply.verdict().equals("other_format")) {
+            return new GroupTask.OtherFormat(group.required("format"));
         }
-        position = new Position(cursor.text("epoch"), cursor.number("seq"), cursor.text("id"));
-        founded = cursor.text("founded");
-        return switch (reply.verdict()) {
-            case "event", "aside" -> new GroupTask.Event(reply.rows().get(0), reply.is("aside"));
-            case "gap" -> new GroupTask.Missed(cursor.text("gap"));
+        GroupTask task = switch (reply.verdict()) {
+            case "event" -> event(reply.rows().get(0), false);
+            case "aside" -> event(reply.rows().get(0), true);
+            case "gap" ->
+                new GroupTask.Missed(Cause.valueOf(group.required("gap").toUpperCase(Locale.ROOT)));
             case "blocked" -> new GroupTask.Blocked();
-            default -> new GroupTask.Idle();
+            case "idle" -> new GroupTask.Idle();
+            default -> throw reply.unexpected();
         };
+        position = new Position(group.textOr("epoch", ""), group.numberOr("seq", 0), group.required("id"));
+        creationId = group.required("founded");
+        return task;
     }
 
-    /** Waits until the stream has grown past the group, at most so long. The link must be the caller's own. */
-    @SuppressWarnings("unchecked") // Lettuce takes its offsets as generic varargs.
-    public void awaitEntry(RedisConnection link, Duration longest) {
-        redis.call(
-                link,
-                commands -> commands.xread(
-                        XReadArgs.Builder.block(longest).count(1),
-                        XReadArgs.StreamOffset.from(redis.key(Key.CHANGES), position.streamId())));
+    private static GroupTask event(Fields row, boolean setAside) {
+        String entry = row.required("entry");
+        return new GroupTask.Event(entry, row.requiredNumber("attempt"), setAside, () -> Feed.change(entry, row));
+    }
+
+    /** Waits until the stream has an entry that the group has not had. The connection must be the caller's own. */
+    public void awaitEntry(RedisConnection connection, Duration timeout) {
+        new Feed(redis).awaitEntry(connection, position.streamId(), timeout);
     }
 
     public void done(GroupTask.Event event) {
-        redis.run(REPORT, says("done").with("entry", event.entry()));
+        report("done", args().with("entry", event.entry()));
     }
 
     /** Uses up the event's attempt. The member keeps the event. */
     public void failed(GroupTask.Event event, String reason) {
-        redis.run(
-                REPORT,
-                says("failed")
-                        .with("entry", event.entry())
+        report(
+                "failed",
+                args().with("entry", event.entry())
                         .with("attempt", event.attempt())
                         .with("reason", reason));
     }
 
     public void gapDone() {
-        redis.run(REPORT, says("gap_done"));
+        report("gap_done", args());
     }
 
     public void renewLease() {
-        redis.run(REPORT, says("alive"));
+        report("alive", args());
     }
 
-    /** Hands on at once whatever the member holds. */
+    /** Lets another member take over at once whatever this one holds. */
     public void leave() {
-        redis.run(REPORT, says("leaving"));
+        report("leaving", args());
     }
 
-    private ScriptArgs says(String word) {
-        return args().with("says", word);
+    private void report(String report, ScriptArgs args) {
+        redis.run(REPORT, args.with("report", report)).expect("recorded");
     }
 
     private ScriptArgs args() {

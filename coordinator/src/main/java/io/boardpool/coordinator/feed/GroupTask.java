@@ -1,7 +1,7 @@
 package io.boardpool.coordinator.feed;
 
 import io.boardpool.common.Change;
-import io.boardpool.coordinator.redis.Fields;
+import java.util.function.Supplier;
 
 /** What a member of a consumer group is to do next. */
 public sealed interface GroupTask {
@@ -9,29 +9,20 @@ public sealed interface GroupTask {
     /**
      * An entry that the member now holds.
      *
-     * @param setAside true if it has had all its attempts, and only the telling is left
+     * @param attempt counts from 1, across all members
+     * @param setAside true if it has had all its attempts, and the listener only has to be told so
+     * @param change decodes the entry on demand, so that one which cannot be read fails its attempts and is set aside
      */
-    record Event(Fields fields, boolean setAside) implements GroupTask {
-        public String entry() {
-            return fields.text("entry");
-        }
+    record Event(String entry, long attempt, boolean setAside, Supplier<Change> change) implements GroupTask {}
 
-        /** Counts from 1, across all members. */
-        public long attempt() {
-            return fields.number("attempt");
-        }
-
-        public Change change() {
-            return Feed.change(entry(), fields);
+    /** The group missed something. The causes are those of the client's {@code Gap}. */
+    record Missed(Cause cause) implements GroupTask {
+        public enum Cause {
+            BASELINE,
+            TRIMMED,
+            RESET
         }
     }
-
-    /**
-     * The group missed something.
-     *
-     * @param kind {@code baseline}, {@code trimmed} or {@code reset}
-     */
-    record Missed(String kind) implements GroupTask {}
 
     /** A gap holds the group back: another member has it, or the items are not loaded yet. */
     record Blocked() implements GroupTask {}

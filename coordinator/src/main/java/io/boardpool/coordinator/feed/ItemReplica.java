@@ -17,7 +17,7 @@ public final class ItemReplica {
     /** How far the items have come. Null if they must be listed. */
     private @Nullable FeedHead applied;
 
-    /** Null while the items are on their way to another position. */
+    /** Null while the items are being brought up to date. */
     private @Nullable BoardSnapshot snapshot;
 
     public ItemReplica(Feed feed) {
@@ -52,7 +52,7 @@ public final class ItemReplica {
         lastCatchUpDone = number;
     }
 
-    /** Returns the head after one try. A listing is not atomic, but the events from before it on make up for that. */
+    /** Returns the head after one try. A listing is not atomic, so the events since before it are applied after it. */
     private FeedHead advance(FeedHead before) {
         FeedHead known = applied;
         if (known == null || !continues(known, before)) {

@@ -35,9 +35,9 @@ final class SortedItems {
     /** By thread and then by id, each thread's in the board's order. */
     private final Map<String, Map<String, Entry>> replies = new HashMap<>();
 
-    private final Order introductionOrder = new Order();
-    private final Order threadOrder = new Order();
-    private final Order replyOrder = new Order();
+    private final SortedEntries sortedIntroductions = new SortedEntries();
+    private final SortedEntries sortedThreads = new SortedEntries();
+    private final SortedEntries sortedReplies = new SortedEntries();
     private final Set<String> threadsWithChangedReplies = new HashSet<>();
     private Map<String, List<Entry>> replyLists = Map.of();
 
@@ -73,7 +73,7 @@ final class SortedItems {
             return;
         }
         if (change.type() == ChangeType.REMOVED) {
-            orderOf(item).replace(siblingsToEdit(item).remove(item.id()), null);
+            sortedOf(item).replace(siblingsToEdit(item).remove(item.id()), null);
         } else {
             put(item.id(), entryOf(item));
         }
@@ -95,7 +95,7 @@ final class SortedItems {
             replyLists = Collections.unmodifiableMap(lists);
         }
         return new BoardSnapshot(
-                position, version, introductionOrder.list(), threadOrder.list(), replyLists, replyOrder.list());
+                position, version, sortedIntroductions.list(), sortedThreads.list(), replyLists, sortedReplies.list());
     }
 
     private Entry entryOf(Item item) {
@@ -112,7 +112,7 @@ final class SortedItems {
     }
 
     private void put(String key, Entry entry) {
-        orderOf(entry.item()).replace(siblingsToEdit(entry.item()).put(key, entry), entry);
+        sortedOf(entry.item()).replace(siblingsToEdit(entry.item()).put(key, entry), entry);
     }
 
     private Map<String, Entry> siblingsToEdit(Item item) {
@@ -126,16 +126,16 @@ final class SortedItems {
         };
     }
 
-    private Order orderOf(Item item) {
+    private SortedEntries sortedOf(Item item) {
         return switch (item.kind()) {
-            case INTRODUCTION -> introductionOrder;
-            case THREAD -> threadOrder;
-            case REPLY -> replyOrder;
+            case INTRODUCTION -> sortedIntroductions;
+            case THREAD -> sortedThreads;
+            case REPLY -> sortedReplies;
         };
     }
 
     /** One collection, newest first. */
-    private static final class Order {
+    private static final class SortedEntries {
         private final Set<Entry> entries = new TreeSet<>(NEWEST_FIRST);
         private @Nullable List<Entry> list;
 

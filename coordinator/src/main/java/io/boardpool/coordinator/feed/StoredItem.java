@@ -6,7 +6,7 @@ import io.boardpool.common.internal.JsonCodec;
 import tools.jackson.databind.JsonNode;
 
 /**
- * An item as it stands in Redis.
+ * An item as it is stored in Redis.
  *
  * @param field its identity, which for a reply does not depend on whether the board gives it an id
  * @param position a reply's place in its thread, from 0

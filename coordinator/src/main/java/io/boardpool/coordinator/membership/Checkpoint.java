@@ -3,17 +3,19 @@ package io.boardpool.coordinator.membership;
 import io.boardpool.coordinator.backoff.Hold;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.ScriptArgs;
+import io.boardpool.coordinator.redis.ScriptReply;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * What a worker keeps outside Redis, to tell whether Redis lost data and to mend what it can.
+ * What a worker keeps outside Redis, to tell whether Redis lost data and to restore what it can.
+ * Its components are the fields of {@code memory.json}, so renaming one changes the file's format.
  *
  * @param epoch empty if this worker never joined
  * @param windowMs the longest window in force
  * @param writtenMs the time of the latest write that Redis is known to have acknowledged, on its clock
- * @param answered whether the board has ever answered as one
+ * @param answered whether the URL has ever given a board's answer
  * @param counted whether the permits of the long windows were all known, and so are on disk
  * @param limits what the board has declared, as fields of the {@code limits} hash
  */
@@ -34,25 +36,29 @@ public record Checkpoint(
     private static final String MUTED = "muted:";
     private static final String LIMIT = "limit:";
 
-    /** Reads a heartbeat's reply. */
-    static Checkpoint of(String epoch, Fields beat, List<Hold> holds) {
+    /** Reads the reply of {@code heartbeat.lua}. */
+    static Checkpoint of(String epoch, ScriptReply heartbeat) {
+        Fields fields = heartbeat.fields();
         return new Checkpoint(
                 epoch,
-                beat.text("run_id"),
-                beat.text("updated_at"),
-                beat.number("window"),
-                holds,
-                beat.number("written"),
-                beat.has("answered"),
-                beat.has("counted"),
-                new OperatorOrders(beat.all().get("paused"), beat.number("paused_until"), prefixed(MUTED, beat)),
-                prefixed(LIMIT, beat));
+                fields.required("run_id"),
+                fields.textOr("updated_at", ""),
+                fields.requiredNumber("window"),
+                heartbeat.rows("hold").stream().map(Hold::of).toList(),
+                fields.requiredNumber("written"),
+                fields.has("answered"),
+                fields.has("counted"),
+                new OperatorOrders(
+                        fields.optional("paused").orElse(null),
+                        fields.numberOr("paused_until", 0),
+                        prefixed(MUTED, fields)),
+                prefixed(LIMIT, fields));
     }
 
     /** Adds itself to the arguments of {@code join.lua}. */
     void addTo(ScriptArgs args) {
-        args.with("remembered", epoch.isEmpty() ? null : epoch)
-                .with("written", writtenMs)
+        args.with("known_epoch", epoch.isEmpty() ? null : epoch)
+                .with("known_written", writtenMs)
                 .with("answered", answered)
                 .with("paused", orders.paused())
                 .with("paused_until", orders.pausedUntilMs() == 0 ? null : orders.pausedUntilMs());
@@ -61,7 +67,7 @@ public record Checkpoint(
         holds.forEach(hold -> hold.addTo(args));
     }
 
-    /** The same knowledge, as of a write in this epoch. */
+    /** A copy with another epoch and time of the latest write. */
     public Checkpoint asOf(String newEpoch, long newWrittenMs) {
         return new Checkpoint(
                 newEpoch, runId, updatedAt, windowMs, holds, newWrittenMs, answered, counted, orders, limits);

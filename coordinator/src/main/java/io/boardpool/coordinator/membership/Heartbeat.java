@@ -6,4 +6,4 @@ package io.boardpool.coordinator.membership;
  * @param secretsRevision changes whenever a secret does
  * @param activity changes as events are published and posts move on
  */
-public record Heartbeat(Checkpoint memory, String secretsRevision, String activity) {}
+public record Heartbeat(Checkpoint checkpoint, String secretsRevision, String activity) {}

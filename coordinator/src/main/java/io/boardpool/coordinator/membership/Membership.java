@@ -2,9 +2,9 @@ package io.boardpool.coordinator.membership;
 
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.backoff.Hold;
 import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.budget.SpentPermits;
+import io.boardpool.coordinator.membership.SetupWarnings.WorkerLimits;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
@@ -17,117 +17,114 @@ import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One worker's place in the pool. */
+/** Joins one worker to a board's pool, and sends its heartbeats. */
 public final class Membership {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
     private static final Script JOIN = Script.load("membership/join");
-    private static final Script BEAT = Script.load("membership/beat");
-    private static final Duration LEAST_SILENCE = Duration.ofSeconds(5);
+    private static final Script HEARTBEAT = Script.load("membership/heartbeat");
+    private static final Duration MIN_SILENCE = Duration.ofSeconds(5);
 
     private final BoardRedis redis;
-    private final WorkerIdentity member;
+    private final WorkerIdentity identity;
     private final RateLimitConfig rateLimits;
     private final SetupWarnings setup;
     private List<String> warned = List.of();
     private boolean joinedBefore;
 
-    public Membership(BoardRedis redis, WorkerIdentity member, RateLimitConfig rateLimits) {
+    public Membership(BoardRedis redis, WorkerIdentity identity, RateLimitConfig rateLimits) {
         this.redis = redis;
-        this.member = member;
+        this.identity = identity;
         this.rateLimits = rateLimits;
-        this.setup = new SetupWarnings(redis, member.board(), silence());
+        this.setup = new SetupWarnings(redis, identity.board(), silence());
     }
 
     /**
-     * Returns the pool's epoch, after starting a new one if Redis does not hold what {@code memory} says.
+     * Returns the pool's epoch, after starting a new one if Redis does not hold what {@code checkpoint} says.
      *
      * @throws JoinRefusedException if the server, the data's format or the board is the wrong one
      */
-    public String join(Checkpoint memory) {
-        return join(memory, false);
-    }
-
-    /** As {@link #join}, for a command that only wants some permits: a board that it tries does not become the pool's. */
-    public String joinWithoutBinding(Checkpoint checkpoint) {
+    public String join(Checkpoint checkpoint) {
         return join(checkpoint, true);
     }
 
-    public String visit(Checkpoint memory) {
-        return join(memory, true);
+    /** As {@link #join}, for a command that only needs some permits: the name does not become bound to its board's URL. */
+    public String joinWithoutBinding(Checkpoint checkpoint) {
+        return join(checkpoint, false);
     }
 
-    private String join(Checkpoint memory, boolean guest) {
-        RedisServerInfo facts = RedisServerInfo.read(redis);
-        facts.objection().ifPresent(objection -> {
-            throw new JoinRefusedException(objection);
+    public String visit(Checkpoint checkpoint) {
+        return joinWithoutBinding(checkpoint);
+    }
+
+    private String join(Checkpoint checkpoint, boolean bind) {
+        RedisServerInfo server = RedisServerInfo.read(redis);
+        server.unsupportedReason().ifPresent(reason -> {
+            throw new JoinRefusedException(reason);
         });
-        ScriptArgs args = new ScriptArgs()
-                .with("board", member.board())
-                .with("guest", guest)
+        ScriptArgs args = commonArgs()
+                .with("board", identity.board())
+                .with("bind", bind)
                 .with("rejoining", joinedBefore)
-                .with("silence", silence())
-                .with("wait", member.waitOnColdStart())
-                .with("durable", member.durable())
+                .with("wait", identity.waitOnColdStart())
+                .with("durable", identity.durable())
                 .with("nonce", UUID.randomUUID().toString().substring(0, 6))
                 .with("timeout", rateLimits.requestTimeout())
-                .with("window", rateLimits.window())
-                .with("waited_out", SpentPermits.LONGEST_WAITED_OUT)
-                // A guest does not restore the permits that are on disk.
-                .with("counted", memory.counted() && !guest);
-        memory.addTo(args);
+                // Only a worker restores the permits that are on disk.
+                .with("counted", checkpoint.counted() && bind);
+        checkpoint.addTo(args);
         ScriptReply reply = redis.runUnjoined(JOIN, args);
         Fields fields = reply.fields();
-        if (reply.is("other_format")) {
-            throw otherFormat(redis, fields.text("format"));
+        switch (reply.verdict()) {
+            case "joined" -> joinedBefore = true;
+            case "other_format" -> throw otherFormat(redis, fields.required("format"));
+            case "other_board" -> throw otherBoard(fields.required("board"));
+            default -> throw reply.unexpected();
         }
-        if (reply.is("other_board")) {
-            throw new JoinRefusedException("--board is " + member.board() + ", but the pool '" + redis.name()
-                    + "' follows " + Text.printable(fields.text("board"), 200) + ". Use that URL, or another --name.");
-        }
-        if (!guest && !facts.warnings().equals(warned)) {
-            warned = facts.warnings();
+        if (bind && !server.warnings().equals(warned)) {
+            warned = server.warnings();
             warned.forEach(LOG::warn);
         }
-        joinedBefore = true;
-        if (fields.has("resumed") && !guest) {
+        if (bind && fields.has("resumed")) {
             LOG.info("Redis has restarted with all that this worker remembers, so the pool goes on.");
         }
         if (fields.has("lost")) {
             LOG.warn(
                     "{}. Nothing is sent for {}, until any forgotten request has left the board's window.",
-                    fields.text("lost"),
-                    Durations.format(fields.millis("quarantine")));
+                    fields.required("lost"),
+                    Durations.format(Duration.ofMillis(fields.requiredNumber("quarantine"))));
         }
-        return fields.text("epoch");
+        return fields.required("epoch");
     }
 
-    /** Shows this worker as alive, and returns what it should remember. */
+    /** Shows this worker as alive, and returns its next checkpoint. */
     public Heartbeat beat() {
         String epoch = redis.epoch();
-        ScriptReply reply = redis.run(
-                BEAT,
-                new ScriptArgs()
-                        .with("worker", member.id())
-                        .with("version", member.version())
-                        .with("silence", silence())
-                        .with("waited_out", SpentPermits.LONGEST_WAITED_OUT)
-                        .with("warning", setup.text().isEmpty() ? null : setup.text())
-                        .with("get", rateLimits.gets())
-                        .with("post", rateLimits.posts())
-                        .with("window", rateLimits.window()));
+        ScriptArgs args = commonArgs()
+                .with("worker", identity.id())
+                .with("version", identity.version())
+                .with("warning", setup.text().isEmpty() ? null : setup.text())
+                .with("get", rateLimits.gets())
+                .with("post", rateLimits.posts());
+        ScriptReply reply = redis.run(HEARTBEAT, args).expect("alive");
         Fields fields = reply.fields();
-        Checkpoint memory = Checkpoint.of(
-                epoch, fields, rows(reply, "hold").stream().map(Hold::of).toList());
-        setup.update(rows(reply, "worker"), fields.text("twin"), memory.writtenMs());
-        return new Heartbeat(memory, epoch + "/" + fields.text("secrets"), fields.text("activity"));
+        Checkpoint checkpoint = Checkpoint.of(epoch, reply);
+        List<WorkerLimits> workers = reply.rows("worker").stream()
+                .map(row -> new WorkerLimits(row.required("id"), row.required("limits")))
+                .toList();
+        setup.update(workers, fields.textOr("same_board_as", ""), checkpoint.writtenMs());
+        return new Heartbeat(checkpoint, epoch + "/" + fields.textOr("secrets", ""), fields.required("activity"));
     }
 
-    private static List<Fields> rows(ScriptReply reply, String kind) {
-        return reply.rows().stream().filter(row -> row.text("row").equals(kind)).toList();
+    private ScriptArgs commonArgs() {
+        return new ScriptArgs()
+                .with("silence", silence())
+                .with("window", rateLimits.window())
+                .with("waited_out", SpentPermits.LONGEST_WAITED_OUT);
     }
 
+    /** How long after its last heartbeat a worker counts as gone. */
     private Duration silence() {
-        return Durations.max(member.lease(), LEAST_SILENCE);
+        return Durations.max(identity.lease(), MIN_SILENCE);
     }
 
     /**
@@ -136,10 +133,14 @@ public final class Membership {
      * @throws JoinRefusedException if the pool's data is of a format that this version does not know
      */
     public static void checkFormat(BoardRedis redis) {
-        String format = redis.call(commands -> commands.hget(redis.key(Key.META), "format"));
-        if (format != null && !format.equals(Key.FORMAT)) {
+        redis.otherFormat().ifPresent(format -> {
             throw otherFormat(redis, format);
-        }
+        });
+    }
+
+    private JoinRefusedException otherBoard(String url) {
+        return new JoinRefusedException("--board is " + identity.board() + ", but the pool '" + redis.name()
+                + "' follows " + Text.printable(url, 200) + ". Use that URL, or another --name.");
     }
 
     private static JoinRefusedException otherFormat(BoardRedis redis, String format) {
@@ -149,13 +150,13 @@ public final class Membership {
     }
 
     public void leave() {
-        redis.call(commands -> commands.zrem(redis.key(Key.WORKERS), member.id())
-                + commands.hdel(redis.key(Key.VERSIONS), member.id())
-                + commands.hdel(redis.key(Key.WORKER_LIMITS), member.id()));
+        redis.call(commands -> commands.zrem(redis.key(Key.WORKERS), identity.id())
+                + commands.hdel(redis.key(Key.VERSIONS), identity.id())
+                + commands.hdel(redis.key(Key.WORKER_LIMITS), identity.id()));
     }
 
     /** Whether a restart of Redis is trusted unless a worker remembers a write that it lacks. */
     public boolean trustsRestarts() {
-        return member.durable();
+        return identity.durable();
     }
 }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** What a Redis says of itself in {@code INFO}, which works where {@code CONFIG} is disabled. */
+/** What a Redis says of itself in {@code INFO}, which works where {@code CONFIG} is disabled. Hosted servers leave fields out. */
 public record RedisServerInfo(String version, boolean cluster, boolean appendOnly, String evictionPolicy) {
 
     public static RedisServerInfo read(BoardRedis redis) {
@@ -20,10 +20,10 @@ public record RedisServerInfo(String version, boolean cluster, boolean appendOnl
                 .filter(pair -> pair.length == 2)
                 .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, second) -> first)));
         return new RedisServerInfo(
-                fields.text("redis_version"),
-                fields.number("cluster_enabled") == 1,
-                fields.number("aof_enabled") == 1,
-                fields.text("maxmemory_policy"));
+                fields.textOr("redis_version", ""),
+                fields.numberOr("cluster_enabled", 0) == 1,
+                fields.numberOr("aof_enabled", 0) == 1,
+                fields.textOr("maxmemory_policy", ""));
     }
 
     /** Why a pool cannot run on this server, if so. */

@@ -4,7 +4,6 @@ import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.redis.BoardNames;
 import io.boardpool.coordinator.redis.BoardRedis;
-import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.lettuce.core.Range;
@@ -12,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -22,48 +22,52 @@ final class SetupWarnings {
     private static final Logger LOG = LoggerFactory.getLogger(SetupWarnings.class);
     private static final long RECHECK_MS = 60_000;
 
-    /** Finding the other pools walks all keys. A pool that starts later finds this one at once, and tells it. */
+    /** Finding the other names scans all keys. A name that starts later finds this one, and writes itself into our {@code meta}. */
     private static final long RESCAN_MS = 15 * 60_000;
 
+    /** {@code limits} is "GETS POSTS WINDOW_MS". */
+    record WorkerLimits(String worker, String limits) {}
+
     private final BoardRedis redis;
-    private final String board;
+    private final String boardUrl;
     private final Duration silence;
-    private List<String> pools = List.of();
+    private List<String> allNames = List.of();
     private long scannedMs;
     private long checkedMs;
-    private String limits = "";
-    private String names = "";
-    private String lastTwin = "";
+    private String limitsWarning = "";
+    private String namesWarning = "";
+    private String lastReportedName = "";
 
-    SetupWarnings(BoardRedis redis, String board, Duration silence) {
+    SetupWarnings(BoardRedis redis, String boardUrl, Duration silence) {
         this.redis = redis;
-        this.board = board;
+        this.boardUrl = boardUrl;
         this.silence = silence;
     }
 
     /** For the status; empty if all is well. */
     String text() {
-        return Stream.of(limits, names).filter(line -> !line.isEmpty()).collect(Collectors.joining("; "));
+        return Stream.of(limitsWarning, namesWarning)
+                .filter(line -> !line.isEmpty())
+                .collect(Collectors.joining("; "));
     }
 
-    /** {@code workers} are a heartbeat's rows, {@code twin} is a pool that has found this one, and {@code nowMs} is Redis's clock. */
-    void update(List<Fields> workers, String twin, long nowMs) {
-        limits = logIfNew(limits, differingLimits(workers));
-        if (!twin.isEmpty() && !twin.equals(lastTwin)) {
-            lastTwin = twin;
+    /** {@code reportedName} has found that it serves the same board, or is empty. {@code nowMs} is Redis's clock. */
+    void update(List<WorkerLimits> workers, String reportedName, long nowMs) {
+        limitsWarning = logIfNew(limitsWarning, differingLimits(workers));
+        if (!reportedName.isEmpty() && !reportedName.equals(lastReportedName)) {
+            lastReportedName = reportedName;
             scannedMs = 0;
             checkedMs = 0;
         }
         if (nowMs - checkedMs >= RECHECK_MS) {
             checkedMs = nowMs;
-            names = logIfNew(names, otherNames(nowMs));
+            namesWarning = logIfNew(namesWarning, otherNames(nowMs));
         }
     }
 
-    private static String differingLimits(List<Fields> workers) {
+    private static String differingLimits(List<WorkerLimits> workers) {
         Map<String, String> firstWith = new TreeMap<>();
-        workers.forEach(
-                row -> firstWith.merge(row.text("limits"), row.text("id"), (a, b) -> a.compareTo(b) < 0 ? a : b));
+        workers.forEach(each -> firstWith.merge(each.limits(), each.worker(), BinaryOperator.minBy(String::compareTo)));
         return firstWith.size() < 2
                 ? ""
                 : firstWith.entrySet().stream()
@@ -86,30 +90,30 @@ final class SetupWarnings {
         try {
             if (nowMs - scannedMs >= RESCAN_MS) {
                 scannedMs = nowMs;
-                pools = BoardNames.names(redis);
+                allNames = BoardNames.names(redis);
             }
-            List<String> twins = pools.stream()
-                    .filter(pool -> !pool.equals(redis.name()) && servesTheBoard(pool, nowMs))
+            List<String> sameBoard = allNames.stream()
+                    .filter(name -> !name.equals(redis.name()) && servesTheBoard(name, nowMs))
                     .toList();
-            for (String twin : twins) {
-                redis.callQuietly(commands -> commands.hset(Key.META.in(twin), "twin", redis.name()));
+            for (String name : sameBoard) {
+                redis.callQuietly(commands -> commands.hset(Key.META.in(name), "twin", redis.name()));
             }
-            String others = twins.stream().map(Text::quoted).collect(Collectors.joining(", "));
+            String others = sameBoard.stream().map(Text::quoted).collect(Collectors.joining(", "));
             return others.isEmpty()
                     ? ""
                     : "the same board is also served on this Redis as " + others
                             + ", and each name has a budget of its own. Give all its workers one --name";
         } catch (RedisRefusedException e) {
-            LOG.debug("The other pools on this Redis cannot be seen.", e);
+            LOG.debug("The other names on this Redis cannot be seen.", e);
             return "";
         }
     }
 
-    private boolean servesTheBoard(String pool, long nowMs) {
+    private boolean servesTheBoard(String name, long nowMs) {
         Range<Long> recently =
                 Range.from(Range.Boundary.including(nowMs - silence.toMillis()), Range.Boundary.unbounded());
-        return board.equals(redis.callQuietly(commands -> commands.hget(Key.META.in(pool), "board")))
-                && redis.callQuietly(commands -> commands.zcount(Key.WORKERS.in(pool), recently)) > 0;
+        return boardUrl.equals(redis.callQuietly(commands -> commands.hget(Key.META.in(name), "board")))
+                && redis.callQuietly(commands -> commands.zcount(Key.WORKERS.in(name), recently)) > 0;
     }
 
     private static String logIfNew(String before, String warning) {

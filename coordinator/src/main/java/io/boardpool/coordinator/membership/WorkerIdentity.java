@@ -3,7 +3,7 @@ package io.boardpool.coordinator.membership;
 import java.time.Duration;
 
 /**
- * A worker as it introduces itself.
+ * What a worker declares when it joins.
  *
  * @param board the board's URL, which all workers of a pool must share
  * @param waitOnColdStart whether an empty Redis counts as one that lost data

@@ -1,5 +1,5 @@
 /**
- * Who is in the pool, and whether Redis is still the one they knew. Where data may be lost, a new epoch
+ * Which workers are in the pool, and whether Redis still has what they wrote. Where data may be lost, a new epoch
  * begins in quarantine. A loss goes unnoticed only if no worker, running or from its state directory,
  * remembers the old epoch; {@code --cold-start wait} covers that.
  */

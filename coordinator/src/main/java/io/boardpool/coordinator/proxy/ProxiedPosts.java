@@ -19,17 +19,17 @@ public final class ProxiedPosts {
 
     /** Call before a caller is told that the outbox has sent its post. */
     public void answeredFromOutbox() {
-        redis.run(ANSWERED, new ScriptArgs());
+        redis.run(ANSWERED, new ScriptArgs()).expect("recorded");
     }
 
     /** Call before a caller gets the answer to a write that did not pass through the outbox. */
     public void answeredDirectly() {
-        redis.run(ANSWERED, new ScriptArgs().with("direct", true));
+        redis.run(ANSWERED, new ScriptArgs().with("direct", true)).expect("recorded");
     }
 
     /** Lets the read that a post has asked for start after {@code delay} at the latest, whatever the gap between reads. */
     public void hurryRead(Duration delay) {
-        redis.run(HURRY, new ScriptArgs().with("delay", delay));
+        redis.run(HURRY, new ScriptArgs().with("delay", delay)).expect("done");
     }
 
     /** When the latest such post was answered, on Redis's clock, according to the leader's notes; 0 if there is none. */

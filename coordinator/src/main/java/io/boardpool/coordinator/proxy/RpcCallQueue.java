@@ -16,7 +16,7 @@ public final class RpcCallQueue {
     /** A caller keeps its place by asking at least this often. */
     public static final Duration ASK_AGAIN = Duration.ofMillis(250);
 
-    private static final Script TURN = Script.load("proxy/call_turn");
+    private static final Script ACQUIRE = Script.load("proxy/acquire_for_call");
 
     private final BoardRedis redis;
     private final Budget budget;
@@ -30,9 +30,9 @@ public final class RpcCallQueue {
     public Grant tryAcquire(String caller, @Nullable String author) throws MutedException {
         PermitRequest request = budget.request(Method.POST, Duration.ZERO);
         ScriptReply reply = redis.run(
-                TURN, request.toArgs().with("caller", Digests.of(caller)).with("agent", author));
-        if (reply.is("muted")) {
-            throw new MutedException(reply.fields().text("reason"));
+                ACQUIRE, request.toArgs().with("caller", Digests.of(caller)).with("agent", author));
+        if (reply.verdict().equals("muted")) {
+            throw new MutedException(reply.fields().required("reason"));
         }
         return request.answeredBy(reply);
     }

@@ -1,13 +1,11 @@
 package io.boardpool.coordinator.redis;
 
-import io.lettuce.core.KeyScanCursor;
 import io.lettuce.core.ScanArgs;
-import io.lettuce.core.ScanCursor;
+import io.lettuce.core.ScanIterator;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Optional;
 
-/** The pools that share one Redis. */
+/** The names of the boards that share one Redis. */
 public final class BoardNames {
     private BoardNames() {}
 
@@ -18,26 +16,25 @@ public final class BoardNames {
 
     /**
      * The names under which a worker of any release has run, sorted. It walks all keys of the database in short steps,
-     * so Redis serves others meanwhile, but it is not for a loop.
+     * so Redis serves others meanwhile, but it is too slow to call often.
      *
      * @throws RedisRefusedException if the Redis user may not {@code SCAN}, which the first release's ACL did not allow
      */
     public static List<String> names(BoardRedis redis) {
         ScanArgs metas = ScanArgs.Builder.matches(Key.META.in("*")).limit(1000);
-        Set<String> names = new TreeSet<>();
-        ScanCursor cursor = ScanCursor.INITIAL;
-        while (!cursor.isFinished()) {
-            ScanCursor from = cursor;
-            KeyScanCursor<String> step = redis.callQuietly(commands -> commands.scan(from, metas));
-            for (String key : step.getKeys()) {
-                String name = key.substring(key.indexOf('{') + 1, key.indexOf('}'));
-                // The pattern also matches the queue of an agent whose name ends as the key does.
-                if (key.equals(Key.META.in(name))) {
-                    names.add(name);
-                }
-            }
-            cursor = step;
-        }
-        return List.copyOf(names);
+        return redis
+                .callQuietly(
+                        commands -> ScanIterator.scan(commands, metas).stream().toList())
+                .stream()
+                .flatMap(key -> nameOfMeta(key).stream())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** The scan's pattern also matches the queue of an agent whose name ends as the key does. */
+    private static Optional<String> nameOfMeta(String key) {
+        String name = key.substring(key.indexOf('{') + 1, key.indexOf('}'));
+        return key.equals(Key.META.in(name)) ? Optional.of(name) : Optional.empty();
     }
 }

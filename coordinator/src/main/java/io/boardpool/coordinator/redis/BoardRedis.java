@@ -6,7 +6,9 @@ import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** One board's keys in Redis, over the connections of the process. Safe to share between threads. */
 public final class BoardRedis implements AutoCloseable {
@@ -17,16 +19,17 @@ public final class BoardRedis implements AutoCloseable {
     private final FaultReporter faults;
     private boolean ownsConnections;
     private volatile String epoch = "";
-    private volatile String refusal = "";
+    private volatile @Nullable String blockedBecause;
 
     public BoardRedis(RedisConnections connections, String name) {
         this.connections = connections;
         this.name = Key.checkName(name);
-        this.faults = new FaultReporter(this::evaluate, () -> !epoch.isEmpty());
+        this.faults = new FaultReporter(this::evaluate, () -> !epoch.isEmpty(), connections.ticker());
     }
 
-    /** For a command or a client, which has just this board. It gets connections of its own, and must be closed. */
+    /** For a command, which has just this board. It gets connections of its own, and must be closed. */
     public static BoardRedis connect(RedisAddress address, String name) {
+
         BoardRedis redis = new BoardRedis(new RedisConnections(address, Ticker.SYSTEM), name);
         redis.ownsConnections = true;
         return redis;
@@ -67,28 +70,38 @@ public final class BoardRedis implements AutoCloseable {
     }
 
     /**
-     * Makes {@link #call} and {@link #run} fail with this reason, until it is set to the empty string. Not every script
-     * checks the epoch, and data that is not this process's own must be left alone by all of them.
+     * Makes {@link #call} and {@link #run} fail with this reason until {@link #unblock}. Not every script checks the
+     * epoch, and a process that was refused when it tried to join must not touch the data with any of them.
      */
-    public void keepOut(String reason) {
-        this.refusal = reason;
+    public void block(String reason) {
+        blockedBecause = reason;
     }
 
-    private void checkWelcome() {
-        String reason = refusal;
-        if (!reason.isEmpty()) {
+    public void unblock() {
+        blockedBecause = null;
+    }
+
+    private void throwIfBlocked() {
+        String reason = blockedBecause;
+        if (reason != null) {
             throw new RedisUnavailableException(reason, null);
         }
     }
 
-    /** The server's {@code INFO}, also while this process is kept out. */
+    /** The format of the board's data, if it has any and that is not {@link Key#FORMAT}. */
+    public Optional<String> otherFormat() {
+        return Optional.ofNullable(call(commands -> commands.hget(key(Key.META), "format")))
+                .filter(format -> !format.equals(Key.FORMAT));
+    }
+
+    /** The server's {@code INFO}, also while calls are blocked. */
     public String info() {
         return call(connections.shared(), RedisCommands::info);
     }
 
     /** Runs commands that are safe to repeat and do not block. */
     public <T> T call(Function<RedisCommands<String, String>, T> commands) {
-        checkWelcome();
+        throwIfBlocked();
         return call(connections.shared(), commands);
     }
 
@@ -104,16 +117,17 @@ public final class BoardRedis implements AutoCloseable {
 
     /** As {@link #call}, for what the pool can do without: a refusal reaches neither the log nor the status. */
     public <T> T callQuietly(Function<RedisCommands<String, String>, T> commands) {
-        checkWelcome();
+        throwIfBlocked();
         return connections.shared().send(commands);
     }
 
+    /** Throws {@link RedisUnavailableException} for the verdict {@code stale_epoch}. The caller checks any other. */
     public ScriptReply run(Script script, ScriptArgs args) {
-        checkWelcome();
+        throwIfBlocked();
         return runUnjoined(script, args);
     }
 
-    /** As {@link #run}, but also while this process is kept out: for the script that decides whether it may join. */
+    /** As {@link #run}, but also while calls are blocked: for the script that decides whether it may join. */
     public ScriptReply runUnjoined(Script script, ScriptArgs args) {
         ScriptReply reply;
         try {
@@ -121,7 +135,7 @@ public final class BoardRedis implements AutoCloseable {
         } catch (RedisRefusedException refused) {
             throw faults.report(refused);
         }
-        if (reply.is("stale_epoch")) {
+        if (reply.verdict().equals("stale_epoch")) {
             throw new RedisUnavailableException(
                     "Redis at " + address() + " is in an epoch that this worker has not joined yet", null);
         }

@@ -52,17 +52,17 @@ final class Connector implements AutoCloseable {
             return address.uri();
         }
         try {
-            return ask(address.uri());
+            return askSentinels(address.uri());
         } catch (RedisException e) {
             if (!RedisUnavailableException.rootOf(e).startsWith("NOAUTH")) {
                 throw e;
             }
-            return ask(address.withSentinelCredentials());
+            return askSentinels(address.withSentinelCredentials());
         }
     }
 
-    private RedisURI ask(RedisURI given) {
-        try (var sentinel = client.connectSentinel(unnamed(given))) {
+    private RedisURI askSentinels(RedisURI given) {
+        try (var sentinel = client.connectSentinel(withoutClientInfo(given))) {
             if (!(sentinel.sync().getMasterAddrByName(given.getSentinelMasterId())
                     instanceof InetSocketAddress found)) {
                 throw new RedisConnectionException("the sentinels know no primary of that name");
@@ -79,17 +79,17 @@ final class Connector implements AutoCloseable {
     }
 
     StatefulRedisConnection<String, String> connect(RedisURI primary) {
-        return client.connect(unnamed(primary));
+        return client.connect(withoutClientInfo(primary));
     }
 
     /**
      * Keeps Lettuce from sending {@code CLIENT SETINFO}. An ACL that allows it does not load on Redis 7.0, and one
      * that does not fills a newer server's {@code ACL LOG}.
      */
-    private static RedisURI unnamed(RedisURI uri) {
+    private static RedisURI withoutClientInfo(RedisURI uri) {
         uri.setLibraryName("");
         uri.setLibraryVersion("");
-        uri.getSentinels().forEach(Connector::unnamed);
+        uri.getSentinels().forEach(Connector::withoutClientInfo);
         return uri;
     }
 

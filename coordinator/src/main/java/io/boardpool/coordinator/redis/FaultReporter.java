@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.redis;
 
 import io.boardpool.common.internal.Text;
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.redis.RedisRefusedException.Kind;
 import java.time.Duration;
 import java.util.HashMap;
@@ -21,33 +22,34 @@ final class FaultReporter {
     private static final Script CHECK_LOCK = Script.load("redis/check_lock");
     private static final Script RECORD = Script.load("redis/record_fault");
     private static final Duration IN_STATUS = Duration.ofSeconds(5);
-    private static final Throttle LOGGED = new Throttle(Duration.ofMinutes(1));
+    private static final Throttle LOGGED = new Throttle(Duration.ofMinutes(1), Ticker.SYSTEM);
 
     private final BiFunction<Script, ScriptArgs, ScriptReply> scripts;
     private final BooleanSupplier joined;
-    private final Throttle recorded = new Throttle(Duration.ofSeconds(1));
+    private final Throttle recorded;
 
-    /** Only a process that has joined reports: a command's or a client's trouble is not the pool's. */
-    FaultReporter(BiFunction<Script, ScriptArgs, ScriptReply> scripts, BooleanSupplier joined) {
+    /** Only a process that has joined reports: a fault that a command or a client meets may not affect the workers. */
+    FaultReporter(BiFunction<Script, ScriptArgs, ScriptReply> scripts, BooleanSupplier joined, Ticker ticker) {
         this.scripts = scripts;
         this.joined = joined;
+        this.recorded = new Throttle(Duration.ofSeconds(1), ticker);
     }
 
     RedisRefusedException withKeyNamed(RedisRefusedException refused, String key) {
         return refused.kind() == Kind.WRONG_TYPE
-                ? checked(refused, CHECK_KEY, new ScriptArgs().with("key", key))
+                ? diagnose(refused, CHECK_KEY, new ScriptArgs().with("key", key))
                 : refused.on(Text.printable(key, 300));
     }
 
     RedisRefusedException withLockNamed(RedisRefusedException refused) {
-        return checked(refused, CHECK_LOCK, new ScriptArgs());
+        return diagnose(refused, CHECK_LOCK, new ScriptArgs());
     }
 
     /** Returns the same exception, to be thrown. */
     RedisRefusedException report(RedisRefusedException refused) {
         if (joined.getAsBoolean()) {
             log(refused);
-            // The status sees for itself whether Redis is full.
+            // A full Redis is not recorded, because the status checks the memory itself.
             if (refused.kind() != Kind.FULL && recorded.allows(refused.detail())) {
                 record(refused);
             }
@@ -64,38 +66,34 @@ final class FaultReporter {
 
     private void record(RedisRefusedException refused) {
         try {
-            ScriptReply unused = scripts.apply(
-                    RECORD, new ScriptArgs().with("fault", refused.detail()).with("life", IN_STATUS));
+            scripts.apply(
+                            RECORD,
+                            new ScriptArgs().with("fault", refused.detail()).with("ttl", IN_STATUS))
+                    .expect("recorded");
         } catch (RedisUnavailableException e) {
             LOG.debug("Could not show a fault in the status.", e);
         }
     }
 
-    /** The check's own error if it meets the same kind of fault, since that one has the name. */
-    private RedisRefusedException checked(RedisRefusedException refused, Script check, ScriptArgs args) {
+    /** Runs a script that looks for the fault. If it fails in the same way, its error names the key or the right. */
+    private RedisRefusedException diagnose(RedisRefusedException refused, Script check, ScriptArgs args) {
         try {
-            ScriptReply unused = scripts.apply(check, args);
+            scripts.apply(check, args).expect("ok");
             return refused;
         } catch (RedisUnavailableException e) {
             return e instanceof RedisRefusedException named && named.kind() == refused.kind() ? named : refused;
         }
     }
 
-    /** Lets each text through once in a period, and only so many different ones. */
-    private static final class Throttle {
-        private static final int MOST = 50;
-
-        private final Map<String, Long> passedAtNanos = new HashMap<>();
-        private final Duration period;
-
-        Throttle(Duration period) {
-            this.period = period;
+    /** Lets each text through once in a period, and at most 50 different texts. */
+    private record Throttle(Duration period, Ticker ticker, Map<String, Ticker.Deadline> quietUntil) {
+        Throttle(Duration period, Ticker ticker) {
+            this(period, ticker, new HashMap<>());
         }
 
         synchronized boolean allows(String text) {
-            long now = System.nanoTime();
-            passedAtNanos.values().removeIf(at -> now - at > period.toNanos());
-            return passedAtNanos.size() < MOST && passedAtNanos.putIfAbsent(text, now) == null;
+            quietUntil.values().removeIf(Ticker.Deadline::hasPassed);
+            return quietUntil.size() < 50 && quietUntil.putIfAbsent(text, ticker.after(period)) == null;
         }
     }
 }

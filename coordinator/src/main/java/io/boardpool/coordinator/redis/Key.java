@@ -3,7 +3,7 @@ package io.boardpool.coordinator.redis;
 import io.boardpool.common.internal.Text;
 import java.util.regex.Pattern;
 
-/** Every key of a pool. A script names one as {@code K.budget_get}. Keys live for ever unless said otherwise. */
+/** Every key of a board. A script names one as {@code K.budget_get}. Keys live for ever unless said otherwise. */
 public enum Key {
     /** Hash: format, epoch, the server's identity and the board's URL. */
     META("meta", Type.HASH),
@@ -49,7 +49,7 @@ public enum Key {
     FEED("feed", Type.HASH),
     /** Stream, trimmed by age and length. */
     CHANGES("changes", Type.STREAM),
-    /** Prefix of a hash for each consumer group of the Java client: how far it has come, and any gap still to tell. */
+    /** Prefix of a hash for each consumer group of the Java client: how far it has come, and any gap that is not yet handled. */
     GROUP("group:", Type.HASH),
     /** Prefix of a sorted set for each such group: its members, by the end of their leases. */
     MEMBERS("members:", Type.ZSET),
@@ -109,10 +109,13 @@ public enum Key {
     /** Hash for people; expires soon after the last worker stops. */
     STATUS("status", Type.ANY);
 
-    /** The version of all that these keys hold. {@code membership/identity.lua} writes it. */
+    /** The version of all that these keys hold. A script reads it as {@code $FORMAT}. */
     public static final String FORMAT = "1";
 
-    private static final Pattern POOL_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,63}");
+    /** With {@link #LOCK} after it, Redisson's counter of fences. A script reads it as {@code $FENCE_PREFIX}. */
+    static final String FENCE_PREFIX = "redisson_lock_token:";
+
+    private static final Pattern BOARD_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,63}");
 
     /** What {@code TYPE} must say of a key that exists. */
     enum Type {
@@ -138,17 +141,17 @@ public enum Key {
         return type;
     }
 
-    public String in(String pool) {
-        return "boardpool:{" + pool + "}:" + suffix;
+    public String in(String board) {
+        return "boardpool:{" + board + "}:" + suffix;
     }
 
     /**
-     * Returns a pool's name if it fits in keys, routes and file names.
+     * Returns a board's name if it fits in keys, routes and file names.
      *
      * @throws IllegalArgumentException with a message that can follow "--name is "
      */
     public static String checkName(String name) {
-        if (!POOL_NAME.matcher(name).matches()) {
+        if (!BOARD_NAME.matcher(name).matches()) {
             throw new IllegalArgumentException(Text.quoted(name)
                     + ". Use 1 to 64 letters, digits, dots, dashes or underscores, starting with a letter or digit.");
         }

@@ -8,7 +8,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
 
-/** Notes the key of each command of one call, because Redis's errors do not name it. */
+/** Records the key of each command of one call, because Redis's errors do not name it. */
 final class KeyRecorder {
     private String lastKey = "";
 

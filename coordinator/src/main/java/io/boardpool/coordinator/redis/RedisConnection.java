@@ -20,7 +20,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One connection that is opened on first use, replaced when it breaks, and fails fast while Redis is away. */
+/** One connection that is opened on first use, replaced when it breaks, and fails fast while Redis is unreachable. */
 public final class RedisConnection implements AutoCloseable {
     private static final CircuitBreakerConfig FAIL_FAST = CircuitBreakerConfig.custom()
             .slidingWindow(3, 3, CircuitBreakerConfig.SlidingWindowType.COUNT_BASED)
@@ -65,7 +65,7 @@ public final class RedisConnection implements AutoCloseable {
         return guarded(() -> connect().primary());
     }
 
-    /** Leaves a server that the sentinels no longer name. It may go on taking writes for seconds, all of them lost. */
+    /** Disconnects from a former primary. It may accept writes for seconds after a failover, and all of those are lost. */
     void followSentinels() {
         Open current = open.get();
         if (current == null || !address.usesSentinel()) {
@@ -137,7 +137,7 @@ public final class RedisConnection implements AutoCloseable {
         }
     }
 
-    /** A half-open socket, or a primary that became a replica, never heals on the same connection. */
+    /** A half-open socket, or a primary that became a replica, never recovers on the same connection. */
     private static boolean breaksConnection(Throwable failure) {
         return failure instanceof RedisReadOnlyException
                 || (failure instanceof RedisException

@@ -6,8 +6,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Redis is there, and has refused a call for a reason that a person must mend. Callers that fail closed and try again
- * can treat it as its superclass, and so resume once it is mended.
+ * Redis is there, and has refused a call for a reason that a person must fix. Callers that fail closed and try again
+ * can treat it as its superclass, and so resume once it is fixed.
  */
 public final class RedisRefusedException extends RedisUnavailableException {
     private static final long serialVersionUID = 1;
@@ -40,26 +40,26 @@ public final class RedisRefusedException extends RedisUnavailableException {
     /** Null if the failure is an outage. */
     static @Nullable RedisRefusedException recognize(Object where, Throwable failure) {
         String error = rootOf(failure);
-        String words = Text.printable(TRAILER.matcher(error).replaceFirst(""), 380);
-        Matcher noRight = NO_RIGHT.matcher(words);
+        String message = Text.printable(TRAILER.matcher(error).replaceFirst(""), 380);
+        Matcher noRight = NO_RIGHT.matcher(message);
         String address = where.toString();
-        if (words.startsWith("WRONGTYPE ")) {
-            return new RedisRefusedException(address, Kind.WRONG_TYPE, words.substring("WRONGTYPE ".length()), failure);
+        if (message.startsWith("WRONGTYPE ")) {
+            return new RedisRefusedException(
+                    address, Kind.WRONG_TYPE, message.substring("WRONGTYPE ".length()), failure);
         }
         if (noRight.find()) {
             return new RedisRefusedException(
-                    address, Kind.MISSING_RIGHT, lacks(words.substring(noRight.end())), failure);
+                    address, Kind.MISSING_RIGHT, missingRight(message.substring(noRight.end())), failure);
         }
-        if (words.contains("when used memory > 'maxmemory'")) {
-            return new RedisRefusedException(
-                    address, Kind.FULL, "Redis is full. Raise its maxmemory, or free some memory", failure);
+        if (message.contains("when used memory > 'maxmemory'")) {
+            return new RedisRefusedException(address, Kind.FULL, full(""), failure);
         }
-        return words.startsWith("ERR ") && LINE.matcher(error).find()
-                ? new RedisRefusedException(address, Kind.SCRIPT_BUG, words.substring("ERR ".length()), failure)
+        return message.startsWith("ERR ") && LINE.matcher(error).find()
+                ? new RedisRefusedException(address, Kind.SCRIPT_BUG, message.substring("ERR ".length()), failure)
                 : null;
     }
 
-    /** Adds what only the script that was refused can tell. */
+    /** Adds the script's file and line, or the prefix of its keys. */
     RedisRefusedException in(Script script, String[] keys) {
         Matcher line = LINE.matcher(rootOf(this));
         if (kind == Kind.SCRIPT_BUG && line.find()) {
@@ -72,7 +72,7 @@ public final class RedisRefusedException extends RedisUnavailableException {
     /** Names the keys, where Redis says only that the user may not use one of them. */
     RedisRefusedException on(String keys) {
         return kind == Kind.MISSING_RIGHT && detail.contains("one of the keys")
-                ? with(lacks("it may not use " + keys))
+                ? with(missingRight("it may not use " + keys))
                 : this;
     }
 
@@ -80,7 +80,12 @@ public final class RedisRefusedException extends RedisUnavailableException {
         return new RedisRefusedException(where, kind, better, getCause());
     }
 
-    private static String lacks(String what) {
+    /** The message for a full Redis. {@code effect} is empty, or a clause that starts with a comma. */
+    public static String full(String effect) {
+        return "Redis is full" + effect + ". Raise its maxmemory, or free some memory";
+    }
+
+    private static String missingRight(String what) {
         return "the Redis user lacks an ACL right (" + what + "). Grant all of deploy/redis/boardpool.acl";
     }
 
@@ -88,7 +93,7 @@ public final class RedisRefusedException extends RedisUnavailableException {
         return kind;
     }
 
-    /** The cause and its remedy, without Redis's address, and so fit for any caller. It has no full stop. */
+    /** The cause and its remedy, without Redis's address, so that any caller may see it. It has no full stop. */
     public String detail() {
         return detail;
     }

@@ -16,7 +16,7 @@ public sealed class RedisUnavailableException extends RuntimeException permits R
         super(message, cause);
     }
 
-    /** Names the innermost cause, which is the one that says what to mend. */
+    /** Names the innermost cause, which is the one that says what to fix. */
     public static RedisUnavailableException of(Object where, Throwable failure) {
         RedisRefusedException refused = RedisRefusedException.recognize(where, failure);
         if (refused != null) {

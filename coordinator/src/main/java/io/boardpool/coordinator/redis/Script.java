@@ -48,7 +48,7 @@ public final class Script {
     private final Set<Key> exempt = EnumSet.noneOf(Key.class);
     private final Set<String> commands = new TreeSet<>();
     private final List<String> origins = new ArrayList<>();
-    private final Map<String, String[]> keysByPool = new ConcurrentHashMap<>();
+    private final Map<String, String[]> keysByBoard = new ConcurrentHashMap<>();
     private final String source;
     private final String sha;
 
@@ -58,7 +58,9 @@ public final class Script {
         expand(path, new HashSet<>(), text);
         this.source = text.toString()
                 .replace("$KEY_TYPES", keys.stream().map(this::typeInLua).collect(joining(", ")))
-                .replace("$COMMANDS", String.join(", ", commands));
+                .replace("$COMMANDS", String.join(", ", commands))
+                .replace("$FORMAT", "'" + Key.FORMAT + "'")
+                .replace("$FENCE_PREFIX", "'" + Key.FENCE_PREFIX + "'");
         this.sha = Digests.sha1(source);
     }
 
@@ -79,9 +81,9 @@ public final class Script {
         return sha;
     }
 
-    String[] keysIn(String pool) {
-        return keysByPool.computeIfAbsent(
-                pool, name -> keys.stream().map(key -> key.in(name)).toArray(String[]::new));
+    String[] keysIn(String board) {
+        return keysByBoard.computeIfAbsent(
+                board, name -> keys.stream().map(key -> key.in(name)).toArray(String[]::new));
     }
 
     /** The file and line that a line of {@link #source} came from, and this script's name if that is another file. */
@@ -114,14 +116,15 @@ public final class Script {
     }
 
     private String translate(String line) {
-        return KEY.matcher(CALL.matcher(line).replaceAll(this::check)).replaceAll(name -> declare(key(name.group(1))));
+        return KEY.matcher(CALL.matcher(line).replaceAll(this::checkedCall))
+                .replaceAll(name -> declare(key(name.group(1))));
     }
 
     private static Key key(String name) {
         return Key.valueOf(name.toUpperCase(Locale.ROOT));
     }
 
-    private String check(MatchResult call) {
+    private String checkedCall(MatchResult call) {
         String command = call.group(1);
         if (command != null) {
             String subcommand = call.group(2) == null ? "" : "'" + call.group(2) + "', ";

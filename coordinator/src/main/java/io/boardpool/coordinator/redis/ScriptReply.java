@@ -3,7 +3,7 @@ package io.boardpool.coordinator.redis;
 import io.boardpool.common.internal.Text;
 import java.util.List;
 
-/** What a script answered: one word, some named values, and rows of named values. */
+/** What a script answered: a verdict of one word, some named values, and rows of named values. */
 public record ScriptReply(String script, String verdict, Fields fields, List<Fields> rows) {
     static ScriptReply of(Script script, List<Object> raw) {
         return new ScriptReply(
@@ -28,6 +28,11 @@ public record ScriptReply(String script, String verdict, Fields fields, List<Fie
             throw unexpected();
         }
         return is(yes);
+    }
+
+    /** The rows whose field {@code row} names this kind, for a script that answers with several kinds. */
+    public List<Fields> rows(String kind) {
+        return rows.stream().filter(row -> row.required("row").equals(kind)).toList();
     }
 
     /** What to throw for a verdict that the caller does not know. */

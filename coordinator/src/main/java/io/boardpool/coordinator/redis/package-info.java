@@ -4,8 +4,8 @@
  * taken effect, so every script is safe to repeat.
  *
  * <p>A key of the wrong type, a missing right, a full Redis and a failing script are no outage, and are thrown as the
- * subclass {@link io.boardpool.coordinator.redis.RedisRefusedException}. A script meets the first three before its first
- * write. That ends at keys which it builds from a prefix: it must read those, or {@code check_type} them, itself.
+ * subclass {@link io.boardpool.coordinator.redis.RedisRefusedException}. A script fails on the first three before its first
+ * write. That does not cover keys which it builds from a prefix: it must read those, or {@code check_type} them, itself.
  */
 @NullMarked
 package io.boardpool.coordinator.redis;

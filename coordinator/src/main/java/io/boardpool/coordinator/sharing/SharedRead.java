@@ -18,27 +18,29 @@ import org.jspecify.annotations.Nullable;
 /** One caller's part in a read that others may want too. */
 public final class SharedRead {
     /** All bodies in Redis together. Their encoding takes a third more. */
-    static final int MOST_BYTES = 24 << 20;
+    static final int MAX_TOTAL_BYTES = 24 << 20;
 
-    /** A body travels in pieces, so that neither side needs a second copy of the whole. */
+    /** A body is stored in chunks, so that neither side needs a second copy of the whole. */
     private static final int CHUNK = 96 << 10;
 
-    /** Part of each read's identity. Earlier releases store whole answers, and must not meet those in pieces. */
+    /** Part of each read's identity. Earlier releases store whole answers, and must not find chunks under their keys. */
     private static final String LAYOUT = "chunks";
 
     private static final Script JOIN = Script.load("sharing/join");
-    private static final Script FLY = Script.load("sharing/fly");
+    private static final Script MARK_SENT = Script.load("sharing/mark_sent");
     private static final Script RESERVE = Script.load("sharing/reserve");
-    private static final Script STORE_CHUNK = Script.load("sharing/chunk");
+    private static final Script STORE_CHUNK = Script.load("sharing/store_chunk");
+    private static final Script COMPLETE = Script.load("sharing/complete");
+    private static final Script ABANDON = Script.load("sharing/abandon");
 
     public sealed interface Role {
-        /** The answer is there, and is that old. {@link #body} fetches its {@code size} bytes. */
-        record Answered(String flight, String head, int size, Duration age) implements Role {}
+        /** The answer to {@code owner}'s request is stored. {@link #body} fetches its {@code size} bytes. */
+        record Answered(String owner, String head, int size, Duration age) implements Role {}
 
         /** This caller makes the request, and keeps that role by calling {@link #join} once a second. */
         record Owner() implements Role {}
 
-        /** Another caller does; {@code sent} is true once it has its permit. */
+        /** Another caller makes it; {@code sent} is true once it has its permit. */
         record Follower(boolean sent) implements Role {}
 
         /** The last answer was not for sharing, so each caller makes its own request. */
@@ -47,7 +49,7 @@ public final class SharedRead {
 
     private final BoardRedis redis;
     private final String read;
-    private final String me = UUID.randomUUID().toString();
+    private final String caller = UUID.randomUUID().toString();
     private @Nullable String following;
 
     /** Reads are equal if all their {@code identity} is. */
@@ -62,23 +64,26 @@ public final class SharedRead {
     }
 
     public Role join() {
-        ScriptReply reply = redis.run(JOIN, args().with("flight", following));
+        ScriptReply reply = redis.run(JOIN, args().with("following", following));
         Fields fields = reply.fields();
-        following = fields.has("flight") ? fields.text("flight") : null;
+        following = fields.optional("owner").orElse(null);
         return switch (reply.verdict()) {
             case "answered" ->
                 new Role.Answered(
-                        fields.text("flight"), fields.text("head"), (int) fields.number("size"), fields.millis("age"));
+                        fields.required("owner"),
+                        fields.required("head"),
+                        (int) fields.requiredNumber("size"),
+                        Duration.ofMillis(fields.requiredNumber("age")));
             case "following" -> new Role.Follower(fields.has("sent"));
             case "owner" -> new Role.Owner();
             case "alone" -> new Role.Alone();
-            default -> throw new IllegalStateException("Joining a read gave " + reply.verdict());
+            default -> throw reply.unexpected();
         };
     }
 
     /** Empty if it has expired meanwhile. */
     public Optional<byte[]> body(Role.Answered answer) {
-        String key = redis.key(Key.SHARED) + read + ":" + answer.flight();
+        String key = redis.key(Key.SHARED, read + ":" + answer.owner());
         byte[] body = new byte[answer.size()];
         for (int offset = 0; offset < body.length; offset += CHUNK) {
             String field = Integer.toString(offset);
@@ -93,7 +98,7 @@ public final class SharedRead {
     }
 
     public void markSent(Permit permit) {
-        redis.run(FLY, args().with("timeout", permit.remaining()));
+        redis.run(MARK_SENT, args().with("timeout", permit.remaining())).expect("marked");
     }
 
     /**
@@ -102,12 +107,9 @@ public final class SharedRead {
      */
     public void complete(Permit permit, String head, byte[] body, @Nullable Duration cache) {
         if (store(body, cache != null)) {
-            redis.run(
-                    FLY,
-                    args().with("sent", permit.grantedMs())
-                            .with("head", head)
-                            .with("size", body.length)
-                            .with("cache", cache));
+            ScriptArgs args =
+                    args().with("sent", permit.grantedMs()).with("head", head).with("size", body.length);
+            redis.run(COMPLETE, args.with("cache", cache)).expect("completed");
         } else {
             abandon();
         }
@@ -115,31 +117,29 @@ public final class SharedRead {
 
     /** Lets a follower take over. */
     public void abandon() {
-        redis.run(FLY, args());
+        redis.run(ABANDON, args()).expect("abandoned");
     }
 
-    /** Sends the followers, and all who come within that time, to the board side by side. */
+    /** Makes the followers, and all who come within that time, send their own requests. */
     public void stopSharing(Duration length) {
-        redis.run(FLY, args().with("alone", length));
+        redis.run(ABANDON, args().with("alone", length)).expect("abandoned");
     }
 
     private boolean store(byte[] body, boolean cache) {
-        boolean stored = redis.run(
-                        RESERVE,
-                        args().with("size", body.length)
-                                .with("most", MOST_BYTES)
-                                .with("cache", cache))
-                .is("reserved");
+        ScriptArgs room = args().with("size", body.length)
+                .with("max_total", MAX_TOTAL_BYTES)
+                .with("cache", cache);
+        boolean stored = redis.run(RESERVE, room).either("reserved", "refused");
         for (int offset = 0; stored && offset < body.length; offset += CHUNK) {
             String data = Base64.getEncoder()
                     .encodeToString(Arrays.copyOfRange(body, offset, Math.min(offset + CHUNK, body.length)));
             stored = redis.run(STORE_CHUNK, args().with("offset", offset).with("data", data))
-                    .is("stored");
+                    .either("stored", "expired");
         }
         return stored;
     }
 
     private ScriptArgs args() {
-        return new ScriptArgs().with("read", read).with("me", me);
+        return new ScriptArgs().with("read", read).with("caller", caller);
     }
 }

@@ -1,23 +1,40 @@
 package io.boardpool.coordinator.status;
 
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
+
 import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.backoff.Hold;
+import io.boardpool.coordinator.feed.FailureCount;
+import io.boardpool.coordinator.feed.ProbeState;
 import io.boardpool.coordinator.feed.ReadSchedule;
+import io.boardpool.coordinator.feed.RulesState;
+import io.boardpool.coordinator.feed.StoredCopy;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import io.boardpool.coordinator.redis.ScriptReply;
+import io.boardpool.coordinator.status.PoolStatus.ActiveHold;
+import io.boardpool.coordinator.status.PoolStatus.Bucket;
+import io.boardpool.coordinator.status.PoolStatus.Group;
+import io.boardpool.coordinator.status.PoolStatus.HoldKind;
+import io.boardpool.coordinator.status.PoolStatus.Leader;
+import io.boardpool.coordinator.status.PoolStatus.Polling;
+import io.boardpool.coordinator.status.PoolStatus.Posts;
+import io.boardpool.coordinator.status.PoolStatus.Worker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the pool's status, and keeps the {@code status} hash fresh for people with only redis-cli. */
 public final class Inspector {
@@ -34,34 +51,29 @@ public final class Inspector {
     /** Empty if no worker has ever run under this name. */
     public Optional<PoolStatus> status() {
         ScriptReply reply = redis.run(SNAPSHOT, new ScriptArgs());
-        if (reply.is("empty")) {
+        if (!reply.either("status", "empty")) {
             return Optional.empty();
         }
-        Fields pool = reply.fields();
-        Fields leader = rows(reply, "leader").get(0);
+        Fields board = reply.fields();
+        Instant now = Instant.ofEpochMilli(board.requiredNumber("now"));
         return Optional.of(new PoolStatus(
-                Instant.ofEpochMilli(pool.number("now")),
+                now,
                 redis.name(),
-                pool.text("board"),
-                pool.text("epoch"),
-                leader.has("worker")
-                        ? new PoolStatus.Leader(leader.text("worker"), leader.number("fence"), leader.text("since"))
-                        : null,
-                rows(reply, "worker").stream()
-                        .map(row -> new PoolStatus.Worker(row.text("id"), row.text("version"), row.time("seen_ms")))
-                        .sorted(Comparator.comparing(PoolStatus.Worker::id))
+                board.textOr("board", ""),
+                board.required("epoch"),
+                leader(reply.rows("leader").get(0)),
+                reply.rows("worker").stream()
+                        .map(Inspector::worker)
+                        .sorted(comparing(Worker::id))
                         .toList(),
-                rows(reply, "budget").stream().map(Inspector::bucket).toList(),
-                holds(pool, rows(reply, "budget")),
-                polling(rows(reply, "poll").get(0), rows(reply, "limits").get(0), pool.number("now")),
-                posts(pool, rows(reply, "agent")),
-                pool.number("readers"),
-                rows(reply, "group").stream()
-                        .map(row -> new PoolStatus.Group(
-                                row.text("name"), row.number("members"), row.number("behind"), row.number("pending")))
-                        .toList(),
-                pool.number("items"),
-                pool.number("seq")));
+                reply.rows("budget").stream().map(Inspector::bucket).toList(),
+                holds(reply, now),
+                polling(reply, now),
+                posts(reply),
+                board.requiredNumber("readers"),
+                reply.rows("group").stream().map(Inspector::group).toList(),
+                board.requiredNumber("items"),
+                board.numberOr("seq", 0)));
     }
 
     /** Why Redis has refused a worker's call, if it has within the last seconds. */
@@ -75,79 +87,116 @@ public final class Inspector {
         ScriptArgs args = new ScriptArgs().with("ttl", Duration.ofMinutes(1));
         status.budget().forEach(bucket -> args.with(bucket.method().word(), StatusSummary.limit(bucket)));
         StatusSummary.of(status).forEach((name, line) -> args.add(name, line));
-        redis.run(SHOW, args);
+        redis.run(SHOW, args).expect("shown");
     }
 
-    private static List<Fields> rows(ScriptReply reply, String kind) {
-        return reply.rows().stream().filter(row -> row.text("row").equals(kind)).toList();
+    private static @Nullable Leader leader(Fields hash) {
+        return hash.has("worker")
+                ? new Leader(hash.required("worker"), hash.numberOr("fence", 0), hash.textOr("since", ""))
+                : null;
     }
 
-    private static PoolStatus.Bucket bucket(Fields row) {
-        return new PoolStatus.Bucket(
-                Method.valueOf(row.text("method")),
-                row.number("free"),
-                row.number("limit"),
-                row.number("window_ms"),
-                row.text("source"),
-                Stream.of(row.text("returns").split(" ", -1))
+    private static Worker worker(Fields row) {
+        return new Worker(
+                row.required("id"),
+                row.textOr("version", ""),
+                row.optionalTime("seen_ms").orElse(null));
+    }
+
+    private static Group group(Fields row) {
+        return new Group(
+                row.required("name"),
+                row.requiredNumber("members"),
+                row.requiredNumber("behind"),
+                row.requiredNumber("pending"));
+    }
+
+    private static Bucket bucket(Fields row) {
+        return new Bucket(
+                Method.valueOf(row.required("method")),
+                row.requiredNumber("free"),
+                row.requiredNumber("limit"),
+                row.requiredNumber("window_ms"),
+                row.required("source"),
+                Stream.of(row.required("returns").split(" ", -1))
                         .filter(ms -> !ms.isEmpty())
                         .map(Long::valueOf)
                         .toList());
     }
 
-    private static List<PoolStatus.Stop> holds(Fields pool, List<Fields> budgets) {
-        long now = pool.number("now");
-        List<PoolStatus.Stop> holds = new ArrayList<>();
-        for (String kind : List.of("paused", "quarantine")) {
-            if (pool.has(kind)) {
-                long left = pool.number(kind + "_ms");
-                holds.add(new PoolStatus.Stop(
-                        kind, BOTH, pool.text(kind), left < 0 ? null : Instant.ofEpochMilli(now + left)));
-            }
+    private static List<ActiveHold> holds(ScriptReply reply, Instant now) {
+        List<ActiveHold> holds = new ArrayList<>();
+        for (HoldKind kind : List.of(HoldKind.PAUSED, HoldKind.QUARANTINE)) {
+            long leftMs = reply.fields().requiredNumber(kind + "_ms");
+            Instant until = leftMs < 0 ? null : now.plusMillis(leftMs);
+            reply.fields()
+                    .optional(kind.toString())
+                    .ifPresent(why -> holds.add(new ActiveHold(kind.toString(), BOTH, why, until)));
         }
-        for (Fields row : budgets) {
-            if (row.number("until_ms") > now) {
-                List<Method> method = List.of(Method.valueOf(row.text("method")));
-                holds.add(new PoolStatus.Stop("backoff", method, row.text("reason"), row.time("until_ms")));
+        for (Fields row : reply.rows("budget")) {
+            Hold hold = Hold.of(row);
+            Instant until = Instant.ofEpochMilli(hold.untilMs());
+            if (until.isAfter(now)) {
+                holds.add(new ActiveHold(HoldKind.BACKOFF.toString(), List.of(hold.method()), hold.reason(), until));
             }
         }
         return holds;
     }
 
-    private static PoolStatus.Posts posts(Fields pool, List<Fields> agents) {
+    private static Posts posts(ScriptReply reply) {
+        Fields board = reply.fields();
         Map<String, Long> byAgent = new LinkedHashMap<>();
-        agents.forEach(row -> byAgent.put(row.text("id"), row.number("waiting")));
-        return new PoolStatus.Posts(
-                pool.number("unfinished"),
-                pool.number("doubts"),
-                pool.number("attention"),
-                pool.number("inbox"),
+        reply.rows("agent").forEach(row -> byAgent.put(row.required("id"), row.numberOr("waiting", 0)));
+        return new Posts(
+                board.requiredNumber("unfinished"),
+                board.requiredNumber("doubts"),
+                board.requiredNumber("attention"),
+                board.requiredNumber("inbox"),
                 byAgent,
-                pool.time("oldest_ms"));
+                board.optionalTime("oldest_ms").orElse(null));
     }
 
-    private static PoolStatus.Polling polling(Fields poll, Fields limits, long nowMs) {
-        OptionalLong nextRead = new ReadSchedule(poll).dueAtMs();
-        String noRobots =
-                poll.has("robots_failures") ? "robots.txt is unreachable, so nothing else may be fetched" : "";
-        return new PoolStatus.Polling(
-                poll.text("probe"),
-                poll.text("probe_note"),
-                poll.number("missed"),
-                limits.text("note"),
-                Stream.of(
-                                noRobots,
-                                poll.text("blocked"),
-                                poll.text("probe_warning"),
-                                poll.text("cache_warning"),
-                                poll.text("odd_warning"),
-                                limits.text("warning"))
-                        .filter(line -> !line.isEmpty())
-                        .toList(),
-                poll.time("last_success_ms"),
-                nextRead.isPresent() ? Instant.ofEpochMilli(Math.max(nextRead.getAsLong(), nowMs)) : null,
-                poll.has("robots_failing") || poll.has("read_failing") || poll.has("probe_failing"),
-                poll.text("last_error"),
-                poll.time("last_error_at_ms"));
+    private static Polling polling(ScriptReply reply, Instant now) {
+        Fields poll = reply.rows("poll").get(0);
+        Fields limits = reply.rows("limits").get(0);
+        ReadSchedule schedule = new ReadSchedule(poll);
+        ProbeState probe = new ProbeState(poll);
+        StoredCopy copy = new StoredCopy(poll);
+        FailureCount robots = new RulesState(poll).robotsFailures();
+        FailureCount.LastError error = new FailureCount.LastError(poll);
+        OptionalLong nextRead = schedule.dueAtMs();
+        Stream<String> warnings = Stream.of(
+                robots.any() ? "robots.txt is unreachable, so nothing else may be fetched" : "",
+                schedule.blocked(),
+                faultsAnd(probe.missed().warning(), reply),
+                schedule.rereads().warning(),
+                copy.oddWarning(),
+                limits.textOr("warning", ""));
+        return new Polling(
+                probe.name(),
+                probe.note(),
+                probe.missed().total(),
+                limits.textOr("note", ""),
+                warnings.filter(line -> !line.isEmpty()).toList(),
+                timeOrNull(copy.lastSuccessMs()),
+                nextRead.isPresent() ? Instant.ofEpochMilli(Math.max(nextRead.getAsLong(), now.toEpochMilli())) : null,
+                robots.failing()
+                        || schedule.failures().failing()
+                        || probe.failures().failing(),
+                error.message(),
+                timeOrNull(error.atMs()));
+    }
+
+    /** The status has Redis's faults and the probe's warning as one entry of its warnings. */
+    private static String faultsAnd(String probeWarning, ScriptReply reply) {
+        Stream<String> faults = reply.rows("fault").stream().map(row -> row.required("text"));
+        String full = reply.fields().has("full") ? RedisRefusedException.full(", so new posts are refused") : "";
+        return Stream.concat(faults, Stream.of(full, probeWarning))
+                .filter(line -> !line.isEmpty())
+                .collect(joining("; "));
+    }
+
+    private static @Nullable Instant timeOrNull(long ms) {
+        return ms > 0 ? Instant.ofEpochMilli(ms) : null;
     }
 }

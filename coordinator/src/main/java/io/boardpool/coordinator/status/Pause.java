@@ -19,7 +19,8 @@ public final class Pause {
 
     /** Without a length, it lasts until {@link #end}. */
     public void begin(String reason, @Nullable Duration length) {
-        redis.run(PAUSE, new ScriptArgs().with("reason", reason).with("length", length));
+        redis.run(PAUSE, new ScriptArgs().with("reason", reason).with("length", length))
+                .expect("paused");
     }
 
     public void end() {

@@ -1,5 +1,6 @@
 package io.boardpool.coordinator.status;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Method;
 import java.time.Duration;
@@ -24,7 +25,7 @@ public record PoolStatus(
         @Nullable Leader leader,
         List<Worker> workers,
         List<Bucket> budget,
-        List<Stop> holds,
+        List<ActiveHold> holds,
         Polling poll,
         Posts posts,
         long readsWaiting,
@@ -32,7 +33,7 @@ public record PoolStatus(
         long items,
         long seq) {
     /** A worker beats once a second, and counts as silent after this long. */
-    static final Duration SILENT = Duration.ofSeconds(5);
+    static final Duration SILENT_AFTER = Duration.ofSeconds(5);
 
     /**
      * The outbox.
@@ -61,13 +62,13 @@ public record PoolStatus(
     public boolean hasLiveWorker() {
         return workers.stream()
                 .map(Worker::seen)
-                .anyMatch(seen -> seen != null && seen.plus(SILENT).isAfter(asOf));
+                .anyMatch(seen -> seen != null && seen.plus(SILENT_AFTER).isAfter(asOf));
     }
 
     /** About how long a request with so many ahead of it waits for its permit. Empty if only an operator knows. */
     public Optional<Duration> expectedWait(Method method, long ahead) {
         Duration wait = Duration.ZERO;
-        for (Stop hold : holds) {
+        for (ActiveHold hold : holds) {
             if (hold.until() == null) {
                 return Optional.empty();
             }
@@ -100,13 +101,8 @@ public record PoolStatus(
      */
     public record Bucket(Method method, long free, long limit, long windowMs, String source, List<Long> returnsInMs) {}
 
-    /**
-     * A hold.
-     *
-     * @param kind {@code paused}, {@code quarantine} or {@code backoff}
-     * @param until null if it lasts until an operator ends it
-     */
-    public record Stop(
+    /** {@code until} is null if the hold lasts until an operator ends it. */
+    public record ActiveHold(
             String kind,
             List<Method> methods,
             String reason,
@@ -122,6 +118,7 @@ public record PoolStatus(
         BACKOFF;
 
         /** The word in JSON, metrics and messages. */
+        @JsonValue
         @Override
         public String toString() {
             return name().toLowerCase(Locale.ROOT);
@@ -133,7 +130,7 @@ public record PoolStatus(
      *
      * @param probeNote why no better probe is in use, or empty
      * @param missed the changes that only a scheduled read found, in this epoch
-     * @param limitsNote what the board's instructions say, beside the configured limits
+     * @param limitsNote how the limits that the board publishes compare with the configured ones
      * @param nextRead never in the past; null while robots.txt disallows reading. A hold can delay it
      * @param failing true after too many failures in a row
      */

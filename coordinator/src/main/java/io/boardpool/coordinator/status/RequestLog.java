@@ -30,19 +30,21 @@ public final class RequestLog {
         this.redis = redis;
     }
 
-    /** If there are more than {@code most}, the excerpt begins later than was asked for. */
-    public Excerpt since(long fromMs, int most) {
+    /** If there are more than {@code limit}, the excerpt begins later than was asked for. */
+    public Excerpt since(long fromMs, int limit) {
         Range<String> ended =
                 Range.from(Range.Boundary.including(Long.toString(Math.max(fromMs, 0))), Range.Boundary.unbounded());
         List<StreamMessage<String, String>> entries =
-                redis.call(commands -> commands.xrevrange(redis.key(Key.REQUESTS), ended, Limit.from(most + 1L)));
-        long beginMs = entries.size() > most ? endedMs(entries.get(most)) + 1 : fromMs;
+                redis.call(commands -> commands.xrevrange(redis.key(Key.REQUESTS), ended, Limit.from(limit + 1L)));
+        long beginMs = entries.size() > limit ? endedMs(entries.get(limit)) + 1 : fromMs;
         List<Request> requests = new ArrayList<>();
         for (StreamMessage<String, String> entry : entries) {
+            // An entry that the pool did not write is skipped.
             Fields fields = new Fields(entry.getBody());
+            long sentMs = fields.numberOr("granted_ms", 0);
             for (Method method : Method.values()) {
-                if (method.name().equals(fields.text("method")) && fields.number("granted_ms") >= beginMs) {
-                    requests.add(new Request(method, fields.number("granted_ms"), (int) fields.number("status")));
+                if (method.name().equals(fields.textOr("method", "")) && sentMs >= beginMs) {
+                    requests.add(new Request(method, sentMs, (int) fields.numberOr("status", 0)));
                 }
             }
         }

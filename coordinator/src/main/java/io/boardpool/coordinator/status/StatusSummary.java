@@ -84,12 +84,13 @@ public final class StatusSummary {
 
     private String worker(PoolStatus.Worker worker) {
         Duration silence = Duration.between(requireNonNullElse(worker.seen(), Instant.EPOCH), status.asOf());
-        String silent = silence.compareTo(PoolStatus.SILENT) > 0 ? ", silent for " + Durations.format(silence) : "";
+        String silent =
+                silence.compareTo(PoolStatus.SILENT_AFTER) > 0 ? ", silent for " + Durations.format(silence) : "";
         return worker.id() + " (" + worker.version() + silent + ")";
     }
 
-    private String hold(PoolStatus.Stop hold) {
-        String what = hold.methods().size() == 1 ? hold.methods().get(0) + " " + hold.kind() : hold.kind();
+    private String hold(PoolStatus.ActiveHold hold) {
+        String what = (hold.methods().size() == 1 ? hold.methods().get(0) + " " : "") + hold.kind();
         return what + " until " + time(hold.until(), "an operator resumes") + ": " + hold.reason();
     }
 

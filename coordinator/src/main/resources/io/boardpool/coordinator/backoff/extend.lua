@@ -1,9 +1,8 @@
--- A hold is only ever extended.
+-- Writes holds. A hold's end and its count of failures are only ever raised.
+--#include backoff/keys
 --#include redis/iso
 
-local BACKOFF = { GET = K.backoff_get, POST = K.backoff_post }
-
-local function extend(method, attempts, until_ms, reason)
+local function extend_hold(method, attempts, until_ms, reason)
   local key = BACKOFF[method]
   local hold = hash(key)
   store(key, { attempts = math.max(attempts, tonumber(hold.attempts) or 0) })
@@ -12,8 +11,9 @@ local function extend(method, attempts, until_ms, reason)
   end
 end
 
-local function extend_all(first)
-  for i = first, #ARGV, 4 do
-    if tonumber(ARGV[i + 2]) > now then extend(ARGV[i], tonumber(ARGV[i + 1]), tonumber(ARGV[i + 2]), ARGV[i + 3]) end
+-- The script's list has method, attempts, until_ms and reason for each hold.
+local function restore_holds()
+  for i = REST, #ARGV, 4 do
+    if tonumber(ARGV[i + 2]) > now then extend_hold(ARGV[i], tonumber(ARGV[i + 1]), tonumber(ARGV[i + 2]), ARGV[i + 3]) end
   end
 end

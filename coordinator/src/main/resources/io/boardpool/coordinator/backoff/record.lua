@@ -1,8 +1,9 @@
 #!lua flags=allow-oom
--- Records that the board failed or asked for a pause. It takes anyone's word, a deposed leader's too.
--- Safe to repeat: a failure counts only if its token was granted after the last one that counted.
--- A: method, both (the other method is held too), failed, granted (ms), wait (the board's own, ms), reason,
---    policies ("NAME ..." of a quota that is used up; empty if it has no name)
+-- Records that the board failed or asked for a pause. Any worker may call it, also one that no longer leads.
+-- Safe to repeat: a failure counts only if its permit was granted after the last one that counted.
+-- A: method (of the request), GET and POST (present for each method to hold), board_wide (the whole board is failing),
+--    failed, granted (ms), wait (the board's own, ms), reason,
+--    policies ("NAME ..." of a quota that is used up, empty if it has no name; it holds the other method only if it counts it)
 -- List: the delay after 1, 2, ... failures; the last one repeats   Reply: recorded
 --#include backoff/extend
 
@@ -15,19 +16,19 @@ local function under_policy(method)
 end
 
 for method, key in pairs(BACKOFF) do
-  if A.both or method == A.method or (A.policies and under_policy(method)) then
+  if A[method] and (method == A.method or not A.policies or under_policy(method)) then
     local hold = hash(key)
     local attempts, delay = tonumber(hold.attempts) or 0, tonumber(A.wait)
     local counts = A.failed and tonumber(A.granted) > (tonumber(hold.counted_ms) or 0)
     if counts then
       attempts = attempts + 1
-      store(key, { counted_ms = now, scope = A.both and 'board' or 'method' })
+      store(key, { counted_ms = now, scope = A.board_wide and 'board' or 'method' })
       redis.call('HDEL', key, 'first', 'first_until_ms')
     end
     if counts and not delay then delay = tonumber(ARGV[math.min(REST + attempts - 1, #ARGV)]) end
-    if delay then extend(method, attempts, now + 1 + delay, A.reason) end
+    if delay then extend_hold(method, attempts, now + 1 + delay, A.reason) end
   end
 end
--- We keep to our own count, so a 429 may mean that the board's limits have changed.
-if A.failed and not A.both then store(K.poll, { refused_ms = now }) end
+-- The pool keeps within the limits that it knows, so a 429 may mean that the board's limits have changed.
+if A.failed and not A.board_wide then store(K.poll, { refused_ms = now }) end
 return reply('recorded')

@@ -3,5 +3,5 @@
 -- List: method, attempts, until_ms, reason, for each hold   Reply: restored
 --#include backoff/extend
 
-extend_all(REST)
+restore_holds()
 return reply('restored')

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
--- Asks for one token. Safe to repeat: one id never takes two places.
--- A: method, reserve (tokens to leave to the poller), those of grant.lua, and the caller's term if it polls
--- Reply: granted {granted, first, crowded} | denied {reason, wait} | not_leader | stale_epoch
+-- Asks for one permit. Safe to repeat: one id never takes two places.
+-- A: method, reserve (permits to leave to the poller), those of grant.lua, and the caller's term if it polls
+-- Reply: granted | denied (both as in grant.lua) | not_leader | stale_epoch
 --#include membership/identity
 --#include election/term
 --#include budget/grant
@@ -9,5 +9,5 @@
 if has_stale_epoch() then return reply('stale_epoch') end
 if A.fence and not is_leader() then return reply('not_leader') end
 
-local token, denial = grant(A.method, 0, tonumber(A.reserve) or 0)
-return denial or reply('granted', token)
+local permit, denial = grant(A.method, 0, tonumber(A.reserve) or 0)
+return denial or reply('granted', permit)

@@ -1,25 +1,26 @@
 #!lua flags=allow-oom
--- Records how a request ended: starts its token's way back, lets a success end the backoff, notes that
--- the board has answered a post, and logs it.
--- Safe to repeat; a repeat logs the request twice.
--- A: token, method, granted (ms), ended (it can no longer be on its way), succeeded,
+-- Records how a request ended: starts its permit's window, ends the backoff after a success, and logs the request.
+-- Safe to repeat, but a repeat logs the request twice.
+-- A: permit, method, granted (ms), ended (it can no longer reach the board), succeeded,
 --    and for the log: worker, caller, path, status, bytes, error
 -- Reply: finished
+--#include budget/keys
+--#include backoff/keys
 --#include redis/iso
 
-local budget = A.method == 'GET' and K.budget_get or K.budget_post
-if A.ended then redis.call('ZADD', budget, 'XX', now + 1, A.permit) end
+if A.ended then redis.call('ZADD', BUDGET[A.method], 'XX', now + 1, A.permit) end
 
-for method, key in pairs({ GET = K.backoff_get, POST = K.backoff_post }) do
+for method, key in pairs(BACKOFF) do
   local hold = hash(key)
   if hold.first == A.permit then redis.call('HDEL', key, 'first', 'first_until_ms') end
   -- Any success shows that the board is up again, but says nothing of the other method's 429.
-  local speaks_for = method == A.method or hold.scope == 'board'
-  if A.succeeded and hold.attempts and speaks_for and tonumber(A.granted) > (tonumber(hold.counted_ms) or 0) then
+  local applies = method == A.method or hold.scope == 'board'
+  if A.succeeded and hold.attempts and applies and tonumber(A.granted) > (tonumber(hold.counted_ms) or 0) then
     if (tonumber(hold.until_ms) or 0) > now then store(key, { attempts = 0 }) else redis.call('DEL', key) end
   end
 end
 
+-- The field's presence tells usage.lua that a post has been answered, so the policies of reads no longer count posts.
 if A.method == 'POST' and A.succeeded and redis.call('HEXISTS', K.limits, 'policy_post_names') == 0 then
   store(K.limits, { policy_post_names = '' })
 end

@@ -1,10 +1,11 @@
 #!lua flags=no-writes
--- Lists the tokens whose window runs from a time or a later one.
+-- Lists the permits whose window runs from the given time or later.
 -- A: from (ms)   Reply: spent, a row for each {method, id, from_ms}
+--#include budget/keys
 
 local rows = {}
-for method, key in pairs({ GET = K.budget_get, POST = K.budget_post }) do
-  local tokens = redis.call('ZRANGE', key, A.from, '+inf', 'BYSCORE', 'WITHSCORES')
-  for i = 1, #tokens, 2 do rows[#rows + 1] = { method = method, id = tokens[i], from_ms = tonumber(tokens[i + 1]) } end
+for method, key in pairs(BUDGET) do
+  local permits = redis.call('ZRANGE', key, A.from, '+inf', 'BYSCORE', 'WITHSCORES')
+  for i = 1, #permits, 2 do rows[#rows + 1] = { method = method, id = permits[i], from_ms = tonumber(permits[i + 1]) } end
 end
 return reply('spent', {}, rows)

@@ -3,7 +3,7 @@
 -- A: owner, lease (ms)   Reply: taken {fence} | held
 
 if redis.call('EXISTS', K.lock) == 1 and redis.call('HEXISTS', K.lock, A.owner) == 0 then return reply('held') end
-local fence = redis.call('INCR', 'redisson_lock_token:' .. K.lock)
+local fence = redis.call('INCR', $FENCE_PREFIX .. K.lock)
 redis.call('HSET', K.lock, A.owner, 1)
 redis.call('PEXPIRE', K.lock, A.lease)
 return reply('taken', { fence = fence })

@@ -1,5 +1,5 @@
 -- What the scripts of a consumer group share. An entry's delivery count is the number of its present attempt.
--- A: group, member, lease (ms), attempts (the most that an entry gets)
+-- A: group, member, lease (ms), attempts (the maximum for one entry)
 
 local GROUP, MEMBERS, ASIDE = K.group .. A.group, K.members .. A.group, K.aside .. A.group
 
@@ -16,8 +16,8 @@ local function held_by(member)
   if pending then return pending[1], pending[4] end
 end
 
--- Gives the caller the entry for its next attempt. One that is set aside stays pending until the caller was told.
--- The entry must have its body, or XCLAIM would drop it without a word.
+-- Claims the entry for the caller's next attempt. After the last attempt it is copied to `aside`, and stays pending until
+-- the listener has been told. The entry must still be in the stream, or XCLAIM would silently drop it.
 local function count_failure(id, event, attempt, reason)
   if attempt == tonumber(A.attempts) then
     redis.call('XADD', ASIDE, 'MAXLEN', 1000, '*', 'entry', id, 'reason', reason, unpack(flatten(event)))

@@ -1,6 +1,7 @@
--- A group's place in the stream. One member sees holes in `seq` where the others worked, so only this shared place
+-- A group's position in the stream. Each member sees holes in `seq` where the others worked, so only this shared position
 -- can show a gap. A gap stays in the hash, and holds back later events, until a member has handled it.
--- A: from_epoch, from_seq, from_id (where a missing group starts), founded (as the caller last saw it, if ever)
+-- The field `founded` is an id that changes when the hash is created again, which shows members that it was lost.
+-- A: from_epoch, from_seq, from_id (where a missing group starts), known_founded (as the caller last saw it, if ever)
 --#include feed/group
 
 local cursor = hash(GROUP)
@@ -37,9 +38,9 @@ local function ensure_group()
     local event = event_at(delivered) or {}
     cursor.id, cursor.epoch, cursor.seq = delivered, event.epoch or cursor.epoch, tonumber(event.seq) or cursor.seq
   end
-  -- A newcomer can found a lost group again without knowing of the loss. Then the first old member reports it.
-  local refounded = A.founded and A.founded ~= cursor.founded and not cursor.was_reset
-  if refounded or (known and not delivered) then
+  -- A new member can create a lost group again without knowing of the loss. Then the first old member reports it.
+  local recreated = A.known_founded and A.known_founded ~= cursor.founded and not cursor.was_reset
+  if recreated or (known and not delivered) then
     cursor.was_reset = 1
     raise_gap('reset')
   end
@@ -58,7 +59,7 @@ local function next_is_event(feed)
   local event = unflatten(entry[2])
   local seq = event.epoch and tonumber(event.seq)
   if not seq then
-    -- The pool did not write this.
+    -- The pool did not write this entry, so skip it.
     move_to(entry[1], cursor.epoch, cursor.seq)
     return false
   end

@@ -1,24 +1,24 @@
 #!lua flags=allow-oom
--- Records what a member says. Safe to repeat, and harmless once its work was taken over or the group is gone.
--- A: those of feed/group, and says: alive | done (with entry) | failed (with entry, attempt, reason) | gap_done | leaving
--- Reply: noted
+-- Records a member's report. Safe to repeat, and harmless once its work was taken over or the group is gone.
+-- A: those of feed/group, and report: alive | done (with entry) | failed (with entry, attempt, reason) | gap_done | leaving
+-- Reply: recorded
 --#include feed/group
 
-if A.says == 'alive' then
+if A.report == 'alive' then
   renew_lease()
-elseif A.says == 'done' then
+elseif A.report == 'done' then
   redis.call('XACK', K.changes, A.group, A.entry)
-elseif A.says == 'failed' then
+elseif A.report == 'failed' then
   local id, attempt = held_by(A.member)
   local event = id == A.entry and attempt == tonumber(A.attempt) and event_at(id)
   if event then count_failure(id, event, attempt, A.reason) end
-elseif A.says == 'gap_done' then
+elseif A.report == 'gap_done' then
   if redis.call('HGET', GROUP, 'gap_holder') == A.member then redis.call('HDEL', GROUP, 'gap', 'gap_holder') end
 elseif held_by(A.member) then
-  -- Deleting the consumer would discard its entry. An ended lease hands it on at once.
+  -- Deleting the consumer would discard its entry. Ending its lease lets another member take the entry at once.
   redis.call('ZADD', MEMBERS, 0, A.member)
 else
   redis.pcall('XGROUP', 'DELCONSUMER', K.changes, A.group, A.member)
   redis.call('ZREM', MEMBERS, A.member)
 end
-return reply('noted')
+return reply('recorded')

@@ -10,7 +10,7 @@
 local format = redis.call('HGET', K.meta, 'format')
 if format and format ~= FORMAT then return reply('other_format', { format = format }) end
 
--- A script that fails keeps its earlier writes, so meet a key of the wrong type before the first one.
+-- A script that fails keeps its earlier writes, so read these keys first: a wrong type then fails before any write.
 local feed = hash(K.feed)
 redis.call('XLEN', K.changes)
 redis.call('XLEN', ASIDE)
@@ -29,12 +29,13 @@ local function hand_out(id, event, attempt)
 end
 
 -- A consumer without a lease may belong to another kind of client, and counts as alive while it is active.
-local function lives(member, idle)
+local function is_alive(member, idle)
   local lease = tonumber(redis.call('ZSCORE', MEMBERS, member))
   if lease then return lease > now end
   return idle ~= nil and idle < tonumber(A.lease)
 end
 
+-- Hands out the oldest entry that a member holds, if any. One that was trimmed meanwhile becomes a gap.
 local function resume(member)
   local id, attempt = held_by(member)
   while id do
@@ -54,7 +55,7 @@ if own then return own end
 
 for _, flat in ipairs(redis.call('XINFO', 'CONSUMERS', K.changes, A.group)) do
   local other = unflatten(flat)
-  if not lives(other.name, other.idle) then
+  if not is_alive(other.name, other.idle) then
     local inherited = resume(other.name)
     if inherited then return inherited end
     redis.call('XGROUP', 'DELCONSUMER', K.changes, A.group, other.name)
@@ -62,13 +63,13 @@ for _, flat in ipairs(redis.call('XINFO', 'CONSUMERS', K.changes, A.group)) do
 end
 redis.call('ZREMRANGEBYSCORE', MEMBERS, '-inf', now)
 
-if cursor.gap_holder and lives(cursor.gap_holder) then
+if cursor.gap_holder and is_alive(cursor.gap_holder) then
   return answer(cursor.gap_holder == A.member and 'gap' or 'blocked')
 end
 
 local ready = next_is_event(feed)
 if cursor.gap then
-  -- The answer to a gap is to list the items, so it waits until there are items to list.
+  -- A listener handles a gap by listing the items, so the gap is held back until they are loaded.
   cursor.gap_holder = feed.seq and A.member
   return answer(feed.seq and 'gap' or 'blocked')
 end

@@ -5,14 +5,14 @@
 
 local AT_A_TIME = 10
 
-local cursor, room, items = A.cursor, tonumber(A.bytes), {}
+local cursor, bytes_left, items = A.cursor, tonumber(A.bytes), {}
 for _ = 1, A.count / AT_A_TIME do
   local step = redis.call('HSCAN', K.items, cursor, 'MATCH', A.match, 'COUNT', AT_A_TIME)
   cursor = step[1]
   for i = 1, #step[2], 2 do
     items[step[2][i]] = step[2][i + 1]
-    room = room - #step[2][i + 1]
+    bytes_left = bytes_left - #step[2][i + 1]
   end
-  if cursor == '0' or room <= 0 then break end
+  if cursor == '0' or bytes_left <= 0 then break end
 end
 return reply('items', { cursor = cursor }, { items })

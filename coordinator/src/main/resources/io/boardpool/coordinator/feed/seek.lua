@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- Finds the first event of the present epoch that the stream still has, after a position or since a time.
--- A: from_epoch and id (a position of another epoch stands before the baseline), or ago (ms)
+-- A: from_epoch and id (a position of another epoch is before the baseline), or ago (ms)
 -- Reply: event {entry, epoch, seq} | none {the fields of `feed`}
 
 local feed = hash(K.feed)

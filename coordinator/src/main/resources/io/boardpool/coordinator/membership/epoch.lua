@@ -1,17 +1,17 @@
 -- Begins an epoch.
 -- A: nonce
--- A worker must be able to join whatever has become of these two. The scripts that publish report a wrong type.
+-- A worker must be able to join even if these two keys have the wrong type. The scripts that publish report that.
 --#any type items
 --#any type changes
 --#include redis/iso
 
--- Of the leader's notes, those that describe the stored items.
-local OF_THE_ITEMS = { 'updated_at', 'board_fields', 'paged', 'last_success_ms', 'last_success', 'freshness', 'clock_offset', 'unread', 'odd_warning' }
+-- The fields of `poll` that describe the stored items, and so are kept with them.
+local ITEM_FIELDS = { 'updated_at', 'board_fields', 'paged', 'last_success_ms', 'last_success', 'freshness', 'clock_offset', 'unread', 'odd_warning' }
 
 local function new_epoch_id() return string.format('%d-%s', now, A.nonce) end
 
--- Items that were whole still are, though perhaps older. They become the new epoch's baseline, so that they are
--- served at once and the next read publishes what has changed since.
+-- Items that were fully loaded are still complete, though perhaps older. They become the new epoch's baseline,
+-- so that they are served at once and the next read publishes what has changed since.
 local function restart_feed(epoch, keep_items)
   local loaded = keep_items and redis.call('HEXISTS', K.feed, 'seq') == 1
   local poll = hash(K.poll)
@@ -20,13 +20,13 @@ local function restart_feed(epoch, keep_items)
     'parent', '', 'agent', '', 'thread_agent', '', 'own', 'false', 'data', '{}', 'epoch', epoch, 'fence', 0)
   if type(entry) ~= 'string' then return end
   store(K.feed, { epoch = epoch, seq = 1, revision = 1, last_id = entry, baseline_id = entry })
-  for _, field in ipairs(OF_THE_ITEMS) do
+  for _, field in ipairs(ITEM_FIELDS) do
     if poll[field] then store(K.poll, { [field] = poll[field] }) end
   end
   store(K.poll, { force_read = 1 })
 end
 
--- Whether the pool's board has ever answered as one. Until then its URL may be a typo.
+-- Whether the URL has ever given a board's answer. Until then it may be a typo.
 local function has_answered(meta)
   return meta.answered ~= nil or redis.call('HEXISTS', K.feed, 'seq') + redis.call('EXISTS', K.items) > 0
 end

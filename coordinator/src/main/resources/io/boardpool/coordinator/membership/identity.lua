@@ -1,7 +1,7 @@
--- Whether the caller knows this Redis. FLUSHALL keeps run_id and drops the epoch; a restart or a failover
+-- Whether Redis is still the one that the caller joined. FLUSHALL keeps run_id and drops the epoch; a restart or a failover
 -- keeps the epoch and forgets the last writes. So both are checked.
 
-local FORMAT = '1'
+local FORMAT = $FORMAT
 
 local function run_id()
   local info = redis.call('INFO', 'server')

@@ -1,16 +1,16 @@
 #!lua flags=allow-oom
 -- Joins the pool, and starts a new epoch if Redis may have lost data. Safe to repeat.
--- A: board, guest (do not bind the pool to that board), rejoining (this process has joined before), silence (ms after
+-- A: board (its URL), bind (make that URL the name's own), rejoining (this process has joined before), silence (ms after
 --    which a worker counts as gone), wait (for a cold start), durable, timeout and window (ms), those of the includes;
---    and of what the caller remembers: remembered (its last epoch), written (ms), answered, counted
--- List: remembered holds, as method, attempts, until_ms, reason. They are restored only into another epoch.
+--    and from the caller's checkpoint: known_epoch, known_written (ms), answered, counted
+-- List: the checkpoint's holds, as method, attempts, until_ms, reason. They are restored only into another epoch.
 -- Reply: joined {epoch, resumed (after a restart that is trusted), lost and quarantine (why a new epoch began in one,
 --   and its ms)} | other_format {format} | other_board {board}
 --#include membership/identity
 --#include membership/durability
 --#include membership/epoch
 --#include membership/quarantine
---#include membership/remembered
+--#include membership/checkpoint
 --#include outbox/suspect
 
 local meta, server = hash(K.meta), run_id()
@@ -18,23 +18,23 @@ if meta.format and meta.format ~= FORMAT then return reply('other_format', { for
 
 local other_board = meta.board and meta.board ~= A.board
 if other_board then
-  -- Of two URLs that never answered, that of the newer process wins, or they would take the pool from each other.
+  -- Of two URLs that never answered, that of the newer process wins. Otherwise the two would keep replacing each other.
   local displaced = A.rejoining and not A.answered and (tonumber(meta.written_ms) or 0) > now - A.silence
   if displaced or has_answered(meta) then return reply('other_board', { board = meta.board }) end
 end
 
-local function began(epoch) return tonumber(string.match(epoch, '^%d+')) or 0 end
+local function start_ms(epoch) return tonumber(string.match(epoch, '^%d+')) or 0 end
 
 local function why_lost()
   if not meta.epoch then
-    return (A.remembered and 'Redis lost its data') or (A.wait and 'Redis is empty and --cold-start is wait')
+    return (A.known_epoch and 'Redis lost its data') or (A.wait and 'Redis is empty and --cold-start is wait')
   elseif meta.run_id ~= server and not A.durable then
     return 'Redis restarted or failed over'
-  elseif A.remembered == meta.epoch then
-    return A.durable and is_behind(meta, tonumber(A.written)) and 'Redis is behind what a worker remembers'
+  elseif A.known_epoch == meta.epoch then
+    return A.durable and is_behind(meta, tonumber(A.known_written)) and 'Redis is behind what a worker remembers'
   end
-  -- A later epoch that began in quarantine has waited for the caller's tokens too. Any other has not.
-  local covered = not A.remembered or (meta.quarantined_until_ms and began(meta.epoch) >= began(A.remembered))
+  -- A later epoch that began in quarantine has waited for the caller's permits too. Any other has not.
+  local covered = not A.known_epoch or (meta.quarantined_until_ms and start_ms(meta.epoch) >= start_ms(A.known_epoch))
   return not covered and 'Redis holds other data than a worker remembers'
 end
 
@@ -52,12 +52,12 @@ if lost or not meta.epoch then
   redis.call('DEL', K.meta)
   restart_feed(meta.epoch, old.epoch)
 elseif resumed then
-  note_restart(meta)
+  record_restart(meta)
   store(K.poll, { force_read = 1 })
 end
 
-if other_board and not A.guest then
-  -- The new epoch stops the workers that have the old URL. The holds and the tokens stay with their server.
+if other_board and A.bind then
+  -- The new epoch stops the workers that have the old URL. The permits stay, and so do the holds unless the server is another.
   local function origin(url) return string.match(url, '^%a+://[^/]*') end
   if origin(meta.board) ~= origin(A.board) then redis.call('DEL', K.backoff_get, K.backoff_post) end
   redis.call('DEL', K.limits, K.robots)
@@ -65,18 +65,18 @@ if other_board and not A.guest then
   restart_feed(meta.epoch, false)
 end
 
-local from_another_epoch = A.remembered ~= meta.epoch
+local from_another_epoch = A.known_epoch ~= meta.epoch
 local in_quarantine = lost or redis.call('EXISTS', K.quarantine) == 1
-if not A.guest then meta.board, meta.answered = A.board, meta.answered or A.answered end
+if A.bind then meta.board, meta.answered = A.board, meta.answered or A.answered end
 if from_another_epoch and in_quarantine then meta.counted = meta.counted or A.counted end
 meta.run_id, meta.written_ms = server, now
 store(K.meta, meta)
 
 if from_another_epoch then
-  extend_all(REST)
-  -- If Redis kept all that the caller saw, then it also knows of an order that was lifted since.
-  local outdated = A.remembered == meta.last_epoch and (tonumber(meta.last_written_ms) or 0) >= tonumber(A.written)
-  if in_quarantine and not outdated then restore_remembered(meta) end
+  restore_holds()
+  -- If Redis kept all that the caller saw, then it also knows whether a pause or a mute was lifted since.
+  local outdated = A.known_epoch == meta.last_epoch and (tonumber(meta.last_written_ms) or 0) >= tonumber(A.known_written)
+  if in_quarantine and not outdated then restore_checkpoint(meta) end
 end
 local quarantine = lost and update_quarantine(meta, { tonumber(A.window) })
 if lost then suspect_all(meta.quarantined_until_ms) end

@@ -1,7 +1,7 @@
 -- How long nothing is sent after data loss. It follows the windows in force, which become known as workers return.
--- Fields of `meta`: lost (why), lost_ms, lost_timeout_ms, counted (a worker has restored the tokens of the long
+-- Fields of `meta`: lost (why), lost_ms, lost_timeout_ms, counted (a worker has restored the permits of the long
 -- windows), quarantine_ends ("GET_MS POST_MS", as last applied), uncounted_until_ms
--- A: waited_out (ms; the tokens of a longer window are kept on disk)
+-- A: waited_out (ms; the permits of a longer window are kept on disk)
 --#include backoff/extend
 --#include budget/usage
 
@@ -12,14 +12,14 @@ local function windows_in_force(method, configured)
   return windows
 end
 
--- When each method may be sent again, and until when a long window is waited out because nobody has its count.
+-- When each method may be sent again, and until when a long window is waited out because no worker has its permits.
 local function quarantine_ends(meta, configured)
   local timeout, ends, uncounted = tonumber(meta.lost_timeout_ms), {}, 0
   for method in pairs(BUDGET) do
     ends[method] = 0
     for _, window in ipairs(windows_in_force(method, configured)) do
       local long = window > tonumber(A.waited_out)
-      -- A count that is restored needs only the time in which the other workers bring theirs.
+      -- Once a long window's permits are restored, wait only until the other workers have restored theirs.
       local own = meta.lost_ms + timeout + ((long and meta.counted) and math.max(2 * timeout, 5000) or 2 * window)
       ends[method] = math.max(ends[method], own)
       if long and not meta.counted then uncounted = math.max(uncounted, own) end
@@ -28,7 +28,7 @@ local function quarantine_ends(meta, configured)
   return ends, uncounted
 end
 
--- Writes only when the ends have moved, so that an operator's deleting the key lasts. Returns the ms that it set.
+-- Writes only when the ends have moved, so that the key stays deleted if an operator deletes it. Returns the ms that it set.
 local function update_quarantine(meta, configured)
   local get_ends, post_ends = string.match(meta.quarantine_ends or '', '(%d+) (%d+)')
   if not meta.lost_ms or (get_ends and math.max(get_ends, post_ends) <= now) then return end
@@ -37,11 +37,11 @@ local function update_quarantine(meta, configured)
   if applied == meta.quarantine_ends then return end
   meta.quarantine_ends, meta.uncounted_until_ms = applied, uncounted
   store(K.meta, { quarantine_ends = applied, uncounted_until_ms = uncounted })
-  -- A hold is never shortened, so the wait for a count that a worker may still bring is not made one.
+  -- The wait for permits that a worker may still restore goes into `quarantine`, because a hold could not be shortened then.
   local both = math.max(math.min(ends.GET, ends.POST), uncounted)
   if both > now then redis.call('SET', K.quarantine, meta.lost, 'PX', both - now) else redis.call('DEL', K.quarantine) end
   for method, until_ms in pairs(ends) do
-    if until_ms > math.max(both, now) then extend(method, 0, until_ms, meta.lost .. ', and this method has a longer window') end
+    if until_ms > math.max(both, now) then extend_hold(method, 0, until_ms, meta.lost .. ', and this method has a longer window') end
   end
   return both - now
 end

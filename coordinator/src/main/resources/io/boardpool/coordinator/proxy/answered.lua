@@ -1,11 +1,11 @@
 #!lua flags=allow-oom
--- Notes that a proxy is about to answer a post, so that no proxy serves a copy of the board from before it.
+-- Records that a proxy is about to answer a post, so that no proxy serves a copy of the board from before it.
 -- Safe to repeat.
--- A: direct (the post did not pass through the outbox, which would have noted it and asked for a read)
--- Reply: noted
+-- A: direct (the post did not pass through the outbox, which would have recorded it and asked for a read)
+-- Reply: recorded
 
 if A.direct then store(K.poll, { force_read = 1, posted_ms = now }) end
--- Not `now`: the read that follows the post may have begun already, and no other is sure to follow.
+-- Not `now`: the read that follows the post may have begun already, and a later time would make proxies wait for another.
 local posted = redis.call('HGET', K.poll, 'posted_ms')
 if posted then store(K.poll, { proxy_posted_ms = posted }) end
-return reply('noted')
+return reply('recorded')

@@ -1,13 +1,12 @@
 #!lua flags=allow-oom
--- Shortens the gap before a read that has been asked for and has not begun, or that repeats one which met an old copy.
--- The waits between such repeats stand, and so does the backoff of a read that failed. Safe to repeat.
--- A: delay (ms that the gap may still last)
--- Reply: noted
+-- Shortens the gap before a read that was requested and has not begun, or that repeats a read which got a stale copy.
+-- It changes neither the waits between such repeats nor the backoff of a read that failed. Safe to repeat.
+-- A: delay (ms that the gap may still last)   Reply: done
 --#include feed/poll_fields
 
-local poll = redis.call('HMGET', K.poll, 'force_read', 'earliest_read_ms', 'reread_ms')
-if (poll[1] or poll[3]) and (tonumber(poll[2]) or 0) > now + A.delay then
+local forced, earliest, reread = unpack(redis.call('HMGET', K.poll, 'force_read', 'earliest_read_ms', 'reread_ms'))
+if (forced or reread) and (tonumber(earliest) or 0) > now + A.delay then
   set_poll_field('earliest_read_ms', string.format('%d', now + A.delay))
-  set_poll_field('earliest_listen_ms', poll[2])
+  set_poll_field('earliest_listen_ms', earliest)
 end
-return reply('noted')
+return reply('done')

@@ -1,7 +1,7 @@
 #!lua flags=no-writes
--- Fails with the name and the type of a key of the pool, if that type is wrong.
--- A: key   Reply: sound
+-- Fails with the name and the type of a key of the board, if that type is wrong.
+-- A: key   Reply: ok
 --#all keys
 
 check_type(A.key, wanted_type(A.key) or 'any')
-return reply('sound')
+return reply('ok')

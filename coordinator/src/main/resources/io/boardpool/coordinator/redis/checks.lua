@@ -18,13 +18,14 @@ local function wanted_type(key)
   end
 end
 
--- Newer servers raise an error for an incomplete command, and that says nothing of rights.
+-- Only an answer of false is a missing right: newer servers raise an error when the command lacks its arguments.
 local function check_right(command, ...)
   if select(2, pcall(redis.acl_check_cmd, command, ...)) ~= false then return end
   local has_subcommand = command == 'XGROUP' or command == 'XINFO'
   error({ err = 'NOPERM it may not run ' .. command .. (has_subcommand and ' ' .. (...) or '') })
 end
 
+-- Raises a command's error again, with the key, the right or the line that is at fault.
 local function raise(failure, line, command, ...)
   local words = { ... }
   for _, key in ipairs(words) do
@@ -56,7 +57,7 @@ local function check_type(key, wanted)
   if fault then error({ err = 'WRONGTYPE ' .. fault }) end
 end
 
--- A run that writes nothing, such as a denied token or an idle claim, pays for none of these checks.
+-- A run that writes nothing, such as a denied permit or an idle claim, pays for none of these checks.
 local ready_to_write = false
 local function checked_write(line, ...)
   if not ready_to_write then

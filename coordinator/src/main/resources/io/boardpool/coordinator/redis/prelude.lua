@@ -1,4 +1,4 @@
--- Stands at the top of every script. Times are epoch milliseconds on Redis's clock, plus the offset of the
+-- Included at the top of every script. Times are epoch milliseconds on Redis's clock, plus the offset of the
 -- caller's Ticker, which is 0 in a running pool.
 -- EPOCH: the epoch that the caller has joined   A: its named arguments   REST: where its list starts in ARGV
 --#include redis/checks

@@ -1,35 +1,35 @@
 #!lua flags=allow-oom
--- Finds the answer to a read, or the request that will bring it, or makes the caller the one who asks.
--- A flight is kept only while its owner calls again. Safe to repeat.
--- A: read (its digest), me, flight (the one that the caller has been waiting for)
--- Reply: answered {flight, head, size, age} | owner | following {flight, sent} | alone
+-- Finds the answer to a read, or the caller whose request will bring it, or makes this caller the owner of the request.
+-- An owner that has not sent yet keeps its role only by calling again. Safe to repeat.
+-- A: following (the owner that this caller has been waiting for), those of keys.lua
+-- Reply: answered {owner, head, size, age} | following {owner, sent} | owner | alone
+--#include sharing/keys
 
-local base = K.shared .. A.read
-local cached = hash(base)
--- An agent that has posted since expects to see that.
+local ROLE_MS = 2500
+local cached = hash(CACHE)
+-- An agent expects a read to show its own post, so a request from before the latest post is not offered to new callers.
 local posted = tonumber(redis.call('HGET', K.poll, 'posted_ms')) or 0
 local fresh = cached.flight and tonumber(cached.sent_ms) > posted and cached.flight
-for _, flight in ipairs({ A.flight or '', fresh or '' }) do
-  local landed = flight ~= '' and redis.call('HMGET', base .. ':' .. flight, 'head', 'size', 'landed_ms') or {}
-  if landed[1] then return reply('answered', { flight = flight, head = landed[1], size = landed[2], age = now - landed[3] }) end
+for _, owner in ipairs({ A.following or '', fresh or '' }) do
+  local answer = owner ~= '' and redis.call('HMGET', request_of(owner), 'head', 'size', 'landed_ms') or {}
+  if answer[1] then return reply('answered', { owner = owner, head = answer[1], size = answer[2], age = now - answer[3] }) end
 end
 if cached.alone then return reply('alone') end
 
-local function follow(flight, sent)
-  store(base .. ':' .. flight, { followed = 1 })
-  redis.call('PEXPIRE', base .. ':' .. flight, 2500, 'NX')
-  return reply('following', { flight = flight, sent = sent })
+local function follow(owner, sent)
+  store(request_of(owner), { followed = 1 })
+  redis.call('PEXPIRE', request_of(owner), ROLE_MS, 'NX')
+  return reply('following', { owner = owner, sent = sent })
 end
 
--- Only a newcomer can have posted after the request went out. Those who were there stay with it.
-local followed = A.flight and redis.call('HGET', base .. ':' .. A.flight, 'sent_ms')
-if followed then return follow(A.flight, followed) end
+-- A caller that was already waiting cannot have posted since, so it stays with its request.
+local sent = A.following and redis.call('HGET', request_of(A.following), 'sent_ms')
+if sent then return follow(A.following, sent) end
 
-local flight = hash(base .. ':flight')
-if flight.owner and flight.owner ~= A.me and (tonumber(flight.sent_ms) or now) >= posted then
-  return follow(flight.owner, flight.sent_ms)
+local current = hash(OWNER)
+if current.owner and current.owner ~= A.caller and (tonumber(current.sent_ms) or now) >= posted then
+  return follow(current.owner, current.sent_ms)
 end
-redis.call('DEL', base .. ':flight')
-store(base .. ':flight', { owner = A.me })
-redis.call('PEXPIRE', base .. ':flight', 2500)
+redis.call('DEL', OWNER)
+store_for(OWNER, ROLE_MS, { owner = A.caller })
 return reply('owner')

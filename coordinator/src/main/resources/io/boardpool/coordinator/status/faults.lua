@@ -1,9 +1,8 @@
--- Collects in `faults` what an operator must mend in Redis. The status has to work in spite of a key of the wrong
+-- Collects in `faults` what an operator must fix in Redis. The status has to work in spite of a key of the wrong
 -- type, so for the rest of the script such a key is swapped for one that does not exist. Include this first.
 --#all keys
---#include redis/memory
 
--- Without `meta` there is no telling whether this is a pool.
+-- Without `meta` there is no telling whether a worker has ever run under this name.
 check_type(K.meta, 'hash')
 
 local faults, listed = {}, {}
@@ -20,6 +19,3 @@ for i, wanted in ipairs(key_types()) do
 end
 
 for _, fault in ipairs(redis.call('ZRANGE', K.faults, now, '+inf', 'BYSCORE', 'LIMIT', 0, 5)) do add_fault(fault) end
-
-local used, most = memory()
-if used > most then add_fault('Redis is full, so new posts are refused. Raise its maxmemory, or free some memory') end

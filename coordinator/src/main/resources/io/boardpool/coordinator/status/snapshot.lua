@@ -1,10 +1,12 @@
 #!lua flags=no-writes
 -- Reads all that the status shows, at one moment.
--- Reply: empty | status {now, board, epoch, seq, items, paused, quarantine, quarantine_ms},
---   and rows told apart by `row`: leader, poll, limits, worker {id, version, seen_ms}, budget {method, free, ...},
---   agent {id, waiting}, group {name, members, pending, behind}
+-- Reply: empty | status {the fields at the end of this file}, with rows told apart by `row`: leader, poll and limits (those
+--   hashes), fault {text}, worker {id, version, seen_ms}, budget {method, free, ...}, agent {id, waiting},
+--   group {name, members, pending, behind}
 --#include status/faults
 --#include budget/usage
+--#include backoff/keys
+--#include redis/memory
 --#include status/consumers
 
 local meta, limits = hash(K.meta), hash(K.limits)
@@ -17,12 +19,9 @@ local function add(row, fields)
 end
 
 add('leader', hash(K.leader))
-local poll = hash(K.poll)
--- The status shows this field among its warnings, and decides nothing by it.
-faults[#faults + 1] = poll.probe_warning
-poll.probe_warning = table.concat(faults, '; ')
-add('poll', poll)
+add('poll', hash(K.poll))
 add('limits', limits)
+for _, fault in ipairs(faults) do add('fault', { text = fault }) end
 
 local workers = redis.call('ZRANGE', K.workers, 0, -1, 'WITHSCORES')
 for i = 1, #workers, 2 do
@@ -38,7 +37,7 @@ for _, method in ipairs({ 'GET', 'POST' }) do
     for wanted = free + 1, math.min(limit.count, free + 40) do
       returns[#returns + 1] = string.format('%d', (select(3, usage(method, in_force, wanted))))
     end
-    local budget = hash(method == 'GET' and K.backoff_get or K.backoff_post)
+    local budget = hash(BACKOFF[method])
     budget.method, budget.free, budget.returns = method, free, table.concat(returns, ' ')
     budget.limit, budget.window_ms, budget.source = limit.count, limit.window, limit.source
     add('budget', budget)
@@ -49,15 +48,15 @@ for _, group in ipairs(consumer_groups(hash(K.feed))) do add('group', group) end
 
 -- A post's id begins with the time of its submission.
 local oldest
-local function consider(id) oldest = id and math.min(oldest or now, tonumber(string.match(id, '^%d+'))) or oldest end
-consider((redis.call('XRANGE', K.inbox, '-', '+', 'COUNT', 1)[1] or {})[1])
+local function track_oldest(id) oldest = id and math.min(oldest or now, tonumber(string.match(id, '^%d+'))) or oldest end
+track_oldest((redis.call('XRANGE', K.inbox, '-', '+', 'COUNT', 1)[1] or {})[1])
 
 local agents = {}
 for agent, waiting in pairs(hash(K.queued)) do
   agents[#agents + 1] = { id = agent, waiting = tonumber(waiting) }
   -- A queue of the wrong type is reported by the worker that meets it.
   local first = redis.pcall('LINDEX', K.queue .. agent, 0)
-  consider(type(first) == 'string' and first)
+  track_oldest(type(first) == 'string' and first)
 end
 table.sort(agents, function(a, b) return a.waiting > b.waiting or (a.waiting == b.waiting and a.id < b.id) end)
 for i = 1, math.min(#agents, 8) do add('agent', agents[i]) end
@@ -67,8 +66,9 @@ local function reason(key)
   return kind ~= 'none' and (kind == 'string' and redis.call('GET', key) or '')
 end
 
+local used_bytes, max_bytes = memory()
 return reply('status', {
-  now = now, board = meta.board, epoch = meta.epoch,
+  now = now, board = meta.board, epoch = meta.epoch, full = used_bytes > max_bytes and '1',
   seq = redis.call('HGET', K.feed, 'seq'), items = redis.call('HLEN', K.items),
   unfinished = redis.call('ZCARD', K.unfinished), doubts = redis.call('ZCARD', K.doubts),
   attention = redis.call('ZCARD', K.attention), inbox = redis.call('XLEN', K.inbox),

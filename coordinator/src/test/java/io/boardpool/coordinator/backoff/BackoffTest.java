@@ -12,7 +12,6 @@ import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.redis.Key;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -32,7 +31,7 @@ class BackoffTest {
         for (int times : new int[] {1, 2, 4, 5, 5}) {
             assertHeldFor(BASE.multipliedBy(times), ann.permit(GET), null);
             assertThat(pool.hash(Key.BACKOFF_GET)).containsEntry("attempts", "" + ++attempts);
-            runOut();
+            waitOutTheHolds();
         }
     }
 
@@ -51,7 +50,7 @@ class BackoffTest {
     }
 
     @Test
-    void theBoardsWaitWinsOverALongerStepOfTheLadder() {
+    void theBoardsWaitWinsOverALongerBackoff() {
         assertHeldFor(Duration.ofMinutes(1), ann.permit(GET), Duration.ofMinutes(1));
     }
 
@@ -101,7 +100,7 @@ class BackoffTest {
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
         assertThat(ann.denial(POST).reason()).isEqualTo(Grant.Reason.BACKOFF);
 
-        runOut();
+        waitOutTheHolds();
         ann.finish(ann.permit(GET), 200);
         assertThat(pool.hash(Key.BACKOFF_GET)).isEmpty();
         assertThat(pool.hash(Key.BACKOFF_POST)).isEmpty();
@@ -118,28 +117,27 @@ class BackoffTest {
     }
 
     @Test
-    void afterAHoldOneRequestGoesFirst() {
+    void afterAHoldOneTrialRequestGoesAlone() {
         record(ann.permit(GET), BackoffSignal.Kind.REFUSED, null);
-        runOut();
+        waitOutTheHolds();
 
         Permit first = ann.permit(GET);
-        assertThat(first.goesFirst()).isTrue();
+        assertThat(first.isTrial()).isTrue();
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
 
         ann.finish(first, 200);
-        assertThat(List.of(ann.permit(GET), ann.permit(GET))).noneMatch(Permit::goesFirst);
+        assertThat(List.of(ann.permit(GET), ann.permit(GET))).noneMatch(Permit::isTrial);
     }
 
     @Test
-    void aFirstRequestThatIsNeverReportedGivesWayToAnother() {
+    void aTrialThatIsNeverReportedIsReplaced() {
         record(ann.permit(GET), BackoffSignal.Kind.REFUSED, null);
-        runOut();
-        pool.worker("dying", new RateLimitConfig(100, 100, TestBoard.LONG, Duration.ofMillis(50)))
-                .permit(GET);
+        waitOutTheHolds();
+        ann.permit(GET);
+        assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
 
-        TestBoard.eventually()
-                .until(() -> ann.budget.tryAcquire(GET) instanceof Grant.Granted next
-                        && next.permit().goesFirst());
+        pool.clock.advance(ROOMY.requestTimeout());
+        assertThat(ann.permit(GET).isTrial()).isTrue();
     }
 
     @Test
@@ -172,12 +170,9 @@ class BackoffTest {
         return Long.parseLong(pool.hash(Key.BACKOFF_GET).get("until_ms"));
     }
 
-    /** Stands in for waiting: the holds end, their counts stay, and the clock has moved on. */
-    private void runOut() {
-        long now = pool.nowMs();
+    private void waitOutTheHolds() {
         Stream.of(Key.BACKOFF_GET, Key.BACKOFF_POST)
-                .filter(key -> !pool.hash(key).isEmpty())
-                .forEach(key -> pool.set(key, Map.of("until_ms", "" + now)));
-        TestBoard.eventually().until(() -> pool.nowMs() > now);
+                .map(key -> pool.hash(key).getOrDefault("until_ms", "0"))
+                .forEach(untilMs -> pool.clock.advancePast(Long.parseLong(untilMs)));
     }
 }

@@ -39,7 +39,8 @@ class BudgetTest {
     @Test
     void aPermitsWindowRunsFromItsResponse() {
         Permit permit = ann.permit(GET);
-        long answeredMs = TestBoard.eventually().until(pool::nowMs, now -> now > permit.grantedMs() + 5);
+        pool.clock.advance(Duration.ofSeconds(5));
+        long answeredMs = pool.nowMs();
         ann.finish(permit, 200);
 
         assertThat(windowRunsFromMs(permit)).isBetween(answeredMs, pool.nowMs() + 1);
@@ -57,13 +58,14 @@ class BudgetTest {
 
     @Test
     void thePermitOfADeadWorkerComesBackAfterTwoWindows() {
-        Node brief = pool.worker("brief", new RateLimitConfig(1, 1, Duration.ofMillis(100), Duration.ofMillis(50)));
-        Permit lost = brief.permit(GET);
+        Node single = pool.worker("single", new RateLimitConfig(1, 1, TestBoard.LONG, TestBoard.LONG));
+        Permit lost = single.permit(GET);
 
-        Grant next = TestBoard.eventually().until(() -> brief.budget.tryAcquire(GET), Grant.Granted.class::isInstance);
-
-        assertThat(((Grant.Granted) next).permit().grantedMs()).isGreaterThanOrEqualTo(lost.grantedMs() + 250);
-        assertThat(lost.trySpend()).as("a token past its deadline").isFalse();
+        pool.clock.advance(TestBoard.LONG.multipliedBy(3).minusMinutes(1));
+        assertThat(single.denial(GET).reason()).isEqualTo(Grant.Reason.BUDGET);
+        pool.clock.advance(Duration.ofSeconds(61));
+        assertThat(single.permit(GET).grantedMs()).isGreaterThanOrEqualTo(lost.grantedMs() + 3 * LONG_MS);
+        assertThat(lost.trySpend()).as("a permit past its deadline").isFalse();
     }
 
     @Test
@@ -74,19 +76,19 @@ class BudgetTest {
     }
 
     @Test
-    void aRepeatedAskingTakesOnePlace() {
+    void aRepeatedRequestTakesOnePermit() {
         PermitRequest request = ann.budget.request(GET, Duration.ZERO);
         for (int i = 0; i < 2; i++) {
-            ScriptReply reply = ann.redis.run(
-                    Script.load("budget/acquire"), request.toArgs().with("method", GET));
+            ScriptReply reply = ann.redis.run(Script.load("budget/acquire"), request.toArgs());
             assertThat(reply.verdict()).isEqualTo("granted");
         }
         assertThat(pool.commands().zcard(pool.key(Key.BUDGET_GET))).isOne();
     }
 
     @Test
-    void aPermitIsCrowdedOnceHalfTheBudgetIsInUse() {
-        assertThat(Stream.generate(() -> ann.permit(GET).crowded()).limit(4)).containsExactly(false, false, true, true);
+    void aPermitSaysWhetherHalfTheBudgetIsInUse() {
+        assertThat(Stream.generate(() -> ann.permit(GET).budgetHalfUsed()).limit(4))
+                .containsExactly(false, false, true, true);
     }
 
     @Test
@@ -116,7 +118,8 @@ class BudgetTest {
         ann.membership.beat();
         Node hasty = pool.worker("hasty", new RateLimitConfig(1, 1, Duration.ofMillis(1), TestBoard.LONG));
         ann.finish(ann.permit(POST), 200);
-        TestBoard.eventually().until(() -> hasty.budget.tryAcquire(POST) instanceof Grant.Granted);
+        pool.clock.advance(Duration.ofSeconds(1));
+        hasty.permit(POST);
 
         assertThat(ann.denial(POST).reason()).isEqualTo(Grant.Reason.BUDGET);
     }

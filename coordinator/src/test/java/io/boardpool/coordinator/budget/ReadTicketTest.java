@@ -84,8 +84,9 @@ class ReadTicketTest {
     void aCallerThatStopsAskingLosesItsPlace() {
         queue("ann 1", "bob 1");
         waiting.remove("ann 1");
-        String silent = pool.commands().zrange(pool.key(Key.READERS), 0, 0).get(0);
-        pool.commands().zadd(pool.key(Key.READERS_SEEN), 1, silent);
+        pool.clock.advance(Duration.ofSeconds(1));
+        assertThat(ask(waiting.get("bob 1"))).isInstanceOf(Grant.Denied.class);
+        pool.clock.advance(Duration.ofMillis(501));
 
         assertThat(serveAll()).containsExactly("bob 1");
     }

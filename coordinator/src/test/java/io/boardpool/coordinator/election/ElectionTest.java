@@ -11,7 +11,6 @@ import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.feed.PublishBatch;
 import io.boardpool.coordinator.membership.Checkpoint;
-import io.boardpool.coordinator.membership.WorkerIdentity;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.testkit.TestRedis;
 import java.time.Duration;
@@ -72,36 +71,33 @@ class ElectionTest {
     }
 
     @Test
-    void anUnfitLeaderGivesWayAndDoesNotStand() {
+    void anUnhealthyLeaderResignsAndDoesNotTryForTheLock() {
         Term term = ann.lead();
         ann.election.electOnce(false);
         ann.election.electOnce(false);
 
         assertThat(pool.hash(Key.LOCK)).isEmpty();
-        assertPowerless(ann, term);
+        assertCannotActAsLeader(ann, term);
     }
 
     @Test
     void aFrozenLeaderLosesItsLeaseAndKnowsIt() {
-        Node frozen = pool.newcomer(
-                new WorkerIdentity("frozen", "1.0", TestBoard.BOARD, Duration.ofSeconds(1), false),
-                TestBoard.RATE_LIMITS);
-        frozen.join(Checkpoint.NONE);
-        Term term = frozen.lead();
+        Term term = ann.lead();
+        pool.clock.advance(TestBoard.LONG);
         bob.lead();
 
-        assertThat(frozen.election.term()).isEmpty();
-        assertPowerless(frozen, term);
+        assertThat(ann.election.term()).isEmpty();
+        assertCannotActAsLeader(ann, term);
     }
 
     @Test
     void aDeposedLeaderCanNeitherGetAPermitNorPublish() {
         Term term = ann.lead();
         pool.delete(Key.LOCK);
-        assertPowerless(ann, term);
+        assertCannotActAsLeader(ann, term);
 
         bob.lead();
-        assertPowerless(ann, term);
+        assertCannotActAsLeader(ann, term);
     }
 
     @Test
@@ -121,7 +117,7 @@ class ElectionTest {
         Term old = ann.lead();
         ann.election.electOnce(false);
         ann.lead();
-        assertPowerless(ann, old);
+        assertCannotActAsLeader(ann, old);
     }
 
     @Test
@@ -133,11 +129,11 @@ class ElectionTest {
         Term fresh = ann.lead();
 
         assertThat(fresh).isEqualTo(new Term(ann.redis.epoch(), old.owner(), old.fence()));
-        assertPowerless(ann, old);
+        assertCannotActAsLeader(ann, old);
     }
 
     @Test
-    void aDeposedLeadersWordOnSlowingDownStillCounts() {
+    void aDeposedLeaderCanStillRecordAHold() {
         Permit permit = ((Grant.Granted) ann.budget.tryAcquire(ann.lead(), Duration.ZERO)).permit();
         pool.delete(Key.LOCK);
         ann.backoff.record(new BackoffSignal(permit, BackoffSignal.Kind.REFUSED, Duration.ofHours(1), "429"));
@@ -145,12 +141,13 @@ class ElectionTest {
         assertThat(bob.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
     }
 
-    private void assertPowerless(Node node, Term term) {
+    private void assertCannotActAsLeader(Node node, Term term) {
         assertThatThrownBy(() -> node.budget.tryAcquire(term, Duration.ZERO)).isInstanceOf(NotLeaderException.class);
         assertThatThrownBy(() -> node.writer.note(term, Map.of("a", "b"))).isInstanceOf(NotLeaderException.class);
         assertThatThrownBy(() -> node.writer.publish(term, node.feed.head(), BASELINE))
                 .isInstanceOf(NotLeaderException.class);
-        assertThat(pool.commands().exists(pool.key(Key.BUDGET_GET), pool.key(Key.POLL), pool.key(Key.CHANGES)))
+        assertThat(pool.commands().exists(pool.key(Key.BUDGET_GET), pool.key(Key.POLL)))
                 .isZero();
+        assertThat(pool.entries(Key.CHANGES)).isEmpty();
     }
 }

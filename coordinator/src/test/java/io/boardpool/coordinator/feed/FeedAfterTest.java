@@ -79,8 +79,8 @@ class FeedAfterTest {
         assertThat(feed.after(start, 1).orElseThrow()).hasSize(1);
         assertThat(feed.after(start, 50_000).orElseThrow()).hasSize(3);
         assertThat(feed.after(start).orElseThrow()).hasSizeBetween(10, 15);
-        try (RedisConnection link = leader.node().redis.connections().open()) {
-            List<Change> step = feed.awaitAfter(link, start.streamId());
+        try (RedisConnection connection = leader.node().redis.connections().open()) {
+            List<Change> step = feed.awaitAfter(connection, start.streamId());
             assertThat(step).hasSizeBetween(10, 15);
             assertThat(step.get(step.size() - 1).position().seq()).isEqualTo(1 + step.size());
         }
@@ -121,8 +121,8 @@ class FeedAfterTest {
 
     @Test
     void aPositionIsFoundByItsAge() {
-        long addedMs = Long.parseLong(leader.add("a").streamId().replaceFirst("-.*", ""));
-        TestBoard.eventually().until(() -> pool.nowMs() > addedMs);
+        leader.add("a");
+        pool.clock.advance(Duration.ofSeconds(1));
 
         assertThat(feed.positionAgo(Duration.ZERO)).isEqualTo(feed.head().position());
         assertThat(seqsAfter(feed.positionAgo(Duration.ofHours(1)))).contains(List.of(1L, 2L));

@@ -16,7 +16,6 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisConnection;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.lettuce.core.ScriptOutputType;
-import io.lettuce.core.XAddArgs;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -68,8 +67,8 @@ class FeedTest {
         List<Change> changes = ann.feed.latest(10);
         assertThat(changes).extracting(change -> change.position().seq()).containsExactly(1L, 2L, 3L);
         assertThat(changes.get(2).position()).isEqualTo(head.position());
-        try (RedisConnection link = ann.redis.connections().open()) {
-            assertThat(ann.feed.awaitAfter(link, changes.get(0).position().streamId()))
+        try (RedisConnection connection = ann.redis.connections().open()) {
+            assertThat(ann.feed.awaitAfter(connection, changes.get(0).position().streamId()))
                     .isEqualTo(changes.subList(1, 3));
         }
     }
@@ -119,12 +118,15 @@ class FeedTest {
 
     @Test
     void eventsOlderThanTheRetentionAreDropped() {
-        long limitMs = pool.nowMs() - TestBoard.LONG.toMillis();
-        pool.commands().xadd(pool.key(Key.CHANGES), new XAddArgs().id((limitMs - 1000) + "-0"), "id", "old");
-        pool.commands().xadd(pool.key(Key.CHANGES), new XAddArgs().id((limitMs + 300_000) + "-0"), "id", "recent");
+        for (String id : List.of("old", "recent")) {
+            publish(edit(ChangeType.ADDED, id));
+            pool.clock.advance(TestBoard.LONG.dividedBy(3).multipliedBy(2));
+            ann.lead();
+        }
         publish();
-
-        assertThat(pool.entries(Key.CHANGES)).containsExactly(Map.of("id", "recent"));
+        assertThat(pool.entries(Key.CHANGES))
+                .extracting(event -> event.get("id"))
+                .containsExactly("recent");
     }
 
     @Test
@@ -170,7 +172,7 @@ class FeedTest {
 
         Fields stored = ann.writer.note(term, notes).notes();
         assertThat(times)
-                .allSatisfy(time -> assertThat(stored.text("at" + time.toEpochMilli()))
+                .allSatisfy(time -> assertThat(stored.required("at" + time.toEpochMilli()))
                         .isEqualTo(time.truncatedTo(ChronoUnit.SECONDS).toString()));
 
         notes.replaceAll((name, value) -> "");

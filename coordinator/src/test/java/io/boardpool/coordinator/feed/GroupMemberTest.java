@@ -7,14 +7,18 @@ import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.redis.Key;
 import io.lettuce.core.Range;
 import io.lettuce.core.XReadArgs.StreamOffset;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class GroupMemberTest {
+    private static final Duration LEASE = Duration.ofMinutes(1);
+
     @AutoClose
     private final TestBoard pool = new TestBoard();
 
@@ -51,7 +55,17 @@ class GroupMemberTest {
     void repeatedCallsLoseNothingAndCountOnce() {
         leader.add("a", "b");
         GroupTask.Event event = (GroupTask.Event) ann.take();
-        assertThat(ann.take()).isEqualTo(event);
+        assertThat((GroupTask.Event) ann.take())
+                .extracting(
+                        GroupTask.Event::entry,
+                        GroupTask.Event::attempt,
+                        GroupTask.Event::setAside,
+                        again -> again.change().get())
+                .containsExactly(
+                        event.entry(),
+                        event.attempt(),
+                        event.setAside(),
+                        event.change().get());
 
         ann.failed(event, "no");
         ann.failed(event, "no");
@@ -64,7 +78,7 @@ class GroupMemberTest {
         GroupTask.Event event = (GroupTask.Event) ann.take();
         assertThat(drain(bob)).isEmpty();
 
-        endLeases();
+        letLeasesRunOut();
         assertThat(word(bob.take())).isEqualTo("a");
         ann.failed(event, "too late");
         assertThat(drain(ann)).isEmpty();
@@ -90,7 +104,7 @@ class GroupMemberTest {
             drain(member("g", start));
         }
         member("g", start).take();
-        endLeases();
+        letLeasesRunOut();
         ann.take();
 
         assertThat(pool.commands().xinfoConsumers(changes, "g")).isEmpty();
@@ -102,10 +116,10 @@ class GroupMemberTest {
         leader.add("poison", "b");
         for (int n = 0; n < GroupMember.ATTEMPTS; n++) {
             assertThat(word(member("g", start).take())).isEqualTo("poison");
-            endLeases();
+            letLeasesRunOut();
         }
         assertThat(word(ann.take())).isEqualTo("aside poison");
-        endLeases();
+        letLeasesRunOut();
 
         assertThat(drain(bob)).containsExactly("aside poison", "b");
         assertThat(pool.commands().xrange(aside, Range.unbounded()))
@@ -148,7 +162,7 @@ class GroupMemberTest {
         GroupTask.Event event = (GroupTask.Event) ann.take();
         leader.trimTo(1);
         ann.failed(event, "no");
-        endLeases();
+        letLeasesRunOut();
 
         assertThat(drain(bob)).containsExactly("gap trimmed", "b");
     }
@@ -157,11 +171,11 @@ class GroupMemberTest {
     void aGapHoldsTheGroupBackAndOutlivesItsMember() {
         leader.add("a", "b");
         leader.trimTo(1);
-        assertThat(ann.take()).isEqualTo(new GroupTask.Missed("trimmed"));
+        assertThat(ann.take()).isEqualTo(new GroupTask.Missed(GroupTask.Missed.Cause.TRIMMED));
         bob.gapDone();
         assertThat(bob.take()).isEqualTo(new GroupTask.Blocked());
 
-        endLeases();
+        letLeasesRunOut();
         assertThat(drain(bob)).containsExactly("gap trimmed", "b");
     }
 
@@ -196,8 +210,7 @@ class GroupMemberTest {
         ann.failed(event, "no");
         assertThat(drain(ann)).containsExactly("gap reset");
 
-        TestBoard.eventually()
-                .until(() -> pool.nowMs() > Long.parseLong(event.entry().replaceAll("-.*", "")));
+        pool.clock.advance(Duration.ofSeconds(1));
         leader.add("b");
         assertThat(drain(ann)).containsExactly("b");
     }
@@ -215,7 +228,7 @@ class GroupMemberTest {
     }
 
     @Test
-    void aLossIsToldEvenIfANewcomerFoundsTheGroupAgain() {
+    void aLossIsToldEvenIfANewMemberCreatesTheGroupAgain() {
         drain(ann);
         drain(bob);
         pool.loseData();
@@ -245,11 +258,11 @@ class GroupMemberTest {
     }
 
     private GroupMember member(String group, Position from) {
-        return new GroupMember(leader.node().redis, group, from, TestBoard.LONG);
+        return new GroupMember(leader.node().redis, group, from, LEASE);
     }
 
-    private void endLeases() {
-        pool.commands().zrange(members, 0, -1).forEach(id -> pool.commands().zadd(members, 1.0, id));
+    private void letLeasesRunOut() {
+        pool.clock.advance(LEASE);
     }
 
     private static List<String> drain(GroupMember member) {
@@ -269,8 +282,11 @@ class GroupMemberTest {
 
     private static String word(GroupTask work) {
         if (work instanceof GroupTask.Event event) {
-            return (event.setAside() ? "aside " : "") + event.fields().text("id");
+            return (event.setAside() ? "aside " : "")
+                    + event.change().get().item().id();
         }
-        return work instanceof GroupTask.Missed missed ? "gap " + missed.kind() : work.toString();
+        return work instanceof GroupTask.Missed missed
+                ? "gap " + missed.cause().name().toLowerCase(Locale.ROOT)
+                : work.toString();
     }
 }

@@ -1,5 +1,6 @@
 package io.boardpool.coordinator.feed;
 
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.ChangeType;
@@ -81,11 +82,11 @@ class ItemReplicaTest {
                 Thread caller = new Thread(() -> seen.add(replica.current().orElseThrow()));
                 callers.add(caller);
                 caller.start();
-                TestBoard.eventually().until(() -> caller.getState() == Thread.State.BLOCKED);
+                eventually().until(() -> caller.getState() == Thread.State.BLOCKED);
                 leader.add("after caller " + i);
             }
         }
-        TestBoard.eventually().until(() -> callers.stream().noneMatch(Thread::isAlive));
+        eventually().until(() -> callers.stream().noneMatch(Thread::isAlive));
 
         assertThat(seen).hasSize(5).allSatisfy(each -> assertThat(each).isSameAs(seen.get(0)));
         assertThat(seen.get(0).threads()).hasSize(6);

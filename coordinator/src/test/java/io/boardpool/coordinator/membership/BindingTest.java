@@ -34,14 +34,14 @@ class BindingTest {
     @Test
     void aBoardThatNeverAnsweredGivesWayWithItsHoldsAndItsWorkersStop() {
         first.backoff.record(new BackoffSignal(first.permit(GET), BackoffSignal.Kind.BROKEN, null, "no such host"));
-        Checkpoint memory = first.membership.beat().memory();
+        Checkpoint checkpoint = first.membership.beat().checkpoint();
         Node corrected = of(OTHER);
         corrected.join(Checkpoint.NONE);
 
         assertThat(pool.hash(Key.META)).containsEntry("board", OTHER);
         corrected.permit(GET);
         assertThatThrownBy(() -> first.budget.tryAcquire(GET)).isInstanceOf(RedisUnavailableException.class);
-        assertThatThrownBy(() -> first.join(memory)).isInstanceOf(JoinRefusedException.class);
+        assertThatThrownBy(() -> first.join(checkpoint)).isInstanceOf(JoinRefusedException.class);
     }
 
     @Test
@@ -60,12 +60,12 @@ class BindingTest {
     @Test
     void aBoardThatHasAnsweredStaysBoundAlsoAcrossDataLoss() {
         pool.set(Key.META, Map.of("answered", "1"));
-        Checkpoint memory = first.membership.beat().memory();
+        Checkpoint checkpoint = first.membership.beat().checkpoint();
         assertThatThrownBy(() -> of(OTHER).join(Checkpoint.NONE)).isInstanceOf(JoinRefusedException.class);
 
         pool.loseData();
         of(OTHER).join(Checkpoint.NONE);
-        first.join(memory);
+        first.join(checkpoint);
 
         assertThat(pool.hash(Key.META)).containsEntry("board", TestBoard.BOARD);
         assertThat(first.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
@@ -73,8 +73,8 @@ class BindingTest {
     }
 
     @Test
-    void aGuestTakesNoPoolOver() {
-        assertThat(of(OTHER).membership.visit(Checkpoint.NONE)).isEqualTo(first.redis.epoch());
+    void joiningWithoutBindingKeepsTheNamesBoard() {
+        assertThat(of(OTHER).membership.joinWithoutBinding(Checkpoint.NONE)).isEqualTo(first.redis.epoch());
         assertThat(pool.hash(Key.META)).containsEntry("board", TestBoard.BOARD);
     }
 
@@ -99,7 +99,7 @@ class BindingTest {
                 TestBoard live = new TestBoard(server);
                 TestBoard stopped = new TestBoard(server);
                 TestBoard unrelated = new TestBoard(server);
-                TestBoard twin = new TestBoard(server)) {
+                TestBoard secondName = new TestBoard(server)) {
             Node running = live.worker("running");
             running.lead();
             running.membership.beat();
@@ -107,7 +107,7 @@ class BindingTest {
             Node elsewhere = unrelated.worker("elsewhere");
             elsewhere.membership.beat();
             unrelated.set(Key.META, Map.of("board", OTHER));
-            Node late = twin.worker("late");
+            Node late = secondName.worker("late");
             late.lead();
 
             assertThat(warningOf(late))
@@ -137,6 +137,7 @@ class BindingTest {
     }
 
     private Node of(String board) {
-        return pool.newcomer(new WorkerIdentity("other", "1.0", board, TestBoard.LONG, false), TestBoard.RATE_LIMITS);
+        return pool.newcomer(
+                new WorkerIdentity("other", "1.0", board, TestBoard.LONG, false, false), TestBoard.RATE_LIMITS);
     }
 }

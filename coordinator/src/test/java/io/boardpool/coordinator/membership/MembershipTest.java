@@ -2,6 +2,7 @@ package io.boardpool.coordinator.membership;
 
 import static io.boardpool.common.internal.Method.GET;
 import static io.boardpool.common.internal.Method.POST;
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -30,7 +31,7 @@ class MembershipTest {
     private final Node ann = pool.worker("ann");
 
     @Test
-    void workersWithoutAMemoryStartAtOnceInOneEpoch() {
+    void workersWithoutACheckpointStartAtOnceInOneEpoch() {
         Node bob = pool.worker("bob");
         assertThat(bob.redis.epoch()).isEqualTo(ann.redis.epoch());
         assertThat(pool.hash(Key.META)).containsEntry("board", TestBoard.BOARD).containsEntry("format", "1");
@@ -41,7 +42,7 @@ class MembershipTest {
     void coldStartWaitTakesAnEmptyRedisForALoss() {
         pool.loseData();
         Node wary = pool.newcomer(
-                new WorkerIdentity("wary", "1.0", TestBoard.BOARD, TestBoard.LONG, true), TestBoard.RATE_LIMITS);
+                new WorkerIdentity("wary", "1.0", TestBoard.BOARD, TestBoard.LONG, true, false), TestBoard.RATE_LIMITS);
         wary.join(Checkpoint.NONE);
         assertThat(wary.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
     }
@@ -51,7 +52,7 @@ class MembershipTest {
         ann.writer.publish(ann.lead(), ann.feed.head(), new PublishBatch(List.of(), Map.of(), true));
         Map<String, String> meta = pool.hash(Key.META);
         Node other = pool.newcomer(
-                new WorkerIdentity("other", "1.0", "http://other.invalid", TestBoard.LONG, false),
+                new WorkerIdentity("other", "1.0", "http://other.invalid", TestBoard.LONG, false, false),
                 TestBoard.RATE_LIMITS);
 
         assertThatThrownBy(() -> other.join(Checkpoint.NONE))
@@ -67,7 +68,7 @@ class MembershipTest {
         assertThatThrownBy(() -> ann.join(Checkpoint.NONE))
                 .isInstanceOf(JoinRefusedException.class)
                 .hasMessageContaining("Upgrade");
-        assertStranger(() -> ann.budget.tryAcquire(GET));
+        assertStaleEpoch(() -> ann.budget.tryAcquire(GET));
     }
 
     @Test
@@ -76,26 +77,26 @@ class MembershipTest {
         PoolStatus status = ann.inspector.status().orElseThrow();
         pool.loseData();
 
-        assertStranger(() -> ann.budget.tryAcquire(GET));
-        assertStranger(ann.membership::beat);
-        assertStranger(() -> ann.election.electOnce(true));
-        assertStranger(() -> ann.writer.note(term, Map.of()));
-        assertStranger(() -> ann.writer.publish(term, ann.feed.head(), new PublishBatch(List.of(), Map.of(), true)));
-        assertStranger(() -> ann.inspector.show(status));
+        assertStaleEpoch(() -> ann.budget.tryAcquire(GET));
+        assertStaleEpoch(ann.membership::beat);
+        assertStaleEpoch(() -> ann.election.electOnce(true));
+        assertStaleEpoch(() -> ann.writer.note(term, Map.of()));
+        assertStaleEpoch(() -> ann.writer.publish(term, ann.feed.head(), new PublishBatch(List.of(), Map.of(), true)));
+        assertStaleEpoch(() -> ann.inspector.show(status));
     }
 
     @Test
     void dataLossStartsAnEpochInQuarantineAndRestoresTheHolds() {
         ann.backoff.record(
                 new BackoffSignal(ann.permit(POST), BackoffSignal.Kind.REFUSED, Duration.ofDays(1), "slow down"));
-        Checkpoint memory = ann.membership.beat().memory();
+        Checkpoint checkpoint = ann.membership.beat().checkpoint();
         pool.loseData();
         long before = pool.nowMs();
 
-        assertThat(ann.join(memory)).isNotEqualTo(memory.epoch());
+        assertThat(ann.join(checkpoint)).isNotEqualTo(checkpoint.epoch());
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
         assertThat(quarantineEndsMs()).isGreaterThanOrEqualTo(before + 3 * TestBoard.LONG.toMillis());
-        assertThat(ann.membership.beat().memory().holds()).hasSize(1).isEqualTo(memory.holds());
+        assertThat(ann.membership.beat().checkpoint().holds()).hasSize(1).isEqualTo(checkpoint.holds());
     }
 
     @Test
@@ -111,23 +112,23 @@ class MembershipTest {
 
     @Test
     void oneLossStartsOneEpochHoweverManyWorkersNotice() {
-        Checkpoint memory = ann.membership.beat().memory();
+        Checkpoint checkpoint = ann.membership.beat().checkpoint();
         pool.loseData();
-        String epoch = ann.join(memory);
+        String epoch = ann.join(checkpoint);
 
-        assertThat(pool.newcomer("bob").join(memory)).isEqualTo(epoch);
-        assertThat(ann.join(memory)).isEqualTo(epoch);
+        assertThat(pool.newcomer("bob").join(checkpoint)).isEqualTo(epoch);
+        assertThat(ann.join(checkpoint)).isEqualTo(epoch);
     }
 
     @Test
-    void aLossIsNoticedEvenIfAWorkerWithoutAMemoryCameFirst() {
-        Checkpoint memory = ann.membership.beat().memory();
+    void aLossIsNoticedEvenIfAWorkerWithoutACheckpointCameFirst() {
+        Checkpoint checkpoint = ann.membership.beat().checkpoint();
         pool.loseData();
         Node bob = pool.worker("bob");
-        ann.join(memory);
+        ann.join(checkpoint);
 
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
-        assertStranger(() -> bob.budget.tryAcquire(GET));
+        assertStaleEpoch(() -> bob.budget.tryAcquire(GET));
     }
 
     @Test
@@ -139,7 +140,7 @@ class MembershipTest {
             own.commands().save();
             server.restart();
 
-            TestBoard.eventually().untilAsserted(() -> assertStranger(() -> bob.budget.tryAcquire(GET)));
+            eventually().untilAsserted(() -> assertStaleEpoch(() -> bob.budget.tryAcquire(GET)));
             bob.join(Checkpoint.NONE);
             assertThat(bob.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
             assertThat(bob.feed.head().position().seq()).isOne();
@@ -151,16 +152,17 @@ class MembershipTest {
     void joiningTheSameEpochDoesNotBringBackAHoldThatAnOperatorEnded() {
         ann.backoff.record(
                 new BackoffSignal(ann.permit(GET), BackoffSignal.Kind.REFUSED, Duration.ofDays(1), "slow down"));
-        Checkpoint memory = ann.membership.beat().memory();
+        Checkpoint checkpoint = ann.membership.beat().checkpoint();
         pool.delete(Key.BACKOFF_GET);
-        ann.join(memory);
+        ann.join(checkpoint);
         ann.permit(GET);
     }
 
     @Test
     void aWorkerIsListedFromItsFirstBeatUntilItLeavesOrFallsSilent() {
         String workers = pool.key(Key.WORKERS);
-        pool.commands().zadd(workers, 1, "silent");
+        pool.worker("silent").membership.beat();
+        pool.clock.advance(TestBoard.LONG);
         ann.membership.beat();
         assertThat(pool.commands().zrange(workers, 0, -1)).containsExactly("ann");
 
@@ -170,15 +172,16 @@ class MembershipTest {
 
     @ParameterizedTest
     @CsvSource({"redis_version:6.2.1,too old", "cluster_enabled:1,cluster mode"})
-    void anUnfitServerIsNamed(String info, String objection) {
-        assertThat(RedisServerInfo.parse(info).objection().orElseThrow()).contains(objection);
+    void anUnsupportedServerIsNamed(String info, String reason) {
+        assertThat(RedisServerInfo.parse(info).unsupportedReason().orElseThrow())
+                .contains(reason);
     }
 
     private long quarantineEndsMs() {
         return pool.commands().pexpiretime(pool.key(Key.QUARANTINE));
     }
 
-    private static void assertStranger(Runnable call) {
+    private static void assertStaleEpoch(Runnable call) {
         assertThatThrownBy(call::run)
                 .isInstanceOf(RedisUnavailableException.class)
                 .hasMessageContaining("has not joined");

@@ -36,7 +36,7 @@ class FaultsTest {
     }
 
     @Test
-    void aScriptNamesAKeyOfTheWrongTypeBeforeItWritesAndWorksOnceThatIsMended() {
+    void aScriptNamesAKeyOfTheWrongTypeBeforeItWritesAndWorksOnceThatIsFixed() {
         var permit = ann.permit(Method.GET);
         String budget = pool.key(Key.BUDGET_GET);
         Double held = pool.commands().zscore(budget, permit.id());
@@ -63,10 +63,11 @@ class FaultsTest {
                 () -> new Outbox(ann.redis).inDoubtUntil("an agent"),
                 Kind.WRONG_TYPE,
                 pool.key(Key.QUEUE) + "an agent is a string and must be a list");
-        try (RedisConnection link = ann.redis.connections().open()) {
+        try (RedisConnection connection = ann.redis.connections().open()) {
             assertRefused(
                     () -> ann.redis.call(
-                            link, commands -> commands.xread(XReadArgs.StreamOffset.from(pool.key(Key.CHANGES), "0"))),
+                            connection,
+                            commands -> commands.xread(XReadArgs.StreamOffset.from(pool.key(Key.CHANGES), "0"))),
                     Kind.WRONG_TYPE,
                     pool.key(Key.CHANGES));
         }
@@ -144,7 +145,8 @@ class FaultsTest {
     void aProcessThatHasNotJoinedPutsNothingIntoTheStatus() {
         Node command = pool.newcomer("command");
 
-        assertThatThrownBy(() -> command.redis.run(FAULTY, new ScriptArgs())).isInstanceOf(RedisRefusedException.class);
+        assertThatThrownBy(() -> command.redis.run(FAULTY, new ScriptArgs()).expect("never"))
+                .isInstanceOf(RedisRefusedException.class);
         assertThat(warnings()).isEmpty();
     }
 
@@ -169,7 +171,7 @@ class FaultsTest {
     }
 
     @Test
-    void poolsAreFoundAmongManyKeysByTheirMetaAlone() {
+    void namesAreFoundAmongManyKeysByTheirMetaAlone() {
         pool.commands().mset(IntStream.range(0, 5000).boxed().collect(Collectors.toMap(n -> "other" + n, n -> "x")));
         pool.commands().hset(Key.META.in("main"), Map.of("format", "1"));
         pool.commands().rpush(Key.QUEUE.in("main") + "{odd}:meta", "1-0");
@@ -187,7 +189,7 @@ class FaultsTest {
     }
 
     private void fail(String how) {
-        ann.redis.run(FAULTY, new ScriptArgs().with("how", how));
+        ann.redis.run(FAULTY, new ScriptArgs().with("how", how)).expect("never");
     }
 
     private void deny(CommandType command) {

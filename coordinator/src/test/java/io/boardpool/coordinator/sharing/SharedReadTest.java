@@ -9,6 +9,7 @@ import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.sharing.SharedRead.Role;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -114,7 +115,7 @@ class SharedReadTest {
     void theSharedBodiesTogetherStayWithinTheirBound() {
         SharedRead large = new SharedRead(node.redis, "/large");
         large.join();
-        large.complete(permit, "the head", new byte[SharedRead.MOST_BYTES - BODY.length + 1], LONG);
+        large.complete(permit, "the head", new byte[SharedRead.MAX_TOTAL_BYTES - BODY.length + 1], LONG);
         markSent();
         second.join();
 
@@ -165,9 +166,8 @@ class SharedReadTest {
     }
 
     private void post() {
-        long before = pool.nowMs();
-        long later = TestBoard.eventually().until(pool::nowMs, now -> now > before);
-        pool.set(Key.POLL, Map.of("posted_ms", Long.toString(later)));
+        pool.clock.advance(Duration.ofMillis(1));
+        pool.set(Key.POLL, Map.of("posted_ms", Long.toString(pool.nowMs())));
     }
 
     private static void assertAnswered(SharedRead read) {

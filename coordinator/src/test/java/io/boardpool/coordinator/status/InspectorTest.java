@@ -5,10 +5,12 @@ import static io.boardpool.common.internal.Method.POST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.redis.Key;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -47,11 +49,24 @@ class InspectorTest {
         pool.commands().psetex(pool.key(Key.QUARANTINE), 600_000, "lost");
 
         assertThat(ann.inspector.status().orElseThrow().holds())
-                .extracting(PoolStatus.Stop::kind, PoolStatus.Stop::reason, hold -> hold.until() != null)
+                .extracting(PoolStatus.ActiveHold::kind, PoolStatus.ActiveHold::reason, hold -> hold.until() != null)
                 .containsExactly(
                         tuple("paused", "lunch", false),
                         tuple("quarantine", "lost", true),
                         tuple("backoff", "got 429", true));
+        assertThat(Json.read(Json.write(ann.inspector.status().orElseThrow())).findValuesAsString("kind"))
+                .containsExactly("paused", "quarantine", "backoff");
+    }
+
+    @Test
+    void aFaultOfRedisIsShownBeforeTheProbesWarning() {
+        Node ann = pool.worker("ann");
+        pool.set(Key.POLL, Map.of("probe_warning", "the probe misses changes"));
+        pool.commands().set(pool.key(Key.ITEMS), "by mistake");
+
+        assertThat(ann.inspector.status().orElseThrow().poll().warnings())
+                .containsExactly("the key " + pool.key(Key.ITEMS)
+                        + " is a string and must be a hash. Delete or rename it; the probe misses changes");
     }
 
     @Test

@@ -1,21 +1,21 @@
 package io.boardpool.worker.state;
 
 import io.boardpool.common.internal.Json;
-import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.SpentPermits.Spent;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import tools.jackson.databind.JsonNode;
 
 /**
  * The permits of the long windows, on disk. A file holds a few hundred, so adding one costs the same however many are
- * in use, and only the process that began a file writes it, so workers can share the directory.
+ * in use. Only the process that began a file writes it, so workers can share the directory.
  */
 final class PermitFiles {
-    private static final int FULL = 200;
+    private static final int PERMITS_PER_FILE = 200;
+
+    private record Content(List<Spent> tokens) {}
 
     private final StateDirectory directory;
 
@@ -23,8 +23,8 @@ final class PermitFiles {
     private final Map<String, Spent> known = new HashMap<>();
 
     private final Map<String, Long> latestByFile = new HashMap<>();
-    private final List<Spent> open = new ArrayList<>();
-    private String openName = newName();
+    private final List<Spent> current = new ArrayList<>();
+    private String currentName = newName();
 
     PermitFiles(StateDirectory directory) {
         this.directory = directory;
@@ -34,23 +34,27 @@ final class PermitFiles {
     /** All that any worker has written here. */
     synchronized List<Spent> load() {
         for (String name : directory.list("tokens-*.json")) {
-            directory.read(name, PermitFiles::parse).orElse(List.of()).forEach(permit -> note(permit, name));
+            directory
+                    .read(name, Content.class)
+                    .map(Content::tokens)
+                    .orElse(List.of())
+                    .forEach(permit -> merge(permit, name));
         }
         return List.copyOf(known.values());
     }
 
     /** Returns once they are on disk. */
     synchronized void add(List<Spent> permits) {
-        int before = open.size();
+        int before = current.size();
         for (Spent permit : permits) {
-            if (note(permit, openName)) {
-                open.add(permit);
+            if (merge(permit, currentName)) {
+                current.add(permit);
             }
         }
-        if (open.size() > before) {
-            directory.write(openName, Json.object().putPOJO("tokens", open));
+        if (current.size() > before) {
+            directory.write(currentName, Json.MAPPER.valueToTree(new Content(current)));
         }
-        if (open.size() >= FULL) {
+        if (current.size() >= PERMITS_PER_FILE) {
             beginFile();
         }
     }
@@ -67,40 +71,30 @@ final class PermitFiles {
         expired.forEach(directory::delete);
         expired.forEach(latestByFile::remove);
         known.values().removeIf(permit -> permit.fromMs() < fromMs);
-        if (expired.contains(openName)) {
+        if (expired.contains(currentName)) {
             beginFile();
         }
     }
 
-    /** True if it says anything new. */
-    private boolean note(Spent permit, String file) {
+    /** True if the permit is new, or now has an earlier time. */
+    private boolean merge(Spent permit, String file) {
         Spent before = known.get(permit.id());
-        boolean news = before == null || permit.fromMs() < before.fromMs();
-        if (news) {
+        boolean changed = before == null || permit.fromMs() < before.fromMs();
+        if (changed) {
             known.put(permit.id(), permit);
         }
-        if (news || !file.equals(openName)) {
+        if (changed || !file.equals(currentName)) {
             latestByFile.merge(file, permit.fromMs(), Math::max);
         }
-        return news;
+        return changed;
     }
 
     private void beginFile() {
-        open.clear();
-        openName = newName();
+        current.clear();
+        currentName = newName();
     }
 
     private static String newName() {
         return "tokens-" + UUID.randomUUID() + ".json";
-    }
-
-    private static List<Spent> parse(JsonNode file) {
-        return file.required("tokens")
-                .valueStream()
-                .map(permit -> new Spent(
-                        Method.valueOf(Json.text(permit, "method")),
-                        permit.required("id").asString(),
-                        permit.required("from_ms").asLong()))
-                .toList();
     }
 }

@@ -63,11 +63,11 @@ public final class SessionKeeper {
         if (!joined) {
             join();
         }
-        // Whatever goes wrong, the next beat starts by checking that Redis is still the one we knew.
+        // If anything below throws, the next beat joins again, which checks whether Redis has lost data.
         joined = false;
         Heartbeat beat = membership.beat();
-        copyPermits(beat.memory());
-        mirror.update(beat.memory(), beat.activity());
+        copyPermits(beat.checkpoint());
+        mirror.update(beat.checkpoint(), beat.activity());
         secretMirror.mirror(beat.secretsRevision());
         joined = true;
     }
@@ -75,7 +75,7 @@ public final class SessionKeeper {
     /** Puts on disk what must be known of a permit if Redis and this process both die right after its request. */
     public void beforeSending(Permit permit) {
         if (membership.trustsRestarts()) {
-            mirror.noteWrite(permit.grantedMs());
+            mirror.recordWrite(permit.grantedMs());
         }
         if (hasLongWindow(mirror.current())) {
             long fromMs =
@@ -108,21 +108,21 @@ public final class SessionKeeper {
     }
 
     private void join() {
-        Checkpoint memory = mirror.current();
+        Checkpoint checkpoint = mirror.current();
         String epoch;
         try {
-            epoch = membership.join(memory);
+            epoch = membership.join(checkpoint);
         } catch (JoinRefusedException e) {
-            // Without an epoch this worker also leaves the lock to those that belong here.
+            // Without an epoch this worker also does not try for the lock.
             redis.useEpoch("");
-            redis.keepOut(String.valueOf(e.getMessage()).replaceFirst("\\.$", ""));
+            redis.block(String.valueOf(e.getMessage()).replaceFirst("\\.$", ""));
             throw e;
         }
-        redis.keepOut("");
-        if (!epoch.equals(memory.epoch())) {
+        redis.unblock();
+        if (!epoch.equals(checkpoint.epoch())) {
             spent.restore(permits.load());
             permitsCopiedMs = 0;
-            mirror.enter(epoch);
+            mirror.enterEpoch(epoch);
         }
         unrecorded.putAll(files.loadUnrecorded());
         unrecorded.values().forEach(backoff::restore);
@@ -132,7 +132,7 @@ public final class SessionKeeper {
         redis.useEpoch(epoch);
     }
 
-    /** The other workers' permits too, since their directories may not outlive them. */
+    /** Copies the other workers' permits too, since their directories may be lost with them. */
     private void copyPermits(Checkpoint latest) {
         long windowBeganMs = latest.writtenMs() - latest.windowMs();
         if (hasLongWindow(latest)) {
@@ -142,7 +142,7 @@ public final class SessionKeeper {
         permits.dropBefore(windowBeganMs);
     }
 
-    private static boolean hasLongWindow(Checkpoint memory) {
-        return memory.windowMs() > SpentPermits.LONGEST_WAITED_OUT.toMillis();
+    private static boolean hasLongWindow(Checkpoint checkpoint) {
+        return checkpoint.windowMs() > SpentPermits.LONGEST_WAITED_OUT.toMillis();
     }
 }

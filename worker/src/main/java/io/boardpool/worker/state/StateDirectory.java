@@ -2,6 +2,8 @@ package io.boardpool.worker.state;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Json;
 import java.io.IOException;
@@ -23,6 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Small JSON files, replaced atomically and readable by their owner alone. Several workers may share them. */
@@ -30,30 +33,44 @@ public final class StateDirectory {
     private static final Logger LOG = LoggerFactory.getLogger(StateDirectory.class);
     private static final int FORMAT = 1;
 
+    /** Fails on a field that is missing or null, unless its component allows that. */
+    private static final JsonMapper STRICT = Json.MAPPER
+            .rebuild()
+            .changeDefaultNullHandling(any -> JsonSetter.Value.forValueNulls(Nulls.FAIL, Nulls.FAIL))
+            .build();
+
     private final Path directory;
-    private final Set<String> complaints = ConcurrentHashMap.newKeySet();
+    private final Set<String> warnings = ConcurrentHashMap.newKeySet();
     private final Set<String> ofOtherFormat = ConcurrentHashMap.newKeySet();
 
-    /** Each pool and board has a folder of its own, so that one board's state is never taken for another's. */
-    public StateDirectory(Path root, String pool, String board) {
-        this.directory = root.resolve(pool + "-" + Digests.of(board).substring(0, 8));
+    /** Each name and URL has a folder of its own, so that one board's state is never taken for another's. */
+    public StateDirectory(Path root, String name, String boardUrl) {
+        this.directory = root.resolve(name + "-" + Digests.of(boardUrl).substring(0, 8));
     }
 
-    /** Empty if the file is missing, unreadable, of another format, or more than {@code parse} can make sense of. */
+    static <T> T bind(JsonNode json, Class<T> type) {
+        return STRICT.treeToValue(json, type);
+    }
+
+    <T> Optional<T> read(String name, Class<T> type) {
+        return read(name, json -> bind(json, type));
+    }
+
+    /** Empty if the file is missing, unreadable, of another format, or damaged, which includes that {@code parse} throws. */
     <T> Optional<T> read(String name, Function<JsonNode, T> parse) {
         Path file = directory.resolve(name);
         try {
             JsonNode json = Json.MAPPER.readTree(Files.readAllBytes(file));
             if (json.required("format").asInt() != FORMAT) {
                 ofOtherFormat.add(name);
-                complain(file + " is of another format, and is left alone. Upgrade boardpool.");
+                warnOnce(file + " is of another format, and is left alone. Upgrade boardpool.");
                 return Optional.empty();
             }
             return Optional.of(parse.apply(json));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {
-            complain("Cannot read " + file + " (" + e.getClass().getSimpleName() + "). Check --state-dir.");
+            warnOnce("Cannot read " + file + " (" + e.getClass().getSimpleName() + "). Check --state-dir.");
             return Optional.empty();
         } catch (JacksonException | IllegalArgumentException damage) {
             setAside(file);
@@ -73,7 +90,7 @@ public final class StateDirectory {
                     Json.write(Json.object().put("format", FORMAT).setAll(content)));
             return true;
         } catch (IOException e) {
-            complain(
+            warnOnce(
                     "Cannot write to " + directory + " (" + e.getClass().getSimpleName()
                             + "). The pool goes on, but this worker will not remember it if Redis loses data. Check --state-dir.");
             return false;
@@ -94,19 +111,19 @@ public final class StateDirectory {
         try {
             Files.deleteIfExists(directory.resolve(name));
         } catch (IOException e) {
-            complain("Cannot delete " + directory.resolve(name) + ". Check --state-dir.");
+            warnOnce("Cannot delete " + directory.resolve(name) + ". Check --state-dir.");
         }
     }
 
     /** A temporary file is made with mode 0600, and keeps it through the move. */
     public static void writeAtomically(Path file, String text) throws IOException {
         Path folder = requireNonNull(file.toAbsolutePath().getParent());
-        Path draft = Files.createTempFile(folder, ".", ".tmp");
+        Path temporary = Files.createTempFile(folder, ".", ".tmp");
         try {
-            Files.writeString(draft, text + "\n", StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            Files.writeString(temporary, text + "\n", StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+            Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
-            Files.deleteIfExists(draft);
+            Files.deleteIfExists(temporary);
         }
         if (isPosix(folder)) {
             try (FileChannel entries = FileChannel.open(folder)) {
@@ -133,14 +150,14 @@ public final class StateDirectory {
         Path aside = file.resolveSibling(file.getFileName() + ".damaged-" + System.currentTimeMillis());
         try {
             Files.move(file, aside);
-            complain(file + " is damaged. It is kept as " + aside.getFileName() + ", and the pool goes on without it.");
+            warnOnce(file + " is damaged. It is kept as " + aside.getFileName() + ", and the pool goes on without it.");
         } catch (IOException e) {
-            complain(file + " is damaged, and the pool goes on without it.");
+            warnOnce(file + " is damaged, and the pool goes on without it.");
         }
     }
 
-    private void complain(String line) {
-        if (complaints.add(line)) {
+    private void warnOnce(String line) {
+        if (warnings.add(line)) {
             LOG.warn(line);
         }
     }

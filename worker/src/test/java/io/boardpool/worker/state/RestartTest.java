@@ -7,74 +7,64 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.testkit.TestRedis;
-import io.boardpool.worker.RawServer;
-import io.boardpool.worker.TestWorker;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.worker.fixture.SteppedWorker;
+import io.boardpool.worker.fixture.TestPool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A worker here beats only when told to, so one that is left behind is as good as killed. Requests time out at 30 s. */
 class RestartTest {
-    @TempDir
-    private Path state;
-
+    /** Its Redis comes back with what SAVE last wrote. */
     @AutoClose
-    private final RawServer board = new RawServer();
+    private final TestPool pool = TestPool.onOwnRedis(TestPool.unlimited(Generation.V0_3));
 
-    /** It comes back with what SAVE last wrote. */
-    @AutoClose
-    private final TestRedis server = TestRedis.start();
-
-    private final List<TestWorker> workers = new ArrayList<>();
-
-    @AfterEach
-    void closeWorkers() {
-        workers.forEach(TestWorker::close);
+    @BeforeEach
+    void answerEveryRequest() {
+        pool.serve("/", Answer.text(200, ""));
     }
 
     @Test
     void aDurableRedisThatKeptEverythingGoesOnInItsEpochWithItsPermits() {
-        TestWorker before = startDurable("a");
+        SteppedWorker before = startDurable("a");
         spend(before, 3);
-        server.commands().save();
-        server.restart();
+        pool.redis().save();
+        pool.server.restart();
 
-        TestWorker after = startDurable("a");
+        SteppedWorker after = startDurable("a");
         assertThat(after.redis.epoch()).isEqualTo(before.redis.epoch());
-        assertThat(after.permitsInUse()).isEqualTo(3);
+        assertThat(permitsInUse()).isEqualTo(3);
         assertThat(after.ask(GET)).isInstanceOf(Grant.Granted.class);
     }
 
     @Test
     void aDurableRedisThatLacksOnePermitIsDistrustedThoughNoHeartbeatFollowedIt() {
-        TestWorker before = startDurable("a");
-        server.commands().save();
+        SteppedWorker before = startDurable("a");
+        pool.redis().save();
         spend(before, 1);
-        server.restart();
+        pool.server.restart();
 
-        TestWorker after = startDurable("a");
+        SteppedWorker after = startDurable("a");
         assertThat(after.redis.epoch()).isNotEqualTo(before.redis.epoch());
         assertThat(after.summary().get("holds")).contains("quarantine", "behind what a worker remembers");
     }
 
     @Test
     void aWorkerThatReturnsLateStillShowsThatWritesAreMissing() {
-        TestWorker witness = startDurable("a");
-        server.commands().save();
+        SteppedWorker witness = startDurable("a");
+        pool.redis().save();
         spend(witness, 1);
-        server.restart();
-        TestWorker newcomer = startDurable("b");
+        pool.server.restart();
+        SteppedWorker newcomer = startDurable("b");
         spend(newcomer, 1);
         assertThat(newcomer.redis.epoch()).isEqualTo(witness.redis.epoch());
 
@@ -85,8 +75,8 @@ class RestartTest {
     void aWorkerThatWasAwayDuringATrustedRestartCausesNoQuarantine() {
         spend(startDurable("a"), 1);
         spend(startDurable("b"), 1);
-        server.commands().save();
-        server.restart();
+        pool.redis().save();
+        pool.server.restart();
         spend(startDurable("b"), 1);
 
         assertThat(startDurable("a").ask(GET)).isInstanceOf(Grant.Granted.class);
@@ -94,57 +84,57 @@ class RestartTest {
 
     @Test
     void aPauseWithItsEndAndTheMutesOutliveRedis() {
-        TestWorker before = start("a");
-        before.commands().psetex(before.redis.key(Key.PAUSED), 3_600_000, "moving");
-        before.commands().hset(before.redis.key(Key.MUTED), "loud: very", "loops");
+        SteppedWorker before = start("a");
+        pool.redis().psetex(pool.key(Key.PAUSED), 3_600_000, "moving");
+        pool.redis().hset(pool.key(Key.MUTED), "loud: very", "loops");
         before.beat();
-        server.restartEmpty();
+        pool.server.restartEmpty();
 
-        TestWorker after = start("a");
-        assertThat(after.commands().get(after.redis.key(Key.PAUSED))).isEqualTo("moving");
-        assertThat(after.commands().pttl(after.redis.key(Key.PAUSED))).isBetween(3_500_000L, 3_601_000L);
-        assertThat(after.hash(Key.MUTED)).isEqualTo(Map.of("loud: very", "loops"));
+        start("a");
+        assertThat(pool.redis().get(pool.key(Key.PAUSED))).isEqualTo("moving");
+        assertThat(pool.redis().pttl(pool.key(Key.PAUSED))).isBetween(3_500_000L, 3_601_000L);
+        assertThat(pool.hash(Key.MUTED)).isEqualTo(Map.of("loud: very", "loops"));
     }
 
     @Test
     void aPauseThatWasLiftedWhileNoWorkerRanStaysLifted() {
-        TestWorker before = start("a");
-        before.commands().set(before.redis.key(Key.PAUSED), "moving");
+        SteppedWorker before = start("a");
+        pool.redis().set(pool.key(Key.PAUSED), "moving");
         before.beat();
-        before.commands().del(before.redis.key(Key.PAUSED));
-        server.commands().save();
-        server.restart();
+        pool.redis().del(pool.key(Key.PAUSED));
+        pool.redis().save();
+        pool.server.restart();
 
         assertThat(denial(start("a"), GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
     }
 
     @Test
     void aQuarantineCoversAPolicyThatOnlyTheDiskRemembersAndOnlyForItsMethod() {
-        TestWorker before = start("a");
-        board.answer(RawServer.response(200, "RateLimit-Policy: 5;w=240"));
-        before.post("/thread", "{}");
+        SteppedWorker before = start("a");
+        answerWithPolicy("5;w=240");
+        before.post("/", "{}");
         before.beat();
-        server.restartEmpty();
+        pool.server.restartEmpty();
 
-        TestWorker after = start("a");
+        SteppedWorker after = start("a");
         assertThat(denial(after, GET).estimate()).isBetween(Duration.ofSeconds(140), Duration.ofSeconds(150));
-        after.commands().del(after.redis.key(Key.QUARANTINE));
+        pool.redis().del(pool.key(Key.QUARANTINE));
         after.beat();
         assertThat(after.ask(GET)).isInstanceOf(Grant.Granted.class);
         assertThat(denial(after, POST).estimate()).isBetween(Duration.ofSeconds(500), Duration.ofSeconds(510));
     }
 
     @Test
-    void anOlderMemoryOfAPolicyDoesNotShortenTheQuarantine() {
-        TestWorker stoppedEarly = start("a");
-        TestWorker stoppedLate = start("b");
-        board.answer(RawServer.response(200, "RateLimit-Policy: 50;w=3"));
+    void anOlderCheckpointOfAPolicyDoesNotShortenTheQuarantine() {
+        SteppedWorker stoppedEarly = start("a");
+        SteppedWorker stoppedLate = start("b");
+        answerWithPolicy("50;w=3");
         stoppedEarly.get("/");
         stoppedEarly.beat();
-        board.answer(RawServer.response(200, "RateLimit-Policy: 50;w=240"));
+        answerWithPolicy("50;w=240");
         stoppedLate.get("/");
         stoppedLate.beat();
-        server.restartEmpty();
+        pool.server.restartEmpty();
 
         start("b");
         assertThat(denial(start("a"), GET).estimate()).isBetween(Duration.ofSeconds(500), Duration.ofSeconds(510));
@@ -152,71 +142,68 @@ class RestartTest {
 
     @Test
     void aQuarantineFollowsTheWindowsOfTheLiveWorkers() {
-        TestWorker typo = start("a", setup -> setup.window = Duration.ofMinutes(4));
-        TestWorker sound = start("b");
-        server.restartEmpty();
+        SteppedWorker typo = start("a", "--window=4m");
+        SteppedWorker sound = start("b");
+        pool.server.restartEmpty();
         sound.beat();
         assertThat(denial(sound, GET).estimate()).isBetween(Duration.ofSeconds(140), Duration.ofSeconds(150));
 
         typo.beat();
         assertThat(denial(sound, GET).estimate()).isBetween(Duration.ofSeconds(500), Duration.ofSeconds(510));
 
-        sound.commands().del(sound.redis.key(Key.WORKERS));
+        pool.redis().del(pool.key(Key.WORKERS));
         sound.beat();
         assertThat(denial(sound, GET).estimate()).isLessThanOrEqualTo(Duration.ofSeconds(150));
-        assertThat(sound.hash(Key.LIMITS)).containsEntry("longest_window_ms", "60000");
+        assertThat(pool.hash(Key.LIMITS)).containsEntry("longest_window_ms", "60000");
     }
 
     @Test
     void aMistypedWindowIsForgottenWithItsFlag() {
-        start("a", setup -> setup.window = Duration.ofMinutes(60));
-        server.commands().save();
-        server.restart();
-        server.commands().del(Key.WORKERS.in("main"));
+        start("a", "--window=60m");
+        pool.redis().save();
+        pool.server.restart();
+        pool.redis().del(pool.key(Key.WORKERS));
 
         assertThat(denial(start("a"), GET).estimate()).isBetween(Duration.ofSeconds(140), Duration.ofSeconds(150));
     }
 
     @Test
     void theCountOfALongWindowIsRestoredAndNotWaitedOut() {
-        Consumer<TestWorker.Setup> hourly = setup -> {
-            setup.window = Duration.ofHours(1);
-            setup.limit = 10;
-        };
-        TestWorker survivor = start("a", hourly);
+        String[] hourly = {"--window=1h", "--get-limit=10", "--post-limit=10"};
+        SteppedWorker survivor = start("a", hourly);
         spend(start("lost", hourly), 3);
         survivor.beat();
         spend(survivor, 4);
-        server.restartEmpty();
+        pool.server.restartEmpty();
 
-        TestWorker fresh = start("fresh", hourly);
-        assertThat(fresh.permitsInUse()).isZero();
-        TestWorker after = start("a", hourly);
+        start("fresh", hourly);
+        assertThat(permitsInUse()).isZero();
+        SteppedWorker after = start("a", hourly);
         assertThat(denial(after, GET).estimate()).isLessThanOrEqualTo(Duration.ofSeconds(90));
-        after.commands().del(after.redis.key(Key.QUARANTINE));
+        pool.redis().del(pool.key(Key.QUARANTINE));
         spend(after, 3);
         assertThat(denial(after, GET).reason()).isEqualTo(Grant.Reason.BUDGET);
     }
 
     @Test
     void aLongWindowIsWaitedOutUntilAWorkerBringsItsCount() {
-        Consumer<TestWorker.Setup> hourly = setup -> setup.window = Duration.ofHours(1);
+        String hourly = "--window=1h";
         spend(start("a", hourly), 2);
-        server.commands().save();
-        server.restart();
+        pool.redis().save();
+        pool.server.restart();
 
-        TestWorker fresh = start("fresh", hourly);
+        SteppedWorker fresh = start("fresh", hourly);
         assertThat(denial(fresh, GET).estimate()).isGreaterThan(Duration.ofHours(2));
-        TestWorker after = start("a", hourly);
+        SteppedWorker after = start("a", hourly);
         assertThat(denial(after, GET).estimate()).isLessThanOrEqualTo(Duration.ofSeconds(90));
-        assertThat(after.permitsInUse()).isEqualTo(2);
+        assertThat(permitsInUse()).isEqualTo(2);
     }
 
     @Test
     void anIdleHeartbeatWritesNothingToDiskAndShortWindowsKeepNoPermits() throws IOException {
-        TestWorker worker = startDurable("a");
+        SteppedWorker worker = startDurable("a");
         spend(worker, 1);
-        try (Stream<Path> files = Files.walk(state)) {
+        try (Stream<Path> files = Files.walk(pool.stateDirectory("a"))) {
             List<Path> all = files.filter(Files::isRegularFile).toList();
             assertThat(all).singleElement().matches(file -> file.endsWith("memory.json"));
             Files.delete(all.get(0));
@@ -225,31 +212,32 @@ class RestartTest {
         }
     }
 
-    private TestWorker startDurable(String name) {
-        return start(name, setup -> setup.durable = true);
+    private SteppedWorker startDurable(String directory) {
+        return start(directory, "--redis-durable");
     }
 
-    private TestWorker start(String name) {
-        return start(name, setup -> {});
+    /** A worker with an id of its own, on the named state directory. */
+    private SteppedWorker start(String directory, String... flags) {
+        Stream<String> all =
+                Stream.concat(Stream.of("--state-dir=" + pool.stateDirectory(directory)), Stream.of(flags));
+        return pool.stepped(all.toArray(String[]::new));
     }
 
-    private TestWorker start(String directory, Consumer<TestWorker.Setup> changes) {
-        TestWorker worker = TestWorker.start(board.url(), state.resolve(directory), changes.andThen(setup -> {
-            setup.server = server;
-            setup.pool = "main";
-        }));
-        workers.add(worker);
-        return worker;
+    private void answerWithPolicy(String policy) {
+        pool.serve("/", Answer.text(200, "").withHeader("RateLimit-Policy", policy));
     }
 
-    private void spend(TestWorker worker, int gets) {
-        board.answer(RawServer.response(200));
+    private long permitsInUse() {
+        return pool.redis().zcard(pool.key(Key.BUDGET_GET)) + pool.redis().zcard(pool.key(Key.BUDGET_POST));
+    }
+
+    private static void spend(SteppedWorker worker, int gets) {
         for (int i = 0; i < gets; i++) {
             assertThat(worker.get("/").describe()).isEqualTo("HTTP 200");
         }
     }
 
-    private static Grant.Denied denial(TestWorker worker, Method method) {
+    private static Grant.Denied denial(SteppedWorker worker, Method method) {
         return (Grant.Denied) worker.ask(method);
     }
 }

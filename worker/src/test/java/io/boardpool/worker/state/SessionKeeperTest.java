@@ -6,14 +6,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Grant;
-import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
-import io.boardpool.testkit.TestRedis;
-import io.boardpool.worker.RawServer;
-import io.boardpool.worker.TestWorker;
+import io.boardpool.local.practice.Answer;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.worker.fixture.SteppedWorker;
+import io.boardpool.worker.fixture.TestPool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,75 +21,62 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SessionKeeperTest {
     private static final Duration DAY = Duration.ofDays(1);
-
-    @TempDir
-    private Path state;
-
-    @AutoClose
-    private final RawServer board = new RawServer();
+    private static final Answer SLOW_DOWN =
+            Answer.text(429, "").withHeader("Retry-After", Long.toString(DAY.toSeconds()));
 
     @AutoClose
-    private TestWorker worker;
+    private final TestPool pool = TestPool.onOwnRedis(TestPool.unlimited(Generation.V0_3));
 
-    @BeforeEach
-    void startWorker() {
-        worker = TestWorker.start(board.url(), state);
-    }
+    private SteppedWorker worker = start();
 
     @Test
     void aHoldOutlivesBothTheWorkerAndTheDataInRedis() {
-        worker.session.record(new BackoffSignal(worker.permit(GET), BackoffSignal.Kind.REFUSED, DAY, "slow down"));
-        String until = worker.hash(Key.BACKOFF_GET).get("until_ms");
-        worker.loseData();
+        pool.serve("/", SLOW_DOWN);
+        worker.get("/");
+        String reason = pool.field(Key.BACKOFF_GET, "reason");
+        assertThat(reason).contains("429");
+        String until = pool.hash(Key.BACKOFF_GET).get("until_ms");
+        pool.loseData();
         restartWorker();
 
-        assertThat(worker.hash(Key.BACKOFF_GET))
-                .containsEntry("until_ms", until)
-                .containsEntry("reason", "slow down");
+        assertThat(pool.hash(Key.BACKOFF_GET)).containsEntry("until_ms", until).containsEntry("reason", reason);
         assertThat(((Grant.Denied) worker.ask(POST)).reason()).isEqualTo(Grant.Reason.QUARANTINE);
     }
 
     @Test
     void theMirrorIsPrivateAndHoldsRedissIdentityAndUpdatedAt() throws IOException {
-        worker.commands().hset(worker.redis.key(Key.POLL), "updated_at", "2026-01-01T00:00:00Z");
+        pool.redis().hset(pool.key(Key.POLL), "updated_at", "2026-01-01T00:00:00Z");
         worker.beat();
 
         Path file = files("memory.json").get(0);
         assertThat(file)
                 .content(UTF_8)
-                .contains(worker.redis.epoch(), worker.hash(Key.META).get("run_id"), "2026-01-01T00:00:00Z");
+                .contains(worker.redis.epoch(), pool.hash(Key.META).get("run_id"), "2026-01-01T00:00:00Z");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
                 .isEqualTo("rw-------");
     }
 
     @Test
     void aHoldThatRedisMissedGoesToDiskAndIsRecordedByTheNextWorker() throws IOException {
-        try (TestRedis server = TestRedis.start();
-                TestWorker cutOff = TestWorker.start(board.url(), state, setup -> setup.server = server)) {
-            Permit permit = cutOff.permit(GET);
-            server.stop();
-            cutOff.session.record(new BackoffSignal(permit, BackoffSignal.Kind.REFUSED, DAY, "slow down"));
-            assertThat(files("unrecorded-")).hasSize(1);
-            assertThatThrownBy(() -> cutOff.ask(GET)).isInstanceOf(RedisUnavailableException.class);
+        long beforeMs = pool.clock.nowMs();
+        pool.on("/", (arrival, own) -> {
+            pool.server.stop();
+            return SLOW_DOWN;
+        });
+        worker.get("/");
+        assertThat(files("unrecorded-")).hasSize(1);
+        assertThatThrownBy(() -> worker.ask(GET)).isInstanceOf(RedisUnavailableException.class);
 
-            server.restartEmpty();
-            try (TestWorker next = TestWorker.start(board.url(), state, setup -> {
-                setup.server = server;
-                setup.pool = cutOff.redis.name();
-            })) {
-                assertThat(Long.parseLong(next.hash(Key.BACKOFF_GET).get("until_ms")))
-                        .isGreaterThan(permit.grantedMs() + DAY.toMillis());
-                assertThat(files("unrecorded-")).isEmpty();
-            }
-        }
+        pool.server.restartEmpty();
+        start();
+        assertThat(pool.number(Key.BACKOFF_GET, "until_ms")).isGreaterThan(beforeMs + DAY.toMillis());
+        assertThat(files("unrecorded-")).isEmpty();
     }
 
     @ParameterizedTest
@@ -100,6 +86,9 @@ class SessionKeeperTest {
                 "{\"format\":1,\"epo",
                 "[]",
                 "{\"format\":1}",
+                "{\"format\":1,\"epoch\":\"e\"}",
+                "{\"format\":1,\"epoch\":\"e\",\"holds\":[null]}",
+                "{\"format\":1,\"epoch\":\"e\",\"holds\":[{\"method\":\"GET\",\"attempts\":1,\"reason\":\"r\"}]}",
                 "{\"format\":1,\"epoch\":\"e\",\"holds\":[{\"method\":\"PUT\"}]}"
             })
     void aDamagedFileIsSetAsideAndThePoolGoesOn(String damage) throws IOException {
@@ -122,19 +111,21 @@ class SessionKeeperTest {
 
     @Test
     void aDirectoryThatCannotBeWrittenDoesNotStopThePool() throws IOException {
-        try (TestWorker homeless = TestWorker.start(board.url(), Files.createFile(state.resolve("a-file")))) {
-            assertThat(homeless.ask(GET)).isInstanceOf(Grant.Granted.class);
-        }
+        Path notADirectory = Files.createFile(pool.directory().resolve("a-file"));
+        assertThat(pool.stepped("--state-dir=" + notADirectory).ask(GET)).isInstanceOf(Grant.Granted.class);
+    }
+
+    private SteppedWorker start() {
+        return pool.stepped("--state-dir=" + pool.stateDirectory("shared"));
     }
 
     private void restartWorker() {
-        String pool = worker.redis.name();
         worker.close();
-        worker = TestWorker.start(board.url(), state, setup -> setup.pool = pool);
+        worker = start();
     }
 
     private List<Path> files(String prefix) throws IOException {
-        try (Stream<Path> all = Files.walk(state)) {
+        try (Stream<Path> all = Files.walk(pool.directory())) {
             return all.filter(file -> file.getFileName().toString().startsWith(prefix))
                     .sorted()
                     .toList();

@@ -1,15 +1,15 @@
 #!lua flags=allow-oom
--- A worker's heartbeat. Declares its limits, drops silent workers, and returns what it mirrors to disk.
+-- A worker's heartbeat. Declares its limits, drops silent workers, and returns its next checkpoint.
 -- A: worker, version, silence (ms after which a worker is dropped), get, post, window (ms), warning (for the status,
 --    taken from the leader), and that of membership/quarantine
--- Reply: alive {run_id, updated_at, secrets, window (the longest in force), written, activity, answered, twin, counted,
---   those of membership/remembered}, with rows: hold {method, attempts, until_ms, reason}, worker {id, limits} | stale_epoch
+-- Reply: alive {run_id, updated_at, secrets, window (the longest in force), written, activity, answered, same_board_as,
+--   counted, those of membership/checkpoint}, with rows: hold {method, attempts, until_ms, reason}, worker {id, limits} | stale_epoch
 --#any type feed
 --#any type results
 --#any type inbox
 --#include membership/identity
 --#include membership/quarantine
---#include membership/remembered
+--#include membership/checkpoint
 
 if has_stale_epoch() then return reply('stale_epoch') end
 
@@ -35,17 +35,17 @@ if declared[A.worker] ~= own then redis.call('HSET', K.worker_limits, A.worker, 
 declared[A.worker] = own
 local rows, windows = {}, {}
 for _, worker in ipairs(redis.call('ZRANGE', K.workers, 0, -1)) do
-  -- A worker of the first release declares nothing. Its limits show while it leads, and it raises longest_window_ms.
-  local its = declared[worker]
+  -- A worker of the first release declares nothing. Its limits are in `limits` while it leads, and it raises longest_window_ms.
+  local its_limits = declared[worker]
     or (worker == leader and limits.configured_get and table.concat({ limits.configured_get, limits.configured_post, limits.configured_window_ms }, ' '))
-  windows[#windows + 1] = tonumber(declared[worker] and string.match(its, '%d+$') or limits.longest_window_ms)
-  rows[#rows + 1] = its and { row = 'worker', id = worker, limits = its } or nil
+  windows[#windows + 1] = tonumber(declared[worker] and string.match(its_limits, '%d+$') or limits.longest_window_ms)
+  rows[#rows + 1] = its_limits and { row = 'worker', id = worker, limits = its_limits } or nil
   declared[worker] = nil
 end
 for gone in pairs(declared) do redis.call('HDEL', K.worker_limits, gone) end
 
--- Spent tokens are kept for the longest window of any live worker, or one with a shorter window would hand the
--- others their tokens back early.
+-- Spent permits are kept for the longest window of any live worker, or a worker with a shorter window would
+-- delete permits that the others must still count.
 local longest = math.max(unpack(windows))
 if longest ~= tonumber(limits.longest_window_ms) then store(K.limits, { longest_window_ms = longest }) end
 
@@ -64,13 +64,13 @@ for method, key in pairs(BACKOFF) do
   end
 end
 
--- It differs after a change is published, and after a post is submitted, taken in or finished.
+-- This value changes after a change is published, and after a post is submitted, taken in or finished.
 local activity = { feed[2] or '' }
 for _, length in ipairs({ redis.pcall('XLEN', K.inbox), redis.pcall('XLEN', K.results), redis.call('ZCARD', K.unfinished) }) do
   activity[#activity + 1] = tonumber(length)
 end
 
-return reply('alive', add_remembered({
+return reply('alive', add_checkpoint_fields({
   run_id = meta.run_id,
   updated_at = redis.call('HGET', K.poll, 'updated_at'),
   secrets = redis.call('GET', K.secrets_revision),
@@ -78,6 +78,6 @@ return reply('alive', add_remembered({
   written = now,
   activity = table.concat(activity, ' '),
   answered = meta.answered,
-  twin = meta.twin,
+  same_board_as = meta.twin,
   counted = (tonumber(meta.uncounted_until_ms) or 0) <= now and '1',
 }, limits), rows)

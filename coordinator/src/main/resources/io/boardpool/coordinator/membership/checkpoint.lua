@@ -1,13 +1,13 @@
--- What workers keep on disk beside the holds: an operator's pause and mutes, and the limits that the board declared.
+-- The part of a worker's checkpoint that is not a hold: an operator's pause and mutes, and the limits that the board declared.
 -- As fields of a reply and as arguments: paused, paused_until (ms), muted:AGENT, limit:FIELD
--- The pool must go on whatever an operator has made of `muted`. The scripts that obey it report a wrong type.
+-- Heartbeats must go on even if `muted` has the wrong type. The scripts that obey it report that.
 --#any type muted
 
-local DECLARED = { 'published_get', 'published_post', 'published_window_ms', 'policy_get', 'policy_get_names',
+local DECLARED_LIMITS = { 'published_get', 'published_post', 'published_window_ms', 'policy_get', 'policy_get_names',
   'policy_get_until_ms', 'policy_post', 'policy_post_names', 'policy_post_until_ms' }
 
-local function add_remembered(fields, limits)
-  for _, field in ipairs(DECLARED) do fields['limit:' .. field] = limits[field] end
+local function add_checkpoint_fields(fields, limits)
+  for _, field in ipairs(DECLARED_LIMITS) do fields['limit:' .. field] = limits[field] end
   local left = redis.call('PTTL', K.paused)
   if left ~= -2 then
     local reason = redis.pcall('GET', K.paused)
@@ -19,14 +19,14 @@ local function add_remembered(fields, limits)
   return fields
 end
 
--- The limits in Redis are as of `meta.limits_ms`. An older memory only adds those that are missing.
-local function restore_remembered(meta)
-  local newer = tonumber(A.written) >= (tonumber(meta.limits_ms) or 0)
-  for _, field in ipairs(DECLARED) do
+-- The limits in Redis are as of `meta.limits_ms`. An older checkpoint only adds those that are missing.
+local function restore_checkpoint(meta)
+  local newer = tonumber(A.known_written) >= (tonumber(meta.limits_ms) or 0)
+  for _, field in ipairs(DECLARED_LIMITS) do
     local value = A['limit:' .. field]
     if value and (newer or redis.call('HEXISTS', K.limits, field) == 0) then store(K.limits, { [field] = value }) end
   end
-  if newer then store(K.meta, { limits_ms = A.written }) end
+  if newer then store(K.meta, { limits_ms = A.known_written }) end
   if A.paused and not A.paused_until then
     redis.call('SET', K.paused, A.paused, 'NX')
   elseif A.paused and tonumber(A.paused_until) > now then

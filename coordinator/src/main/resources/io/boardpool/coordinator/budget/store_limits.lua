@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Stores what the board's instructions say about limits. What they leave out stays as it was. Safe to repeat.
+-- Stores the limits that the board publishes. A method that they leave out stays as it was. Safe to repeat.
 -- A: note, and if they could be read: window (ms), GET, POST; the term, if a leader calls
 -- Reply: stored | not_leader | stale_epoch
 --#include membership/identity

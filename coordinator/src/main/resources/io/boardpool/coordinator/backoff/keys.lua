@@ -1,0 +1,1 @@
+local BACKOFF = { GET = K.backoff_get, POST = K.backoff_post }

@@ -1,0 +1,32 @@
+#!lua flags=allow-oom
+-- Asks for a GET permit for an agent. Callers are served round-robin: a ticket joins the round after the one being
+-- served, or after the round of its caller's last ticket. Safe to repeat.
+-- A: caller, ticket (starts with the caller), reserve (permits to leave to the poller), those of grant.lua
+-- Reply: granted | denied (both as in grant.lua) | stale_epoch
+--#include membership/identity
+--#include budget/grant
+--#include budget/waiters
+
+-- A ticket's score is its round times this, plus its place within the round.
+local ROUND = 10000
+
+if has_stale_epoch() then return reply('stale_epoch') end
+
+remove_silent_waiters(K.readers, K.readers_seen, 1500)
+if not redis.call('ZSCORE', K.readers, A.ticket) then
+  local queue = redis.call('ZRANGE', K.readers, 0, -1, 'WITHSCORES')
+  local round = math.floor((queue[2] or 0) / ROUND) + 1
+  for i = 1, #queue, 2 do
+    if string.sub(queue[i], 1, #A.caller) == A.caller then round = math.floor(queue[i + 1] / ROUND) + 1 end
+  end
+  local last = redis.call('ZRANGE', K.readers, (round + 1) * ROUND - 1, round * ROUND, 'BYSCORE', 'REV', 'LIMIT', 0, 1, 'WITHSCORES')[2]
+  redis.call('ZADD', K.readers, last and last + 1 or round * ROUND, A.ticket)
+end
+renew_waiter(K.readers, K.readers_seen, A.ticket)
+
+local too_early = denied_for_rules()
+if too_early then return too_early end
+local permit, denial = grant('GET', redis.call('ZRANK', K.readers, A.ticket), tonumber(A.reserve))
+if denial then return denial end
+remove_waiter(K.readers, K.readers_seen, A.ticket)
+return reply('granted', permit)

@@ -1,0 +1,1 @@
+local BUDGET = { GET = K.budget_get, POST = K.budget_post }
