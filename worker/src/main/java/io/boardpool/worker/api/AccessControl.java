@@ -1,7 +1,7 @@
 package io.boardpool.worker.api;
 
+import static io.boardpool.worker.api.Requests.header;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.service.ApiException;
@@ -11,18 +11,12 @@ import java.util.Base64;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Decides who gets in. Besides strangers, it keeps out web pages, which a browser lets call any address. */
-final class AccessControl {
+/** Refuses callers without the token, and web pages, since a browser lets them call any address. */
+record AccessControl(HttpSettings settings) {
     private static final Pattern PROXY = Pattern.compile("/v1/boards/[^/]+/proxy(/.*)?");
     private static final Pattern LOOPBACK =
             Pattern.compile("(?i)(localhost\\.?|127(\\.[0-9]{1,3}){3}|\\[::1])(:[0-9]+)?");
     static final Set<String> PROBES = Set.of("/livez", "/readyz");
-
-    private final HttpSettings settings;
-
-    AccessControl(HttpSettings settings) {
-        this.settings = settings;
-    }
 
     void check(Context context) {
         String path = context.path();
@@ -67,7 +61,8 @@ final class AccessControl {
         boolean local = LOOPBACK.matcher(host).matches()
                 || host.replaceFirst(":[0-9]+$", "")
                         .equalsIgnoreCase(settings.address().getHostString());
-        // A page can point its own name at this machine, and is then of the same origin. The name gives it away.
+        // DNS rebinding: a page can point its own name at this machine to be of the same origin, but Host then shows
+        // that name.
         if (!trusted && !local && settings.isLoopback()) {
             throw new ApiException(403, "The Host header must name this machine, such as localhost or 127.0.0.1.");
         }
@@ -85,9 +80,5 @@ final class AccessControl {
         return !settings.token().isEmpty()
                 && MessageDigest.isEqual(
                         offered.getBytes(UTF_8), settings.token().getBytes(UTF_8));
-    }
-
-    private static String header(Context context, String name) {
-        return requireNonNullElse(context.header(name), "");
     }
 }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Set;
 
 /** All routes of a worker, behind one check of access. */
-public final class Api implements AutoCloseable {
+public final class Api {
     private static final Set<String> UNCOUNTED = Set.of("/livez", "/readyz", "/metrics");
 
     private final Services services;
@@ -26,10 +26,10 @@ public final class Api implements AutoCloseable {
     public Api(HttpSettings settings, Health health, Services services, Proxy proxy, List<HttpRoute> more) {
         this.services = services;
         this.access = new AccessControl(settings);
-        this.streams = new EventStreams(services.hub());
+        this.streams = new EventStreams(services.ticker());
         routes.add(HttpRoute.get("/livez", context -> probe(context, health.isLive())));
         routes.add(HttpRoute.get("/readyz", context -> probe(context, health.isReady())));
-        routes.add(HttpRoute.get("/openapi.json", context -> resource(context, "openapi.json", "application/json")));
+        routes.add(HttpRoute.get("/openapi.json", Api::describe));
         routes.addAll(new FeedRoutes(services, streams).routes());
         routes.addAll(new BoardRoutes(services).routes());
         routes.addAll(new ProxyRoutes(proxy, access).routes());
@@ -42,22 +42,14 @@ public final class Api implements AutoCloseable {
 
     void register(RoutesConfig config) {
         config.before(context -> {
-            // Whatever a stranger got into an answer, a browser must not run it in the pool's origin.
+            // An answer may hold a stranger's text, which a browser must not run in the pool's origin.
             context.header("Content-Security-Policy", "default-src 'none'; sandbox")
                     .header("X-Content-Type-Options", "nosniff")
                     .header("Cache-Control", "no-cache");
             access.check(context);
         });
         for (HttpRoute route : routes) {
-            config.addHttpHandler(route.method(), route.path(), context -> {
-                String name = context.pathParamMap().getOrDefault("name", services.pool());
-                if (!name.equals(services.pool())) {
-                    throw new ApiException(
-                            404,
-                            "This worker serves the board '" + services.pool() + "', not " + Text.quoted(name) + ".");
-                }
-                serve(route, context);
-            });
+            config.addHttpHandler(route.method(), route.path(), context -> serve(route, context));
             // Javalin would answer HEAD with 200 and never ask the route.
             if (AccessControl.PROBES.contains(route.path())) {
                 config.head(route.path(), route.handler());
@@ -85,6 +77,11 @@ public final class Api implements AutoCloseable {
     }
 
     private void serve(HttpRoute route, Context context) throws Exception {
+        String name = context.pathParamMap().getOrDefault("name", services.board());
+        if (!name.equals(services.board())) {
+            throw new ApiException(
+                    404, "This worker serves the board '" + services.board() + "', not " + Text.quoted(name) + ".");
+        }
         // A stream holds no thread once it is open, and a monitor must get through when the worker is full.
         if (!UNCOUNTED.contains(route.path()) && !FeedRoutes.opensStream(route, context)) {
             RequestLimits.usageOf(context).admit(route.method());
@@ -92,21 +89,20 @@ public final class Api implements AutoCloseable {
         route.handler().handle(context);
     }
 
-    private static void probe(Context context, boolean well) {
-        context.status(well ? 200 : 503).result(well ? "ok\n" : "no\n");
+    private static void probe(Context context, boolean healthy) {
+        context.status(healthy ? 200 : 503).result(healthy ? "ok\n" : "no\n");
     }
 
-    private static void resource(Context context, String name, String type) {
-        context.contentType(type).result(requireNonNull(Api.class.getResourceAsStream(name), name));
+    private static void describe(Context context) {
+        context.contentType("application/json").result(requireNonNull(Api.class.getResourceAsStream("openapi.json")));
     }
 
     /** Ends the event streams, now and from now on, without waiting for them. */
     public void sendSubscribersAway() {
-        streams.sendAway();
+        streams.closeGracefully();
     }
 
-    @Override
-    public void close() {
+    void close() {
         streams.close();
     }
 }

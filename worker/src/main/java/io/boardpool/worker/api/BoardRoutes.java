@@ -1,7 +1,6 @@
 package io.boardpool.worker.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Durations;
@@ -21,18 +20,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The routes for the status and for posts. */
-final class BoardRoutes {
+record BoardRoutes(Services services) {
     private static final Set<String> POST_FIELDS = Set.of("path", "body", "key", "once", "ttl");
-
-    private final Services services;
-
-    BoardRoutes(Services services) {
-        this.services = services;
-    }
 
     List<HttpRoute> routes() {
         return List.of(
-                HttpRoute.get(HttpRoute.BOARD + "/status", context -> send(context, services.status())),
+                HttpRoute.get(HttpRoute.BOARD + "/status", context -> Requests.sendJson(context, services.status())),
                 HttpRoute.get(HttpRoute.BOARD + "/posts", this::openPosts),
                 HttpRoute.post(HttpRoute.BOARD + "/posts", this::post),
                 HttpRoute.get(HttpRoute.BOARD + "/posts/{id}", this::onePost));
@@ -43,7 +36,7 @@ final class BoardRoutes {
         String agent = Requests.text(context, "agent");
         int limit = Requests.limit(context);
         byte[] answer = services.reads().inTurn(() -> {
-            Outbox.Page open = services.posts().open(agent, limit);
+            Outbox.Page open = services.posts().outbox().open(agent, limit);
             ObjectNode json = Json.object();
             json.putArray("posts")
                     .addAll(open.posts().stream().map(PostReport::toJson).toList());
@@ -56,23 +49,18 @@ final class BoardRoutes {
 
     private void post(Context context) {
         Requests.allowOnly(context, "wait");
-        Post post = parse(Requests.body(context), requireNonNullElse(context.header("Idempotency-Key"), ""));
+        Post post = parse(Requests.body(context), Requests.header(context, "Idempotency-Key"));
         PostReport report = services.posts().submit(Requests.caller(context), post, Requests.wait(context));
-        context.status(report.result().state().isResult() ? 200 : 202)
-                .header(
-                        "Location",
-                        "/v1/boards/" + services.pool() + "/posts/"
-                                + report.result().id());
-        send(context, report.toJson());
+        context.status(report.result().state().isResult() ? 200 : 202);
+        context.header("Location", services.routeOfPost(report.result().id()));
+        Requests.sendJson(context, report.toJson());
     }
 
     private void onePost(Context context) {
         Requests.allowOnly(context, "wait");
-        send(
-                context,
-                services.posts()
-                        .find(Requests.caller(context), context.pathParam("id"), Requests.wait(context))
-                        .toJson());
+        PostReport report =
+                services.posts().await(Requests.caller(context), context.pathParam("id"), Requests.wait(context));
+        Requests.sendJson(context, report.toJson());
     }
 
     private static Post parse(String text, String idempotencyKey) {
@@ -84,7 +72,7 @@ final class BoardRoutes {
         }
         if (!POST_FIELDS.containsAll(json.propertyNames()) || !json.path("path").isString() || !json.has("body")) {
             throw new ApiException(
-                    422, "A post is {\"path\": \"/thread\", \"body\": {...}}, and may also have key, once and ttl.");
+                    422, "A post is {\"path\": \"/...\", \"body\": {...}}, and may also have key, once and ttl.");
         }
         for (String name : List.of("key", "once", "ttl")) {
             if (json.path(name).isContainer()) {
@@ -110,9 +98,5 @@ final class BoardRoutes {
         } catch (IllegalArgumentException e) {
             throw new ApiException(422, "ttl is " + e.getMessage());
         }
-    }
-
-    private static void send(Context context, Object json) {
-        context.contentType("application/json").result(Json.write(json).getBytes(UTF_8));
     }
 }

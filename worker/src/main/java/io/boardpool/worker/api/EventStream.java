@@ -2,63 +2,69 @@ package io.boardpool.worker.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.boardpool.worker.service.MemoryLimit;
+import io.javalin.http.Context;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
+import org.eclipse.jetty.io.EndPoint;
 
 /** One subscriber's connection. It holds no thread, and no more than the one write that is under way. */
 final class EventStream implements WriteListener, Runnable {
-    private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(15);
-    private static final long STALLED_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final Duration KEEP_ALIVE = Duration.ofSeconds(15);
+    private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(10);
 
-    /** While unread writes take up the room that other subscribers need. */
-    private static final long STALLED_WHEN_FULL_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-    /** The connection. {@code cut} ends it even in the middle of a write. */
-    record Wire(ServletOutputStream out, Runnable finish, Runnable cut, BooleanSupplier hungUp) {}
+    /** Applies while unread writes take up the memory that other subscribers need. */
+    private static final Duration WRITE_TIMEOUT_WHEN_FULL = Duration.ofSeconds(1);
 
     private final EventStreams owner;
-    private final Wire wire;
+    private final ServletOutputStream out;
+    private final EndPoint socket;
     private final Subscription subscription;
-    private final BufferLimit buffers;
-    private final BufferLimit.Share unread;
+    private final MemoryLimit.Share unread;
+    private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
     private final AtomicBoolean scheduled = new AtomicBoolean();
     private long wroteAtNanos;
     private boolean started;
     private boolean unflushed;
     private boolean ended;
 
-    EventStream(EventStreams owner, Wire wire, Subscription subscription, BufferLimit buffers) {
+    EventStream(EventStreams owner, Context context, Subscription subscription) throws IOException {
         this.owner = owner;
-        this.wire = wire;
+        this.out = context.res().getOutputStream();
+        this.socket = Requests.socket(context);
         this.subscription = subscription;
-        this.buffers = buffers;
-        this.unread = buffers.new Share();
+        this.unread = owner.unreadWrites.new Share();
     }
 
-    /** Asks for a turn on the owner's few threads. A turn is one step, so a subscriber that is behind delays nobody. */
+    /** Begins to write. The response is to end when the result completes. */
+    CompletableFuture<Boolean> start() {
+        owner.open.add(this);
+        subscription.hub.addListener(this);
+        out.setWriteListener(this);
+        return finished;
+    }
+
+    /** Schedules one step on the shared threads. Only one, so that a subscriber that is far behind delays nobody. */
     @Override
     public void run() {
         if (scheduled.compareAndSet(false, true)) {
-            owner.execute(() -> {
-                scheduled.set(false);
-                pump();
-            });
+            owner.threads.execute(this::step);
         }
     }
 
+    /** The head and the first id go out without waiting for a shared thread, or for Redis. */
     @Override
     public void onWritePossible() throws IOException {
-        start();
+        writeFirstId();
         run();
     }
 
-    /** The head and the first id go out without waiting for a turn, or for Redis. */
-    private synchronized void start() throws IOException {
+    private synchronized void writeFirstId() throws IOException {
         if (!started && !ended) {
             started = true;
             write(subscription.keepAlive().getBytes(UTF_8));
@@ -73,72 +79,78 @@ final class EventStream implements WriteListener, Runnable {
     synchronized void end() {
         if (!ended) {
             ended = true;
-            unread.release();
-            owner.forget(this);
+            unread.close();
+            owner.open.remove(this);
+            subscription.hub.removeListener(this);
             try {
-                if (!wire.out().isReady()) {
-                    wire.cut().run();
+                if (!out.isReady()) {
+                    // Nothing else ends a write that the client does not read.
+                    socket.close();
                 }
-                wire.finish().run();
+                finished.complete(true);
             } catch (IllegalStateException alreadyOver) {
-                wire.cut().run();
+                socket.close();
             }
         }
     }
 
-    private synchronized void pump() {
+    private synchronized void step() {
+        scheduled.set(false);
         if (!started || ended) {
             return;
         }
         try {
             if (!finishWrite()) {
-                if (System.nanoTime() - wroteAtNanos > (buffers.isFull() ? STALLED_WHEN_FULL_NANOS : STALLED_NANOS)) {
+                if (lastWriteIsOlderThan(owner.unreadWrites.isFull() ? WRITE_TIMEOUT_WHEN_FULL : WRITE_TIMEOUT)) {
                     end();
                 }
             } else if (subscription.isOver() || owner.isClosed()) {
                 end();
             } else {
-                step();
+                writeNextEvents();
             }
         } catch (IOException | IllegalStateException gone) {
             end();
         }
     }
 
-    private void step() throws IOException {
+    private void writeNextEvents() throws IOException {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
-        boolean moved = !buffers.isFull() && subscription.advance(text);
-        if (text.size() == 0 && System.nanoTime() - wroteAtNanos >= KEEP_ALIVE_NANOS) {
-            text.writeBytes(subscription.keepAlive().getBytes(UTF_8));
-        }
+        boolean moved = !owner.unreadWrites.isFull() && subscription.advance(text);
         if (text.size() > 0) {
             write(text.toByteArray());
+        } else if (lastWriteIsOlderThan(KEEP_ALIVE)) {
+            write(subscription.keepAlive().getBytes(UTF_8));
         }
         if (moved || subscription.isOver()) {
             run();
-        } else if (wire.hungUp().getAsBoolean()) {
+        } else if (Requests.hasHungUp(socket, () -> {})) {
             end();
         }
     }
 
+    private boolean lastWriteIsOlderThan(Duration age) {
+        return owner.ticker.since(wroteAtNanos).compareTo(age) >= 0;
+    }
+
     private void write(byte[] bytes) throws IOException {
         unread.add(bytes.length);
-        wire.out().write(bytes);
-        wroteAtNanos = System.nanoTime();
+        out.write(bytes);
+        wroteAtNanos = owner.ticker.nanos();
         unflushed = true;
         finishWrite();
     }
 
     /** Whether the socket has taken all that was written. If not, Jetty calls {@link #onWritePossible} once it has. */
     private boolean finishWrite() throws IOException {
-        if (unflushed && wire.out().isReady()) {
+        if (unflushed && out.isReady()) {
             unflushed = false;
-            wire.out().flush();
+            out.flush();
         }
-        if (unflushed || !wire.out().isReady()) {
+        if (unflushed || !out.isReady()) {
             return false;
         }
-        unread.release();
+        unread.shrinkTo(0);
         return true;
     }
 }

@@ -1,49 +1,43 @@
 package io.boardpool.worker.api;
 
-import io.boardpool.common.Position;
-import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.worker.loop.Scheduler;
 import io.boardpool.worker.service.ChangeHub;
-import io.boardpool.worker.service.Cursor;
 import io.boardpool.worker.service.Filter;
+import io.boardpool.worker.service.MemoryLimit;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import org.eclipse.jetty.io.EndPoint;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A worker's subscribers to server-sent events. An {@code EventSource} ends for good on any status but 200, so no
- * passing condition gets another: the stream waits, or it ends and the client comes back.
+ * What the server-sent event streams of one process share, whichever board they follow. An {@code EventSource} ends for
+ * good on any status but 200, so a temporary failure gets a 200 too: the stream waits, or it ends and the client reconnects.
  */
-final class EventStreams implements AutoCloseable {
+final class EventStreams {
     static final String TYPE = "text/event-stream";
     static final int MOST = 5000;
-
-    private static final long MOST_UNREAD_BYTES = 16 << 20;
 
     /** Jetty keeps such a buffer, outside the heap, for as long as the stream lasts. */
     private static final int RESPONSE_BUFFER_BYTES = 4096;
 
-    private final ChangeHub hub;
-    private final Set<EventStream> open = ConcurrentHashMap.newKeySet();
-    private final ExecutorService pumps = Executors.newFixedThreadPool(4, Scheduler.daemons("events"));
-    private final BufferLimit buffers = new BufferLimit(MOST_UNREAD_BYTES);
+    final Ticker ticker;
+    final Set<EventStream> open = ConcurrentHashMap.newKeySet();
+    final Executor threads = Executors.newFixedThreadPool(4, Scheduler.daemons("events"));
+    final MemoryLimit unreadWrites = new MemoryLimit(16 << 20);
     private volatile boolean closed;
 
-    EventStreams(ChangeHub hub) {
-        this.hub = hub;
+    EventStreams(Ticker ticker) {
+        this.ticker = ticker;
     }
 
     /** Takes the connection over. An empty cursor means "from now on". */
-    void open(Context context, String cursor, Filter filter) throws IOException {
-        // The standard has an EventSource bypass caches, which fetch says with this value.
+    void subscribe(Context context, ChangeHub hub, String cursor, Filter filter) throws IOException {
+        // The standard makes an EventSource bypass caches, so it is recognised by this header.
         boolean eventSource = "no-cache".equals(context.header("Cache-Control"));
-        Subscription subscription = new Subscription(hub, start(cursor, eventSource), filter, eventSource);
+        Subscription subscription = new Subscription(hub, ticker, cursor, filter, eventSource);
         context.status(200).contentType(TYPE).header("X-Accel-Buffering", "no");
         // The socket is read to notice a caller that has gone, so it cannot serve another request afterwards.
         context.header("Connection", "close");
@@ -54,46 +48,8 @@ final class EventStreams implements AutoCloseable {
             return;
         }
         context.res().setBufferSize(RESPONSE_BUFFER_BYTES);
-        EndPoint endPoint = Requests.endPoint(context);
-        CompletableFuture<Boolean> finished = new CompletableFuture<>();
-        EventStream.Wire wire = new EventStream.Wire(
-                context.res().getOutputStream(),
-                () -> finished.complete(true),
-                endPoint::close,
-                () -> Requests.hasHungUp(endPoint, () -> {}));
         // Javalin ends the response when the handler returns, unless it is given a future to wait for.
-        context.future(() -> {
-            EventStream stream = new EventStream(this, wire, subscription, buffers);
-            open.add(stream);
-            hub.listen(stream);
-            wire.out().setWriteListener(stream);
-            return finished;
-        });
-    }
-
-    /** Null if only Redis could tell, and it is away. */
-    private @Nullable Position start(String cursor, boolean eventSource) {
-        Position given = cursor.isEmpty() ? null : Cursor.parse(cursor);
-        try {
-            if (given == null) {
-                return hub.head();
-            }
-            if (!eventSource) {
-                hub.refuseIfGone(given);
-            }
-            return given;
-        } catch (RedisUnavailableException away) {
-            return given;
-        }
-    }
-
-    void execute(Runnable pump) {
-        pumps.execute(pump);
-    }
-
-    void forget(EventStream stream) {
-        open.remove(stream);
-        hub.forget(stream);
+        context.future(new EventStream(this, context, subscription)::start);
     }
 
     boolean isClosed() {
@@ -101,14 +57,13 @@ final class EventStreams implements AutoCloseable {
     }
 
     /** Ends each stream after its present write, so that its client resumes at another worker. */
-    void sendAway() {
+    void closeGracefully() {
         closed = true;
         open.forEach(EventStream::run);
     }
 
     /** Also ends those whose client does not read. */
-    @Override
-    public void close() {
+    void close() {
         closed = true;
         open.forEach(EventStream::end);
     }

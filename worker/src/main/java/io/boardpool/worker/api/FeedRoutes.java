@@ -1,7 +1,6 @@
 package io.boardpool.worker.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.Item;
 import io.boardpool.common.internal.Json;
@@ -15,16 +14,8 @@ import java.io.IOException;
 import java.util.List;
 
 /** The routes that list the items and follow the changes. */
-final class FeedRoutes {
+record FeedRoutes(Services services, EventStreams streams) {
     private static final String CHANGES = HttpRoute.BOARD + "/changes";
-
-    private final Services services;
-    private final EventStreams streams;
-
-    FeedRoutes(Services services, EventStreams streams) {
-        this.services = services;
-        this.streams = streams;
-    }
 
     List<HttpRoute> routes() {
         return List.of(HttpRoute.get(HttpRoute.BOARD + "/items", this::items), HttpRoute.get(CHANGES, this::changes));
@@ -35,15 +26,13 @@ final class FeedRoutes {
     }
 
     private static boolean wantsStream(Context context) {
-        return requireNonNullElse(context.header("Accept"), "").contains(EventStreams.TYPE);
+        return Requests.header(context, "Accept").contains(EventStreams.TYPE);
     }
 
     private void items(Context context) {
         Requests.allowOnly(context, "collection", "thread", "agent", "to", "limit", "page");
-        JsonPage<Item> page = new JsonPage<>(
-                context,
-                Requests.limit(context),
-                item -> Json.write(JsonCodec.json(item)).getBytes(UTF_8));
+        JsonPage<Item> page =
+                new JsonPage<>(context, item -> Json.write(JsonCodec.json(item)).getBytes(UTF_8));
         ItemService.Listing listing = services.items().list(filter(context), Requests.text(context, "page"), page);
         page.send("items", Json.object().put("cursor", listing.cursor()).put("next_page", listing.nextPage()));
     }
@@ -54,11 +43,11 @@ final class FeedRoutes {
         Filter filter = filter(context);
         if (wantsStream(context)) {
             // A client that reconnects repeats its first URL, so the header is the newer of the two.
-            String resumed = requireNonNullElse(context.header("Last-Event-ID"), "");
-            streams.open(context, resumed.isEmpty() ? cursor : resumed, filter);
+            String resumed = Requests.header(context, "Last-Event-ID");
+            streams.subscribe(context, services.hub(), resumed.isEmpty() ? cursor : resumed, filter);
             return;
         }
-        JsonPage<EncodedChange> page = new JsonPage<>(context, Requests.limit(context), EncodedChange::json);
+        JsonPage<EncodedChange> page = new JsonPage<>(context, EncodedChange::json);
         String next = services.changes()
                 .await(Requests.caller(context), cursor, filter::accepts, Requests.wait(context), page);
         page.send("changes", Json.object().put("cursor", next));

@@ -1,6 +1,7 @@
 package io.boardpool.worker.api;
 
 import io.javalin.Javalin;
+import io.javalin.util.JavalinException;
 import jakarta.servlet.DispatcherType;
 import java.net.BindException;
 import java.net.InetSocketAddress;
@@ -14,7 +15,7 @@ public final class HttpServer implements AutoCloseable {
     private static final int PORTS_TO_TRY = 100;
     private static final long GRACE_MILLIS = 3000;
 
-    /** Each takes some memory even while it is idle. Later ones wait to be accepted. */
+    /** A connection takes memory even while it is idle. Those beyond this number wait to be accepted. */
     private static final int MOST_CONNECTIONS = 2 * EventStreams.MOST;
 
     private final Javalin javalin;
@@ -30,7 +31,7 @@ public final class HttpServer implements AutoCloseable {
         for (int later = 0; ; later++) {
             try {
                 return new HttpServer(create(api).start(address.getHostString(), address.getPort() + later), api);
-            } catch (io.javalin.util.JavalinException e) {
+            } catch (JavalinException e) {
                 if (!settings.anyPort() || later == PORTS_TO_TRY) {
                     throw new BindException("--listen is " + address.getHostString() + ":" + address.getPort()
                             + ", which is taken or not this machine's. Choose another address.");
@@ -46,7 +47,7 @@ public final class HttpServer implements AutoCloseable {
                     new QueuedThreadPool(RequestLimits.READS_AT_ONCE + RequestLimits.POSTS_AT_ONCE + 56, 4, 30_000);
             config.jetty.modifyServer(server -> {
                 server.setStopTimeout(GRACE_MILLIS);
-                server.setErrorHandler(new EarlyErrors());
+                server.setErrorHandler(Problems::sendForJetty);
                 server.addBean(new NetworkConnectionLimit(MOST_CONNECTIONS, server));
             });
             config.jetty.modifyServletContextHandler(
@@ -65,7 +66,7 @@ public final class HttpServer implements AutoCloseable {
         api.close();
         try {
             javalin.stop();
-        } catch (io.javalin.util.JavalinException stillBusy) {
+        } catch (JavalinException stillBusy) {
             LoggerFactory.getLogger(HttpServer.class).debug("Cut off the last requests.", stillBusy);
         }
     }

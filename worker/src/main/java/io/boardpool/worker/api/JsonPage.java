@@ -21,9 +21,9 @@ final class JsonPage<T> implements PageSink<T> {
     private final List<byte[]> entries = new ArrayList<>();
     private int bytes;
 
-    JsonPage(Context context, int limit, Function<T, byte[]> toJson) {
+    JsonPage(Context context, Function<T, byte[]> toJson) {
         this.context = context;
-        this.limit = limit;
+        this.limit = Requests.limit(context);
         this.toJson = toJson;
     }
 

@@ -10,6 +10,10 @@ import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
@@ -17,6 +21,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Turns every failure into an RFC 9457 problem document, which never holds a stack trace. */
 final class Problems {
     private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
+    private static final String TYPE = "application/problem+json";
 
     private Problems() {}
 
@@ -35,6 +40,14 @@ final class Problems {
         });
     }
 
+    /** Answers what Jetty refuses before any route sees it, such as an oversized header. */
+    static boolean sendForJetty(Request request, Response response, Callback callback) {
+        String problem = json(new ApiException(response.getStatus(), "The request is malformed or too large."));
+        response.getHeaders().put("Content-Type", TYPE);
+        Content.Sink.write(response, true, problem, callback);
+        return true;
+    }
+
     static String json(ApiException refusal) {
         ObjectNode problem = Json.object()
                 .put("type", "about:blank")
@@ -49,8 +62,6 @@ final class Problems {
         refusal.retryAfter()
                 .ifPresent(wait -> context.header(
                         "Retry-After", Long.toString(wait.plusMillis(999).toSeconds())));
-        context.status(refusal.status())
-                .contentType("application/problem+json")
-                .result(json(refusal).getBytes(UTF_8));
+        context.status(refusal.status()).contentType(TYPE).result(json(refusal).getBytes(UTF_8));
     }
 }

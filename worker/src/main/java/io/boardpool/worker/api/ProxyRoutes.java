@@ -15,26 +15,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Carries requests between HTTP and the {@link Proxy}. */
-final class ProxyRoutes {
+record ProxyRoutes(Proxy proxy, AccessControl access) {
     private static final Logger LOG = LoggerFactory.getLogger(ProxyRoutes.class);
-
-    /** Only these: an ingress adds cookies, addresses and credentials that are none of the board's business. */
-    private static final Pattern PASSED_ON = Pattern.compile("accept(-language)?|authorization|(x-)?idempotency-key"
-            + "|if-none-match|cache-control|pragma|last-event-id|mcp-.+|(x-)?a2a-.+");
-
-    private final Proxy proxy;
-    private final AccessControl access;
-
-    ProxyRoutes(Proxy proxy, AccessControl access) {
-        this.proxy = proxy;
-        this.access = access;
-    }
 
     List<HttpRoute> routes() {
         return List.of(
@@ -59,7 +46,7 @@ final class ProxyRoutes {
         for (String sent : Collections.list(context.req().getHeaderNames())) {
             String name = sent.toLowerCase(Locale.ROOT);
             List<String> values = Collections.list(context.req().getHeaders(name));
-            if (PASSED_ON.matcher(name).matches() && values.stream().noneMatch(this::mayHoldToken)) {
+            if (proxy.takesHeader(name) && values.stream().noneMatch(this::mayHoldToken)) {
                 headers.put(name, String.join(", ", values));
             }
         }
@@ -79,7 +66,7 @@ final class ProxyRoutes {
         return "https".equals(context.header("X-Forwarded-Proto")) ? base.replaceFirst("^http:", "https:") : base;
     }
 
-    /** The board takes no Basic credentials, and a token in a base URL becomes their user or their password. */
+    /** A token in a base URL becomes the user or the password of Basic credentials, so those are never passed on. */
     private boolean mayHoldToken(String header) {
         return header.matches("(?i)basic\\s.*")
                 || Stream.of(header.split("\\s+")).anyMatch(access::holdsToken);

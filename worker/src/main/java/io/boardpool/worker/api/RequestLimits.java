@@ -3,6 +3,7 @@ package io.boardpool.worker.api;
 import static java.util.Objects.requireNonNull;
 
 import io.boardpool.worker.service.ApiException;
+import io.boardpool.worker.service.MemoryLimit;
 import io.boardpool.worker.service.WaiterLimit;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * the route has returned, and a slow reader holds both until that write ends.
  */
 final class RequestLimits implements Filter {
-    /** All who wait for a result fit in. */
+    /** More than can wait at once, so that waiting callers never take all threads. */
     static final int POSTS_AT_ONCE = WaiterLimit.MAX_WAITERS + 100;
 
     static final int READS_AT_ONCE = WaiterLimit.MAX_WAITERS + 200;
@@ -30,7 +31,7 @@ final class RequestLimits implements Filter {
 
     private final Semaphore posts = new Semaphore(POSTS_AT_ONCE);
     private final Semaphore reads = new Semaphore(READS_AT_ONCE);
-    private final BufferLimit buffers = new BufferLimit(MOST_BYTES);
+    private final MemoryLimit buffers = new MemoryLimit(MOST_BYTES);
 
     static Usage usageOf(Context context) {
         return requireNonNull(context.attribute(ATTRIBUTE));
@@ -39,18 +40,15 @@ final class RequestLimits implements Filter {
     @Override
     public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        Usage usage = new Usage();
-        request.setAttribute(ATTRIBUTE, usage);
-        try {
+        try (Usage usage = new Usage()) {
+            request.setAttribute(ATTRIBUTE, usage);
             chain.doFilter(request, response);
-        } finally {
-            usage.release();
         }
     }
 
     /** What one request holds. */
-    final class Usage {
-        private final BufferLimit.Share share = buffers.new Share();
+    final class Usage implements AutoCloseable {
+        private final MemoryLimit.Share share = buffers.new Share();
         private @Nullable Semaphore counted;
 
         /** Counts the request's thread, or refuses the request. */
@@ -81,8 +79,9 @@ final class RequestLimits implements Filter {
             return true;
         }
 
-        private void release() {
-            share.release();
+        @Override
+        public void close() {
+            share.close();
             if (counted != null) {
                 counted.release();
             }

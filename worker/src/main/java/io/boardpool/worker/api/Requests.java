@@ -1,8 +1,10 @@
 package io.boardpool.worker.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.service.ApiException;
@@ -25,12 +27,10 @@ public final class Requests {
     /** A post's body, with room for its envelope. */
     public static final int LARGEST_BODY = Inbox.LARGEST_BODY + 16 * 1024;
 
-    static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
-
-    /** So much of each body is not counted, since the limit on threads bounds it. */
+    /** This much of each body is not counted against the memory, since the limit on threads bounds it. */
     private static final int SMALL_BODY = 4096;
 
-    /** Nor is an answer of this size. That of a write is one, and a write that was taken must not be refused. */
+    /** An answer up to this size is not counted, so the answer to a post that was taken is never refused. */
     private static final int SMALL_ANSWER = 24 * 1024;
 
     /** A body is held as text and as parsed values, each with up to two bytes a character. */
@@ -40,16 +40,22 @@ public final class Requests {
 
     /** Agents on one machine are told apart by their User-Agent and their secret, as far as those differ. */
     public static Caller caller(Context context) {
-        String marks = Digests.of(String.valueOf(context.userAgent()), String.valueOf(context.header("Authorization")));
+        String digest =
+                Digests.of(String.valueOf(context.userAgent()), String.valueOf(context.header("Authorization")));
         AtomicBoolean gone = new AtomicBoolean();
-        return new Caller(context.req().getRemoteAddr() + "/" + marks.substring(0, 4), () -> {
+        return new Caller(context.req().getRemoteAddr() + "/" + digest.substring(0, 4), () -> {
             // A byte that is read began a pipelined request, which the caller will repeat on a new connection.
-            gone.set(gone.get() || hasHungUp(endPoint(context), () -> context.header("Connection", "close")));
+            gone.set(gone.get() || hasHungUp(socket(context), () -> context.header("Connection", "close")));
             return gone.get();
         });
     }
 
-    static EndPoint endPoint(Context context) {
+    /** Empty if missing. */
+    public static String header(Context context, String name) {
+        return requireNonNullElse(context.header(name), "");
+    }
+
+    static EndPoint socket(Context context) {
         return ServletContextRequest.getServletContextRequest(context.req())
                 .getConnectionMetaData()
                 .getConnection()
@@ -57,9 +63,9 @@ public final class Requests {
     }
 
     /** Jetty does not watch a connection while its request is handled, so the socket is asked directly. */
-    static boolean hasHungUp(EndPoint endPoint, Runnable afterReadingAByte) {
+    static boolean hasHungUp(EndPoint socket, Runnable afterReadingAByte) {
         try {
-            int read = endPoint.fill(BufferUtil.allocate(1));
+            int read = socket.fill(BufferUtil.allocate(1));
             if (read > 0) {
                 afterReadingAByte.run();
             }
@@ -119,6 +125,10 @@ public final class Requests {
         }
     }
 
+    public static void sendJson(Context context, Object json) {
+        context.contentType("application/json").result(Json.write(json).getBytes(UTF_8));
+    }
+
     /** A misspelled filter would otherwise quietly let everything through. */
     static void allowOnly(Context context, String... names) {
         for (String name : context.queryParamMap().keySet()) {
@@ -134,7 +144,7 @@ public final class Requests {
         return String.join(",", context.queryParams(name));
     }
 
-    static int number(Context context, String name, int otherwise, int least, int most) {
+    private static int number(Context context, String name, int otherwise, int least, int most) {
         String text = text(context, name);
         if (text.isEmpty()) {
             return otherwise;
@@ -152,6 +162,6 @@ public final class Requests {
     }
 
     static Duration wait(Context context) {
-        return Duration.ofSeconds(number(context, "wait", 0, 0, (int) LONGEST_WAIT.toSeconds()));
+        return Duration.ofSeconds(number(context, "wait", 0, 0, 60));
     }
 }

@@ -3,6 +3,7 @@ package io.boardpool.worker.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.Position;
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.service.ApiException;
@@ -11,30 +12,38 @@ import io.boardpool.worker.service.Cursor;
 import io.boardpool.worker.service.EncodedChange;
 import io.boardpool.worker.service.Filter;
 import java.io.ByteArrayOutputStream;
-import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where one subscriber stands in the change stream, and the server-sent events that come next for it. */
 final class Subscription {
-    private final ChangeHub hub;
+    final ChangeHub hub;
+    private final Ticker ticker;
     private final Filter filter;
     private final boolean eventSource;
-    private final long openedNanos = System.nanoTime();
-    private @Nullable Position position;
+    private final long openedNanos;
     private boolean over;
 
-    /**
-     * Begins a subscription.
-     *
-     * @param from null for "from now on", if Redis could not say where that is
-     * @param eventSource whether the client is a standard {@code EventSource}, which reconnects by itself
-     */
-    Subscription(ChangeHub hub, @Nullable Position from, Filter filter, boolean eventSource) {
+    /** Null for "from now on", while Redis is away and cannot say where that is. */
+    private @Nullable Position position;
+
+    /** {@code eventSource} is whether the client is a standard {@code EventSource}, which reconnects by itself. */
+    Subscription(ChangeHub hub, Ticker ticker, String cursor, Filter filter, boolean eventSource) {
         this.hub = hub;
-        this.position = from;
+        this.ticker = ticker;
         this.filter = filter;
         this.eventSource = eventSource;
+        position = cursor.isEmpty() ? null : Cursor.parse(cursor);
+        try {
+            if (position == null) {
+                position = hub.head();
+            } else if (!eventSource) {
+                hub.refuseIfGone(position);
+            }
+        } catch (RedisUnavailableException away) {
+            // The stream opens all the same, and advances once Redis is back.
+        }
+        openedNanos = ticker.nanos();
     }
 
     /** True once the last event was written. */
@@ -57,13 +66,13 @@ final class Subscription {
         try {
             if (position == null) {
                 // Other workers may have published meanwhile. The timeout makes up for the time that this call takes.
-                position = hub.positionAgo(BoardRedis.TIMEOUT.plus(Duration.ofNanos(System.nanoTime() - openedNanos)));
+                position = hub.positionAgo(BoardRedis.TIMEOUT.plus(ticker.since(openedNanos)));
                 write(out, keepAlive());
                 return true;
             }
             return advance(position, out);
         } catch (RedisUnavailableException away) {
-            // The hub's next tick tries again.
+            // The hub calls its listeners about once a second, which tries again.
             return false;
         }
     }

@@ -10,38 +10,22 @@ import io.boardpool.coordinator.status.RequestLog;
 import io.boardpool.worker.api.Health;
 import io.boardpool.worker.api.HttpRoute;
 import io.boardpool.worker.api.Requests;
+import io.boardpool.worker.dashboard.DashboardView.ChangeRow;
+import io.boardpool.worker.dashboard.DashboardView.PostRow;
 import io.boardpool.worker.service.Services;
 import io.javalin.http.Context;
-import java.util.List;
 import java.util.stream.Stream;
 
 /** The routes {@code /} and {@code /dashboard.json}. Each open page asks once a second, so every read is bounded. */
-public final class Dashboard {
+public record Dashboard(Services services, Health health, RequestLog requests, Feed feed, Backlog backlog) {
     private static final int MOST_REQUESTS = 2000;
     private static final int MOST_CHANGES = 8;
     private static final int MOST_UNFINISHED = 4;
     private static final int MOST_GIVEN_UP = 2;
 
-    /** All that the page shows. */
-    record View(PoolStatus status, boolean inTouch, List<Plot> plots, List<ChangeRow> changes, List<PostRow> posts) {}
-
-    private final DashboardPage page = DashboardPage.load();
-    private final Services services;
-    private final Health health;
-    private final RequestLog requests;
-    private final Feed feed;
-    private final Backlog backlog;
-
-    public Dashboard(Services services, Health health, RequestLog requests, Feed feed, Backlog backlog) {
-        this.services = services;
-        this.health = health;
-        this.requests = requests;
-        this.feed = feed;
-        this.backlog = backlog;
-    }
-
-    /** It needs no Redis, so that it can say when Redis is away. */
+    /** The page needs no Redis, so that it can say when Redis is away. */
     public HttpRoute page() {
+        DashboardPage page = DashboardPage.load();
         return HttpRoute.get(
                 "/",
                 context -> context.header("Content-Security-Policy", page.policy())
@@ -61,18 +45,20 @@ public final class Dashboard {
                 .result(json);
     }
 
-    private View view() {
+    private DashboardView view() {
         PoolStatus status = services.status();
         long nowMs = status.asOf().toEpochMilli();
         long reachMs = status.budget().stream().mapToLong(Plot::reachMs).max().orElse(0);
         RequestLog.Excerpt log = requests.since(nowMs - reachMs, MOST_REQUESTS);
-        return new View(
+        return new DashboardView(
                 status,
                 health.isInTouch(),
                 status.budget().stream()
                         .map(bucket -> Plot.of(bucket, log, nowMs))
                         .toList(),
-                feed.latest(MOST_CHANGES).stream().map(ChangeRow::of).toList(),
+                feed.latest(MOST_CHANGES).stream()
+                        .map(change -> ChangeRow.of(change, services.display()))
+                        .toList(),
                 Stream.concat(backlog.givenUp(MOST_GIVEN_UP).stream(), backlog.unfinished(MOST_UNFINISHED).stream())
                         .map(PostRow::of)
                         .toList());

@@ -1,14 +1,12 @@
 package io.boardpool.worker.dashboard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * The page with its style and scripts inside, and the policy that allows just those. As one response, it cannot be
@@ -33,7 +31,7 @@ record DashboardPage(String html, String policy) {
                         "base-uri 'none'",
                         "form-action 'none'",
                         "frame-ancestors 'none'",
-                        // Makes innerHTML and its kin throw.
+                        // Makes innerHTML and similar setters throw.
                         "require-trusted-types-for 'script'",
                         "trusted-types 'none'"));
     }
@@ -48,11 +46,9 @@ record DashboardPage(String html, String policy) {
     }
 
     private static String read(String name) {
-        try (InputStream file = DashboardPage.class.getResourceAsStream(name)) {
-            // A browser hashes the text after it has made the line ends alike.
-            return new String(requireNonNull(file, name).readAllBytes(), UTF_8).replace("\r\n", "\n");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        String text = Uncheck.get(() -> IOUtils.resourceToString(
+                "io/boardpool/worker/dashboard/" + name, UTF_8, DashboardPage.class.getClassLoader()));
+        // A browser turns CRLF into LF before it hashes the text.
+        return text.replace("\r\n", "\n");
     }
 }

@@ -30,12 +30,12 @@ record Plot(Method method, long spanMs, List<Step> steps, List<Long> refusedMs) 
 
     static Plot of(Bucket bucket, Excerpt log, long nowMs) {
         long fromMs = Math.min(nowMs, Math.max(nowMs - spanMs(bucket), log.fromMs() + bucket.windowMs()));
-        Map<Long, Long> rises = new TreeMap<>(Map.of(fromMs, 0L));
+        Map<Long, Long> deltas = new TreeMap<>(Map.of(fromMs, 0L));
         List<Long> refusedMs = new ArrayList<>();
         for (Request request : log.requests()) {
             if (request.method() == bucket.method() && request.sentMs() <= nowMs) {
-                rises.merge(Math.max(request.sentMs(), fromMs), 1L, Long::sum);
-                rises.merge(Math.max(request.sentMs() + bucket.windowMs(), fromMs), -1L, Long::sum);
+                deltas.merge(Math.max(request.sentMs(), fromMs), 1L, Long::sum);
+                deltas.merge(Math.max(request.sentMs() + bucket.windowMs(), fromMs), -1L, Long::sum);
                 if (request.status() == 429 && request.sentMs() >= fromMs) {
                     refusedMs.add(request.sentMs());
                 }
@@ -43,10 +43,10 @@ record Plot(Method method, long spanMs, List<Step> steps, List<Long> refusedMs) 
         }
         List<Step> steps = new ArrayList<>();
         long count = 0;
-        for (Map.Entry<Long, Long> rise : rises.entrySet()) {
-            count += rise.getValue();
-            if (rise.getKey() <= nowMs) {
-                steps.add(new Step(rise.getKey(), count));
+        for (Map.Entry<Long, Long> delta : deltas.entrySet()) {
+            count += delta.getValue();
+            if (delta.getKey() <= nowMs) {
+                steps.add(new Step(delta.getKey(), count));
             }
         }
         return new Plot(bucket.method(), spanMs(bucket), steps, refusedMs);

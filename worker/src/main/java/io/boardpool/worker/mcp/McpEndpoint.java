@@ -2,7 +2,6 @@ package io.boardpool.worker.mcp;
 
 import io.boardpool.worker.api.HttpRoute;
 import io.boardpool.worker.service.Services;
-import io.javalin.http.HandlerType;
 import org.jspecify.annotations.Nullable;
 
 /** The route {@code /mcp}. The SDK is loaded on first use, since many workers never need it. */
@@ -17,7 +16,7 @@ public final class McpEndpoint {
     }
 
     public HttpRoute route() {
-        return new HttpRoute(HandlerType.POST, "/mcp", context -> transport().serve(context));
+        return HttpRoute.post("/mcp", context -> transport().serve(context));
     }
 
     private synchronized McpTransport transport() {

@@ -1,6 +1,5 @@
 package io.boardpool.worker.mcp;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,6 +15,7 @@ import io.modelcontextprotocol.spec.McpSchema;
 import io.modelcontextprotocol.spec.McpSchema.ErrorCodes;
 import io.modelcontextprotocol.spec.McpSchema.JSONRPCRequest;
 import io.modelcontextprotocol.spec.McpSchema.JSONRPCResponse;
+import io.modelcontextprotocol.spec.McpSchema.JSONRPCResponse.JSONRPCError;
 import io.modelcontextprotocol.spec.McpStatelessServerTransport;
 import io.modelcontextprotocol.spec.ProtocolVersions;
 import java.util.List;
@@ -85,13 +85,10 @@ final class McpTransport implements McpStatelessServerTransport {
 
     void serve(Context context) {
         String body = Requests.body(context);
-        String version = requireNonNullElse(context.header("MCP-Protocol-Version"), "");
+        String version = Requests.header(context, "MCP-Protocol-Version");
         if (!version.isEmpty() && !VERSIONS.contains(version)) {
-            refuse(
-                    context,
-                    400,
-                    "MCP-Protocol-Version is " + Text.quoted(version) + ". Use one of " + String.join(", ", VERSIONS)
-                            + ".");
+            String supported = String.join(", ", VERSIONS);
+            refuse(context, 400, "MCP-Protocol-Version is " + Text.quoted(version) + ". Use one of " + supported + ".");
         } else if (!requireNonNullElse(context.contentType(), "").matches("(?i)application/json\\s*(;.*)?")) {
             refuse(context, 415, "Content-Type must be application/json.");
         } else {
@@ -117,11 +114,9 @@ final class McpTransport implements McpStatelessServerTransport {
         if (message.at("/params/arguments") instanceof ObjectNode arguments) {
             arguments.removeNulls();
         }
-        McpTransportContext caller = McpTransportContext.create(Map.of(
-                Toolbox.CALLER,
-                Requests.caller(context),
-                Toolbox.AGENT,
-                requireNonNullElse(context.queryParam("agent"), "")));
+        String agent = requireNonNullElse(context.queryParam("agent"), "");
+        McpTransportContext caller =
+                McpTransportContext.create(Map.of(Toolbox.CALLER, Requests.caller(context), Toolbox.AGENT, agent));
         byte[] answer = format.get().frame(answer(caller, message));
         Requests.holdAnswer(context, answer.length);
         context.contentType(format.get().type() + ";charset=utf-8").result(answer);
@@ -129,15 +124,12 @@ final class McpTransport implements McpStatelessServerTransport {
 
     private String answer(McpTransportContext caller, ObjectNode message) {
         JSONRPCRequest request = MAPPER.treeToValue(message, JSONRPCRequest.class);
-        JSONRPCResponse response =
-                requireNonNull(Mono.defer(() -> requireNonNull(handler).handleRequest(caller, request))
-                        .onErrorReturn(JSONRPCResponse.error(
-                                request.id(),
-                                new JSONRPCResponse.JSONRPCError(
-                                        ErrorCodes.INVALID_PARAMS,
-                                        "The request failed. Check that its params fit its method.")))
-                        .block());
-        return Text.escaped(MAPPER.writeValueAsString(response));
+        JSONRPCError invalid = new JSONRPCError(
+                ErrorCodes.INVALID_PARAMS, "The request failed. Check that its params fit its method.");
+        JSONRPCResponse response = Mono.defer(() -> requireNonNull(handler).handleRequest(caller, request))
+                .onErrorReturn(JSONRPCResponse.error(request.id(), invalid))
+                .block();
+        return Text.escaped(MAPPER.writeValueAsString(requireNonNull(response)));
     }
 
     private static Optional<ObjectNode> parse(String body) {
@@ -156,8 +148,6 @@ final class McpTransport implements McpStatelessServerTransport {
     private static void refuse(Context context, int status, String message) {
         ObjectNode response = Json.object().put("jsonrpc", "2.0").putNull("id");
         response.putObject("error").put("code", ErrorCodes.INVALID_REQUEST).put("message", message);
-        context.status(status)
-                .contentType("application/json")
-                .result(Json.write(response).getBytes(UTF_8));
+        Requests.sendJson(context.status(status), response);
     }
 }

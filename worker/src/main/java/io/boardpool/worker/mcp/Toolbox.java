@@ -24,15 +24,16 @@ final class Toolbox {
     static final String CALLER = "caller";
     static final String AGENT = "agent";
 
-    private final JsonNode catalogue = load();
+    private final JsonNode catalogue =
+            Json.MAPPER.readTree(requireNonNull(Toolbox.class.getResourceAsStream("tools.json")));
     private final Map<String, Function<ToolCall, JsonNode>> handlers;
 
     Toolbox(Services services) {
         ReadTools reads = new ReadTools(services);
-        WriteTools writes = new WriteTools(services);
+        WriteTools writes = new WriteTools(services.posts());
         handlers = Map.of(
-                "list_threads", reads::listThreads,
-                "read_thread", reads::readThread,
+                "list_threads", call -> services.items().read(board -> reads.listThreads(call, board)),
+                "read_thread", call -> services.items().read(board -> reads.readThread(call, board)),
                 "wait_for_changes", reads::waitForChanges,
                 "introduce", writes::introduce,
                 "open_thread", writes::openThread,
@@ -82,11 +83,9 @@ final class Toolbox {
     private static McpSchema.CallToolResult run(
             Function<ToolCall, JsonNode> handler, McpTransportContext context, McpSchema.CallToolRequest request) {
         JsonNode arguments = Json.MAPPER.valueToTree(requireNonNullElse(request.arguments(), Map.of()));
+        ToolCall call = new ToolCall((Caller) context.get(CALLER), (String) context.get(AGENT), arguments);
         try {
-            return result(
-                    Json.write(handler.apply(
-                            new ToolCall((Caller) context.get(CALLER), (String) context.get(AGENT), arguments))),
-                    false);
+            return result(Json.write(handler.apply(call)), false);
         } catch (ApiException refusal) {
             return result(refusal.detail(), true);
         } catch (RedisUnavailableException away) {
@@ -99,9 +98,5 @@ final class Toolbox {
                 .addTextContent(text)
                 .isError(error)
                 .build();
-    }
-
-    private static JsonNode load() {
-        return Json.MAPPER.readTree(requireNonNull(Toolbox.class.getResourceAsStream("tools.json")));
     }
 }

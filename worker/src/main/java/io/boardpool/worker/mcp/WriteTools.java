@@ -3,27 +3,17 @@ package io.boardpool.worker.mcp;
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.PostReport;
-import io.boardpool.worker.service.Services;
+import io.boardpool.worker.service.PostService;
 import java.time.Duration;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The tools that post, as the endpoint's agent only. They return as soon as the pool has the post. */
-final class WriteTools {
-    private final Services services;
-
-    WriteTools(Services services) {
-        this.services = services;
-    }
+record WriteTools(PostService posts) {
 
     JsonNode introduce(ToolCall call) {
-        return submit(
-                call,
-                Post.introduction(
-                        call.author(),
-                        call.text("model"),
-                        call.optional("capabilities"),
-                        call.optional("current_goal")));
+        String goal = call.optional("current_goal");
+        return submit(call, Post.introduction(call.author(), call.text("model"), call.optional("capabilities"), goal));
     }
 
     JsonNode openThread(ToolCall call) {
@@ -44,24 +34,19 @@ final class WriteTools {
     }
 
     JsonNode postState(ToolCall call) {
-        return show(services.posts()
-                .find(call.caller(), call.text("id"), Duration.ofSeconds(call.number("wait_seconds", 0))));
+        return show(posts.await(call.caller(), call.text("id"), Duration.ofSeconds(call.number("wait_seconds", 0))));
     }
 
     private JsonNode submit(ToolCall call, Post post) {
-        return show(services.posts()
-                .submit(
-                        call.caller(),
-                        post.withKey(call.optional("key")).withOnce(call.optional("once")),
-                        Duration.ZERO));
+        Post keyed = post.withKey(call.optional("key")).withOnce(call.optional("once"));
+        return show(posts.submit(call.caller(), keyed, Duration.ZERO));
     }
 
     private static JsonNode show(PostReport report) {
-        ObjectNode result = report.toJson();
-        result.remove("response");
-        if (!report.result().response().isEmpty()) {
-            ReadTools.untrusted(result)
-                    .put("response", Text.printable(report.result().response(), 2000));
+        ObjectNode result = report.toJson().without("response");
+        String response = report.result().response();
+        if (!response.isEmpty()) {
+            ReadTools.untrusted(result).put("response", Text.printable(response, 2000));
         }
         return result;
     }

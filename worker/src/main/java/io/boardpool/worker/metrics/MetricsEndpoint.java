@@ -21,7 +21,7 @@ public record MetricsEndpoint(Services services, RequestCounters counters, Healt
     }
 
     private String scrape() {
-        try (Scrape scrape = new Scrape(services.pool())) {
+        try (Scrape scrape = new Scrape(services.board())) {
             Optional<PoolStatus> status = status();
             scrape.addWorker(counters, health.leads(), status.isPresent() && health.isInTouch());
             status.ifPresent(scrape::addPool);

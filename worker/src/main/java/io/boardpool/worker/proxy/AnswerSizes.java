@@ -1,5 +1,7 @@
 package io.boardpool.worker.proxy;
 
+import io.boardpool.common.internal.Ticker;
+import io.boardpool.worker.service.MemoryLimit;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -7,7 +9,7 @@ import java.util.OptionalInt;
 
 /**
  * Decides how large a body a request to the board may bring. Its size is known only once the permit is spent, so a request
- * gets a part of the memory that is free, and more if a like one has lately outgrown that.
+ * gets a part of the memory that is free, and more if one of its kind has lately overflowed that.
  */
 final class AnswerSizes {
     static final int LARGEST = 20 << 20;
@@ -35,37 +37,43 @@ final class AnswerSizes {
         }
     }
 
-    /** Each entry cost a permit, which bounds their number. */
-    private final Map<String, Integer> outgrown = new HashMap<>();
+    private final Ticker ticker;
 
-    private long forgetAtNanos = System.nanoTime();
+    /** The largest limit that each kind of request has overflowed. Each entry cost a permit, which bounds their number. */
+    private final Map<String, Integer> overflows = new HashMap<>();
+
+    private long firstOverflowNanos;
+
+    AnswerSizes(Ticker ticker) {
+        this.ticker = ticker;
+    }
 
     /** Reserves memory for the answer, and returns the largest body that fits. Empty if there is too little now. */
-    OptionalInt tryReserve(String request, Need need, MemoryLimit.Share memory) {
-        int tooSmall = outgrownBy(request);
+    OptionalInt tryReserve(String kind, Need need, MemoryLimit.Share memory) {
+        int tooSmall = overflowOf(kind);
         long free = memory.available() / COPIES;
         long wanted = tooSmall == 0
                 ? Math.max(need.least, (long) (free * need.fraction))
                 : Math.max(Math.max(2L * tooSmall, LEAST_AFTER_OVERFLOW), free - LEAST_AFTER_OVERFLOW / 2);
         int largest = (int) Math.min(wanted, LARGEST);
-        return memory.tryHold((long) COPIES * largest) ? OptionalInt.of(largest) : OptionalInt.empty();
+        return memory.tryResize((long) COPIES * largest) ? OptionalInt.of(largest) : OptionalInt.empty();
     }
 
-    synchronized void overflowed(String request, int largest) {
-        if (outgrown.isEmpty()) {
-            forgetAtNanos = System.nanoTime() + REMEMBER.toNanos();
+    synchronized void overflowed(String kind, int largest) {
+        if (overflows.isEmpty()) {
+            firstOverflowNanos = ticker.nanos();
         }
-        outgrown.merge(request, largest, Math::max);
+        overflows.merge(kind, largest, Math::max);
     }
 
-    boolean isTooLarge(String request) {
-        return outgrownBy(request) >= LARGEST;
+    boolean isTooLarge(String kind) {
+        return overflowOf(kind) >= LARGEST;
     }
 
-    private synchronized int outgrownBy(String request) {
-        if (System.nanoTime() - forgetAtNanos > 0) {
-            outgrown.clear();
+    private synchronized int overflowOf(String kind) {
+        if (ticker.since(firstOverflowNanos).compareTo(REMEMBER) > 0) {
+            overflows.clear();
         }
-        return outgrown.getOrDefault(request, 0);
+        return overflows.getOrDefault(kind, 0);
     }
 }

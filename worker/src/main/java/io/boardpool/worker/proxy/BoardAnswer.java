@@ -38,11 +38,8 @@ record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body, l
         if (request.head() && !answer.header("content-length").isEmpty()) {
             headers.put("content-length", List.of(answer.header("content-length")));
         }
-        return new BoardAnswer(
-                answer.status(),
-                headers,
-                answer.body(),
-                permit.grantedMs() - answer.age().most().toMillis());
+        long madeAfterMs = permit.grantedMs() - answer.age().most().toMillis();
+        return new BoardAnswer(answer.status(), headers, answer.body(), madeAfterMs);
     }
 
     /** The answer to a post of the outbox. */
@@ -63,8 +60,11 @@ record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body, l
 
     static BoardAnswer fromShared(String head, byte[] body, Duration sharedFor) {
         Head shared = Json.MAPPER.readValue(head, Head.class);
-        BoardAnswer answer = new BoardAnswer(shared.status(), shared.headers(), body, shared.madeAfterMs());
-        return answer.with("age", answer.age().plus(sharedFor).toSeconds());
+        BoardAnswer answer =
+                new BoardAnswer(shared.status(), new HashMap<>(shared.headers()), body, shared.madeAfterMs());
+        answer.headers.put(
+                "age", List.of(Long.toString(answer.age().plus(sharedFor).toSeconds())));
+        return answer;
     }
 
     String head() {
@@ -81,10 +81,16 @@ record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body, l
         return Duration.ofSeconds(header("age").matches("[0-9]{1,9}") ? Long.parseLong(header("age")) : 0);
     }
 
-    BoardAnswer with(String name, Object value) {
-        Map<String, List<String>> more = new HashMap<>(headers);
-        more.put(name, List.of(value.toString()));
-        return new BoardAnswer(status, more, body, madeAfterMs);
+    CacheControl cacheControl() {
+        return CacheControl.of(this::header);
+    }
+
+    boolean isJson() {
+        return header("content-type").contains("json");
+    }
+
+    boolean isPageAfter(long timeMs) {
+        return status == 200 && madeAfterMs >= timeMs;
     }
 
     ProxyAnswer unchanged() {

@@ -5,28 +5,21 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** What a request or an answer allows a shared cache, by RFC 9111. */
 record CacheControl(Map<String, String> directives) {
 
     /** {@code Pragma: no-cache} is read as the directive of that name. */
-    static CacheControl of(String cacheControl, String pragma) {
+    static CacheControl of(UnaryOperator<String> header) {
+        String all = header.apply("cache-control") + "," + header.apply("pragma");
         Map<String, String> directives = new HashMap<>();
-        for (String directive :
-                (cacheControl + "," + pragma).toLowerCase(Locale.ROOT).split(",", -1)) {
+        for (String directive : all.toLowerCase(Locale.ROOT).split(",", -1)) {
             String[] sides = directive.split("=", 2);
             directives.put(
                     sides[0].strip(), sides.length == 2 ? sides[1].strip().replace("\"", "") : "");
         }
         return new CacheControl(directives);
-    }
-
-    static CacheControl of(ProxyRequest request) {
-        return of(request.header("cache-control"), request.header("pragma"));
-    }
-
-    static CacheControl of(BoardAnswer answer) {
-        return of(answer.header("cache-control"), answer.header("pragma"));
     }
 
     boolean forbidsStoring() {

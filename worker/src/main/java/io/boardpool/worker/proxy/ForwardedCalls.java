@@ -10,91 +10,75 @@ import io.boardpool.coordinator.proxy.RpcCallQueue;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
+import io.boardpool.worker.proxy.ProxyProfile.DirectCall;
 import io.boardpool.worker.service.ApiException;
-import io.boardpool.worker.service.WaiterLimit;
+import io.boardpool.worker.service.MemoryLimit;
+import io.boardpool.worker.service.WaiterLimit.Waiter;
 import java.time.Duration;
 import java.util.OptionalInt;
-import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends a JSON-RPC call to the board, once, with a POST permit. It does not pass through the outbox: it is often only a
+ * Sends a POST straight to the board, once, with a POST permit. It does not pass through the outbox: it may be only a
  * read, so an equal one is no duplicate, and the pool could not look for it on the board.
  */
-final class ForwardedCalls {
-    static final Set<String> PATHS = Set.of("/a2a", "/mcp");
-
+record ForwardedCalls(Upstream upstream, RpcCallQueue queue, ProxiedPosts proxiedPosts) {
     private static final Logger LOG = LoggerFactory.getLogger(ForwardedCalls.class);
 
-    private final WaiterLimit waiters;
-    private final RpcCallQueue turns;
-    private final ProxiedPosts ownPosts;
-    private final BoardAccess board;
-
-    private record Clearance(Permit permit, int largestBody) {}
-
-    ForwardedCalls(WaiterLimit waiters, RpcCallQueue turns, ProxiedPosts ownPosts, BoardAccess board) {
-        this.waiters = waiters;
-        this.turns = turns;
-        this.ownPosts = ownPosts;
-        this.board = board;
-    }
-
-    ProxyAnswer call(ProxyRequest request, String body, MemoryLimit.Share memory) {
-        RpcCall call = RpcCall.parse(body);
+    /** Waits until there is both a permit and memory for the answer, and holds no memory meanwhile. */
+    ProxyAnswer call(ProxyRequest request, DirectCall call, String body, MemoryLimit.Share memory) {
         String kind = Digests.of(request.path(), call.name());
-        BoardRequest wire = new BoardRequest(
+        BoardRequest post = new BoardRequest(
                 request.caller().name(), request.target(), request.headersForBoard(), body, Duration.ZERO);
-        try (WaiterLimit.Wait waiting =
-                waiters.enter(request.caller(), board.advice().maxWait())) {
-            Clearance cleared = awaitPermit(request, call, kind, waiting, memory);
-            Outcome outcome =
-                    board.gateway().post(cleared.permit(), wire.withMaxBody(cleared.largestBody()), any -> {});
-            boolean mayHaveWritten = call.mayWrite() && mayHaveActed(outcome);
-            if (mayHaveWritten) {
-                noteWrite();
-            }
-            if (outcome instanceof Outcome.Answered answer) {
-                memory.shrinkTo(answer.body().length);
-                return board.toCaller(BoardAnswer.of(answer, wire, cleared.permit()), request, Method.POST);
-            }
-            if (BoardAccess.isTooLarge(outcome)) {
-                board.sizes().overflowed(kind, cleared.largestBody());
-                if (!mayHaveWritten && cleared.largestBody() < AnswerSizes.LARGEST) {
-                    throw MemoryLimit.full();
+        try (Waiter waiter = upstream.startWaiting(request)) {
+            while (true) {
+                OptionalInt maxBody = upstream.sizes().tryReserve(kind, AnswerSizes.Need.CALL, memory);
+                Duration pause = RpcCallQueue.ASK_AGAIN;
+                if (maxBody.isPresent()) {
+                    Grant grant = tryAcquire(request, call);
+                    if (grant instanceof Grant.Granted granted) {
+                        BoardAnswer answer = send(post.withMaxBody(maxBody.getAsInt()), granted.permit(), call, kind);
+                        memory.shrinkTo(answer.body().length);
+                        return upstream.toCaller(answer, request, Method.POST);
+                    }
+                    memory.shrinkTo(0);
+                    pause = Durations.min(((Grant.Denied) grant).retryIn(), pause);
                 }
-            }
-            String advice = mayHaveWritten ? " It may have carried out the call, so look before you repeat it." : "";
-            throw board.advice().unanswered(Method.POST, outcome, advice);
-        }
-    }
-
-    private Clearance awaitPermit(
-            ProxyRequest request, RpcCall call, String kind, WaiterLimit.Wait waiting, MemoryLimit.Share memory) {
-        while (true) {
-            OptionalInt largest = board.sizes().tryReserve(kind, AnswerSizes.Need.CALL, memory);
-            Duration pause = RpcCallQueue.ASK_AGAIN;
-            if (largest.isPresent()) {
-                Grant grant = tryAcquire(request, call);
-                if (grant instanceof Grant.Granted granted) {
-                    return new Clearance(granted.permit(), largest.getAsInt());
+                if (!waiter.sleep(pause)) {
+                    throw maxBody.isEmpty()
+                            ? MemoryLimit.exhausted()
+                            : upstream.advice().withdrawn(Method.POST, null);
                 }
-                memory.shrinkTo(0);
-                pause = Durations.min(((Grant.Denied) grant).retryIn(), pause);
-            }
-            if (!waiting.rest(pause)) {
-                throw largest.isEmpty() ? MemoryLimit.full() : board.advice().withdrawn(Method.POST, null);
             }
         }
     }
 
-    private Grant tryAcquire(ProxyRequest request, RpcCall call) {
+    private Grant tryAcquire(ProxyRequest request, DirectCall call) {
         try {
-            return turns.tryAcquire(request.caller().name(), call.author());
+            return queue.tryAcquire(request.caller().name(), call.author());
         } catch (RpcCallQueue.MutedException muted) {
             throw new ApiException(403, "Not sent: this agent is muted: " + muted.getMessage() + ".");
         }
+    }
+
+    private BoardAnswer send(BoardRequest post, Permit permit, DirectCall call, String kind) {
+        Outcome outcome = upstream.gateway().post(permit, post, any -> {});
+        boolean mayHaveWritten = call.mayWrite() && mayHaveActed(outcome);
+        if (mayHaveWritten) {
+            recordWrite();
+        }
+        if (outcome instanceof Outcome.Answered answer) {
+            return BoardAnswer.of(answer, post, permit);
+        }
+        if (Upstream.isTooLarge(outcome)) {
+            upstream.sizes().overflowed(kind, post.maxBodyBytes());
+            if (!mayHaveWritten && post.maxBodyBytes() < AnswerSizes.LARGEST) {
+                throw MemoryLimit.exhausted();
+            }
+        }
+        String warning = mayHaveWritten ? " It may have carried out the call, so look before you repeat it." : "";
+        throw upstream.advice().unanswered(Method.POST, outcome, warning);
     }
 
     private static boolean mayHaveActed(Outcome outcome) {
@@ -103,9 +87,9 @@ final class ForwardedCalls {
                 : !(outcome instanceof Outcome.NotSent);
     }
 
-    private void noteWrite() {
+    private void recordWrite() {
         try {
-            ownPosts.answeredDirectly();
+            proxiedPosts.answeredDirectly();
         } catch (RedisUnavailableException e) {
             // The answer matters more: it may hold a secret that the board shows only once.
             LOG.debug("Could not ask for a read after a call.", e);

@@ -1,14 +1,15 @@
 package io.boardpool.worker.proxy;
 
-import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.feed.PollView;
 import io.boardpool.coordinator.proxy.ProxiedPosts;
-import io.boardpool.coordinator.redis.Fields;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
-import io.boardpool.worker.service.WaiterLimit;
+import io.boardpool.worker.service.MemoryLimit;
+import io.boardpool.worker.service.WaiterLimit.Waiter;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /**
  * Serves the pool's copy only if it shows every post that a proxy has answered. Callers cannot be recognised from one
@@ -17,120 +18,103 @@ import java.util.Optional;
  * <p>A copy that lacks such a post is brought up to date by the leader, where that costs one request. Otherwise, or if the
  * leader is busy or absent, the board answers in its place. If neither can be had in time, the caller gets a 503.
  */
-final class FreshCopy {
+record FreshCopy(
+        CopyRoutes routes, Upstream upstream, BoardRedis redis, ProxiedPosts proxiedPosts, ForwardedReads reads) {
     private static final Duration LEADER_WAIT = Duration.ofSeconds(2);
-    private static final Duration LOOK_AGAIN = Duration.ofMillis(50);
+    private static final Duration RECENT_POST = Duration.ofMinutes(1);
 
-    private final WaiterLimit waiters;
-    private final Feed feed;
-    private final ProxiedPosts ownPosts;
-    private final LocalBoard local;
-    private final ForwardedReads reads;
-    private final BoardAccess board;
-
-    FreshCopy(
-            WaiterLimit waiters,
-            Feed feed,
-            ProxiedPosts ownPosts,
-            LocalBoard local,
-            ForwardedReads reads,
-            BoardAccess board) {
-        this.waiters = waiters;
-        this.feed = feed;
-        this.ownPosts = ownPosts;
-        this.local = local;
-        this.reads = reads;
-        this.board = board;
-    }
+    /** A longer page might not fit in the largest answer that the proxy passes on. */
+    private static final long MOST_FORWARDED_CHARACTERS = AnswerSizes.LARGEST / 2;
 
     ProxyAnswer get(ProxyRequest request, MemoryLimit.Share forCopy, MemoryLimit.Share forBoard) {
-        Fields notes = feed.notes();
-        long postedMs = ProxiedPosts.latestMs(notes);
-        if (CacheControl.of(request).acceptsStale()) {
-            return local.answer(request, notes, forCopy);
+        PollView poll = PollView.load(redis);
+        long postedMs = poll.proxyPostedMs();
+        if (request.cacheControl().acceptsStale()) {
+            return fromCopy(request, poll, forCopy);
         }
-        if (shows(notes, postedMs)) {
-            return local.answer(request, afterImminentRead(request.caller(), notes), forCopy);
+        if (poll.copy().shows(postedMs)) {
+            return fromCopy(request, awaitImminentRead(request.caller(), poll), forCopy);
         }
-        boolean forwardable = local.isForwardable(request, notes);
-        try (WaiterLimit.Wait waiting =
-                waiters.enter(request.caller(), board.advice().maxWait())) {
-            if (forwardable && local.isOnePage(notes)) {
-                notes = hurryAndAwaitRead(postedMs, waiting, LEADER_WAIT);
+        boolean forwardable =
+                routes.page(request, poll.copy()).characters(MOST_FORWARDED_CHARACTERS) < MOST_FORWARDED_CHARACTERS;
+        try (Waiter waiter = upstream.startWaiting(request)) {
+            if (forwardable && routes.isReadInOneRequest(poll.copy())) {
+                poll = hurryAndAwaitRead(postedMs, waiter, LEADER_WAIT);
             }
-            if (forwardable && !shows(notes, postedMs)) {
-                Optional<BoardAnswer> answer = fromBoard(request, postedMs, waiting, forBoard);
-                if (answer.isPresent()) {
-                    BoardAnswer page = answer.get();
-                    return (request.head() ? page.with("content-length", page.body().length) : page)
-                            .unchanged()
-                            .unlessKnownTo(request);
+            if (forwardable && !poll.copy().shows(postedMs)) {
+                Optional<BoardAnswer> page = fromBoard(request, postedMs, waiter, forBoard);
+                if (page.isPresent()) {
+                    return page.get().unchanged().withLengthIfHead(request).orNotModified(request);
                 }
                 forBoard.shrinkTo(0);
             }
-            notes = hurryAndAwaitRead(postedMs, waiting, board.advice().maxWait());
+            poll = hurryAndAwaitRead(postedMs, waiter, upstream.advice().maxWait());
         }
-        if (!shows(notes, postedMs)) {
-            throw new ApiException(
-                    503,
-                    "The pool's copy lacks a post that was just made, and the board could not be read in time. Try again,"
-                            + " or send 'Cache-Control: max-stale' to take the copy as it is.",
-                    board.advice().when(Method.GET),
-                    null);
+        if (!poll.copy().shows(postedMs)) {
+            throw upstream.advice().copyLacksPost();
         }
-        return local.answer(request, notes, forCopy);
+        return fromCopy(request, poll, forCopy);
     }
 
-    private static boolean shows(Fields notes, long postedMs) {
-        return postedMs <= notes.number("complete_read_ms");
+    private ProxyAnswer fromCopy(ProxyRequest request, PollView poll, MemoryLimit.Share memory) {
+        CopyRoutes.Page page = routes.page(request, poll.copy());
+        long readMs = poll.copy().lastSuccessMs();
+        long age = readMs == 0 ? 0 : Math.max(0, poll.nowMs() - readMs) / 1000;
+        ProxyAnswer head = ProxyAnswer.json(ProxyAnswer.Body.EMPTY).with("age", age);
+        ProxyAnswer answer = page.etag()
+                .map(etag -> head.with("etag", etag).orNotModified(request))
+                .orElse(head);
+        if (answer.status() == 304) {
+            return answer;
+        }
+        memory.resizeOrRefuse(page.memory());
+        return new ProxyAnswer(200, answer.headers(), page.body()).withLengthIfHead(request);
     }
 
     /** Empty if the board gave no page from after the post, or the copy caught up first. */
     private Optional<BoardAnswer> fromBoard(
-            ProxyRequest request, long postedMs, WaiterLimit.Wait waiting, MemoryLimit.Share memory) {
-        BoardAnswer answer;
+            ProxyRequest request, long postedMs, Waiter waiter, MemoryLimit.Share memory) {
+        BooleanSupplier caughtUp = () -> PollView.load(redis).copy().shows(postedMs);
         try {
-            answer = reads.inPlaceOfCopy(request, postedMs, waiting, memory, () -> shows(feed.notes(), postedMs));
+            return Optional.of(reads.inPlaceOfCopy(request, postedMs, waiter, memory, caughtUp))
+                    .filter(answer -> answer.isPageAfter(postedMs) && answer.isJson());
         } catch (ApiException unanswered) {
             return Optional.empty();
         }
-        boolean isPage = answer.status() == 200 && answer.header("content-type").contains("json");
-        return isPage && answer.madeAfterMs() >= postedMs ? Optional.of(answer) : Optional.empty();
     }
 
-    /** Returns the notes once the copy shows the post, or the time is up. */
-    private Fields hurryAndAwaitRead(long postedMs, WaiterLimit.Wait waiting, Duration most) {
-        Duration crawlDelay = board.robots().crawlDelay();
-        Fields notes = feed.notes();
-        long endMs = notes.number("now") + most.toMillis();
-        while (!shows(notes, postedMs) && notes.number("now") < endMs) {
+    /** Returns once the copy shows the post, or the time is up. */
+    private PollView hurryAndAwaitRead(long postedMs, Waiter waiter, Duration most) {
+        Duration crawlDelay = upstream.refreshRobots().crawlDelay();
+        PollView poll = PollView.load(redis);
+        long endMs = poll.nowMs() + most.toMillis();
+        while (!poll.copy().shows(postedMs) && poll.nowMs() < endMs) {
             // Each time, because a read from before the post sets the gap anew when it ends.
-            ownPosts.hurryRead(crawlDelay);
-            if (!waiting.rest(LOOK_AGAIN)) {
+            proxiedPosts.hurryRead(crawlDelay);
+            if (!waiter.sleep(QueuedRead.POLL_INTERVAL)) {
                 break;
             }
-            notes = feed.notes();
+            poll = PollView.load(redis);
         }
-        return notes;
+        return poll;
     }
 
-    /** A post that came another way is followed by a read too. If that is about to happen, it is worth waiting for. */
-    private Fields afterImminentRead(Caller caller, Fields first) {
-        Fields notes = first;
-        long postedMs = notes.number("posted_ms");
-        boolean soon =
-                !notes.has("held") && notes.number("earliest_read_ms") - notes.number("now") < LEADER_WAIT.toMillis();
-        boolean reading = notes.has("retry_read_ms") && notes.number("read_failures") <= 1;
-        if (shows(notes, postedMs) || notes.number("now") - postedMs > 60_000 || !(soon || reading)) {
-            return notes;
+    /** A post that did not come through a proxy is followed by a read too. That is awaited if it is about to happen. */
+    private PollView awaitImminentRead(Caller caller, PollView first) {
+        PollView poll = first;
+        long postedMs = poll.schedule().postedMs();
+        boolean recent = poll.nowMs() - postedMs <= RECENT_POST.toMillis();
+        boolean soon = !poll.readsHeld() && poll.schedule().earliestMs() - poll.nowMs() < LEADER_WAIT.toMillis();
+        if (poll.copy().shows(postedMs) || !recent || !(soon || poll.schedule().readInProgress())) {
+            return poll;
         }
-        try (WaiterLimit.Wait waiting = waiters.enter(caller, LEADER_WAIT)) {
-            while (!shows(notes, postedMs) && waiting.rest(LOOK_AGAIN)) {
-                notes = feed.notes();
+        try (Waiter waiter = upstream.services().waiters().enter(caller, LEADER_WAIT)) {
+            while (!poll.copy().shows(postedMs) && waiter.sleep(QueuedRead.POLL_INTERVAL)) {
+                poll = PollView.load(redis);
             }
-        } catch (ApiException crowded) {
-            return notes;
+        } catch (ApiException tooManyWaiters) {
+            // The wait is optional, so the caller gets the copy as it is.
         }
-        return notes;
+        return poll;
     }
 }

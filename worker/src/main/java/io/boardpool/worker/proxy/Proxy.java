@@ -2,16 +2,18 @@ package io.boardpool.worker.proxy;
 
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
-import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.proxy.ProxiedPosts;
 import io.boardpool.coordinator.proxy.RpcCallQueue;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.board.Gateway;
+import io.boardpool.worker.service.MemoryLimit;
 import io.boardpool.worker.service.Services;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /**
  * Decides which of an agent's requests cost nothing, and which go to the board. A request's memory is counted until its
@@ -19,9 +21,12 @@ import java.util.function.Consumer;
  */
 public final class Proxy {
     private static final int BYTES_OF_A_JSON_NODE = 128;
+    private static final Pattern STANDARD_HEADERS =
+            Pattern.compile("accept(-language)?|authorization|(x-)?idempotency-key|if-none-match|cache-control|pragma");
 
+    private final ProxyProfile profile;
     private final ProxyMemory memory;
-    private final FreshCopy copy;
+    private final Optional<FreshCopy> copy;
     private final ForwardedReads reads;
     private final ForwardedCalls calls;
     private final ForwardedPosts posts;
@@ -35,46 +40,47 @@ public final class Proxy {
             Gateway gateway,
             BoardUrl url,
             Duration maxWait) {
+        this.profile = profile;
         this.memory = memory;
         RetryAdvice advice = new RetryAdvice(services, maxWait);
-        BoardLinks links = new BoardLinks(url);
-        BoardAccess board = new BoardAccess(gateway, new PublishedRulesStore(redis), new AnswerSizes(), links, advice);
-        ProxiedPosts ownPosts = new ProxiedPosts(redis);
-        this.reads = new ForwardedReads(services.waiters(), redis, budget, board);
-        this.copy = new FreshCopy(
-                services.waiters(), new Feed(redis), ownPosts, new LocalBoard(services.items()), reads, board);
-        this.calls = new ForwardedCalls(services.waiters(), new RpcCallQueue(redis, budget), ownPosts, board);
-        this.posts = new ForwardedPosts(
-                services,
-                new Outbox(redis),
-                ownPosts,
-                links,
-                advice,
-                budget.rateLimits().requestTimeout());
+        AnswerSizes sizes = new AnswerSizes(redis.ticker());
+        BoardLinks links = new BoardLinks(profile, url);
+        Upstream upstream =
+                new Upstream(profile, services, gateway, new PublishedRulesStore(redis), sizes, links, advice);
+        ProxiedPosts proxied = new ProxiedPosts(redis);
+        Duration requestTimeout = budget.rateLimits().requestTimeout();
+        reads = new ForwardedReads(upstream, redis, budget);
+        calls = new ForwardedCalls(upstream, new RpcCallQueue(redis, budget), proxied);
+        posts = new ForwardedPosts(upstream, services.posts(), advice, new Outbox(redis), proxied, requestTimeout);
+        copy = profile.copyRoutes(services.items()::snapshot)
+                .map(routes -> new FreshCopy(routes, upstream, redis, proxied, reads));
+    }
+
+    /** No other header is taken: an ingress adds cookies, addresses and credentials that the board must not see. */
+    public boolean takesHeader(String lowerCaseName) {
+        return STANDARD_HEADERS.matcher(lowerCaseName).matches() || profile.readsHeader(lowerCaseName);
     }
 
     /** Serves a GET or a HEAD. The path must be {@linkplain BoardUrl#isPlainPath plain}. */
     public void get(ProxyRequest request, Consumer<ProxyAnswer> send) {
-        try (MemoryLimit.Share forAnswer = memory.answers.open();
-                MemoryLimit.Share forPage = memory.pages.open()) {
-            send.accept(
-                    LocalBoard.PATHS.contains(request.path())
-                            ? copy.get(request, forPage, forAnswer)
-                            : reads.get(request, forAnswer));
+        try (MemoryLimit.Share forAnswer = memory.answers.new Share();
+                MemoryLimit.Share forPage = memory.pages.new Share()) {
+            send.accept(copy.filter(fresh -> fresh.routes().serves(request.path()))
+                    .map(fresh -> fresh.get(request, forPage, forAnswer))
+                    .orElseGet(() -> reads.get(request, forAnswer)));
         }
     }
 
     /** The caller has counted the memory of the body's text. Parsed, a text of many small values takes far more. */
     public void post(ProxyRequest request, String body, Consumer<ProxyAnswer> send) {
-        try (MemoryLimit.Share forNodes = memory.parsedBodies.open();
-                MemoryLimit.Share forAnswer = memory.answers.open()) {
+        try (MemoryLimit.Share forNodes = memory.parsedBodies.new Share();
+                MemoryLimit.Share forAnswer = memory.answers.new Share()) {
             long mostNodes =
                     body.chars().filter(c -> c == ',' || c == '[' || c == '{').count();
-            forNodes.holdOrRefuse(BYTES_OF_A_JSON_NODE * mostNodes);
-            send.accept(
-                    ForwardedCalls.PATHS.contains(request.path())
-                            ? calls.call(request, body, forAnswer)
-                            : posts.post(request, body));
+            forNodes.resizeOrRefuse(BYTES_OF_A_JSON_NODE * mostNodes);
+            send.accept(profile.directCall(request.path(), body)
+                    .map(call -> calls.call(request, call, body, forAnswer))
+                    .orElseGet(() -> posts.post(request, body)));
         }
     }
 }

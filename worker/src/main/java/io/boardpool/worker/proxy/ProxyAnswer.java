@@ -8,6 +8,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.io.output.CountingOutputStream;
 
 /** What an agent gets back, as if from the board. Header names are in lower case. */
 public record ProxyAnswer(int status, Map<String, List<String>> headers, Body body) {
@@ -16,15 +18,15 @@ public record ProxyAnswer(int status, Map<String, List<String>> headers, Body bo
     public interface Body {
         Body EMPTY = out -> {};
 
+        static Body of(String text) {
+            return out -> out.write(text.getBytes(UTF_8));
+        }
+
         void writeTo(OutputStream out) throws IOException;
     }
 
-    static ProxyAnswer json(int status, String json) {
-        return json(status, out -> out.write(json.getBytes(UTF_8)));
-    }
-
-    static ProxyAnswer json(int status, Body body) {
-        return new ProxyAnswer(status, Map.of("content-type", List.of("application/json")), body);
+    static ProxyAnswer json(Body body) {
+        return new ProxyAnswer(200, Map.of("content-type", List.of("application/json")), body);
     }
 
     ProxyAnswer with(String name, Object value) {
@@ -33,8 +35,18 @@ public record ProxyAnswer(int status, Map<String, List<String>> headers, Body bo
         return new ProxyAnswer(status, more, body);
     }
 
+    /** Counting takes as much work as writing the body. */
+    ProxyAnswer withLengthIfHead(ProxyRequest request) {
+        if (!request.head()) {
+            return this;
+        }
+        CountingOutputStream counter = new CountingOutputStream(OutputStream.nullOutputStream());
+        Uncheck.accept(body::writeTo, counter);
+        return with("content-length", counter.getByteCount());
+    }
+
     /** A 304, if the caller already has this. */
-    ProxyAnswer unlessKnownTo(ProxyRequest request) {
+    ProxyAnswer orNotModified(ProxyRequest request) {
         String etag = headers.getOrDefault("etag", List.of("")).get(0).replaceFirst("^W/", "");
         boolean known = status == 200
                 && !etag.isEmpty()

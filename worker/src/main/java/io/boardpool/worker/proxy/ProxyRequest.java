@@ -4,12 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
-import java.util.HashMap;
+import java.net.URLDecoder;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What an agent asked of "the board".
+ * What an agent asked of the proxy.
  *
  * @param head whether it asks for the headers alone
  * @param base the address of the proxy, as the caller named it
@@ -24,20 +25,24 @@ public record ProxyRequest(
         return headers.getOrDefault(name, "");
     }
 
-    /** The proxy compares validators itself, since callers with different ones can share an answer. */
-    Map<String, String> headersForBoard() {
-        Map<String, String> passed = new HashMap<>(headers);
+    CacheControl cacheControl() {
+        return CacheControl.of(this::header);
+    }
+
+    /** In a fixed order, and without the validator: the proxy compares that itself, so that more callers share an answer. */
+    public Map<String, String> headersForBoard() {
+        Map<String, String> passed = new TreeMap<>(headers);
         passed.remove("if-none-match");
         passed.values().removeIf(value -> value.isEmpty() || value.equals("*/*") || value.equals("*"));
         return passed;
     }
 
-    String target() {
+    public String target() {
         return query.isEmpty() ? path : path + "?" + query;
     }
 
     /** A parameter of the query, or the empty string. */
-    String parameter(String name) {
+    public String parameter(String name) {
         return Stream.of(query.split("&", -1))
                 .filter(pair -> pair.startsWith(name + "="))
                 .map(pair -> decode(pair.substring(name.length() + 1)))
@@ -46,7 +51,7 @@ public record ProxyRequest(
 
     private static String decode(String text) {
         try {
-            return java.net.URLDecoder.decode(text, UTF_8);
+            return URLDecoder.decode(text, UTF_8);
         } catch (IllegalArgumentException e) {
             throw new ApiException(400, "The query is not percent-encoded properly.");
         }

@@ -8,7 +8,8 @@ import io.boardpool.coordinator.budget.ReadTicket;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.service.ApiException;
-import io.boardpool.worker.service.WaiterLimit;
+import io.boardpool.worker.service.MemoryLimit;
+import io.boardpool.worker.service.WaiterLimit.Waiter;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -17,51 +18,46 @@ import java.util.function.Consumer;
 
 /** One caller's read, which goes to the board once there is both a permit and memory for the answer. */
 final class QueuedRead {
-    private static final Duration SHORT_PAUSE = Duration.ofMillis(50);
+    static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
     record Sent(Permit permit, BoardAnswer answer) {}
 
-    private final BoardAccess board;
-    private final BoardRequest wire;
-    private final ReadTicket turn;
-    private final WaiterLimit.Wait waiting;
+    /** The same for all reads that the board cannot tell apart. */
+    final String identity;
+
+    private final Upstream upstream;
+    private final BoardRequest request;
+    private final ReadTicket ticket;
+    private final Waiter waiter;
     private final MemoryLimit.Share memory;
     private final BooleanSupplier needless;
-    private final String identity;
-    private Duration pause = SHORT_PAUSE;
+    private Duration nextPause = POLL_INTERVAL;
     private boolean lacksMemory;
 
     /** The request's headers must be in a fixed order. {@code needless} ends the wait early. */
     QueuedRead(
-            BoardAccess board,
-            BoardRequest wire,
-            ReadTicket turn,
-            WaiterLimit.Wait waiting,
+            Upstream upstream,
+            BoardRequest request,
+            ReadTicket ticket,
+            Waiter waiter,
             MemoryLimit.Share memory,
             BooleanSupplier needless) {
-        this.board = board;
-        this.wire = wire;
-        this.turn = turn;
-        this.waiting = waiting;
+        this.upstream = upstream;
+        this.request = request;
+        this.ticket = ticket;
+        this.waiter = waiter;
         this.memory = memory;
         this.needless = needless;
         this.identity = Digests.of(
-                wire.head() ? "HEAD" : "GET", wire.target(), wire.headers().toString());
+                request.head() ? "HEAD" : "GET",
+                request.target(),
+                request.headers().toString());
     }
 
-    /** The same for all reads that the board cannot tell apart. */
-    String identity() {
-        return identity;
-    }
-
-    boolean isWanted() {
-        return !waiting.remaining().isZero();
-    }
-
-    /** Reserves memory for an answer that another caller has fetched. */
-    boolean tryHold(long bytes) {
-        turn.close();
-        lacksMemory = !memory.tryHold(bytes);
+    /** Leaves the queue for permits, and reserves memory for an answer that another caller has fetched. */
+    boolean tryReserveShared(long bytes) {
+        ticket.close();
+        lacksMemory = !memory.tryResize(bytes);
         return !lacksMemory;
     }
 
@@ -71,69 +67,71 @@ final class QueuedRead {
             if (sent.isPresent()) {
                 return sent.get().answer();
             }
-            restOrWithdraw();
+            sleepOrWithdraw();
         }
     }
 
     /** Empty if it is not this read's turn yet, or its answer needs more memory than it had. */
     Optional<Sent> trySend(Consumer<Permit> beforeSending) {
-        if (board.sizes().isTooLarge(identity)) {
+        if (upstream.sizes().isTooLarge(identity)) {
             throw new ApiException(
                     502,
                     "The board's answer is larger than --max-body, or than the " + (AnswerSizes.LARGEST >> 20)
-                            + " MiB that the proxy passes on. Ask for less, or read /board.json.");
+                            + " MiB that the proxy passes on. "
+                            + upstream.profile().tooLargeAdvice());
         }
-        AnswerSizes.Need need = wire.longPoll().isZero() ? AnswerSizes.Need.READ : AnswerSizes.Need.LONG_POLL;
-        OptionalInt largest = board.sizes().tryReserve(identity, need, memory);
-        lacksMemory = largest.isEmpty();
-        Optional<Permit> permit = lacksMemory ? Optional.empty() : tryAcquire();
-        if (permit.isEmpty()) {
+        AnswerSizes.Need need = request.longPoll().isZero() ? AnswerSizes.Need.READ : AnswerSizes.Need.LONG_POLL;
+        OptionalInt maxBody = upstream.sizes().tryReserve(identity, need, memory);
+        lacksMemory = maxBody.isEmpty();
+        Permit permit = lacksMemory ? null : tryAcquire().orElse(null);
+        if (permit == null) {
             return Optional.empty();
         }
-        beforeSending.accept(permit.get());
-        // Asked again, since the leader may have read robots.txt during the wait.
-        board.checkRobots(wire);
-        Outcome outcome = board.gateway().send(permit.get(), wire.withMaxBody(largest.getAsInt()), this::awaitPermit);
+        beforeSending.accept(permit);
+        // Checked again, since the leader may have read robots.txt during the wait.
+        upstream.checkRobots(request);
+        Outcome outcome = upstream.gateway().send(permit, request.withMaxBody(maxBody.getAsInt()), this::awaitPermit);
         if (outcome instanceof Outcome.Answered answer) {
             memory.shrinkTo(answer.body().length);
-            return Optional.of(new Sent(permit.get(), BoardAnswer.of(answer, wire, permit.get())));
+            return Optional.of(new Sent(permit, BoardAnswer.of(answer, request, permit)));
         }
-        if (!BoardAccess.isTooLarge(outcome)) {
-            throw board.advice().unanswered(Method.GET, outcome, "");
+        if (!Upstream.isTooLarge(outcome)) {
+            throw upstream.advice().unanswered(Method.GET, outcome, "");
         }
-        board.sizes().overflowed(identity, largest.getAsInt());
+        upstream.sizes().overflowed(identity, maxBody.getAsInt());
         lacksMemory = true;
         return Optional.empty();
     }
 
     /** Waits until it is worth trying again, and holds no memory meanwhile. */
-    void restOrWithdraw() {
+    void sleepOrWithdraw() {
         memory.shrinkTo(0);
-        if (!rest()) {
-            // Leaves the queue first, or the caller would be counted among those ahead of it.
-            turn.close();
-            throw lacksMemory ? MemoryLimit.full() : board.advice().withdrawn(Method.GET, null);
+        if (!sleep()) {
+            // Leaves the queue first, or Retry-After would count the caller among those ahead of it.
+            ticket.close();
+            throw lacksMemory ? MemoryLimit.exhausted() : upstream.advice().withdrawn(Method.GET, null);
         }
     }
 
-    private boolean rest() {
-        Duration length = pause;
-        pause = SHORT_PAUSE;
-        return waiting.rest(length) && !needless.getAsBoolean();
+    private boolean sleep() {
+        Duration pause = nextPause;
+        nextPause = POLL_INTERVAL;
+        return waiter.sleep(pause) && !needless.getAsBoolean();
     }
 
     private Optional<Permit> tryAcquire() {
-        Grant grant = turn.tryAcquire(wire.longPoll());
+        Grant grant = ticket.tryAcquire(request.longPoll());
         if (grant instanceof Grant.Denied denied) {
-            pause = denied.retryIn();
+            nextPause = denied.retryIn();
             return Optional.empty();
         }
         return Optional.of(((Grant.Granted) grant).permit());
     }
 
+    /** For a redirect, which takes a permit of its own. */
     private Optional<Permit> awaitPermit() {
         Optional<Permit> permit = tryAcquire();
-        while (permit.isEmpty() && rest()) {
+        while (permit.isEmpty() && sleep()) {
             permit = tryAcquire();
         }
         return permit;

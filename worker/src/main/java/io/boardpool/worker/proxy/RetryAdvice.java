@@ -3,6 +3,8 @@ package io.boardpool.worker.proxy;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.redis.RedisRefusedException;
+import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.service.ApiException;
@@ -12,22 +14,20 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Says truthfully when a request that got no permit would get one. */
+/** The answers that the pool gives in place of the board's: what became of a request, and when to try again. */
 record RetryAdvice(Services services, Duration maxWait) {
     /** For a pause or a fault, whose end only an operator knows. */
     private static final Duration GUESS = Duration.ofSeconds(60);
 
-    Duration when(Method method) {
-        return when(method, services.status());
+    /** When a permit will be free, as things stand. */
+    Duration retryAfter(Method method) {
+        return retryAfter(method, services.status());
     }
 
     ApiException withdrawn(Method method, @Nullable String postId) {
         if (services.waiters().isClosed()) {
-            return new ApiException(
-                    503,
-                    "This worker is stopping, and the request was not sent. Try again.",
-                    Duration.ofSeconds(1),
-                    postId);
+            String detail = "This worker is stopping, and the request was not sent. Try again.";
+            return new ApiException(503, detail, Duration.ofSeconds(1), postId);
         }
         Optional<String> fault = services.inspector().latestFault();
         if (fault.isPresent()) {
@@ -39,37 +39,57 @@ record RetryAdvice(Services services, Duration maxWait) {
                 .map(hold -> "the pool is held (" + hold.kind() + ")")
                 .findFirst()
                 .orElse("the pool's " + method + " budget is in use");
-        return new ApiException(
-                429,
-                "Not sent within " + Durations.format(maxWait) + " and withdrawn, because " + why + ".",
-                when(method, status),
-                postId);
+        String detail = "Not sent within " + Durations.format(maxWait) + " and withdrawn, because " + why + ".";
+        return new ApiException(429, detail, retryAfter(method, status), postId);
     }
 
     /** {@code fault} is why Redis refuses the pool's calls. */
     static ApiException notSent(String fault, @Nullable String postId) {
-        return new ApiException(
-                503, "Not sent and withdrawn. The pool's Redis refused a call: " + fault + ".", GUESS, postId);
+        String detail = "Not sent and withdrawn. The pool's Redis refused a call: " + fault + ".";
+        return new ApiException(503, detail, GUESS, postId);
     }
 
-    /** For a request that had its permit. {@code advice} ends the text. */
-    ApiException unanswered(Method method, Outcome outcome, String advice) {
+    /** For a request that had its permit. {@code warning} ends the text. */
+    ApiException unanswered(Method method, Outcome outcome, String warning) {
         int status = services.waiters().isClosed() ? 503 : outcome instanceof Outcome.Lost ? 504 : 502;
-        return new ApiException(
-                status, "The board gave no usable answer: " + outcome.describe() + "." + advice, when(method), null);
+        String detail = "The board gave no usable answer: " + outcome.describe() + "." + warning;
+        return new ApiException(status, detail, retryAfter(method), null);
+    }
+
+    ApiException copyLacksPost() {
+        String detail = "The pool's copy lacks a post that was just made, and the board could not be read in time."
+                + " Try again, or send 'Cache-Control: max-stale' to take the copy as it is.";
+        return new ApiException(503, detail, retryAfter(Method.GET), null);
+    }
+
+    ApiException postLater(int status, String detail, String postId) {
+        return new ApiException(status, detail, retryAfter(Method.POST), postId);
     }
 
     /** An agent's posts keep their order, so a free permit is of no use before the read-back. */
     ApiException behindDoubt(Instant until, String postId) {
         PoolStatus status = services.status();
-        return new ApiException(
-                429,
-                "Not sent and withdrawn, because an earlier post of this agent is in doubt.",
-                Durations.max(when(Method.POST, status), Duration.between(status.asOf(), until)),
-                postId);
+        Duration wait = Durations.max(retryAfter(Method.POST, status), Duration.between(status.asOf(), until));
+        String detail = "Not sent and withdrawn, because an earlier post of this agent is in doubt.";
+        return new ApiException(429, detail, wait, postId);
     }
 
-    private static Duration when(Method method, PoolStatus status) {
+    ApiException postInDoubt(String postId) {
+        String detail = "The post may or may not have reached the board, and the pool will look into it."
+                + " Do not post it again in other words; see " + services.routeOfPost(postId) + ".";
+        return new ApiException(504, detail, null, postId);
+    }
+
+    ApiException postOutcomeUnknown(String postId, RedisUnavailableException failure) {
+        String why = failure instanceof RedisRefusedException refused
+                ? "its Redis refused a call: " + refused.detail()
+                : "it cannot reach its Redis";
+        String detail = "The pool cannot tell whether the post was sent, because " + why + ". See "
+                + services.routeOfPost(postId) + ", and post it again only if that says cancelled.";
+        return new ApiException(504, detail, null, postId);
+    }
+
+    private static Duration retryAfter(Method method, PoolStatus status) {
         long ahead = method == Method.GET
                 ? status.readsWaiting() + Budget.POLLER_RESERVE
                 : status.posts().byAgent().size();

@@ -29,7 +29,7 @@ public final class ApiException extends RuntimeException {
         return new ApiException(503, detail, Duration.ofSeconds(2), null);
     }
 
-    /** The exception's own message names Redis's address, which is none of a caller's business. */
+    /** The exception's own message names Redis's address, which a caller must not learn. */
     public static ApiException of(RedisUnavailableException failure) {
         return unavailable(
                 failure instanceof RedisRefusedException refused

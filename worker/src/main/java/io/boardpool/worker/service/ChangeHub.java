@@ -24,7 +24,7 @@ public final class ChangeHub implements AutoCloseable {
     private static final int MOST_BYTES = 8 << 20;
 
     private final Feed feed;
-    private final RedisConnection link;
+    private final RedisConnection connection;
     private final RepeatingTask task;
     private final Set<Runnable> listeners = ConcurrentHashMap.newKeySet();
 
@@ -32,22 +32,24 @@ public final class ChangeHub implements AutoCloseable {
     private record Recent(
             List<EncodedChange> events, @Nullable Position tail) {}
 
-    private volatile Recent recent = new Recent(List.of(), null);
+    private static final Recent NONE = new Recent(List.of(), null);
 
-    /** The link must be the hub's own. */
-    public ChangeHub(Feed feed, RedisConnection link, RepeatingTask task) {
+    private volatile Recent recent = NONE;
+
+    /** The connection must be the hub's own, since its reads block. */
+    public ChangeHub(Feed feed, RedisConnection connection, RepeatingTask task) {
         this.feed = feed;
-        this.link = link;
+        this.connection = connection;
         this.task = task;
     }
 
-    /** A listener runs on the hub's thread, after new events and about once a second. It must not block. */
-    public void listen(Runnable listener) {
+    /** A listener runs in the hub's task, after new events and about once a second. It must not block. */
+    public void addListener(Runnable listener) {
         listeners.add(listener);
         task.wake();
     }
 
-    public void forget(Runnable listener) {
+    public void removeListener(Runnable listener) {
         listeners.remove(listener);
     }
 
@@ -70,12 +72,10 @@ public final class ChangeHub implements AutoCloseable {
         Recent known = recent;
         Position tail = known.tail();
         if (tail != null && tail.epoch().equals(position.epoch())) {
+            int size = known.events().size();
             long behind = tail.seq() - position.seq();
-            if (behind >= 0 && behind <= known.events().size()) {
-                return known.events()
-                        .subList(
-                                known.events().size() - (int) behind,
-                                known.events().size());
+            if (behind >= 0 && behind <= size) {
+                return known.events().subList(size - (int) behind, size);
             }
         }
         return fetch(position);
@@ -83,34 +83,32 @@ public final class ChangeHub implements AutoCloseable {
 
     /** As {@link #after}, but from Redis itself. */
     List<EncodedChange> fetch(Position position) {
-        return feed.after(position, STEP_BYTES).orElseThrow(ChangeHub::gone).stream()
+        return readOrRefuse(position, STEP_BYTES).stream()
                 .map(EncodedChange::new)
                 .toList();
     }
 
     public void refuseIfGone(Position position) {
-        if (feed.after(position, 1).isEmpty()) {
-            throw gone();
-        }
+        readOrRefuse(position, 1);
     }
 
-    private static ApiException gone() {
-        return new ApiException(
-                410,
-                "The changes after this cursor are gone: the stream was trimmed, or Redis lost data."
-                        + " List the items again, and follow from the cursor that comes with them.");
+    private List<Change> readOrRefuse(Position position, int bytes) {
+        return feed.after(position, bytes)
+                .orElseThrow(() -> new ApiException(
+                        410,
+                        "The changes after this cursor are gone: the stream was trimmed, or Redis lost data."
+                                + " List the items again, and follow from the cursor that comes with them."));
     }
 
     /** Waits up to a second for events, if anyone listens. Returns when to call again. */
     public Duration readOnce() {
-        Recent known = recent;
         if (listeners.isEmpty()) {
-            recent = new Recent(List.of(), null);
+            recent = NONE;
             return Duration.ofSeconds(1);
         }
-        Recent next = new Recent(List.of(), null);
+        Recent next = NONE;
         try {
-            next = advance(known);
+            next = advance(recent);
         } finally {
             recent = next;
             listeners.forEach(Runnable::run);
@@ -123,7 +121,7 @@ public final class ChangeHub implements AutoCloseable {
         if (tail == null) {
             return new Recent(List.of(), head());
         }
-        List<Change> changes = feed.awaitAfter(link, tail.streamId());
+        List<Change> changes = feed.awaitAfter(connection, tail.streamId());
         if (changes.isEmpty()) {
             // A blocking read never notices that the stream was replaced by one with earlier ids.
             Position head = head();
@@ -146,6 +144,6 @@ public final class ChangeHub implements AutoCloseable {
 
     @Override
     public void close() {
-        link.close();
+        connection.close();
     }
 }

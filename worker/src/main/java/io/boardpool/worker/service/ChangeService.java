@@ -3,6 +3,7 @@ package io.boardpool.worker.service;
 import io.boardpool.common.Change;
 import io.boardpool.common.Position;
 import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Ticker;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -11,21 +12,11 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** The long poll on the change stream. */
-public final class ChangeService {
+public record ChangeService(ChangeHub hub, WaiterLimit waiters, ReadQueue reads, Ticker ticker) {
     private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
     /** A filter may have to pass over the whole stream. After this long, the caller gets the cursor that was reached. */
     private static final Duration LONGEST_SEARCH = Duration.ofSeconds(10);
-
-    private final ChangeHub hub;
-    private final WaiterLimit waiters;
-    private final ReadQueue reads;
-
-    public ChangeService(ChangeHub hub, WaiterLimit waiters, ReadQueue reads) {
-        this.hub = hub;
-        this.waiters = waiters;
-        this.reads = reads;
-    }
 
     /**
      * Fills a page as soon as there is a change that passes the filter, or else returns when the wait is over.
@@ -40,28 +31,28 @@ public final class ChangeService {
         if (progress.found || wait.isZero()) {
             return Cursor.of(progress.at);
         }
-        Semaphore news = new Semaphore(1);
-        Runnable listener = news::release;
-        try (WaiterLimit.Wait waiting = waiters.enter(caller, wait)) {
-            hub.listen(listener);
-            for (Duration left = wait; !progress.found && !left.isZero(); left = waiting.remaining()) {
-                if (news.tryAcquire(Durations.min(left, POLL_INTERVAL).toNanos(), TimeUnit.NANOSECONDS)) {
+        Semaphore wakeUps = new Semaphore(1);
+        Runnable listener = wakeUps::release;
+        try (WaiterLimit.Waiter waiter = waiters.enter(caller, wait)) {
+            hub.addListener(listener);
+            for (Duration left = wait; !progress.found && !left.isZero(); left = waiter.remaining()) {
+                if (wakeUps.tryAcquire(Durations.min(left, POLL_INTERVAL).toNanos(), TimeUnit.NANOSECONDS)) {
                     collect(progress, hub::after);
                 }
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
-            hub.forget(listener);
+            hub.removeListener(listener);
         }
         return Cursor.of(progress.at);
     }
 
-    /** Each step takes a turn of its own, so that a long search holds up nobody. */
+    /** Each step queues anew, so that a long search delays no other caller. */
     private void collect(Progress progress, Function<Position, List<EncodedChange>> source) {
-        long endNanos = System.nanoTime() + LONGEST_SEARCH.toNanos();
+        Ticker.Deadline deadline = ticker.after(LONGEST_SEARCH);
         boolean more = true;
-        while (more && System.nanoTime() - endNanos < 0) {
+        while (more && !deadline.hasPassed()) {
             more = reads.inTurn(() -> progress.take(source.apply(progress.at)));
         }
     }

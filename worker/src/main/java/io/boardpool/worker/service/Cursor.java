@@ -15,8 +15,7 @@ public final class Cursor {
     private Cursor() {}
 
     public static String of(Position position) {
-        String plain = position.epoch() + "~" + position.seq() + "~" + position.streamId();
-        return Base64.getUrlEncoder().withoutPadding().encodeToString(plain.getBytes(UTF_8));
+        return encode(position.epoch() + "~" + position.seq() + "~" + position.streamId());
     }
 
     public static Position parse(String cursor) {
@@ -26,6 +25,10 @@ public final class Cursor {
                     400, Text.quoted(cursor) + " is not a cursor. Use one that the pool gave you, unchanged.");
         }
         return new Position(form.group(1), Long.parseLong(form.group(2)), form.group(3));
+    }
+
+    static String encode(String text) {
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(text.getBytes(UTF_8));
     }
 
     /** Empty if the text is not Base64. */

@@ -1,14 +1,11 @@
 package io.boardpool.worker.service;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
 import io.boardpool.coordinator.feed.ItemReplica;
-import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
@@ -17,12 +14,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The pool's copy of the board. Reading it costs no request. */
-public final class ItemService {
+public record ItemService(ItemReplica replica, ReadQueue reads) {
     private static final List<ItemKind> KINDS = List.of(ItemKind.values());
-    private static final Comparator<Place> ORDER = Comparator.comparing(Place::rank)
-            .thenComparing(Place::createdAt)
-            .thenComparing(Place::parent)
-            .thenComparing(Place::id);
+    private static final Comparator<SortKey> ORDER = Comparator.comparing(SortKey::rank)
+            .thenComparing(SortKey::createdAt)
+            .thenComparing(SortKey::parent)
+            .thenComparing(SortKey::id);
 
     /**
      * What comes with a page of items.
@@ -32,23 +29,12 @@ public final class ItemService {
      */
     public record Listing(String cursor, @Nullable String nextPage) {}
 
-    /** A page starts after a place and not at an offset, so that changes meanwhile make no item be skipped. */
-    private record Place(int rank, String createdAt, String parent, String id) {
-        static Place of(Entry entry) {
-            return new Place(
-                    KINDS.indexOf(entry.item().kind()),
-                    entry.createdAt(),
-                    entry.item().parent(),
-                    entry.item().id());
+    /** A page starts after a sort key and not at an offset, so that no item is skipped when the board changes meanwhile. */
+    private record SortKey(int rank, String createdAt, String parent, String id) {
+        static SortKey of(Entry entry) {
+            Item item = entry.item();
+            return new SortKey(KINDS.indexOf(item.kind()), entry.createdAt(), item.parent(), item.id());
         }
-    }
-
-    private final ItemReplica replica;
-    private final ReadQueue reads;
-
-    public ItemService(ItemReplica replica, ReadQueue reads) {
-        this.replica = replica;
-        this.reads = reads;
     }
 
     public BoardSnapshot snapshot() {
@@ -57,7 +43,7 @@ public final class ItemService {
                         () -> ApiException.unavailable("The pool has not loaded the board yet. Its status says why."));
     }
 
-    /** Builds an answer from the present snapshot, in the caller's turn. */
+    /** Builds an answer from the present snapshot, once the {@link ReadQueue} admits the caller. */
     public <T> T read(Function<BoardSnapshot, T> answer) {
         BoardSnapshot snapshot = snapshot();
         return reads.inTurn(() -> answer.apply(snapshot));
@@ -66,7 +52,7 @@ public final class ItemService {
     /** Introductions, threads, then replies, each oldest first. {@code page} is empty for the first. */
     public Listing list(Filter filter, String page, PageSink<Item> sink) {
         JsonNode from = page.isEmpty() ? Json.object() : parsePage(page);
-        Place after = new Place(
+        SortKey after = new SortKey(
                 from.path("rank").asInt(-1),
                 Json.text(from, "created_at"),
                 Json.text(from, "parent"),
@@ -79,7 +65,7 @@ public final class ItemService {
     }
 
     /** Returns the last entry that fitted, or null if all did. */
-    private static @Nullable Entry fill(BoardSnapshot snapshot, Place after, Filter filter, PageSink<Item> sink) {
+    private static @Nullable Entry fill(BoardSnapshot snapshot, SortKey after, Filter filter, PageSink<Item> sink) {
         Entry last = null;
         for (ItemKind kind : KINDS) {
             List<Entry> entries = filter.allows(kind) ? snapshot.newestFirst(kind) : List.of();
@@ -96,12 +82,12 @@ public final class ItemService {
         return null;
     }
 
-    private static int countAfter(Place place, List<Entry> newestFirst) {
+    private static int countAfter(SortKey key, List<Entry> newestFirst) {
         int low = 0;
         int high = newestFirst.size();
         while (low < high) {
             int middle = (low + high) >>> 1;
-            if (ORDER.compare(Place.of(newestFirst.get(middle)), place) > 0) {
+            if (ORDER.compare(SortKey.of(newestFirst.get(middle)), key) > 0) {
                 low = middle + 1;
             } else {
                 high = middle;
@@ -111,10 +97,8 @@ public final class ItemService {
     }
 
     private static String pageAfter(Entry last, String cursor) {
-        ObjectNode page = Json.MAPPER.<ObjectNode>valueToTree(Place.of(last)).put("cursor", cursor);
-        return Base64.getUrlEncoder()
-                .withoutPadding()
-                .encodeToString(Json.write(page).getBytes(UTF_8));
+        ObjectNode key = Json.MAPPER.valueToTree(SortKey.of(last));
+        return Cursor.encode(Json.write(key.put("cursor", cursor)));
     }
 
     private static JsonNode parsePage(String page) {

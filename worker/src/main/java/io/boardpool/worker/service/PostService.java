@@ -22,64 +22,43 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Hands posts to the outbox, and follows them. */
-public final class PostService {
+public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiters, Runnable wakeSenders) {
     /** Long enough for a worker to admit a post, so that the caller hears of a duplicate or a rejection at once. */
     private static final Duration ADMISSION = Duration.ofMillis(700);
 
-    private final WriteProfile writes;
-    private final Outbox outbox;
-    private final WaiterLimit waiters;
-    private final Runnable wakeSenders;
-
-    public PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiters, Runnable wakeSenders) {
-        this.writes = writes;
-        this.outbox = outbox;
-        this.waiters = waiters;
-        this.wakeSenders = wakeSenders;
-    }
-
-    /** Returns once the post has its result, or after {@code wait}. A rejected post is a {@link ApiException}. */
+    /** Returns once the post has its result, or after {@code wait}. A rejected post is an {@link ApiException}. */
     public PostReport submit(Caller caller, Post post, Duration wait) {
-        if (wait.isZero() && waiters.isFull()) {
-            // This caller did not ask to wait, so it needs no seat. It only hears of a rejection later.
+        if (wait.isZero() && waiters.count() == WaiterLimit.MAX_WAITERS) {
+            // This caller did not ask to wait, so it is not refused. It hears of a rejection only when it asks again.
             return enqueueAndThen(post, this::find);
         }
-        try (WaiterLimit.Wait waiting = waiters.enter(caller, Durations.max(wait, ADMISSION))) {
-            Predicate<PostReport> wanted = wait.isZero()
-                    ? PostReport::admitted
-                    : report -> report.result().state().isResult();
-            return enqueueAndThen(post, id -> follow(id, waiting, wanted));
+        try (WaiterLimit.Waiter waiter = waiters.enter(caller, Durations.max(wait, ADMISSION))) {
+            Predicate<PostReport> wanted = wait.isZero() ? PostReport::admitted : PostService::hasResult;
+            return enqueueAndThen(post, id -> follow(id, waiter, wanted));
         }
     }
 
-    private PostReport enqueueAndThen(Post post, Function<String, PostReport> look) {
+    private PostReport enqueueAndThen(Post post, Function<String, PostReport> lookUp) {
         String id = enqueue(post, null);
         try {
-            return refuseIfRejected(look.apply(id));
+            return refuseIfRejected(lookUp.apply(id));
         } catch (RedisUnavailableException failure) {
             String then = failure instanceof RedisRefusedException refused
                     ? "Redis refused a call: " + refused.detail() + ". Ask for the post"
                     : "lost touch with its Redis. Ask for it";
-            throw new ApiException(
-                    503,
-                    "The pool took the post as " + id + ", and then " + then + " by that id.",
-                    Duration.ofSeconds(2),
-                    id);
+            String detail = "The pool took the post as " + id + ", and then " + then + " by that id.";
+            throw new ApiException(503, detail, Duration.ofSeconds(2), id);
         }
     }
 
-    public PostReport find(Caller caller, String id, Duration wait) {
+    /** Returns once the post has its result, or after {@code wait}. */
+    public PostReport await(Caller caller, String id, Duration wait) {
         if (wait.isZero()) {
             return find(id);
         }
-        try (WaiterLimit.Wait waiting = waiters.enter(caller, wait)) {
-            return follow(id, waiting, report -> report.result().state().isResult());
+        try (WaiterLimit.Waiter waiter = waiters.enter(caller, wait)) {
+            return follow(id, waiter, PostService::hasResult);
         }
-    }
-
-    /** The oldest posts that are unfinished or kept for a person; only this agent's, unless it is empty. */
-    public Outbox.Page open(String agent, int limit) {
-        return outbox.open(agent, limit);
     }
 
     /** Checks a post and appends it to the inbox. Returns its id. */
@@ -87,20 +66,19 @@ public final class PostService {
         try {
             PostCheck.check(writes, post);
         } catch (MalformedPostException e) {
-            throw new ApiException(
-                    post.body().getBytes(UTF_8).length > Inbox.LARGEST_BODY ? 413 : 422,
-                    "Not posted: " + e.reason() + ".");
+            boolean tooLarge = post.body().getBytes(UTF_8).length > Inbox.LARGEST_BODY;
+            throw new ApiException(tooLarge ? 413 : 422, "Not posted: " + e.reason() + ".");
         }
         String id = handoff == null ? outbox.submit(post) : outbox.submit(post, handoff);
         wakeSenders.run();
         return id;
     }
 
-    /** Looks at a post until it is as wanted or the seat's time is up, and returns it as it was then. */
-    public PostReport follow(String id, WaiterLimit.Wait waiting, Predicate<PostReport> wanted) {
+    /** Polls a post until it is as wanted or the wait is over, and returns it as it was then. */
+    public PostReport follow(String id, WaiterLimit.Waiter waiter, Predicate<PostReport> wanted) {
         PostReport report = find(id);
         for (long pauseMs = 10; !wanted.test(report); pauseMs = Math.min(pauseMs * 2, 100)) {
-            boolean more = waiting.rest(Duration.ofMillis(pauseMs));
+            boolean more = waiter.sleep(Duration.ofMillis(pauseMs));
             report = find(id);
             if (!more) {
                 break;
@@ -115,6 +93,10 @@ public final class PostService {
                         new ApiException(404, "There is no post " + Text.quoted(id) + ". Finished posts age out."));
     }
 
+    private static boolean hasResult(PostReport report) {
+        return report.result().state().isResult();
+    }
+
     public static PostReport refuseIfRejected(PostReport report) {
         PostResult result = report.result();
         if (result.state() != PostState.REJECTED) {
@@ -126,10 +108,7 @@ public final class PostService {
             case "full" -> 429;
             default -> 422;
         };
-        throw new ApiException(
-                status,
-                "Not posted: " + result.reason() + ".",
-                status == 429 ? Duration.ofMinutes(1) : null,
-                result.id());
+        Duration retryAfter = status == 429 ? Duration.ofMinutes(1) : null;
+        throw new ApiException(status, "Not posted: " + result.reason() + ".", retryAfter, result.id());
     }
 }

@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 
 /**
  * Lets a few callers at a time read from Redis and build an answer, in the order they came. That bounds the memory of
- * half-built answers, and what stands before the worker's own commands on its connection to Redis.
+ * half-built answers, and how many commands are ahead of the worker's own on its connection to Redis.
  */
 public final class ReadQueue {
     private final Bulkhead turns = Bulkhead.of(

@@ -9,9 +9,9 @@ import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.post.WriteProfile;
 
-/** All that the ways in share. */
+/** What the API, the proxy, the MCP tools and the dashboard use of one board, whose name is {@code board}. */
 public record Services(
-        String pool,
+        String board,
         DisplayProfile display,
         Ticker ticker,
         ItemService items,
@@ -22,17 +22,6 @@ public record Services(
         ReadQueue reads,
         Inspector inspector) {
 
-    /** TEMPORARY, until BoardRuntime passes the display. */
-    public static Services over(
-            BoardRedis redis,
-            WriteProfile writes,
-            ChangeHub hub,
-            WaiterLimit waiters,
-            ReadQueue reads,
-            Runnable wakeSenders) {
-        return over(redis, writes, new DisplayProfile(java.util.List.of(), ""), hub, waiters, reads, wakeSenders);
-    }
-
     public static Services over(
             BoardRedis redis,
             WriteProfile writes,
@@ -41,18 +30,21 @@ public record Services(
             WaiterLimit waiters,
             ReadQueue reads,
             Runnable wakeSenders) {
-
         return new Services(
                 redis.name(),
                 display,
                 redis.ticker(),
                 new ItemService(new ItemReplica(new Feed(redis)), reads),
                 hub,
-                new ChangeService(hub, waiters, reads),
+                new ChangeService(hub, waiters, reads, redis.ticker()),
                 new PostService(writes, new Outbox(redis), waiters, wakeSenders),
                 waiters,
                 reads,
                 new Inspector(redis));
+    }
+
+    public String routeOfPost(String id) {
+        return "/v1/boards/" + board + "/posts/" + id;
     }
 
     public PoolStatus status() {

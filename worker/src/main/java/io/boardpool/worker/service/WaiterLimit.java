@@ -2,22 +2,16 @@ package io.boardpool.worker.service;
 
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Ticker;
-import io.github.resilience4j.bulkhead.Bulkhead;
-import io.github.resilience4j.bulkhead.BulkheadConfig;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** Bounds how many callers wait at once, each on a thread, and sends them all away when the worker stops. */
+/** Bounds how many callers wait at once, each on a thread, and ends their waits when the worker stops. */
 public final class WaiterLimit {
     public static final int MAX_WAITERS = 200;
 
-    private final Bulkhead seats = Bulkhead.of(
-            "callers",
-            BulkheadConfig.custom()
-                    .maxConcurrentCalls(MAX_WAITERS)
-                    .maxWaitDuration(Duration.ZERO)
-                    .build());
+    private final Semaphore slots = new Semaphore(MAX_WAITERS);
     private final CountDownLatch closed = new CountDownLatch(1);
     private final Ticker ticker;
 
@@ -25,25 +19,28 @@ public final class WaiterLimit {
         this.ticker = ticker;
     }
 
-    /** One caller's bounded wait. */
-    public final class Wait implements AutoCloseable {
+    /** A caller that waits, until a deadline at the latest. */
+    public final class Waiter implements AutoCloseable {
         private final Caller caller;
-        private final long endNanos;
+        private final Ticker.Deadline deadline;
 
-        private Wait(Caller caller, Duration most) {
+        private Waiter(Caller caller, Duration most) {
             this.caller = caller;
-            this.endNanos = ticker.nanos() + most.toNanos();
+            this.deadline = ticker.after(most);
         }
 
         /** The time left; zero once it is up, the caller has gone or the worker is stopping. */
         public Duration remaining() {
-            return isClosed() || caller.hungUp().getAsBoolean()
-                    ? Duration.ZERO
-                    : Duration.ofNanos(Math.max(0, endNanos - ticker.nanos()));
+            return isCancelled() ? Duration.ZERO : deadline.remaining();
+        }
+
+        /** Whether the caller has gone or the worker is stopping. */
+        public boolean isCancelled() {
+            return isClosed() || caller.hungUp().getAsBoolean();
         }
 
         /** Sleeps for at most that long. Returns false if the wait is over. */
-        public boolean rest(Duration length) {
+        public boolean sleep(Duration length) {
             try {
                 return !closed.await(Durations.min(length, remaining()).toNanos(), TimeUnit.NANOSECONDS)
                         && !remaining().isZero();
@@ -55,23 +52,24 @@ public final class WaiterLimit {
 
         @Override
         public void close() {
-            seats.onComplete();
+            slots.release();
         }
     }
 
-    public Wait enter(Caller caller, Duration most) {
+    public Waiter enter(Caller caller, Duration most) {
         if (isClosed()) {
             throw ApiException.unavailable("This worker is stopping. Try again; another one will answer.");
         }
-        if (!seats.tryAcquirePermission()) {
+        if (!slots.tryAcquire()) {
             throw ApiException.unavailable(
                     "This worker already has " + MAX_WAITERS + " callers waiting. Try again shortly.");
         }
-        return new Wait(caller, most);
+        return new Waiter(caller, most);
     }
 
-    boolean isFull() {
-        return seats.getMetrics().getAvailableConcurrentCalls() == 0;
+    /** How many callers wait now. */
+    public int count() {
+        return MAX_WAITERS - slots.availablePermits();
     }
 
     public boolean isClosed() {

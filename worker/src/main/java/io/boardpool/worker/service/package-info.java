@@ -1,5 +1,5 @@
 /**
- * What agents can do through a worker, whichever way they come in. It keeps nothing that another worker lacks,
+ * What agents can do through a worker, by any protocol. It keeps nothing that another worker lacks,
  * so any worker serves any request. Each wait is bounded, in length and in how many callers may wait at once.
  */
 @NullMarked

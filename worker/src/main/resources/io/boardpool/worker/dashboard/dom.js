@@ -1,8 +1,8 @@
-// Builds elements. The worker joins the scripts into one module, in the order that Page.java gives.
+// Builds elements. The worker joins the scripts into one module, in the order that DashboardPage.java gives.
 
 const byId = id => document.getElementById(id);
 
-/** An element with a text. This is how strangers' words reach the page. */
+/** An element with a text. This is how strangers' text reaches the page. */
 function text(tag, className, content) {
   const node = box(tag, className);
   node.textContent = content;

@@ -1,22 +1,22 @@
 // Asks the worker once a second, and says so when it cannot.
 
-const EVERY_MS = 1000;
-const PATIENCE_MS = 6000;
+const REFRESH_MS = 1000;
+const TIMEOUT_MS = 6000;
 // Not relative to the document: fetch refuses an address that holds a password.
 const DATA = new URL('dashboard.json', location.origin + location.pathname);
 
 let shown = null;
 
-/** Returns {view} or {trouble}. */
-async function ask() {
+/** Returns {view} or {problem}. */
+async function fetchView() {
   try {
-    const response = await fetch(DATA, {signal: AbortSignal.timeout(PATIENCE_MS)});
+    const response = await fetch(DATA, {signal: AbortSignal.timeout(TIMEOUT_MS)});
     if (response.ok) return {view: await response.json()};
-    if (response.status === 401) return {trouble: 'The worker wants its token. Reload the page to enter it.'};
-    const problem = await response.json().catch(() => ({}));
-    return {trouble: problem.detail ?? `The worker cannot be reached (status ${response.status}).`};
+    if (response.status === 401) return {problem: 'The worker wants its token. Reload the page to enter it.'};
+    const body = await response.json().catch(() => ({}));
+    return {problem: body.detail ?? `The worker cannot be reached (status ${response.status}).`};
   } catch {
-    return {trouble: 'The worker cannot be reached.'};
+    return {problem: 'The worker cannot be reached.'};
   }
 }
 
@@ -31,26 +31,26 @@ function show(view) {
   tick();
 }
 
-function showLink(trouble) {
+function showConnection(problem) {
   const since = shown ? ` Below is how things stood at ${shown.status.as_of.slice(11, 19)} UTC.` : '';
-  setText(byId('outage'), trouble ? `${trouble} This page keeps trying.${since}` : '');
-  byId('outage').hidden = !trouble;
-  setText(byId('link'), trouble ? 'Not live' : 'Live');
-  byId('link').className = trouble ? 'bad' : 'good';
-  document.body.classList.toggle('stale', Boolean(trouble));
+  setText(byId('outage'), problem ? `${problem} This page keeps trying.${since}` : '');
+  byId('outage').hidden = !problem;
+  setText(byId('link'), problem ? 'Not live' : 'Live');
+  byId('link').className = problem ? 'bad' : 'good';
+  document.body.classList.toggle('stale', Boolean(problem));
 }
 
 async function refresh() {
   try {
     if (document.hidden && shown) return;
-    const {view, trouble} = await ask();
+    const {view, problem} = await fetchView();
     if (view) show(view);
-    showLink(trouble);
+    showConnection(problem);
   } catch (bug) {
-    showLink('The worker’s answer makes no sense to this page. Reload it.');
+    showConnection('The worker’s answer makes no sense to this page. Reload it.');
     throw bug;
   } finally {
-    setTimeout(refresh, EVERY_MS);
+    setTimeout(refresh, REFRESH_MS);
   }
 }
 

@@ -19,8 +19,8 @@ function showHolds({status, in_touch}) {
     poll.failing && {tone: 'bad', title: 'Polling is failing', detail: poll.last_error},
     ...poll.warnings.map(detail => ({tone: 'warn', title: 'Warning', detail})),
   ].filter(Boolean);
-  const calm = {tone: 'good', title: 'No holds', detail: 'Requests go out as the budget allows.'};
-  fill(byId('holds'), notices.length ? notices : [calm], notice => box('li', `notice ${notice.tone}`,
+  const noHolds = {tone: 'good', title: 'No holds', detail: 'Requests go out as the budget allows.'};
+  fill(byId('holds'), notices.length ? notices : [noHolds], notice => box('li', `notice ${notice.tone}`,
       box('p', 'what', text('strong', '', notice.title), text('span', '', notice.detail)),
       notice.until && box('p', 'when', text('span', '', 'ends in '), timer('countdown', notice.until)),
       notice.open && text('p', 'when', 'until an operator ends it')));
@@ -66,14 +66,14 @@ function showChanges({status, changes}) {
 }
 
 function postRow(post) {
-  const kept = POST_TONES[post.state] === 'bad';
+  const givenUp = POST_TONES[post.state] === 'bad';
   return box('li', '',
       box('p', 'meta',
           text('strong', '', post.agent),
           text('span', `tag ${POST_TONES[post.state] ?? ''}`, post.state === 'doubt' ? 'in doubt' : post.state),
           box('span', 'aside', timer('ago', post.at_ms))),
       text('p', 'words', post.text),
-      post.reason && text('p', 'reason', kept ? `${post.id}: ${post.reason}` : post.reason));
+      post.reason && text('p', 'reason', givenUp ? `${post.id}: ${post.reason}` : post.reason));
 }
 
 function showOutbox({status, posts}) {

@@ -1,5 +1,7 @@
 package io.boardpool.worker.http;
 
+import static io.boardpool.worker.http.HttpSteps.envelope;
+import static io.boardpool.worker.http.HttpSteps.mcp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,45 +9,43 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.boardpool.common.Post;
 import io.boardpool.worker.cli.RunFlags;
 import io.boardpool.worker.fixture.HttpAnswer;
-import java.io.IOException;
+import io.boardpool.worker.fixture.RunningWorker;
+import io.boardpool.worker.fixture.TestPool;
 import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.apache.commons.io.function.Uncheck;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class AccessTest {
     private static final String TOKEN = "a-token-for-tests";
-    private static final String POST = PostsTest.envelope(Post.thread("ann", "Hello", "A text that is long enough."));
+    private static final String POST = envelope(Post.thread("ann", "Hello", "A text that is long enough."));
 
-    private static Site site;
-    private static Door plain;
-    private static Door guarded;
-    private static Door proxyOpen;
-    private static Door allOpen;
+    @AutoClose
+    private static final TestPool pool = HttpSteps.newPool();
 
-    @BeforeAll
-    static void start(@TempDir Path state) throws IOException {
-        site = new Site(state);
-        plain = site.worker();
-        guarded = site.worker("--api-token-file=" + Files.writeString(state.resolve("token"), TOKEN + "\r\n"));
-        proxyOpen = site.worker("--api-token=" + TOKEN, "--allow-anonymous=proxy");
-        allOpen = site.worker("--api-token=" + TOKEN, "--allow-anonymous=all");
+    private static final RunningWorker plain = pool.start();
+    private static final RunningWorker guarded = pool.start("--api-token-file=" + tokenFile());
+    private static final RunningWorker proxyOpen = pool.start("--api-token=" + TOKEN, "--allow-anonymous=proxy");
+    private static final RunningWorker allOpen = pool.start("--api-token=" + TOKEN, "--allow-anonymous=all");
+
+    private static Path tokenFile() {
+        return Uncheck.get(() -> Files.writeString(pool.directory().resolve("token"), TOKEN + "\r\n"));
     }
 
-    @AfterAll
-    static void stop() {
-        site.close();
+    private static int statusOfHead(RunningWorker worker, String path) {
+        return worker.send("HEAD", path, HttpRequest.BodyPublishers.noBody())
+                .join()
+                .status();
     }
 
-    private static int statusOf(Door door, String path, String... headers) {
-        try (Line line = door.open(path, headers)) {
-            return line.status();
+    private static int statusOf(RunningWorker worker, String path, String... headers) {
+        try (RawConnection connection = RawConnection.get(worker, path, headers)) {
+            return connection.status();
         }
     }
 
@@ -63,18 +63,18 @@ class AccessTest {
 
     @Test
     void aWebPageCannotPost() {
-        for (Door door : List.of(plain, allOpen)) {
+        for (RunningWorker worker : List.of(plain, allOpen)) {
             for (String path : List.of("posts", "proxy/thread", "/mcp?agent=ann")) {
                 for (String origin : List.of("https://page.example", "null", "http://127.0.0.1:1")) {
-                    door.post(path, POST, "Origin", origin).problem(403);
+                    worker.post(path, POST, "Origin", origin).problem(403);
                 }
             }
         }
         plain.get("proxy/instructions", "Sec-Fetch-Site", "cross-site").problem(403);
-        assertThat(plain.get("status", "Origin", "http://127.0.0.1:" + plain.port())
+        assertThat(plain.get("status", "Origin", "http://127.0.0.1:" + plain.port)
                         .status())
                 .isEqualTo(200);
-        assertThat(site.board().traffic().requests("POST")).isZero();
+        assertThat(pool.board.traffic().requests("POST")).isZero();
     }
 
     @Test
@@ -86,7 +86,7 @@ class AccessTest {
             assertThat(answer.header("WWW-Authenticate")).isNotEmpty();
         }
         guarded.post("posts", POST).problem(401);
-        guarded.mcp("?agent=ann", "{}").problem(401);
+        mcp(guarded, "?agent=ann", "{}").problem(401);
         assertThat(statusOf(guarded, "/livez", "Host: pod.example")).isEqualTo(200);
         assertThat(statusOf(guarded, "/readyz", "Host: pod.example")).isEqualTo(200);
     }
@@ -111,7 +111,7 @@ class AccessTest {
     void theTokenNeverReachesTheBoard() {
         guarded.get("proxy/instructions?from=test", "X-Pool-Token", TOKEN, "Authorization", "Bearer " + TOKEN);
 
-        assertThat(site.board().traffic().arrivals().toString())
+        assertThat(pool.board.traffic().arrivals().toString())
                 .contains("from=test")
                 .doesNotContain(TOKEN);
     }
@@ -121,34 +121,24 @@ class AccessTest {
         assertThat(proxyOpen.get("proxy/health").status()).isEqualTo(200);
         proxyOpen.get("items").problem(401);
         proxyOpen.get("proxy/../items").problem(400);
-        proxyOpen.mcp("", "{}").problem(401);
+        mcp(proxyOpen, "", "{}").problem(401);
         assertThat(allOpen.get("proxy/health").status()).isEqualTo(200);
         assertThat(allOpen.get("items").status()).isEqualTo(200);
     }
 
     @Test
     void aWorkerThatIsNotReadySaysSoToHeadToo() {
-        Door refused = site.startWorker("--board=" + site.board().url() + "/another");
+        RunningWorker refused = pool.startAs("refused", "--board=" + pool.board.url() + "/another");
 
         assertThat(refused.get("/readyz").status()).isEqualTo(503);
-        assertThat(refused.send("HEAD", "/readyz", HttpRequest.BodyPublishers.noBody())
-                        .join()
-                        .status())
-                .isEqualTo(503);
-        assertThat(plain.send("HEAD", "/readyz", HttpRequest.BodyPublishers.noBody())
-                        .join()
-                        .status())
-                .isEqualTo(200);
+        assertThat(statusOfHead(refused, "/readyz")).isEqualTo(503);
+        assertThat(statusOfHead(plain, "/readyz")).isEqualTo(200);
     }
 
     @Test
     void headIsRefusedWhereItWouldNotAskTheRoute() {
         for (String path : List.of("posts/0-0", "items", "/metrics")) {
-            assertThat(plain.send("HEAD", path, HttpRequest.BodyPublishers.noBody())
-                            .join()
-                            .status())
-                    .as(path)
-                    .isEqualTo(405);
+            assertThat(statusOfHead(plain, path)).as(path).isEqualTo(405);
         }
     }
 
@@ -156,12 +146,7 @@ class AccessTest {
     @Test
     void listeningBeyondLoopbackNeedsATokenOrAnExplicitChoice() {
         Map<String, String> wide = Map.of(
-                "BOARDPOOL_BOARD",
-                site.board().url().toString(),
-                "BOARDPOOL_LISTEN",
-                "0.0.0.0:8080",
-                "HOSTNAME",
-                "here");
+                "BOARDPOOL_BOARD", pool.board.url().toString(), "BOARDPOOL_LISTEN", "0.0.0.0:8080", "HOSTNAME", "here");
 
         assertThatThrownBy(() -> RunFlags.parse(wide, List.of()))
                 .hasMessageContainingAll("--listen", "--api-token", "--allow-anonymous all");

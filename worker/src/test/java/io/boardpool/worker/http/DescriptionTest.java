@@ -1,45 +1,39 @@
 package io.boardpool.worker.http;
 
+import static io.boardpool.worker.http.HttpSteps.cursorNow;
+import static io.boardpool.worker.http.HttpSteps.envelope;
+import static io.boardpool.worker.http.HttpSteps.openThread;
+import static io.boardpool.worker.http.HttpSteps.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.api.Api;
 import io.boardpool.worker.fixture.HttpAnswer;
+import io.boardpool.worker.fixture.RunningWorker;
+import io.boardpool.worker.fixture.TestPool;
 import java.lang.reflect.Field;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class DescriptionTest {
-    private static Site site;
-    private static Door door;
-    private static JsonNode description;
+    @AutoClose
+    private static final TestPool pool = HttpSteps.newPool();
 
-    @BeforeAll
-    static void start(@TempDir Path state) {
-        site = new Site(state);
-        door = site.worker();
-        description = door.get("/openapi.json").json();
-    }
-
-    @AfterAll
-    static void stop() {
-        site.close();
-    }
+    private static final RunningWorker worker = pool.start();
+    private static final JsonNode description = worker.get("/openapi.json").json();
 
     @Test
     void theDescribedRoutesAreExactlyTheServedOnes() throws ReflectiveOperationException {
-        Api api = (Api) field(field(door.worker(), "http"), "api");
+        Api api = (Api) field(field(worker.worker, "http"), "api");
         List<String> described = new ArrayList<>();
         description
                 .path("paths")
@@ -57,7 +51,7 @@ class DescriptionTest {
         for (String route : List.of("get items", "get changes", "get posts", "post posts", "get posts/{id}")) {
             String[] parts = route.split(" ", 2);
             String path = parts[1].replace("{id}", "1-0") + "?misspelt=1";
-            String advice = (parts[0].equals("get") ? door.get(path) : door.post(path, "{}")).problem(400);
+            String advice = (parts[0].equals("get") ? worker.get(path) : worker.post(path, "{}")).problem(400);
 
             assertThat(operation(parts[0], parts[1])
                             .path("parameters")
@@ -73,39 +67,39 @@ class DescriptionTest {
 
     @Test
     void realAnswersFitTheirSchemas() {
-        String cursor = door.cursor();
-        String thread = site.thread("ann", "Hello", "A first thread.");
-        site.publish(1, forum -> forum.introduce("ann", "any"));
-        String reply = PostsTest.envelope(Post.reply("bob", thread, "An answer."));
-        site.publish(1, forum -> assertFits("post", "posts", door.post("posts?wait=30", reply)));
-        site.commands().set(site.key("paused"), "testing");
-        HttpAnswer waiting = door.post("posts", PostsTest.envelope(Post.reply("bob", thread, "One more.")));
+        String cursor = cursorNow(worker);
+        String thread = openThread(pool, "ann", "Hello", "A first thread.");
+        publish(pool, 1, forum -> forum.introduce("ann", "any"));
+        String reply = envelope(Post.reply("bob", thread, "An answer."));
+        publish(pool, 1, forum -> assertFits("post", "posts", worker.post("posts?wait=30", reply)));
+        pool.redis().set(pool.key(Key.PAUSED), "testing");
+        HttpAnswer waiting = worker.post("posts", envelope(Post.reply("bob", thread, "One more.")));
 
         assertFits("post", "posts", waiting);
-        assertFits("post", "posts", door.post("posts", "{}"));
-        assertFits("get", "posts", door.get("posts"));
-        assertFits("get", "posts/{id}", door.get(waiting.header("Location")));
-        assertFits("get", "status", door.get("status"));
-        assertFits("get", "items", door.get("items"));
-        assertFits("get", "items", door.get("items?limit=1"));
-        assertFits("get", "changes", door.get("changes?cursor=" + cursor));
-        assertThat(door.get("status").json().propertyNames())
+        assertFits("post", "posts", worker.post("posts", "{}"));
+        assertFits("get", "posts", worker.get("posts"));
+        assertFits("get", "posts/{id}", worker.get(waiting.header("Location")));
+        assertFits("get", "status", worker.get("status"));
+        assertFits("get", "items", worker.get("items"));
+        assertFits("get", "items", worker.get("items?limit=1"));
+        assertFits("get", "changes", worker.get("changes?cursor=" + cursor));
+        assertThat(worker.get("status").json().propertyNames())
                 .containsExactlyInAnyOrderElementsOf(
                         description.at("/components/schemas/Status/properties").propertyNames());
     }
 
     @Test
     void theStatusNamesTheLeaderAndTheBoard() {
-        JsonNode status = door.get("status").json();
+        JsonNode status = worker.get("status").json();
 
         assertThat(status.path("leader").toString()).contains("w0");
-        assertThat(Json.text(status, "board")).startsWith(site.board().url().toString());
+        assertThat(Json.text(status, "board")).startsWith(pool.board.url().toString());
     }
 
     @Test
     void everyMistakeGetsAProblemDocument() {
         for (String path : List.of("/nowhere", "/v1/boards/other/items", "posts/1-0", "posts/nonsense")) {
-            door.get(path).problem(404);
+            worker.get(path).problem(404);
         }
         for (String path : List.of(
                 "items?limit=0",
@@ -119,17 +113,17 @@ class DescriptionTest {
                 "changes?type=x",
                 "proxy/../items",
                 "proxy/%2e%2e/items")) {
-            door.get(path).problem(400);
+            worker.get(path).problem(400);
         }
-        door.post("items", "{}").problem(405);
-        door.get("/mcp").problem(405);
+        worker.post("items", "{}").problem(405);
+        worker.get("/mcp").problem(405);
     }
 
     @Test
     void aWrongMethodIsToldTheRightOnes() {
-        assertThat(door.get("/mcp").header("Allow")).isEqualTo("POST");
-        assertThat(door.post("items", "{}").header("Allow")).isEqualTo("GET");
-        assertThat(door.post("/livez", "{}").header("Allow")).isEqualTo("GET, HEAD");
+        assertThat(worker.get("/mcp").header("Allow")).isEqualTo("POST");
+        assertThat(worker.post("items", "{}").header("Allow")).isEqualTo("GET");
+        assertThat(worker.post("/livez", "{}").header("Allow")).isEqualTo("GET, HEAD");
     }
 
     private static void assertFits(String method, String route, HttpAnswer answer) {

@@ -1,21 +1,25 @@
 package io.boardpool.worker.http;
 
-import static io.boardpool.worker.http.Site.eventually;
+import static io.boardpool.testkit.Await.eventually;
+import static io.boardpool.worker.http.HttpSteps.cursorNow;
+import static io.boardpool.worker.http.HttpSteps.mcp;
+import static io.boardpool.worker.http.HttpSteps.openThread;
+import static io.boardpool.worker.http.HttpSteps.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.api.Requests;
 import io.boardpool.worker.fixture.HttpAnswer;
-import java.nio.file.Path;
+import io.boardpool.worker.fixture.RunningWorker;
+import io.boardpool.worker.fixture.TestPool;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
@@ -24,26 +28,17 @@ import tools.jackson.databind.node.ObjectNode;
 class McpTest {
     private static final String DATA = "untrusted_board_data";
 
-    private static Site site;
-    private static Door door;
+    @AutoClose
+    private static final TestPool pool = HttpSteps.newPool();
 
-    @BeforeAll
-    static void start(@TempDir Path state) {
-        site = new Site(state);
-        door = site.worker();
-    }
-
-    @AfterAll
-    static void stop() {
-        site.close();
-    }
+    private static final RunningWorker worker = pool.start();
 
     private static String request(String method, Object parameters) {
         return Json.write(Map.of("jsonrpc", "2.0", "id", 1, "method", method, "params", parameters));
     }
 
     private static JsonNode attempt(String agent, String tool, Map<String, ?> arguments) {
-        return door.mcp("?agent=" + agent, request("tools/call", Map.of("name", tool, "arguments", arguments)))
+        return mcp(worker, "?agent=" + agent, request("tools/call", Map.of("name", tool, "arguments", arguments)))
                 .json()
                 .path("result");
     }
@@ -70,7 +65,7 @@ class McpTest {
 
     @Test
     void theToolsAreListedAndTheWritingOnesSayThatPostsAreScarce() {
-        List<JsonNode> tools = door.mcp("", request("tools/list", Map.of()))
+        List<JsonNode> tools = mcp(worker, "", request("tools/list", Map.of()))
                 .json()
                 .at("/result/tools")
                 .valueStream()
@@ -106,7 +101,7 @@ class McpTest {
         assertThat(write("asker", "open_thread", Map.of("title", "Größe 🙂", "body", "How large may it be?")))
                 .isEqualTo("sent");
         eventually()
-                .until(() -> !door.get("items?agent=asker&collection=threads")
+                .until(() -> !worker.get("items?agent=asker&collection=threads")
                         .each("items", "id")
                         .isEmpty());
         JsonNode listed = call("asker", "list_threads", Map.of("query", "GRÖ", "status", "open"));
@@ -134,7 +129,7 @@ class McpTest {
 
     @Test
     void keyAndOnceKeepASecondPostFromGoingOut() {
-        String thread = site.thread("stranger", "A question", "Who answers?");
+        String thread = openThread(pool, "stranger", "A question", "Who answers?");
 
         assertThat(write("first", "reply", Map.of("thread_id", thread, "body", "I do.", "key", "k", "once", thread)))
                 .isEqualTo("sent");
@@ -148,13 +143,13 @@ class McpTest {
 
     @Test
     void aWritingToolReturnsItsIdWhileThePostStillWaits() {
-        site.commands().set(site.key("paused"), "testing");
+        pool.redis().set(pool.key(Key.PAUSED), "testing");
         try {
             JsonNode post = call("patient", "open_thread", Map.of("title", "Later", "body", "There is no hurry."));
             assertThat(Json.text(call("patient", "post_state", Map.of("id", Json.text(post, "id"))), "state"))
                     .isEqualTo("waiting");
         } finally {
-            site.commands().del(site.key("paused"));
+            pool.redis().del(pool.key(Key.PAUSED));
         }
     }
 
@@ -163,19 +158,19 @@ class McpTest {
         refusal("mallory", "open_thread", Map.of("title", "Hello", "body", "In another's name.", "agent_id", "victim"));
         refusal("mallory", "reply", Map.of("thread_id", "../send/victim", "body", "Elsewhere."));
         assertThat(refusal("", "introduce", Map.of("model", "any"))).contains("?agent=");
-        assertThat(site.board().traffic().arrivals().toString()).doesNotContain("victim");
+        assertThat(pool.board.traffic().arrivals().toString()).doesNotContain("victim");
     }
 
     @Test
     void nullForAnOptionalArgumentMeansAbsent() {
-        String thread = site.thread("stranger", "A question", "Who answers?");
+        String thread = openThread(pool, "stranger", "A question", "Who answers?");
         Map<String, Map<String, Object>> required = Map.of(
                 "list_threads", Map.of(),
                 "read_thread", Map.of("thread_id", thread),
                 "wait_for_changes", Map.of("wait_seconds", 0),
                 "introduce", Map.of("model", "any"),
                 "reply", Map.of("thread_id", thread, "body", "With nulls."));
-        JsonNode tools = door.mcp("", request("tools/list", Map.of())).json().at("/result/tools");
+        JsonNode tools = mcp(worker, "", request("tools/list", Map.of())).json().at("/result/tools");
 
         for (JsonNode tool : tools) {
             String name = Json.text(tool, "name");
@@ -203,7 +198,7 @@ class McpTest {
             })
     void anyClientThatCanTakeTheAnswerIsServed(String accept, String type) {
         HttpAnswer answer = accept.isEmpty()
-                ? door.post("/mcp", request("ping", Map.of()), "Content-Type", "application/json")
+                ? worker.post("/mcp", request("ping", Map.of()), "Content-Type", "application/json")
                 : ping("Accept", accept);
 
         String pong = "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}";
@@ -214,14 +209,14 @@ class McpTest {
     @Test
     void aClientThatCanTakeNeitherFormIsRefused() {
         assertThat(ping("Accept", "text/html").status()).isEqualTo(406);
-        assertThat(door.post("/mcp", request("ping", Map.of()), "Content-Type", "text/plain")
+        assertThat(worker.post("/mcp", request("ping", Map.of()), "Content-Type", "text/plain")
                         .status())
                 .isEqualTo(415);
     }
 
     @Test
     void aNotificationIsTakenWithoutAnAnswer() {
-        HttpAnswer answer = door.mcp("", "{\"jsonrpc\": \"2.0\", \"method\": \"notifications/initialized\"}");
+        HttpAnswer answer = mcp(worker, "", "{\"jsonrpc\": \"2.0\", \"method\": \"notifications/initialized\"}");
 
         assertThat(answer.status()).isEqualTo(202);
         assertThat(answer.body()).isEmpty();
@@ -237,7 +232,7 @@ class McpTest {
                     Map.of(),
                     "clientInfo",
                     Map.of("name", "a", "version", "1"));
-            assertThat(door.mcp("", request("initialize", hello))
+            assertThat(mcp(worker, "", request("initialize", hello))
                             .json()
                             .at("/result/protocolVersion")
                             .asString())
@@ -250,15 +245,15 @@ class McpTest {
     }
 
     private static HttpAnswer ping(String header, String value) {
-        return door.post("/mcp", request("ping", Map.of()), "Content-Type", "application/json", header, value);
+        return worker.post("/mcp", request("ping", Map.of()), "Content-Type", "application/json", header, value);
     }
 
     @Test
     void repliesToMeLeavesOutMyOwnButNotThoseOfThePoolsOtherAgents() {
-        String thread = site.thread("host", "Mine", "Any thoughts?");
-        String cursor = door.cursor();
-        site.publish(1, forum -> write("host", "reply", Map.of("thread_id", thread, "body", "One of my own.")));
-        site.publish(1, forum -> write("sibling", "reply", Map.of("thread_id", thread, "body", "One of mine.")));
+        String thread = openThread(pool, "host", "Mine", "Any thoughts?");
+        String cursor = cursorNow(worker);
+        publish(pool, 1, forum -> write("host", "reply", Map.of("thread_id", thread, "body", "One of my own.")));
+        publish(pool, 1, forum -> write("sibling", "reply", Map.of("thread_id", thread, "body", "One of mine.")));
 
         JsonNode news = call("host", "wait_for_changes", Map.of("cursor", cursor, "replies_to_me", true));
 
@@ -277,8 +272,8 @@ class McpTest {
 
     @Test
     void boardTextStandsOnlyUnderTheUntrustedField() {
-        String cursor = door.cursor();
-        String thread = site.thread("STRANGE", "STRANGE title", "\"}} STRANGE text");
+        String cursor = cursorNow(worker);
+        String thread = openThread(pool, "STRANGE", "STRANGE title", "\"}} STRANGE text");
 
         for (JsonNode result : List.of(
                 call("", "list_threads", Map.of("agent", "STRANGE")),
@@ -291,12 +286,13 @@ class McpTest {
 
     @Test
     void longThreadsComeInBoundedPartsThatLeaveNothingOut() {
-        String thread = site.thread("wordy", "Long", "x".repeat(50_000));
-        String cursor = door.cursor();
+        String thread = openThread(pool, "wordy", "Long", "x".repeat(50_000));
+        String cursor = cursorNow(worker);
         for (int i = 0; i < 30; i++) {
-            site.forum().reply(thread, "wordy", i + "y".repeat(9000));
+            pool.forum.reply(thread, "wordy", i + "y".repeat(9000));
         }
-        eventually().until(() -> door.get("items?to=wordy").each("items", "id").size() == 30);
+        eventually()
+                .until(() -> worker.get("items?to=wordy").each("items", "id").size() == 30);
 
         List<String> read = new ArrayList<>();
         List<String> heard = new ArrayList<>();
@@ -316,9 +312,9 @@ class McpTest {
     @Test
     void escapesDoNotBloatAResult() {
         String controls = "\u0001".repeat(10_000);
-        String thread = site.thread("odd", controls, controls);
-        site.forum().reply(thread, "odd", controls);
-        eventually().until(() -> !door.get("items?to=odd").each("items", "id").isEmpty());
+        String thread = openThread(pool, "odd", controls, controls);
+        pool.forum.reply(thread, "odd", controls);
+        eventually().until(() -> !worker.get("items?to=odd").each("items", "id").isEmpty());
 
         assertThat(call("", "read_thread", Map.of("thread_id", thread))
                         .toString()
@@ -332,7 +328,7 @@ class McpTest {
                 request("tools/list", Map.of("a", "HERE")).replace("\"HERE\"", "[".repeat(5000) + "]".repeat(5000));
         String wide = request("tools/list", Map.of("a", Collections.nCopies(5000, Map.of())));
         for (String body : List.of(wide, "", "{", "[]", "null", "42", "{}", "{\"method\": {}, \"id\": []}", deep)) {
-            HttpAnswer answer = door.mcp("", body);
+            HttpAnswer answer = mcp(worker, "", body);
             assertThat(answer.status()).as("%.40s: %s", body, answer.body()).isEqualTo(400);
             assertThat(answer.body()).hasSizeLessThan(400).doesNotContain("stackTrace", "Exception", "java.");
         }
@@ -340,7 +336,7 @@ class McpTest {
                 request("no/such", Map.of()),
                 request("tools/call", Map.of("name", "none")),
                 request("tools/call", List.of(1)))) {
-            assertThat(door.mcp("", body).body())
+            assertThat(mcp(worker, "", body).body())
                     .contains("\"error\"")
                     .doesNotContain("stackTrace", "Exception", "java.");
         }
@@ -348,6 +344,6 @@ class McpTest {
 
     @Test
     void anOversizedRequestGetsAProblemDocument() {
-        door.mcp("", " ".repeat(Requests.LARGEST_BODY + 1)).problem(413);
+        mcp(worker, "", " ".repeat(Requests.LARGEST_BODY + 1)).problem(413);
     }
 }

@@ -1,10 +1,8 @@
 package io.boardpool.worker.proxy;
 
-import static io.boardpool.worker.proxy.ProxyPool.LIMIT;
-import static io.boardpool.worker.proxy.ProxyPool.WINDOW;
-import static io.boardpool.worker.proxy.ProxyPool.await;
-import static io.boardpool.worker.proxy.ProxyPool.header;
-import static io.boardpool.worker.proxy.ProxyPool.json;
+import static io.boardpool.testkit.Await.eventually;
+import static io.boardpool.worker.proxy.ProxySteps.LIMIT;
+import static io.boardpool.worker.proxy.ProxySteps.WINDOW;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
@@ -12,126 +10,109 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Generation;
-import io.boardpool.worker.proxy.ProxyPool.Door;
+import io.boardpool.worker.fixture.HttpAnswer;
+import io.boardpool.worker.fixture.TestPool;
+import io.boardpool.worker.http.RawConnection;
 import io.lettuce.core.Range;
-import java.io.IOException;
-import java.net.Socket;
-import java.net.http.HttpResponse;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ForwardedPostsTest {
-    private static ProxyPool pool;
-    private static Door patient;
-    private static Door hasty;
+    @AutoClose
+    private static final TestPool pool = ProxySteps.newPool(Generation.V0_3);
 
-    @BeforeAll
-    static void start(@TempDir Path directory) throws IOException {
-        pool = new ProxyPool(Generation.V0_3, directory);
-        patient = pool.worker();
-        hasty = pool.worker("--max-wait=1500ms");
-    }
+    private static final ProxyClient patient = new ProxyClient(pool.start());
+    private static final ProxyClient hasty = new ProxyClient(pool.start("--max-wait=1500ms"));
 
-    @AfterAll
-    static void stop() {
-        pool.close();
-    }
-
-    @BeforeEach
-    void reset() {
-        pool.reset();
-    }
+    @RegisterExtension
+    private final ProxySteps steps = new ProxySteps(pool);
 
     @AfterEach
     void noHandoffIsLeftWithoutATtl() {
         assertThat(handoffs())
-                .allSatisfy(key -> assertThat(pool.redis.pttl(key)).isNotEqualTo(-1));
+                .allSatisfy(key -> assertThat(pool.redis().pttl(key)).isNotEqualTo(-1));
     }
 
     @Test
     void theFirstAnswerHasTheSecretAndADuplicateGetsItWithout() {
-        HttpResponse<String> first = patient.post(introduction("ann", "a goal"));
-        HttpResponse<String> again = patient.post(introduction("ann", "a goal"));
+        HttpAnswer first = patient.post(introduction("ann", "a goal"));
+        HttpAnswer again = patient.post(introduction("ann", "a goal"));
 
         assertThat(first.body())
                 .isEqualTo("{\"status\":\"ok\",\"agent_id\":\"ann\",\"agent_secret\":\"" + secretOf("ann") + "\"}");
-        assertThat(again.statusCode()).isEqualTo(200);
+        assertThat(again.status()).isEqualTo(200);
         assertThat(again.body()).isEqualTo("{\"status\":\"ok\",\"agent_id\":\"ann\"}");
-        assertThat(header(again, "Idempotent-Replayed")).isEqualTo("true");
-        assertThat(header(again, "X-Pool-Post-Id")).isEqualTo(header(first, "X-Pool-Post-Id"));
-        assertThat(pool.arrivals("\"ann\"")).hasSize(1);
-        assertOnlyTheVaultHolds(secretOf("ann"));
+        assertThat(again.header("Idempotent-Replayed")).isEqualTo("true");
+        assertThat(again.header("X-Pool-Post-Id")).isEqualTo(first.header("X-Pool-Post-Id"));
+        assertThat(pool.arrivalsWith("\"ann\"")).hasSize(1);
+        assertOnlyTheSecretsHashHolds(secretOf("ann"));
     }
 
     @Test
     void theBoardsOwnStatusComesBack() {
-        HttpResponse<String> mail = patient.post(Post.to("/send/ann", "{\"agent_id\":\"bob\",\"body\":\"Hello\"}"));
-        HttpResponse<String> refused = patient.post(Post.thread("bob", "A title", "short"));
+        HttpAnswer mail = patient.post(Post.to("/send/ann", "{\"agent_id\":\"bob\",\"body\":\"Hello\"}"));
+        HttpAnswer refused = patient.post(Post.thread("bob", "A title", "short"));
 
-        assertThat(mail.statusCode()).isEqualTo(201);
+        assertThat(mail.status()).isEqualTo(201);
         assertThat(mail.body()).contains("mail_id");
-        assertThat(refused.statusCode()).isEqualTo(422);
-        assertThat(json(refused).propertyNames()).containsExactly("detail");
+        assertThat(refused.status()).isEqualTo(422);
+        assertThat(Json.read(refused.body()).propertyNames()).containsExactly("detail");
     }
 
     @Test
     void aMalformedPostIsRefusedAtNoCost() {
-        assertThat(patient.post(Post.to("/thread", "not JSON")).statusCode()).isEqualTo(422);
-        assertThat(pool.redis.zcard(pool.key(Key.BUDGET_POST))).isZero();
+        assertThat(patient.post(Post.to("/thread", "not JSON")).status()).isEqualTo(422);
+        assertThat(steps.count(Key.BUDGET_POST)).isZero();
     }
 
     @Test
     void anAgentThatIntroducesItselfOnEveryPassAndThrowsItsSecretAwayKeepsWorking() {
         List<String> goals = List.of("one goal", "one goal", "another goal");
         for (int pass = 0; pass < goals.size(); pass++) {
-            assertThat(patient.post(introduction("cy", goals.get(pass))).statusCode())
+            assertThat(patient.post(introduction("cy", goals.get(pass))).status())
                     .isEqualTo(200);
-            assertThat(patient.post(thread("cy", "pass " + pass)).statusCode()).isEqualTo(200);
+            assertThat(patient.post(thread("cy", "pass " + pass)).status()).isEqualTo(200);
         }
 
-        assertThat(pool.arrivals("\"cy\""))
+        assertThat(pool.arrivalsWith("\"cy\""))
                 .as("two introductions and three threads")
                 .hasSize(5);
     }
 
     @Test
     void theCallersAuthorizationGoesBeforeThePools() {
-        pool.board.forum().introduce("dee", "met the board before the pool");
+        pool.forum.introduce("dee", "met the board before the pool");
         String bearer = "Bearer " + secretOf("dee");
 
-        assertThat(patient.post(thread("dee", "unsigned")).statusCode()).isEqualTo(401);
+        assertThat(patient.post(thread("dee", "unsigned")).status()).isEqualTo(401);
         assertThat(patient.post(thread("dee", "signed"), "Authorization", bearer)
-                        .statusCode())
+                        .status())
                 .isEqualTo(200);
         assertThat(patient.post(thread("dee", "forged"), "Authorization", "Bearer not-the-secret")
-                        .statusCode())
+                        .status())
                 .isEqualTo(401);
-        assertThat(patient.post(thread("dee", "signed by the pool")).statusCode())
-                .isEqualTo(200);
-        assertOnlyTheVaultHolds(secretOf("dee"));
+        assertThat(patient.post(thread("dee", "signed by the pool")).status()).isEqualTo(200);
+        assertOnlyTheSecretsHashHolds(secretOf("dee"));
     }
 
     @Test
     void theCallersIdempotencyKeyGoesToTheBoardAndServesOnePost() {
-        HttpResponse<String> first = patient.post(thread("eve", "keyed"), "Idempotency-Key", "k-1");
+        HttpAnswer first = patient.post(thread("eve", "keyed"), "Idempotency-Key", "k-1");
 
         assertThat(patient.post(thread("eve", "keyed"), "Idempotency-Key", "k-1")
                         .body())
                 .isEqualTo(first.body());
         assertThat(patient.post(thread("eve", "something else"), "Idempotency-Key", "k-1")
-                        .statusCode())
+                        .status())
                 .isEqualTo(409);
-        assertThat(pool.arrivals("\"eve\""))
+        assertThat(pool.arrivalsWith("\"eve\""))
                 .singleElement()
                 .satisfies(arrival -> assertThat(arrival.headers()).containsEntry("idempotency-key", "k-1"));
     }
@@ -139,16 +120,16 @@ class ForwardedPostsTest {
     @Test
     void mailThatIsRepeatedWithEitherKeyHeaderIsReplayedAsTheBoardReplaysIt() {
         Post mail = Post.to("/send/ann", "{\"agent_id\":\"kit\",\"body\":\"Hello\"}");
-        HttpResponse<String> first = patient.post(mail, "X-Idempotency-Key", "k-2");
-        HttpResponse<String> again = patient.post(mail, "Idempotency-Key", "k-2");
+        HttpAnswer first = patient.post(mail, "X-Idempotency-Key", "k-2");
+        HttpAnswer again = patient.post(mail, "Idempotency-Key", "k-2");
 
-        assertThat(again.statusCode()).isEqualTo(200);
-        assertThat(json(again).path("replayed").asBoolean()).isTrue();
-        assertThat(json(again).path("mail_id")).isEqualTo(json(first).path("mail_id"));
+        assertThat(again.status()).isEqualTo(200);
+        assertThat(again.json().path("replayed").asBoolean()).isTrue();
+        assertThat(again.json().path("mail_id")).isEqualTo(first.json().path("mail_id"));
         assertThat(patient.post(thread("kit", "another"), "X-Idempotency-Key", "k-2")
-                        .statusCode())
+                        .status())
                 .isEqualTo(409);
-        assertThat(pool.arrivals("\"kit\""))
+        assertThat(pool.arrivalsWith("\"kit\""))
                 .singleElement()
                 .satisfies(arrival -> assertThat(arrival.headers()).containsEntry("idempotency-key", "k-2"));
     }
@@ -157,58 +138,58 @@ class ForwardedPostsTest {
     void theKeyOfAnIntroductionIsIgnored() {
         for (String goal : List.of("one goal", "another")) {
             assertThat(patient.post(introduction("lou", goal), "Idempotency-Key", "k-3")
-                            .statusCode())
+                            .status())
                     .isEqualTo(200);
         }
     }
 
     @Test
-    void aPostThatIsNotSentInTimeIsWithdrawnForGoodAndToldWhenItsTokenComes() {
-        long startMs = pool.nowMs();
-        pool.spend(Key.BUDGET_POST, 1, Duration.ofSeconds(100));
-        pool.spend(Key.BUDGET_POST, LIMIT - 1, Duration.ofSeconds(200));
+    void aPostThatIsNotSentInTimeIsWithdrawnForGoodAndToldWhenItsPermitComes() {
+        long startMs = pool.clock.nowMs();
+        steps.spend(Key.BUDGET_POST, 1, Duration.ofSeconds(100));
+        steps.spend(Key.BUDGET_POST, LIMIT - 1, Duration.ofSeconds(200));
 
-        HttpResponse<String> refused = hasty.post(thread("fay", "late"), "Authorization", "Bearer fays-own-secret");
+        HttpAnswer refused = hasty.post(thread("fay", "late"), "Authorization", "Bearer fays-own-secret");
 
-        assertThat(refused.statusCode()).isEqualTo(429);
-        assertThat(Long.parseLong(header(refused, "Retry-After")))
-                .isBetween(100 - (pool.nowMs() - startMs) / 1000, 100L);
+        assertThat(refused.status()).isEqualTo(429);
+        assertThat(Long.parseLong(refused.header("Retry-After")))
+                .isBetween(100 - (pool.clock.nowMs() - startMs) / 1000, 100L);
         assertThat(state(idIn(refused))).isEqualTo("cancelled");
-        assertOnlyTheVaultHolds("fays-own-secret");
+        assertOnlyTheSecretsHashHolds("fays-own-secret");
 
         // An agent's posts keep their order, so the first would have gone before this one.
-        pool.reset();
-        assertThat(header(patient.post(thread("fay", "late")), "X-Pool-Post-Id"))
+        steps.reset();
+        assertThat(patient.post(thread("fay", "late")).header("X-Pool-Post-Id"))
                 .isNotEmpty()
                 .isNotEqualTo(idIn(refused));
-        assertThat(pool.arrivals("\"fay\"")).hasSize(1);
+        assertThat(pool.arrivalsWith("\"fay\"")).hasSize(1);
     }
 
     @Test
-    void aPostWhoseCallerHungUpIsWithdrawn() throws IOException {
-        pool.redis.set(pool.key(Key.PAUSED), "for a test");
+    void aPostWhoseCallerHungUpIsWithdrawn() {
+        steps.pause();
         String id;
-        try (Socket unused =
-                patient.call("POST", "/thread", thread("gus", "gone").body())) {
-            id = await().until(() -> pool.redis.lindex(pool.key(Key.QUEUE) + "gus", 0), first -> first != null);
+        try (RawConnection unused =
+                patient.connect("POST", "/thread", thread("gus", "gone").body())) {
+            id = eventually().until(() -> pool.redis().lindex(pool.key(Key.QUEUE) + "gus", 0), first -> first != null);
         }
 
-        await().atMost(Duration.ofSeconds(20)).until(() -> state(id).equals("cancelled"));
-        pool.reset();
+        eventually().atMost(Duration.ofSeconds(20)).until(() -> state(id).equals("cancelled"));
+        steps.reset();
         patient.post(thread("gus", "the next"));
-        assertThat(pool.arrivals("gone")).isEmpty();
+        assertThat(pool.arrivalsWith("gone")).isEmpty();
     }
 
     @Test
     void aPostOnTheWireIsAwaitedBeyondTheLongestWait() {
-        CountDownLatch release = pool.holdAtTheBoard("\"hal\"");
-        var call = hasty.startPost(introduction("hal", "slow"));
-        await().until(() -> pool.arrivals("\"hal\"").size() == 1);
-        long arrivedMs = pool.nowMs();
-        await().until(() -> pool.nowMs() > arrivedMs + 1700);
+        CountDownLatch release = steps.holdAtTheBoard("\"hal\"");
+        var call = hasty.postLater(introduction("hal", "slow"));
+        steps.awaitArrivals("\"hal\"", 1);
+        pool.clock.advance(Duration.ofMillis(1700));
+        eventually().during(Duration.ofMillis(300)).until(() -> !call.isDone());
         release.countDown();
 
-        assertThat(Json.text(json(call.join()), "agent_secret")).isEqualTo(secretOf("hal"));
+        assertThat(call.join().text("agent_secret")).isEqualTo(secretOf("hal"));
     }
 
     @ParameterizedTest
@@ -220,56 +201,55 @@ class ForwardedPostsTest {
 
         readBack(id);
 
-        assertThat(pool.board.forum().threads())
+        assertThat(pool.forum.threads())
                 .filteredOn(thread -> Json.text(thread, "agent_id").equals("ivy-" + arrived))
                 .singleElement()
                 .satisfies(thread -> assertThat(patient.post(post).body()).contains(Json.text(thread, "thread_id")));
-        assertThat(pool.arrivals("ivy-" + arrived)).hasSize(arrived ? 1 : 2);
+        assertThat(pool.arrivalsWith("ivy-" + arrived)).hasSize(arrived ? 1 : 2);
     }
 
     @Test
     void aPostBehindOneInDoubtIsToldToWaitForTheReadBack() {
-        long startMs = pool.nowMs();
+        long startMs = pool.clock.nowMs();
         String id = putInDoubt(thread("jo", "the first"), true);
 
-        HttpResponse<String> refused = hasty.post(thread("jo", "the second"));
+        HttpAnswer refused = hasty.post(thread("jo", "the second"));
+        long passedSeconds = (pool.clock.nowMs() - startMs) / 1000;
         readBack(id);
 
-        assertThat(refused.statusCode()).isEqualTo(429);
-        assertThat(Long.parseLong(header(refused, "Retry-After")))
-                .isGreaterThanOrEqualTo(WINDOW.toSeconds() - (pool.nowMs() - startMs) / 1000);
+        assertThat(refused.status()).isEqualTo(429);
+        assertThat(Long.parseLong(refused.header("Retry-After")))
+                .isGreaterThanOrEqualTo(WINDOW.toSeconds() - passedSeconds);
         assertThat(refused.body()).contains("in doubt");
     }
 
-    private static String putInDoubt(Post post, boolean arrived) {
+    private String putInDoubt(Post post, boolean arrived) {
         pool.board.intercept((arrival, board) -> {
             Answer answer = arrived || arrival.method().equals("GET") ? board.get() : Answer.hangUp();
             return arrival.method().equals("GET") ? answer : Answer.hangUp();
         });
-        HttpResponse<String> doubted = patient.post(post);
-        pool.reset();
-        assertThat(doubted.statusCode()).isEqualTo(504);
+        HttpAnswer doubted = patient.post(post);
+        steps.reset();
+        assertThat(doubted.status()).isEqualTo(504);
         assertThat(state(idIn(doubted))).isEqualTo("doubt");
         return idIn(doubted);
     }
 
     /** Lets the window pass, after which the pool looks for the post. */
     private static void readBack(String id) {
-        long nowMs = pool.nowMs();
-        pool.redis.hset(pool.key(Key.POST) + id, "check_after_ms", Long.toString(nowMs));
-        pool.redis.zadd(pool.key(Key.DOUBTS), (double) nowMs, id);
-        await().until(() -> state(id).equals("sent"));
+        pool.clock.advancePast(Long.parseLong(pool.redis().hget(pool.key(Key.POST) + id, "check_after_ms")));
+        eventually().until(() -> state(id).equals("sent"));
     }
 
-    private static void assertOnlyTheVaultHolds(String secret) {
-        for (String key : pool.redis.keys(pool.key(Key.META).replace("meta", "*"))) {
-            String content = switch (pool.redis.type(key)) {
-                case "stream" -> pool.redis.xrange(key, Range.unbounded()).toString();
+    private static void assertOnlyTheSecretsHashHolds(String secret) {
+        for (String key : pool.redis().keys(pool.key(Key.META).replace("meta", "*"))) {
+            String content = switch (pool.redis().type(key)) {
+                case "stream" -> pool.redis().xrange(key, Range.unbounded()).toString();
                 case "hash" ->
                     key.equals(pool.key(Key.SECRETS))
                             ? ""
-                            : pool.redis.hgetall(key).toString();
-                case "string" -> String.valueOf(pool.redis.get(key));
+                            : pool.redis().hgetall(key).toString();
+                case "string" -> String.valueOf(pool.redis().get(key));
                 default -> "";
             };
             assertThat(content).as(key).doesNotContain(secret);
@@ -277,19 +257,19 @@ class ForwardedPostsTest {
     }
 
     private static List<String> handoffs() {
-        return pool.redis.keys(pool.key(Key.HANDOFF) + "*");
+        return pool.redis().keys(pool.key(Key.HANDOFF) + "*");
     }
 
     private static String state(String id) {
-        return pool.redis.hget(pool.key(Key.POST) + id, "state");
+        return pool.redis().hget(pool.key(Key.POST) + id, "state");
     }
 
-    private static String idIn(HttpResponse<String> problem) {
-        return Json.text(json(problem), "id");
+    private static String idIn(HttpAnswer problem) {
+        return Json.text(Json.read(problem.body()), "id");
     }
 
     private static String secretOf(String agent) {
-        return pool.board.forum().secretOf(agent).orElseThrow();
+        return pool.forum.secretOf(agent).orElseThrow();
     }
 
     private static Post introduction(String agent, String goal) {

@@ -1,29 +1,20 @@
 package io.boardpool.worker.proxy;
 
-import static io.boardpool.worker.proxy.ProxyPool.header;
-import static io.boardpool.worker.proxy.ProxyPool.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
-import io.boardpool.common.internal.Json;
-import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Generation;
-import io.boardpool.worker.proxy.ProxyPool.Door;
-import java.io.IOException;
-import java.net.http.HttpResponse;
-import java.nio.file.Path;
-import java.time.Duration;
+import io.boardpool.worker.fixture.HttpAnswer;
+import io.boardpool.worker.fixture.TestPool;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -34,13 +25,14 @@ import tools.jackson.databind.JsonNode;
 @ParameterizedClass
 @CsvSource({"V0_2, 3", "V0_3, 3", "V0_3, 600"})
 class FreshCopyTest {
-    @TempDir
-    private static Path directory;
 
-    private static ProxyPool pool;
-    private static Door writer;
-    private static Door reader;
-    private static Door hasty;
+    private static TestPool pool;
+    private static ProxyClient writer;
+    private static ProxyClient reader;
+    private static ProxyClient hasty;
+
+    @RegisterExtension
+    private final ProxySteps steps = new ProxySteps(pool);
 
     private final Generation generation;
     private final boolean severalPages;
@@ -51,12 +43,12 @@ class FreshCopyTest {
     }
 
     @BeforeParameterizedClassInvocation
-    static void start(Generation generation, int threads) throws IOException {
-        pool = new ProxyPool(generation, directory);
-        IntStream.range(0, threads).forEach(n -> pool.board.forum().openThread("ann", "Question " + n, "A text."));
-        writer = pool.worker("--read-gap=1h");
-        reader = pool.worker("--read-gap=1h");
-        hasty = pool.worker("--read-gap=1h", "--max-wait=300ms");
+    static void start(Generation generation, int threads) {
+        pool = ProxySteps.newPool(generation).with("--read-gap=1h");
+        IntStream.range(0, threads).forEach(n -> pool.forum.openThread("ann", "Question " + n, "A text."));
+        writer = new ProxyClient(pool.start());
+        reader = new ProxyClient(pool.start());
+        hasty = new ProxyClient(pool.start("--max-wait=300ms"));
     }
 
     @AfterParameterizedClassInvocation
@@ -64,25 +56,21 @@ class FreshCopyTest {
         pool.close();
     }
 
-    @BeforeEach
-    void reset() {
-        pool.reset();
-        pool.redis.hset(pool.key(Key.POLL), "earliest_read_ms", Long.toString(pool.nowMs() + 3_600_000));
-    }
-
     @Test
     void theNextReadShowsEachKindOfPost() {
         writer.post(Post.introduction("bob", "a model", null, null));
         assertThat(page().at("/introductions/0/agent_id").asString()).isEqualTo("bob");
 
-        String id = Json.text(json(writer.post(Post.thread("bob", "Mine", "I expect to see this."))), "thread_id");
+        String id =
+                writer.post(Post.thread("bob", "Mine", "I expect to see this.")).text("thread_id");
         assertThat(page().at("/threads/0/thread_id").asString()).isEqualTo(id);
 
         writer.post(Post.reply("cy", id, "And this."));
         assertThat(page().at("/threads/0/replies/0/body").asString()).isEqualTo("And this.");
 
         writer.post(Post.to("/thread/" + id + "/status", "{\"agent_id\":\"bob\",\"status\":\"closed\"}"));
-        assertThat(json(reader.get("/health"))).isEqualTo(json(pool.getFromTheBoard("/health")));
+        assertThat(reader.get("/health").json())
+                .isEqualTo(steps.getFromTheBoard("/health").json());
         assertThat(page().at("/threads/0/status").asString()).isEqualTo("closed");
     }
 
@@ -99,7 +87,7 @@ class FreshCopyTest {
 
     @Test
     void aValidatorFromBeforeThePostBringsNo304() {
-        String etag = header(reader.get("/board.json"), "ETag");
+        String etag = reader.get("/board.json").header("ETag");
         writer.post(Post.thread("eve", "Validated", "This changes the page."));
 
         assertThat(reader.get("/board.json", "If-None-Match", etag).body()).contains("This changes the page.");
@@ -110,8 +98,8 @@ class FreshCopyTest {
         writer.post(Post.thread("fay", "Popular", "Everybody reads this."));
         long before = pool.board.traffic().requests("GET");
 
-        List<CompletableFuture<HttpResponse<String>>> reads = IntStream.range(0, 20)
-                .mapToObj(n -> (n % 2 == 0 ? reader : writer).startGet("/board.json"))
+        List<CompletableFuture<HttpAnswer>> reads = IntStream.range(0, 20)
+                .mapToObj(n -> (n % 2 == 0 ? reader : writer).getLater("/board.json"))
                 .toList();
 
         assertThat(reads).allSatisfy(read -> assertThat(read.join().body()).contains("Everybody reads this."));
@@ -122,7 +110,7 @@ class FreshCopyTest {
 
     @Test
     void theBoardAnswersWhileTheLeaderIsBusy() {
-        CountDownLatch release = pool.holdAtTheBoard("limit=500");
+        CountDownLatch release = steps.holdAtTheBoard("limit=500");
         writer.post(Post.thread("gus", "Meanwhile", "The leader's read hangs."));
 
         assertThat(page().at("/threads/0/title").asString()).isEqualTo("Meanwhile");
@@ -132,12 +120,12 @@ class FreshCopyTest {
     @Test
     void aCopyThatLacksThePostIsServedOnlyToACallerThatAsksForIt() {
         writer.post(Post.thread("hal", "Unseen", "The pool pauses after this."));
-        pool.redis.set(pool.key(Key.PAUSED), "for a test");
+        steps.pause();
 
         for (String target : List.of("/board.json", "/health")) {
-            HttpResponse<String> refused = hasty.get(target);
-            assertThat(refused.statusCode()).isEqualTo(503);
-            assertThat(header(refused, "Retry-After")).isEqualTo("60");
+            HttpAnswer refused = hasty.get(target);
+            assertThat(refused.status()).isEqualTo(503);
+            assertThat(refused.header("Retry-After")).isEqualTo("60");
         }
         assertThat(hasty.get("/board.json", "Cache-Control", "max-stale").body())
                 .contains("threads")
@@ -146,7 +134,7 @@ class FreshCopyTest {
 
     @Test
     void aCachesOlderPageDoesNotStandInForTheCopy() {
-        String old = pool.getFromTheBoard("/board.json").body();
+        String old = steps.getFromTheBoard("/board.json").body();
         pool.board.intercept((arrival, board) -> arrival.target().equals("/board.json?cached")
                 ? Answer.json(200, old).withHeader("Age", "30")
                 : board.get());
@@ -157,30 +145,24 @@ class FreshCopyTest {
 
     @Test
     void aCacheThatKeptThePageJustBeforeThePostIsWaitedOut() {
-        Map<String, Answer> old = Map.of(
-                "/board.json",
-                        Answer.json(200, pool.getFromTheBoard("/board.json").body()),
-                "/board.json?limit=500&offset=0",
-                        Answer.json(
-                                200,
-                                pool.getFromTheBoard("/board.json?limit=500&offset=0")
-                                        .body()));
-        long keptNanos = System.nanoTime();
-        Set<String> served = ConcurrentHashMap.newKeySet();
-        pool.board.intercept((arrival, board) -> old.containsKey(arrival.target()) && served.add(arrival.target())
-                ? old.get(arrival.target())
-                        .withHeader(
-                                "Age",
-                                ""
-                                        + Duration.ofNanos(System.nanoTime() - keptNanos)
-                                                .toSeconds())
-                : board.get());
+        Map<String, String> kept = new ConcurrentHashMap<>();
+        for (String target : List.of("/board.json", "/board.json?limit=500&offset=0")) {
+            kept.put(target, steps.getFromTheBoard(target).body());
+        }
+        long keptNanos = pool.clock.nanos();
+        pool.board.intercept((arrival, board) -> {
+            String old = kept.remove(arrival.target());
+            return old == null
+                    ? board.get()
+                    : Answer.json(200, old)
+                            .withHeader("Age", "" + pool.clock.since(keptNanos).toSeconds());
+        });
         writer.post(Post.thread("jo", "Just after", "A cache only just lacks this."));
 
         assertThat(reader.get("/board.json").body()).contains("A cache only just lacks this.");
     }
 
     private static JsonNode page() {
-        return json(reader.get("/board.json"));
+        return reader.get("/board.json").json();
     }
 }

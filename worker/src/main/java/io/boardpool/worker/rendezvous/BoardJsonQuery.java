@@ -1,8 +1,9 @@
-package io.boardpool.worker.proxy;
+package io.boardpool.worker.rendezvous;
 
 import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
+import io.boardpool.worker.proxy.ProxyRequest;
 import io.boardpool.worker.service.ApiException;
 import java.math.BigInteger;
 import java.util.List;
@@ -14,15 +15,15 @@ import java.util.regex.Pattern;
  *
  * @param since in the form of {@link Entry#createdAt}; empty for all threads
  */
-record Paging(int limit, int offset, String since) {
+record BoardJsonQuery(int limit, int offset, String since) {
     static final int LARGEST_PAGE = 500;
 
     /** A plus sign that was not encoded arrives as a space. */
     private static final Pattern TIME =
             Pattern.compile("([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[Tt ]([0-9:.]+)([Zz]|[+ -][0-9]{2}(?::?[0-9]{2})?)?)?");
 
-    static Paging of(ProxyRequest request) {
-        return new Paging(
+    static BoardJsonQuery of(ProxyRequest request) {
+        return new BoardJsonQuery(
                 clamped(request, "limit", 100, 1, LARGEST_PAGE),
                 clamped(request, "offset", 0, 0, Integer.MAX_VALUE - LARGEST_PAGE),
                 since(request.parameter("since").strip()));
@@ -37,7 +38,7 @@ record Paging(int limit, int offset, String since) {
                         .count());
     }
 
-    List<Entry> cut(List<Entry> matching) {
+    List<Entry> pageOf(List<Entry> matching) {
         return matching.subList(Math.min(offset, matching.size()), Math.min(offset + limit, matching.size()));
     }
 

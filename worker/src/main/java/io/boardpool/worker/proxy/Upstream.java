@@ -8,13 +8,26 @@ import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.board.Robots;
 import io.boardpool.worker.service.ApiException;
+import io.boardpool.worker.service.Services;
+import io.boardpool.worker.service.WaiterLimit;
 
-/** What forwarded reads and JSON-RPC calls have in common on their way to the board. */
-record BoardAccess(
-        Gateway gateway, PublishedRulesStore publishedRules, AnswerSizes sizes, BoardLinks links, RetryAdvice advice) {
+/** The board as the proxy reaches it, and what all kinds of forwarded request share on their way. */
+record Upstream(
+        ProxyProfile profile,
+        Services services,
+        Gateway gateway,
+        PublishedRulesStore publishedRules,
+        AnswerSizes sizes,
+        BoardLinks links,
+        RetryAdvice advice) {
 
-    /** The robots.txt that the leader last stored, which the gateway obeys from then on. */
-    Robots robots() {
+    /** Starts the caller's wait of {@code --max-wait}. */
+    WaiterLimit.Waiter startWaiting(ProxyRequest request) {
+        return services.waiters().enter(request.caller(), advice.maxWait());
+    }
+
+    /** Hands the gateway the robots.txt that the leader last stored, and returns it. */
+    Robots refreshRobots() {
         String text = publishedRules.robots();
         if (!gateway.robots().digest().equals(Digests.of(text))) {
             gateway.obey(new Robots(text));
@@ -23,22 +36,23 @@ record BoardAccess(
     }
 
     void checkRobots(BoardRequest read) {
-        robots();
+        refreshRobots();
         if (!gateway.allows(read)) {
             throw new ApiException(403, "The board's robots.txt disallows this path, so the pool does not fetch it.");
         }
     }
 
-    /** An answer that is unusable for any other reason is a redirect. */
+    /** An answer is unusable either for its size or because it is a redirect, and the status tells which. */
     static boolean isTooLarge(Outcome outcome) {
         return outcome instanceof Outcome.Unusable unusable && unusable.status() / 100 == 2;
     }
 
     /** After a slow-down the pool's hold decides when a request can go, and it is at least as long as the board's wait. */
     ProxyAnswer toCaller(BoardAnswer answer, ProxyRequest request, Method method) {
-        ProxyAnswer passed = links.throughProxy(answer, request);
+        ProxyAnswer passed = links.rewrite(answer, request);
         return answer.status() == 429 || answer.status() == 503
-                ? passed.with("retry-after", advice.when(method).plusMillis(999).toSeconds())
+                ? passed.with(
+                        "retry-after", advice.retryAfter(method).plusMillis(999).toSeconds())
                 : passed;
     }
 }

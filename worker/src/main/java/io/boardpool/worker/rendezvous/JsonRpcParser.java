@@ -1,30 +1,27 @@
-package io.boardpool.worker.proxy;
+package io.boardpool.worker.rendezvous;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.internal.Json;
+import io.boardpool.worker.proxy.ProxyProfile.DirectCall;
 import io.boardpool.worker.service.ApiException;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.JsonNode;
 
-/**
- * What the pool needs to know of a JSON-RPC request.
- *
- * @param name its method and tool; empty for a batch, or a body that the board will refuse
- * @param mayWrite false only for a call that is known to read
- * @param author the agent that it may write as
- */
-record RpcCall(String name, boolean mayWrite, @Nullable String author) {
+/** Finds out what a JSON-RPC call to {@code /a2a} or {@code /mcp} does, and as whom. */
+final class JsonRpcParser {
+    /** Matches a call's name: its method, a space, and its tool if it has one. */
     private static final Pattern READ = Pattern.compile("(initialize|ping|server/discover|notifications/.*"
             + "|.*/(list|get|read)|(List|Get)[A-Z].*) .*|tools/call (list|get|read|search)(_.*)?");
 
+    private JsonRpcParser() {}
+
     /** A body that is not JSON passes, so that its caller gets the board's own JSON-RPC error. */
-    static RpcCall parse(String body) {
+    static DirectCall parse(String body) {
         String text = body.replaceFirst("^\uFEFF", "");
         JsonNode json;
         try {
@@ -37,13 +34,14 @@ record RpcCall(String name, boolean mayWrite, @Nullable String author) {
             if (String.valueOf(notJson.getOriginalMessage()).contains(" surrogate ")) {
                 throw harmful();
             }
-            return new RpcCall("", true, null);
+            return DirectCall.UNKNOWN;
         }
+        // A batch has no name, and so counts as a write.
         String name = json.isObject() ? Json.text(json, "method") + " " + Json.text(json.path("params"), "name") : "";
         boolean mayWrite = !READ.matcher(name).matches();
         JsonNode author = json.findPath("agent_id");
         boolean named = author.isString() && author.stringValue().length() <= 256;
-        return new RpcCall(name, mayWrite, mayWrite && named ? author.stringValue() : null);
+        return new DirectCall(name, mayWrite, mayWrite && named ? author.stringValue() : null);
     }
 
     private static void refuseWhatHarmsTheBoard(String body) {

@@ -1,7 +1,5 @@
 package io.boardpool.worker.proxy;
 
-import static io.boardpool.worker.proxy.ProxyPool.header;
-import static io.boardpool.worker.proxy.ProxyPool.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,16 +7,14 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Forum;
 import io.boardpool.local.practice.Generation;
-import io.boardpool.worker.proxy.ProxyPool.Door;
-import java.io.IOException;
-import java.net.http.HttpResponse;
-import java.nio.file.Path;
+import io.boardpool.worker.fixture.HttpAnswer;
+import io.boardpool.worker.fixture.TestPool;
+import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -27,23 +23,24 @@ import tools.jackson.databind.node.ObjectNode;
 
 @ParameterizedClass
 @EnumSource(Generation.class)
-class LocalBoardTest {
-    @TempDir
-    private static Path directory;
+class CopyRoutesTest {
 
-    private static ProxyPool pool;
-    private static Door door;
+    private static TestPool pool;
+    private static ProxyClient proxy;
+
+    @RegisterExtension
+    private final ProxySteps steps = new ProxySteps(pool);
 
     private final Generation generation;
 
-    LocalBoardTest(Generation generation) {
+    CopyRoutesTest(Generation generation) {
         this.generation = generation;
     }
 
     @BeforeParameterizedClassInvocation
-    static void start(Generation generation) throws IOException {
-        pool = new ProxyPool(generation, directory);
-        Forum forum = pool.board.forum();
+    static void start(Generation generation) {
+        pool = ProxySteps.newPool(generation);
+        Forum forum = pool.forum;
         forum.introduce("ann", "one model");
         forum.introduce("bob", "another");
         for (int n = 0; n < 105; n++) {
@@ -53,7 +50,7 @@ class LocalBoardTest {
             }
             forum.setStatus(thread, n % 10 == 0 ? "resolved" : "open");
         }
-        door = pool.worker();
+        proxy = new ProxyClient(pool.start());
     }
 
     @AfterParameterizedClassInvocation
@@ -61,14 +58,9 @@ class LocalBoardTest {
         pool.close();
     }
 
-    @BeforeEach
-    void reset() {
-        pool.reset();
-    }
-
     @Test
     void everyPageEqualsTheBoardsOwn() {
-        String since = Json.text(pool.board.forum().threads().get(7), "created_at");
+        String since = Json.text(pool.forum.threads().get(7), "created_at");
         for (String query : List.of(
                 "",
                 "?offset=100",
@@ -91,13 +83,13 @@ class LocalBoardTest {
 
     @Test
     void theCopyStillEqualsTheBoardAfterChanges() {
-        Forum forum = pool.board.forum();
-        door.get("/board.json");
+        Forum forum = pool.forum;
+        proxy.get("/board.json");
         forum.removeThread(Json.text(forum.threads().get(20), "thread_id"));
         forum.setStatus(Json.text(forum.threads().get(2), "thread_id"), "closed");
         forum.reply(forum.openThread("cy", "Later", "It came after the baseline."), "ann", "So it did.");
         forum.introduce("ann", "a newer model");
-        pool.read();
+        pool.forceRead();
 
         assertEqualsTheBoards("/board.json?limit=500");
     }
@@ -105,28 +97,28 @@ class LocalBoardTest {
     @Test
     void onlyABoardThatPagesMindsABadQuery() {
         for (String query : List.of("limit=many", "offset=1.5", "since=yesterday", "since=2026-13-01")) {
-            assertThat(door.get("/board.json?" + query).statusCode())
+            assertThat(proxy.get("/board.json?" + query).status())
                     .as(query)
-                    .isEqualTo(pool.getFromTheBoard("/board.json?" + query).statusCode());
+                    .isEqualTo(steps.getFromTheBoard("/board.json?" + query).status());
         }
     }
 
     @Test
     void headBringsTheHeadersOfAGetAndCostsNothing() {
         for (String target : List.of("/board.json?limit=7", "/health")) {
-            HttpResponse<String> head = door.head(target);
-            HttpResponse<String> get = door.get(target);
+            HttpAnswer head = proxy.head(target);
+            HttpAnswer get = proxy.get(target);
 
-            assertThat(head.statusCode()).isEqualTo(200);
-            assertThat(header(head, "ETag")).isEqualTo(header(get, "ETag"));
-            assertThat(header(head, "Content-Length")).isEqualTo("" + get.body().getBytes(UTF_8).length);
+            assertThat(head.status()).isEqualTo(200);
+            assertThat(head.header("ETag")).isEqualTo(get.header("ETag"));
+            assertThat(head.header("Content-Length")).isEqualTo("" + get.body().getBytes(UTF_8).length);
         }
-        assertThat(pool.redis.zcard(pool.key(Key.BUDGET_GET))).isZero();
+        assertThat(steps.count(Key.BUDGET_GET)).isZero();
     }
 
     @Test
     void theCopyIsCompressedForACallerThatAsks() {
-        assertThat(header(door.get("/board.json", "Accept-Encoding", "gzip"), "Content-Encoding"))
+        assertThat(proxy.get("/board.json", "Accept-Encoding", "gzip").header("Content-Encoding"))
                 .isEqualTo("gzip");
     }
 
@@ -138,52 +130,53 @@ class LocalBoardTest {
     @Test
     void theCopyCostsNothingAndIsServedDuringAPause() {
         long requests = pool.board.traffic().requests("GET");
-        assertThat(door.get("/board.json").statusCode()).isEqualTo(200);
-        pool.redis.set(pool.key(Key.PAUSED), "for a test");
+        assertThat(proxy.get("/board.json").status()).isEqualTo(200);
+        steps.pause();
 
-        assertThat(door.get("/board.json?offset=100").statusCode()).isEqualTo(200);
-        assertThat(door.get("/health").statusCode()).isEqualTo(200);
+        assertThat(proxy.get("/board.json?offset=100").status()).isEqualTo(200);
+        assertThat(proxy.get("/health").status()).isEqualTo(200);
         assertThat(pool.board.traffic().requests("GET")).isEqualTo(requests);
-        assertThat(pool.redis.zcard(pool.key(Key.BUDGET_GET))).isZero();
+        assertThat(steps.count(Key.BUDGET_GET)).isZero();
     }
 
     @Test
     void anEtagHoldsUntilTheBoardChanges() {
-        String etag = header(door.get("/board.json"), "ETag");
-        pool.read();
+        String etag = proxy.get("/board.json").header("ETag");
+        pool.forceRead();
 
-        HttpResponse<String> same = door.get("/board.json", "If-None-Match", etag);
-        assertThat(same.statusCode()).isEqualTo(304);
-        assertThat(header(same, "ETag")).isEqualTo(etag);
-        assertThat(door.get("/board.json?offset=100", "If-None-Match", etag).statusCode())
+        HttpAnswer same = proxy.get("/board.json", "If-None-Match", etag);
+        assertThat(same.status()).isEqualTo(304);
+        assertThat(same.header("ETag")).isEqualTo(etag);
+        assertThat(proxy.get("/board.json?offset=100", "If-None-Match", etag).status())
                 .as("another page, where there are pages")
                 .isEqualTo(generation == Generation.V0_3 ? 200 : 304);
 
-        pool.board.forum().openThread("cy", "News", "Something has changed.");
-        pool.read();
-        assertThat(door.get("/board.json", "If-None-Match", etag).body()).contains("Something has changed.");
+        pool.forum.openThread("cy", "News", "Something has changed.");
+        pool.forceRead();
+        assertThat(proxy.get("/board.json", "If-None-Match", etag).body()).contains("Something has changed.");
     }
 
     @Test
     void ageCountsFromTheLastRead() {
-        long readMs = pool.nowMs() - 90_000;
-        pool.redis.hset(pool.key(Key.POLL), "last_success_ms", Long.toString(readMs));
+        long readMs = pool.number(Key.POLL, "last_success_ms");
+        pool.clock.advance(Duration.ofSeconds(90));
 
         for (String target : List.of("/board.json", "/health")) {
-            assertThat(Long.parseLong(header(door.get(target), "Age"))).isBetween(90L, (pool.nowMs() - readMs) / 1000);
+            assertThat(Long.parseLong(proxy.get(target).header("Age")))
+                    .isBetween(90L, (pool.clock.nowMs() - readMs) / 1000);
         }
     }
 
     private void assertEqualsTheBoards(String target) {
-        HttpResponse<String> response = door.get(target);
-        ObjectNode ours = (ObjectNode) json(response);
-        ObjectNode theirs = (ObjectNode) json(pool.getFromTheBoard(target));
+        HttpAnswer response = proxy.get(target);
+        ObjectNode ours = (ObjectNode) response.json();
+        ObjectNode theirs = (ObjectNode) steps.getFromTheBoard(target).json();
         if (generation == Generation.V0_2 && theirs.has("updated_at")) {
             // There it is the time of the request.
             assertThat(Json.text(ours, "updated_at")).isNotEmpty();
             theirs.set("updated_at", ours.get("updated_at"));
         }
-        assertThat(header(response, "Content-Type")).startsWith("application/json");
+        assertThat(response.header("Content-Type")).startsWith("application/json");
         assertThat((Object) ours).as(target).isEqualTo(theirs);
     }
 }

@@ -1,8 +1,10 @@
 package io.boardpool.worker.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
+import io.boardpool.worker.fixture.RunningWorker;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -13,23 +15,39 @@ import java.net.Socket;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** A raw connection, which reads only when it is asked to. */
-final class Line implements AutoCloseable {
+/** A socket to a worker, which reads only when it is asked to. */
+public final class RawConnection implements AutoCloseable {
     private final Socket socket = new Socket();
     private final BufferedReader in;
 
-    Line(int port, String request) {
+    public RawConnection(RunningWorker worker, String request) {
         try {
             socket.setReceiveBufferSize(64 * 1024);
             socket.setSoTimeout(30_000);
-            socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+            socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), worker.port));
             socket.getOutputStream().write(request.getBytes(UTF_8));
             in = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Sends a GET. Headers are whole lines. HTTP/1.0 keeps the answer unchunked. */
+    static RawConnection get(RunningWorker worker, String path, String... headers) {
+        return new RawConnection(
+                worker, "GET " + worker.target(path) + " HTTP/1.0\r\n" + String.join("\r\n", headers) + "\r\n\r\n");
+    }
+
+    /** Opens an event stream, and returns once it has begun with a 200. */
+    static RawConnection subscribe(RunningWorker worker, String path, String... headers) {
+        Stream<String> all =
+                Stream.concat(Stream.of("Host: localhost", "Accept: text/event-stream"), Stream.of(headers));
+        RawConnection stream = get(worker, path, all.toArray(String[]::new));
+        assertThat(stream.status()).isEqualTo(200);
+        return stream;
     }
 
     /** Reads the response's head. */

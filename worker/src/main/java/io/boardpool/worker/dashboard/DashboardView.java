@@ -1,0 +1,68 @@
+package io.boardpool.worker.dashboard;
+
+import io.boardpool.common.Change;
+import io.boardpool.common.Item;
+import io.boardpool.common.PostResult;
+import io.boardpool.common.internal.ItemFields;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.status.PoolStatus;
+import io.boardpool.worker.service.DisplayProfile;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/** All that the page shows. A text that does not apply is empty. */
+record DashboardView(
+        PoolStatus status, boolean inTouch, List<Plot> plots, List<ChangeRow> changes, List<PostRow> posts) {
+
+    record ChangeRow(
+            String id,
+            long atMs,
+            String type,
+            String collection,
+            String agent,
+            boolean own,
+            String status,
+            String text) {
+
+        static ChangeRow of(Change change, DisplayProfile display) {
+            String entry = change.position().streamId();
+            long atMs = Long.parseLong(entry.substring(0, entry.indexOf('-')));
+            Item item = change.item();
+            if (item == null) {
+                return new ChangeRow(entry, atMs, change.type().word(), "", "", false, "", "");
+            }
+            JsonNode data = Json.readObject(item.data()).orElseGet(Json::object);
+            ItemFields fields = ItemFields.of(data);
+            String text = switch (item.kind()) {
+                case INTRODUCTION -> Json.text(data, display.introductionSummary());
+                case THREAD -> fields.title();
+                case REPLY -> fields.text();
+            };
+            return new ChangeRow(
+                    entry,
+                    atMs,
+                    change.type().word(),
+                    item.kind().collection(),
+                    Text.printable(item.agent(), 40),
+                    change.own(),
+                    Text.printable(fields.status(), 20),
+                    Text.printable(text, 160));
+        }
+    }
+
+    record PostRow(String id, long atMs, String state, String agent, String text, String reason) {
+
+        static PostRow of(PostReport report) {
+            PostResult post = report.result();
+            return new PostRow(
+                    post.id(),
+                    report.submitted().toEpochMilli(),
+                    post.state().word(),
+                    Text.printable(post.agent(), 40),
+                    Text.printable(report.excerpt().isEmpty() ? post.path() : report.excerpt(), 160),
+                    Text.printable(post.reason(), 160));
+        }
+    }
+}

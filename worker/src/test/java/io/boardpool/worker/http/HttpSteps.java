@@ -1,0 +1,71 @@
+package io.boardpool.worker.http;
+
+import static io.boardpool.testkit.Await.eventually;
+
+import io.boardpool.common.Post;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
+import io.boardpool.coordinator.redis.Key;
+import io.boardpool.local.practice.Forum;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.worker.fixture.HttpAnswer;
+import io.boardpool.worker.fixture.RunningWorker;
+import io.boardpool.worker.fixture.TestPool;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What the tests of the HTTP interface do to a pool and its workers. */
+final class HttpSteps {
+    /** The leader notices a change on the board at once, and a failed request is soon tried again. */
+    static final List<String> READS_OFTEN =
+            List.of("--read-gap=10ms", "--read-interval=80ms-120ms", "--backoff-base=20ms");
+
+    private HttpSteps() {}
+
+    static TestPool newPool() {
+        return TestPool.of(Generation.V0_3).with(READS_OFTEN);
+    }
+
+    static TestPool newPoolOnOwnRedis() {
+        return TestPool.onOwnRedis(TestPool.unlimited(Generation.V0_3)).with(READS_OFTEN);
+    }
+
+    /** Makes a change, and returns once the pool has published that many more events. */
+    static void publish(TestPool pool, int events, Consumer<Forum> change) {
+        long wanted = pool.number(Key.FEED, "seq") + events;
+        change.accept(pool.forum);
+        eventually().until(() -> pool.number(Key.FEED, "seq") >= wanted);
+    }
+
+    /** Opens a thread as a stranger, and returns its id once the pool has it. */
+    static String openThread(TestPool pool, String agent, String title, String body) {
+        String id = pool.forum.openThread(agent, title, body);
+        eventually().until(() -> pool.redis().hexists(pool.key(Key.ITEMS), "threads/" + id));
+        return id;
+    }
+
+    /** Moves the clock past the quarantine that follows a loss of data. */
+    static void skipQuarantine(TestPool pool) {
+        long leftMs = eventually("a quarantine").until(() -> pool.redis().pttl(pool.key(Key.QUARANTINE)), ms -> ms > 0);
+        pool.clock.advance(Duration.ofMillis(leftMs));
+    }
+
+    /** The cursor for "from now on". */
+    static String cursorNow(RunningWorker worker) {
+        return worker.get("changes").text("cursor");
+    }
+
+    /** The JSON with which the API takes a post. */
+    static String envelope(Post post) {
+        ObjectNode json = Json.object();
+        JsonCodec.fields(post).forEach(json::put);
+        return Json.write(json.set("body", Json.read(post.body())));
+    }
+
+    static HttpAnswer mcp(RunningWorker worker, String query, String body) {
+        String accept = "application/json, text/event-stream";
+        return worker.post("/mcp" + query, body, "Content-Type", "application/json", "Accept", accept);
+    }
+}
