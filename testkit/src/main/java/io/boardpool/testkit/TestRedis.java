@@ -25,9 +25,13 @@ import org.jspecify.annotations.Nullable;
 public final class TestRedis implements AutoCloseable {
     // Below the ports that systems give to outgoing connections, one of which could take a stopped server's port.
     private static final int FIRST_PORT = 12_000;
-    private static final int PORTS = 20_000;
-    private static final AtomicInteger NEXT_PORT =
-            new AtomicInteger(ThreadLocalRandom.current().nextInt(PORTS));
+    private static final int BLOCKS = 40;
+    private static final int BLOCK_SIZE = 500;
+
+    /** Listens on the first port of this JVM's block for as long as the JVM lives, so that no other JVM takes the block. */
+    private static final ServerSocket BLOCK = claimBlock();
+
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger();
 
     private static final Set<TestRedis> OPEN = ConcurrentHashMap.newKeySet();
     private static @Nullable BiFunction<Integer, List<String>, Backend> backends;
@@ -64,8 +68,8 @@ public final class TestRedis implements AutoCloseable {
 
     /** A loopback port that nothing listens on, and that no recent call has returned. */
     public static int freePort() {
-        for (int tries = 0; tries < PORTS; tries++) {
-            int port = FIRST_PORT + NEXT_PORT.getAndIncrement() % PORTS;
+        for (int tries = 1; tries < BLOCK_SIZE; tries++) {
+            int port = BLOCK.getLocalPort() + 1 + NEXT_PORT.getAndIncrement() % (BLOCK_SIZE - 1);
             try (ServerSocket socket = new ServerSocket()) {
                 socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
                 return port;
@@ -74,6 +78,19 @@ public final class TestRedis implements AutoCloseable {
             }
         }
         throw new IllegalStateException("No loopback port is free.");
+    }
+
+    private static ServerSocket claimBlock() {
+        int first = ThreadLocalRandom.current().nextInt(BLOCKS);
+        for (int tries = 0; tries < BLOCKS; tries++) {
+            try {
+                return new ServerSocket(
+                        FIRST_PORT + (first + tries) % BLOCKS * BLOCK_SIZE, 1, InetAddress.getLoopbackAddress());
+            } catch (IOException taken) {
+                // Try the next.
+            }
+        }
+        throw new IllegalStateException("No block of loopback ports is free.");
     }
 
     public String uri() {
