@@ -13,17 +13,28 @@ public record FailureCount(String activity, long count, boolean failing) {
     /** The latest failure of any activity. The message is empty and the time 0 if there was none. */
     public record LastError(String message, long atMs) {
         public LastError(Fields poll) {
-            this(
-                    poll.optional("last_error").orElse(""),
-                    poll.optionalNumber("last_error_at_ms").orElse(0L));
+            this(poll.textOr("last_error", ""), poll.numberOr("last_error_at_ms", 0));
         }
     }
 
     FailureCount(String activity, Fields poll) {
-        this(activity, poll.optionalNumber(activity + "_failures").orElse(0L), poll.has(activity + "_failing"));
+        this(activity, poll.numberOr(activity + "_failures", 0), poll.has(activity + "_failing"));
     }
 
     public boolean any() {
         return count > 0;
+    }
+
+    public PollUpdate fail(LastError error, boolean nowFailing) {
+        PollUpdate update = increment().set("last_error", error.message()).set("last_error_at_ms", error.atMs());
+        return nowFailing ? update.set(activity + "_failing", true) : update;
+    }
+
+    public PollUpdate reset() {
+        return new PollUpdate().clear(activity + "_failures", activity + "_failing");
+    }
+
+    PollUpdate increment() {
+        return new PollUpdate().set(activity + "_failures", count + 1);
     }
 }

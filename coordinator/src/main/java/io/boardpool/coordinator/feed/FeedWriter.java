@@ -8,10 +8,9 @@ import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 
-/** The leader's side of the feed. Every call throws {@link DeposedException} once the term is over. */
+/** The leader's side of the feed. Every call throws {@link NotLeaderException} once the term is over. */
 public final class FeedWriter {
     private static final Script POLL = Script.load("feed/poll");
     private static final Script PUBLISH = Script.load("feed/publish");
@@ -24,16 +23,16 @@ public final class FeedWriter {
         this.retention = retention;
     }
 
-    /** Sets fields of {@code poll}, where an empty value deletes one, and returns the state after that. */
-    public PollState note(Term term, Map<String, String> notes) {
+    public PollState load(Term term) {
+        return update(term, new PollUpdate());
+    }
+
+    /** Returns the state after the update. */
+    public PollState update(Term term, PollUpdate update) {
         ScriptArgs args = new ScriptArgs();
-        notes.forEach((name, value) -> args.add(name, value));
-        ScriptReply reply = term.run(redis, POLL, args);
-        return new PollState(
-                reply.rows().get(0),
-                reply.fields(),
-                redis.ticker(),
-                redis.ticker().nanos());
+        update.fields().forEach(args::add);
+        ScriptReply reply = term.run(redis, POLL, args).expect("state");
+        return PollState.of(term, reply.rows().get(0), reply.fields(), redis.ticker());
     }
 
     /** Returns the new head, or nothing if the feed was not at {@code expected} and so nothing was written. */
@@ -43,8 +42,8 @@ public final class FeedWriter {
                 .with("revision", expected.revision())
                 .with("retention", retention)
                 .with("baseline", batch.baseline())
-                .with("notes", batch.notes().size());
-        batch.notes().forEach((name, value) -> args.add(name, value));
+                .with("poll_fields", batch.pollFields().size());
+        batch.pollFields().forEach(args::add);
         for (ItemEdit edit : batch.edits()) {
             StoredItem stored = edit.stored();
             Item item = stored.item();
@@ -53,6 +52,6 @@ public final class FeedWriter {
             args.add(item.agent(), item.threadAgent(), edit.announced() ? item.data() : "");
         }
         ScriptReply reply = term.run(redis, PUBLISH, args);
-        return reply.is("conflict") ? Optional.empty() : Optional.of(Feed.head(reply.fields()));
+        return reply.either("published", "conflict") ? Optional.of(FeedHead.of(reply.fields())) : Optional.empty();
     }
 }

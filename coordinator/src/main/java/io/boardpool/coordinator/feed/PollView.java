@@ -16,11 +16,11 @@ public record PollView(long nowMs, boolean readsHeld, long proxyPostedMs, ReadSc
     private static final Script VIEW = Script.load("feed/notes");
 
     public static PollView load(BoardRedis redis) {
-        Fields poll = redis.run(VIEW, new ScriptArgs()).expect("notes").fields();
+        Fields poll = redis.run(VIEW, new ScriptArgs()).expect("view").fields();
         return new PollView(
                 poll.requiredNumber("now"),
                 poll.has("held"),
-                poll.optionalNumber("proxy_posted_ms").orElse(0L),
+                poll.numberOr("proxy_posted_ms", 0),
                 new ReadSchedule(poll),
                 new StoredCopy(poll));
     }

@@ -28,15 +28,52 @@ public record ProbeState(
 
     public ProbeState(Fields poll) {
         this(
-                poll.optional("probe_mode").orElse(""),
-                poll.optional("probe").orElse(""),
-                poll.optional("probe_note").orElse(""),
+                poll.textOr("probe_mode", ""),
+                poll.textOr("probe", ""),
+                poll.textOr("probe_note", ""),
                 poll.optionalNumber("probe_retry_ms"),
-                poll.optionalNumber("next_probe_ms").orElse(0L),
-                poll.optionalNumber("earliest_listen_ms").orElse(0L),
-                poll.optionalNumber("probe_strikes").orElse(0L),
-                poll.optionalNumber("probe_failing_since_ms").orElse(0L),
+                poll.numberOr("next_probe_ms", 0),
+                poll.numberOr("earliest_listen_ms", 0),
+                poll.numberOr("probe_strikes", 0),
+                poll.numberOr("probe_failing_since_ms", 0),
                 new FailureCount("probe", poll),
                 new MissCount(poll));
+    }
+
+    /** Starts again from the best probe that the flag allows. */
+    public PollUpdate restart(String newFlag, String best) {
+        return use(best).set("probe_mode", newFlag).clear("probe_retry_ms", "probe_note");
+    }
+
+    /** The best probe is tried again at the earliest time that any step down has named. */
+    public PollUpdate stepDown(String next, String why, long retryMs) {
+        return use(next)
+                .set("probe_note", note.isEmpty() ? why : note + "; " + why)
+                .set("probe_retry_ms", Math.min(retryMs, retryBestMs.orElse(retryMs)));
+    }
+
+    public PollUpdate retryBestNow() {
+        return new PollUpdate().set("probe_retry_ms", 1);
+    }
+
+    public PollUpdate sendAt(long ms) {
+        return new PollUpdate().set("next_probe_ms", ms);
+    }
+
+    public PollUpdate strike(long nowMs) {
+        PollUpdate update = new PollUpdate().set("probe_strikes", strikes + 1);
+        return strikes == 0 ? update.set("probe_failing_since_ms", nowMs) : update;
+    }
+
+    public PollUpdate clearStrikes() {
+        return new PollUpdate().clear("probe_strikes", "probe_failing_since_ms");
+    }
+
+    private PollUpdate use(String probe) {
+        return clearStrikes()
+                .add(failures.reset())
+                .add(missed.dropSuspects())
+                .set("probe", probe)
+                .clear("next_probe_ms");
     }
 }

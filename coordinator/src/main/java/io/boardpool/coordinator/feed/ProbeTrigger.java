@@ -12,9 +12,20 @@ import io.boardpool.coordinator.redis.Fields;
 public record ProbeTrigger(String seen, String handled, boolean needsAllPages) {
 
     ProbeTrigger(Fields poll) {
-        this(
-                poll.optional("probe_seen").orElse(""),
-                poll.optional("probe_value").orElse(""),
-                poll.has("probe_deep"));
+        this(poll.textOr("probe_seen", ""), poll.textOr("probe_value", ""), poll.has("probe_deep"));
+    }
+
+    /** Once a change needs all pages, that holds until the read, whatever the probe shows meanwhile. */
+    public PollUpdate see(String value, boolean allPages) {
+        PollUpdate update = new PollUpdate().set("probe_seen", value);
+        return allPages ? update.set("probe_deep", true) : update;
+    }
+
+    public boolean isMovedBy(PollUpdate update) {
+        return !update.fields().getOrDefault("probe_seen", seen).equals(seen);
+    }
+
+    PollUpdate markHandled() {
+        return new PollUpdate().set("probe_value", seen).clear("probe_deep");
     }
 }

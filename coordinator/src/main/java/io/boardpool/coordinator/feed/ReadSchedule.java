@@ -29,13 +29,13 @@ public record ReadSchedule(
 
     public ReadSchedule(Fields poll) {
         this(
-                poll.optional("blocked").orElse(""),
+                poll.textOr("blocked", ""),
                 poll.has("force_read"),
-                poll.optionalNumber("next_read_ms").orElse(0L),
+                poll.numberOr("next_read_ms", 0),
                 poll.optionalNumber("retry_read_ms"),
-                poll.optionalNumber("earliest_read_ms").orElse(0L),
+                poll.numberOr("earliest_read_ms", 0),
                 poll.optionalNumber("read_back_ms"),
-                poll.optionalNumber("posted_ms").orElse(0L),
+                poll.numberOr("posted_ms", 0),
                 new ProbeTrigger(poll),
                 new RereadState(poll),
                 new FailureCount("read", poll));
@@ -68,6 +68,38 @@ public record ReadSchedule(
     /** Whether the schedule is the only reason for a read at this time. */
     public boolean isOnlyScheduled(long nowMs) {
         return !isTriggered() && !hasOtherReason(nowMs);
+    }
+
+    /** Counts the read as failed beforehand, in case the process dies during it. */
+    public PollUpdate begin(long gapEndMs, long retryAtMs) {
+        PollUpdate update = failures.increment().add(notBefore(gapEndMs)).add(retryAt(retryAtMs));
+        // A request that came after this state was loaded must stay, because this read may stop at page one.
+        return forced ? update.clear("force_read") : update;
+    }
+
+    public PollUpdate succeed() {
+        return trigger.markHandled().clear("retry_read_ms");
+    }
+
+    public PollUpdate retryAt(long ms) {
+        return new PollUpdate().set("retry_read_ms", ms);
+    }
+
+    public PollUpdate scheduleAt(long ms) {
+        return new PollUpdate().set("next_read_ms", ms);
+    }
+
+    public PollUpdate notBefore(long ms) {
+        return new PollUpdate().set("earliest_read_ms", ms);
+    }
+
+    public PollUpdate force() {
+        return new PollUpdate().set("force_read", 1);
+    }
+
+    /** An empty reason ends the block. */
+    public PollUpdate block(String reason) {
+        return new PollUpdate().set("blocked", reason);
     }
 
     private boolean hasOtherReason(long nowMs) {

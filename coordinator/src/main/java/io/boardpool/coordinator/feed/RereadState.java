@@ -14,9 +14,22 @@ public record RereadState(long count, Optional<Long> dueMs, Optional<Long> wante
 
     RereadState(Fields poll) {
         this(
-                poll.optionalNumber("rereads").orElse(0L),
+                poll.numberOr("rereads", 0),
                 poll.optionalNumber("reread_ms"),
                 poll.optionalNumber("reread_for_ms"),
-                poll.optional("cache_warning").orElse(""));
+                poll.textOr("cache_warning", ""));
+    }
+
+    /** {@code copyAfterMs} is 0 if a copy of any age will do. */
+    public PollUpdate again(long atMs, long copyAfterMs, String newWarning) {
+        return new PollUpdate()
+                .set("rereads", count + 1)
+                .set("reread_ms", atMs)
+                .set("reread_for_ms", copyAfterMs > 0 ? copyAfterMs : "")
+                .set("cache_warning", newWarning);
+    }
+
+    public PollUpdate end() {
+        return new PollUpdate().clear("rereads", "reread_ms", "reread_for_ms", "cache_warning");
     }
 }

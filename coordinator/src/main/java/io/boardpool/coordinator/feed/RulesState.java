@@ -25,12 +25,40 @@ public record RulesState(
     public RulesState(Fields poll) {
         this(
                 poll.optional("robots"),
-                poll.optionalNumber("next_robots_ms").orElse(0L),
+                poll.numberOr("next_robots_ms", 0),
                 new FailureCount("robots", poll),
-                poll.optionalNumber("instructions_ms").orElse(0L),
-                poll.optionalNumber("instructions_tries").orElse(0L),
-                poll.optionalNumber("next_instructions_ms").orElse(0L),
-                poll.optionalNumber("refused_ms").orElse(0L),
-                poll.optionalNumber("earliest_recheck_ms").orElse(0L));
+                poll.numberOr("instructions_ms", 0),
+                poll.numberOr("instructions_tries", 0),
+                poll.numberOr("next_instructions_ms", 0),
+                poll.numberOr("refused_ms", 0),
+                poll.numberOr("earliest_recheck_ms", 0));
+    }
+
+    /** Whether a 429 since the last read of the limits calls for another. */
+    public boolean needsRecheck(long nowMs) {
+        return refusedMs > limitsReadMs && earliestRecheckMs <= nowMs;
+    }
+
+    public PollUpdate readRobotsAt(long ms) {
+        return new PollUpdate().set("next_robots_ms", ms);
+    }
+
+    public PollUpdate useRobots(String digest) {
+        return new PollUpdate().set("robots", digest);
+    }
+
+    public PollUpdate tryLimits() {
+        return new PollUpdate().set("instructions_tries", limitsTries + 1);
+    }
+
+    public PollUpdate finishLimits(long nowMs, long nextMs) {
+        return new PollUpdate()
+                .clear("instructions_tries")
+                .set("instructions_ms", nowMs)
+                .set("next_instructions_ms", nextMs);
+    }
+
+    public PollUpdate noRecheckBefore(long ms) {
+        return new PollUpdate().set("earliest_recheck_ms", ms);
     }
 }

@@ -33,21 +33,54 @@ public record StoredCopy(
 
     public StoredCopy(Fields poll) {
         this(
-                poll.optionalNumber("complete_read_ms").orElse(0L),
-                poll.optionalNumber("last_success_ms").orElse(0L),
+                poll.numberOr("complete_read_ms", 0),
+                poll.numberOr("last_success_ms", 0),
                 poll.optionalNumber("clock_offset"),
-                poll.optional("updated_at").orElse(""),
-                poll.optional("board_fields").orElse(""),
+                poll.textOr("updated_at", ""),
+                poll.textOr("board_fields", ""),
                 poll.has("paged"),
-                poll.optional("validators").orElse(""),
-                poll.optionalNumber("no_validators_until_ms").orElse(0L),
-                poll.optional("freshness").orElse(""),
-                poll.optional("odd_warning").orElse(""),
-                poll.optional("unread").orElse(""));
+                poll.textOr("validators", ""),
+                poll.numberOr("no_validators_until_ms", 0),
+                poll.textOr("freshness", ""),
+                poll.textOr("odd_warning", ""),
+                poll.textOr("unread", ""));
     }
 
     /** Whether the items show all that had happened on the board by that time. */
     public boolean shows(long timeMs) {
         return timeMs <= completeReadMs;
+    }
+
+    public PollUpdate succeedAt(long ms) {
+        return new PollUpdate().set("last_success_ms", ms);
+    }
+
+    /** The time never moves back, and is never 0, which means that there was no complete read. */
+    public PollUpdate completeAt(long ms) {
+        return new PollUpdate().set("complete_read_ms", Math.max(Math.max(1, ms), completeReadMs));
+    }
+
+    public PollUpdate setBoard(String newUpdatedAt, String fields, boolean isPaged, long offsetMs) {
+        return new PollUpdate()
+                .set("updated_at", newUpdatedAt)
+                .set("board_fields", fields)
+                .set("paged", isPaged ? "true" : "")
+                .set("clock_offset", offsetMs);
+    }
+
+    public PollUpdate setValidators(String json) {
+        return new PollUpdate().set("validators", json);
+    }
+
+    public PollUpdate suspendValidators(long untilMs) {
+        return new PollUpdate().set("no_validators_until_ms", untilMs);
+    }
+
+    public PollUpdate setFreshness(String json) {
+        return new PollUpdate().set("freshness", json);
+    }
+
+    public PollUpdate setMalformed(String warning, String unstoredJson) {
+        return new PollUpdate().set("odd_warning", warning).set("unread", unstoredJson);
     }
 }

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
--- Updates the leader's notes, if any are given, keeps `read_back_ms` up to date, and returns them all. Safe to repeat.
+-- Sets the given fields of `poll`, keeps `read_back_ms` up to date, and returns the hash. Safe to repeat.
 -- A: the term   List: name, value, for each field to set
--- Reply: state {now, baseline, no_limits (the board's own are not stored), doubt_ms (from when a read can settle another
+-- Reply: state {now, baseline, no_limits (the published limits are not stored), doubt_ms (from when a read can settle another
 --   post in doubt), doubts_ready}, one row with `poll` | not_leader | stale_epoch
 --#include membership/identity
 --#include election/term
@@ -14,7 +14,7 @@ for i = REST, #ARGV, 2 do set_poll_field(ARGV[i], ARGV[i + 1]) end
 local read = tonumber(redis.call('HGET', K.poll, 'complete_read_ms')) or 0
 local first = redis.call('ZRANGE', K.doubts, read + 1, '+inf', 'BYSCORE', 'LIMIT', 0, 1, 'WITHSCORES')
 
--- Posts in doubt share one read: the first waits for those that were sent while it was itself waiting.
+-- Posts in doubt share one read: the first waits as long again for those that were sent while it was waiting.
 local LONGEST_EXTRA_WAIT = 300000
 local read_back = ''
 if first[1] then

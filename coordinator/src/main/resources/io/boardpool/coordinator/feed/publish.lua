@@ -1,8 +1,8 @@
 #!lua flags=allow-oom
--- Applies one batch to `items` and appends its events. A repeat meets another revision and writes nothing.
--- A: the term, seq and revision (as the caller knows them), retention (ms), notes (how many `poll` fields follow),
+-- Applies one batch to `items` and appends its events. A repeated call finds another revision and writes nothing.
+-- A: the term, seq and revision (as the caller knows them), retention (ms), poll_fields (how many `poll` fields follow),
 --    baseline (end with that event)
--- List: name, value for each note; then for each edit: field, stored JSON ('' removes), type ('' for no event),
+-- List: name, value for each `poll` field; then for each edit: field, stored JSON ('' removes), type ('' for no event),
 --    collection, id, parent, agent, thread_agent, data
 -- Reply: published {the fields of `feed`} | conflict | not_leader | stale_epoch
 --#include membership/identity
@@ -16,30 +16,29 @@ local feed = hash(K.feed)
 local seq, revision = tonumber(feed.seq) or 0, tonumber(feed.revision) or 0
 if seq ~= tonumber(A.seq) or revision ~= tonumber(A.revision) then return reply('conflict') end
 
--- A script that fails keeps its earlier writes, so meet a key of the wrong type before the first one.
+-- A script that fails keeps its earlier writes, so a key of the wrong type must fail it before the first write.
 redis.call('XLEN', K.changes)
 redis.call('HLEN', K.items)
 redis.call('HLEN', K.poll)
 redis.call('SCARD', K.agents)
 
-local function announce(type, collection, id, parent, agent, thread_agent, data)
+local function append_event(type, collection, id, parent, agent, thread_agent, data)
   seq = seq + 1
   local own = redis.call('SISMEMBER', K.agents, agent) == 1
-  local entry = redis.call('XADD', K.changes, '*', 'seq', seq, 'type', type, 'collection', collection, 'id', id,
+  feed.last_id = redis.call('XADD', K.changes, '*', 'seq', seq, 'type', type, 'collection', collection, 'id', id,
     'parent', parent, 'agent', agent, 'thread_agent', thread_agent, 'own', tostring(own), 'data', data,
     'epoch', EPOCH, 'fence', A.fence)
-  feed.last_id = entry
 end
 
-local first_edit = REST + 2 * A.notes
+local first_edit = REST + 2 * A.poll_fields
 for i = first_edit, #ARGV, 9 do
   if ARGV[i + 1] == '' then redis.call('HDEL', K.items, ARGV[i]) else redis.call('HSET', K.items, ARGV[i], ARGV[i + 1]) end
-  if ARGV[i + 2] ~= '' then announce(unpack(ARGV, i + 2, i + 8)) end
-  -- A removed reply moves its equals up, ids and all, which their events do not fully tell.
+  if ARGV[i + 2] ~= '' then append_event(unpack(ARGV, i + 2, i + 8)) end
+  -- Removing a reply renumbers those with the same time and author, and their events do not say all of that.
   if ARGV[i + 2] == '' or (ARGV[i + 1] == '' and ARGV[i + 3] == 'replies') then feed.silent_revision = revision + 1 end
 end
 if A.baseline then
-  announce('baseline', '', '', '', '', '', '{}')
+  append_event('baseline', '', '', '', '', '', '{}')
   feed.baseline_id = feed.last_id
 end
 

@@ -9,6 +9,7 @@ import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.feed.PollUpdate;
 import io.boardpool.coordinator.feed.PublishBatch;
 import io.boardpool.coordinator.membership.Checkpoint;
 import io.boardpool.coordinator.redis.Key;
@@ -143,7 +144,8 @@ class ElectionTest {
 
     private void assertCannotActAsLeader(Node node, Term term) {
         assertThatThrownBy(() -> node.budget.tryAcquire(term, Duration.ZERO)).isInstanceOf(NotLeaderException.class);
-        assertThatThrownBy(() -> node.writer.note(term, Map.of("a", "b"))).isInstanceOf(NotLeaderException.class);
+        assertThatThrownBy(() -> node.writer.update(term, new PollUpdate(Map.of("a", "b"))))
+                .isInstanceOf(NotLeaderException.class);
         assertThatThrownBy(() -> node.writer.publish(term, node.feed.head(), BASELINE))
                 .isInstanceOf(NotLeaderException.class);
         assertThat(pool.commands().exists(pool.key(Key.BUDGET_GET), pool.key(Key.POLL)))

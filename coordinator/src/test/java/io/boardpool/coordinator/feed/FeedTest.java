@@ -99,7 +99,7 @@ class FeedTest {
 
     @Test
     void theFirstBatchDeletesTheValidatorsAndTheLastStoresThem() {
-        ann.writer.note(term, Map.of("validators", "old"));
+        ann.writer.update(term, new PollUpdate(Map.of("validators", "old")));
         List<ItemEdit> edits = IntStream.range(0, 450)
                 .mapToObj(i -> edit(ChangeType.ADDED, "r" + i))
                 .toList();
@@ -113,7 +113,7 @@ class FeedTest {
         assertThat(validators).containsExactly("none", "none", "new");
         assertThat(pool.entries(Key.CHANGES)).hasSize(451);
         assertThat(ann.feed.latest(1).get(0).type()).isEqualTo(ChangeType.BASELINE);
-        assertThat(ann.writer.note(term, Map.of()).hasBaseline()).isTrue();
+        assertThat(ann.writer.load(term).hasBaseline()).isTrue();
     }
 
     @Test
@@ -170,13 +170,13 @@ class FeedTest {
         Map<String, String> notes = new HashMap<>();
         times.forEach(time -> notes.put("at" + time.toEpochMilli() + "_ms", "" + time.toEpochMilli()));
 
-        Fields stored = ann.writer.note(term, notes).notes();
+        Fields stored = ann.writer.update(term, new PollUpdate(notes)).hash();
         assertThat(times)
                 .allSatisfy(time -> assertThat(stored.required("at" + time.toEpochMilli()))
                         .isEqualTo(time.truncatedTo(ChronoUnit.SECONDS).toString()));
 
         notes.replaceAll((name, value) -> "");
-        assertThat(ann.writer.note(term, notes).notes().all()).isEmpty();
+        assertThat(ann.writer.update(term, new PollUpdate(notes)).hash().all()).isEmpty();
     }
 
     private FeedHead publish(ItemEdit... edits) {

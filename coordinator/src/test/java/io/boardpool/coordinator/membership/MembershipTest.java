@@ -80,7 +80,7 @@ class MembershipTest {
         assertStaleEpoch(() -> ann.budget.tryAcquire(GET));
         assertStaleEpoch(ann.membership::beat);
         assertStaleEpoch(() -> ann.election.electOnce(true));
-        assertStaleEpoch(() -> ann.writer.note(term, Map.of()));
+        assertStaleEpoch(() -> ann.writer.load(term));
         assertStaleEpoch(() -> ann.writer.publish(term, ann.feed.head(), new PublishBatch(List.of(), Map.of(), true)));
         assertStaleEpoch(() -> ann.inspector.show(status));
     }

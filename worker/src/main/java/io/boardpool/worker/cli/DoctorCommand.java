@@ -3,7 +3,6 @@ package io.boardpool.worker.cli;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.budget.Budget;
-import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.membership.Membership;
 import io.boardpool.coordinator.membership.RedisServerInfo;
 import io.boardpool.coordinator.redis.BoardRedis;
@@ -58,7 +57,7 @@ final class DoctorCommand implements Callable<Integer> {
                     settings.poll(),
                     budget,
                     gateway,
-                    new PublishedRulesStore(redis),
+                    redis,
                     this::print,
                     spec.commandLine().getErr()::println);
             if (doctor.examineRedis(RedisServerInfo.read(redis))) {
@@ -67,7 +66,7 @@ final class DoctorCommand implements Callable<Integer> {
                         redis.name(),
                         settings.identity().board());
                 Membership membership = new Membership(redis, settings.identity(), settings.rateLimits());
-                redis.useEpoch(membership.visit(new CheckpointFiles(directory).load()));
+                redis.useEpoch(membership.joinWithoutBinding(new CheckpointFiles(directory).load()));
                 doctor.examineBoard();
             }
         }

@@ -1,12 +1,14 @@
 package io.boardpool.worker.doctor;
 
 import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.Outcome;
+import io.boardpool.worker.poll.PollResponse;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
@@ -14,9 +16,9 @@ import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** The doctor's way to the board: it waits its turn for each permit, but not for ever. */
+/** Sends the doctor's requests. It waits for each permit, but not for ever. */
 final class DoctorRequests {
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(3);
 
     /** Nothing more can be learned for now. The message says why, and what to do. */
     static final class HeldException extends RuntimeException {
@@ -29,29 +31,32 @@ final class DoctorRequests {
 
     private final Gateway gateway;
     private final Budget budget;
+    private final Ticker ticker;
     private final Consumer<String> progress;
-    private Duration lastTook = Duration.ZERO;
 
-    DoctorRequests(Gateway gateway, Budget budget, Consumer<String> progress) {
+    DoctorRequests(Gateway gateway, Budget budget, Ticker ticker, Consumer<String> progress) {
         this.gateway = gateway;
         this.budget = budget;
+        this.ticker = ticker;
         this.progress = progress;
     }
 
-    Outcome get(String target) {
-        return get(target, Map.of(), Duration.ZERO);
+    PollResponse get(String target, Map<String, String> headers) {
+        return get(target, headers, Duration.ZERO);
     }
 
-    Outcome get(String target, Map<String, String> headers, Duration longPoll) {
-        if (!gateway.allows(target)) {
-            return new Outcome.NotSent("robots.txt disallows it");
-        }
+    PollResponse get(String target, Map<String, String> headers, Duration longPoll) {
         BoardRequest request = new BoardRequest("doctor", target, headers, null, longPoll);
-        // A 429 says nothing of the route. The second try waits for the hold that it caused.
+        if (!gateway.allows(target)) {
+            return new PollResponse(request, new Outcome.NotSent("robots.txt disallows it"), Duration.ZERO);
+        }
+        // A 429 says nothing about the route. The second try waits for the hold that the first caused.
         for (int tries = 0; tries < 2; tries++) {
-            Outcome outcome = send(request);
+            Permit permit = awaitPermit(longPoll);
+            long startNanos = ticker.nanos();
+            Outcome outcome = gateway.send(permit, request, () -> Optional.of(awaitPermit(longPoll)));
             if (!(outcome instanceof Outcome.Answered answer && answer.asksToSlowDown())) {
-                return outcome;
+                return new PollResponse(request, outcome, ticker.since(startNanos));
             }
         }
         throw new HeldException(
@@ -59,20 +64,8 @@ final class DoctorRequests {
                         + " or lower --get-limit.");
     }
 
-    private Outcome send(BoardRequest request) {
-        Permit permit = awaitPermit(request.longPoll());
-        long began = System.nanoTime();
-        Outcome outcome = gateway.send(permit, request, () -> Optional.of(awaitPermit(request.longPoll())));
-        lastTook = Duration.ofNanos(System.nanoTime() - began);
-        return outcome;
-    }
-
-    Duration lastTook() {
-        return lastTook;
-    }
-
     private Permit awaitPermit(Duration longPoll) {
-        long giveUpAt = System.nanoTime() + PATIENCE.toNanos();
+        Ticker.Deadline deadline = ticker.after(LONGEST_WAIT);
         boolean told = false;
         while (true) {
             Grant grant = budget.tryAcquireSpare(longPoll);
@@ -80,8 +73,7 @@ final class DoctorRequests {
                 return ((Grant.Granted) grant).permit();
             }
             String why = denied.reason().name().toLowerCase(Locale.ROOT);
-            if (denied.reason() == Grant.Reason.PAUSED
-                    || System.nanoTime() + denied.estimate().toNanos() - giveUpAt > 0) {
+            if (denied.reason() == Grant.Reason.PAUSED || denied.estimate().compareTo(deadline.remaining()) > 0) {
                 throw new HeldException(
                         "The pool gives no token for now (" + why + "). boardpool status says why and until when.");
             }

@@ -1,52 +1,39 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.coordinator.feed.PollState;
-import java.time.Duration;
+import io.boardpool.coordinator.feed.FailureCount;
+import io.boardpool.coordinator.feed.PollUpdate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts and reports the failures in a row of one activity, so that a healthy probe cannot hide a failing read. */
-final class FailureCounter {
+/** Counts and logs the failures in a row of one activity. */
+record FailureCounter(String activity, PollSettings settings) {
     private static final Logger LOG = LoggerFactory.getLogger(FailureCounter.class);
 
-    private final String activity;
-    private final PollField count;
-    private final PollField failing;
-    private final PollSettings settings;
-
-    FailureCounter(String activity, PollField count, PollField failing, PollSettings settings) {
-        this.activity = activity;
-        this.count = count;
-        this.failing = failing;
-        this.settings = settings;
-    }
-
-    /** Notes one more failure than {@code before} shows, and returns how long to wait. */
-    Duration add(PollState before, PollFailure failure, PollUpdate notes) {
-        long failures = count.number(before) + 1;
-        // Where the shared hold is wait enough, the poller adds none, so that clearing the hold resumes polling.
-        boolean covered = failure.boardSetTheWait() || (failure.heldThePool() && failures == 1);
-        Duration wait = covered ? Duration.ZERO : settings.retryAfter(failures);
-        notes.set(count, failures)
-                .set(PollField.LAST_ERROR, String.valueOf(failure.getMessage()))
-                .set(PollField.LAST_ERROR_AT_MS, before.nowMs());
-        if (failures >= settings.backoff().maxAttempts()) {
-            notes.set(failing, true);
+    /** Adds one more failure to {@code update}, and returns when to try again. */
+    long add(FailureCount before, PollFailure failure, long nowMs, PollUpdate update) {
+        long failures = before.count() + 1;
+        String message = String.valueOf(failure.getMessage());
+        boolean failing = failures >= settings.backoff().maxAttempts();
+        update.add(before.fail(new FailureCount.LastError(message, nowMs), failing));
+        if (failing) {
             LOG.error(
                     "Polling is failing, and goes on. The {} failed {} times in a row: {}",
                     activity,
                     failures,
-                    failure.getMessage());
+                    message);
         } else {
-            LOG.warn("A {} failed: {}", activity, failure.getMessage());
+            LOG.warn("A {} failed: {}", activity, message);
         }
-        return wait;
+        // Where the pool's hold is long enough, the poller adds no wait, so that clearing the hold resumes polling.
+        boolean held =
+                failure.isAnswer(answer -> answer.boardWait() != null) || (failure.heldThePool() && failures == 1);
+        return held ? nowMs : nowMs + settings.retryAfter(failures).toMillis();
     }
 
-    void reset(PollState before, PollUpdate notes) {
-        if (failing.isIn(before)) {
+    PollUpdate reset(FailureCount before) {
+        if (before.failing()) {
             LOG.info("The {} works again.", activity);
         }
-        notes.clear(count, failing);
+        return before.reset();
     }
 }

@@ -2,6 +2,7 @@ package io.boardpool.worker.poll;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Timestamps;
+import io.boardpool.coordinator.feed.StoredCopy;
 import io.boardpool.worker.board.BoardClock;
 import io.boardpool.worker.board.Outcome;
 import java.time.Instant;
@@ -12,16 +13,16 @@ import tools.jackson.databind.JsonNode;
  * Judges whether the answers of one read or probe are newer than the last that were taken. One from a cache is taken
  * only if it is newer for certain. Times are on Redis's clock, except for those named after the {@code Date} header.
  */
-final class Freshness {
+public final class Freshness {
     /** Asks caches to check with the board. */
-    static final Map<String, String> NO_CACHE = Map.of("Cache-Control", "no-cache");
+    public static final Map<String, String> NO_CACHE = Map.of("Cache-Control", "no-cache");
 
     /**
      * How new the answers are that were taken.
      *
      * @param latestMs the latest that one of them can have been made
-     * @param dateMs that of the last, or 0
-     * @param updatedAt the greatest {@code updated_at} that any has shown
+     * @param dateMs the {@code Date} of the last, or 0
+     * @param updatedAt the latest time of change that the board has given in any
      */
     private record Taken(long latestMs, long dateMs, Instant updatedAt) {}
 
@@ -30,12 +31,12 @@ final class Freshness {
     private long earliestMs = Long.MAX_VALUE;
 
     /**
-     * Goes on from a note that {@link #toJson} wrote.
+     * Goes on from what {@link #toJson} wrote.
      *
-     * @param takenMs when answers were last taken, as far as is known without the note
+     * @param takenMs when answers were last taken, as far as is known without that
      */
-    Freshness(String note, long takenMs) {
-        JsonNode json = Json.readObject(note).orElseGet(Json::object);
+    public Freshness(String stored, long takenMs) {
+        JsonNode json = Json.readObject(stored).orElseGet(Json::object);
         before = new Taken(
                 Math.max(takenMs, json.path("latest").asLong(0)),
                 json.path("date").asLong(0),
@@ -43,19 +44,25 @@ final class Freshness {
         after = before;
     }
 
+    /** A read by an earlier release stores no freshness, and is known only by the time of its success. */
+    static Freshness of(StoredCopy copy) {
+        return new Freshness(
+                copy.freshness(), copy.freshness().isEmpty() ? copy.lastSuccessMs() : copy.completeReadMs());
+    }
+
     /** Returns false if the answer may be older than the last that were taken. */
-    boolean admit(Outcome.Answered answer, String updatedAt, long sentMs, long receivedMs) {
+    public boolean admit(Outcome.Answered answer, String updatedAt, long sentMs, long receivedMs) {
         long earliest = sentMs - answer.age().most().toMillis();
         long dateMs = answer.date().map(Instant::toEpochMilli).orElse(before.dateMs());
-        // A larger step back shows in the answer's age, or else the board's clock was set back.
+        // A Date that steps further back either counts in the answer's age, or means that the board's clock was reset.
         boolean stepsBack = dateMs < before.dateMs() && before.dateMs() - dateMs <= BoardClock.DATE_LAG_MS;
         boolean newer = (!answer.age().isCached() || Math.max(0, earliest) >= before.latestMs()) && !stepsBack;
-        // An updated_at that was never seen can still be old: its item may have been removed before the last read.
+        // A time of change that was never seen can still be old: its item may have been removed before the last read.
         Instant stamp = Timestamps.parse(updatedAt).orElse(Instant.EPOCH);
-        boolean showsNews = before.updatedAt().isAfter(Instant.EPOCH)
+        boolean showsNewerItem = before.updatedAt().isAfter(Instant.EPOCH)
                 && stamp.isAfter(before.updatedAt())
                 && !stamp.isBefore(Instant.ofEpochMilli(before.dateMs()));
-        if (!newer && !showsNews && answer.status() != 304) {
+        if (!newer && !showsNewerItem && answer.status() != 304) {
             return false;
         }
         earliestMs = Math.min(earliestMs, earliest);
@@ -71,7 +78,7 @@ final class Freshness {
         return earliestMs;
     }
 
-    String toJson() {
+    public String toJson() {
         return Json.write(Json.object()
                 .put("latest", after.latestMs())
                 .put("date", after.dateMs())

@@ -3,7 +3,6 @@ package io.boardpool.worker.poll;
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
-import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.ItemEdit;
 import io.boardpool.coordinator.feed.StoredItem;
 import java.util.HashMap;
@@ -11,47 +10,50 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /** The fingerprints of the stored items: the leader's own copy, good for one revision of the feed. */
-final class ItemIndex {
+public final class ItemIndex {
     /**
      * One stored item.
      *
      * @param thread the one that the item is or belongs to
-     * @param status the fingerprint of a thread's status
+     * @param content as {@link ObservedItem#content}, and {@code detail} likewise
+     * @param status the short fingerprint of a thread's status
      * @param fieldFits whether a reply's field is made of its time and author, which it is not if it came without one
      */
-    record Entry(
+    public record Entry(
             ItemKind kind,
             String thread,
             long content,
             long detail,
-            IdentityHashes traits,
+            IdentityHashes identity,
             int status,
             boolean fieldFits) {}
+
+    private final ReadProfile profile;
 
     /** The threads and the introductions. */
     private final Map<String, Entry> entries = new HashMap<>();
 
     private final Map<String, Map<String, Entry>> repliesByThread = new HashMap<>();
 
-    /** Bytes that are known to say just what is stored for a thread and its replies. */
+    /** The fingerprints of bytes that are known to match what is stored for a thread and its replies. */
     private final Map<Long, String> threadByBytes = new HashMap<>();
 
     private final Map<String, Long> bytesByThread = new HashMap<>();
 
+    public ItemIndex(ReadProfile profile) {
+        this.profile = profile;
+    }
+
+    /** The field of a thread or an introduction in the hash of items. */
+    public static String field(ItemKind kind, String id) {
+        return kind.collection() + "/" + id;
+    }
+
     void put(StoredItem stored) {
         Item item = stored.item();
-        JsonNode data = Json.read(item.data());
-        Entry entry = new Entry(
-                item.kind(),
-                item.thread(),
-                ObservedItem.content(item.kind(), data),
-                ObservedItem.detail(data, stored.position()),
-                IdentityHashes.of(data),
-                IdentityHashes.of(Json.text(data, "status")),
-                ReplyMatcher.fits(stored.field(), data));
+        Entry entry = profile.indexEntry(stored);
         if (item.kind() == ItemKind.REPLY) {
             repliesByThread
                     .computeIfAbsent(item.thread(), any -> new HashMap<>(4))
@@ -61,7 +63,7 @@ final class ItemIndex {
         }
     }
 
-    void apply(ItemEdit edit) {
+    public void apply(ItemEdit edit) {
         Item item = edit.stored().item();
         threadByBytes.remove(bytesByThread.remove(item.thread()));
         if (edit.type() != ChangeType.REMOVED) {
@@ -77,24 +79,22 @@ final class ItemIndex {
     }
 
     /** Holds until an edit touches the thread. */
-    void vouchFor(String thread, long bytes) {
+    void rememberBytes(String thread, long bytes) {
         threadByBytes.remove(bytesByThread.put(thread, bytes));
         threadByBytes.put(bytes, thread);
     }
 
-    @Nullable
-    String threadOf(long bytes) {
+    public @Nullable String threadOf(long bytes) {
         return threadByBytes.get(bytes);
     }
 
     /** A thread or an introduction. */
-    @Nullable
-    Entry get(String field) {
-        return entries.get(field);
+    public @Nullable Entry get(ItemKind kind, String id) {
+        return entries.get(field(kind, id));
     }
 
     /** By field. */
-    Map<String, Entry> repliesOf(String thread) {
+    public Map<String, Entry> repliesOf(String thread) {
         return repliesByThread.getOrDefault(thread, Map.of());
     }
 
@@ -103,7 +103,7 @@ final class ItemIndex {
         repliesByThread.values().forEach(replies -> replies.forEach(each));
     }
 
-    Stream<Entry> all(ItemKind kind) {
+    public Stream<Entry> all(ItemKind kind) {
         return kind == ItemKind.REPLY
                 ? repliesByThread.values().stream().flatMap(replies -> replies.values().stream())
                 : entries.values().stream().filter(entry -> entry.kind() == kind);

@@ -3,8 +3,7 @@ package io.boardpool.worker.poll;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.internal.Json;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -12,11 +11,11 @@ import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Where one JSON value stands in a body. A parser gives up on the whole body at the first value that it cannot take,
+ * The position of one JSON value in a body. A parser gives up on the whole body at the first value that it cannot take,
  * and needs memory for each level of nesting. This finds the ends of values by quotes and brackets alone, so that each
  * can be parsed, or left out, by itself.
  */
-final class JsonSpan {
+public final class JsonSpan {
     private static final int MOST_MEMBERS = 10_000;
     private static final int LONGEST_NAME = 10_000;
     private static final int LARGEST_VALUE = 1 << 20;
@@ -35,7 +34,7 @@ final class JsonSpan {
     }
 
     /** A whole body, without its byte order mark and the white space around it. */
-    static JsonSpan of(byte[] body) {
+    public static JsonSpan of(byte[] body) {
         boolean marked = body.length >= 3 && body[0] == (byte) 0xEF && body[1] == (byte) 0xBB && body[2] == (byte) 0xBF;
         int from = new JsonSpan(body, 0, body.length).skipSpace(marked ? 3 : 0);
         int to = body.length;
@@ -45,11 +44,11 @@ final class JsonSpan {
         return new JsonSpan(body, from, to);
     }
 
-    int size() {
+    public int size() {
         return to - from;
     }
 
-    long fingerprint() {
+    public long fingerprint() {
         if (fingerprint == 0) {
             fingerprint = Fingerprint.bytes(body, from, to);
         }
@@ -57,7 +56,7 @@ final class JsonSpan {
     }
 
     /** Empty unless this is one whole object. */
-    Optional<Map<String, JsonSpan>> members() {
+    public Optional<Map<String, JsonSpan>> members() {
         if (!isEnclosedBy('{', '}')) {
             return Optional.empty();
         }
@@ -81,8 +80,14 @@ final class JsonSpan {
         return at == to - 1 ? Optional.of(members) : Optional.empty();
     }
 
+    /** A member of an object as {@link #scalar()} gives it; empty if there is none. */
+    public static String scalar(Map<String, JsonSpan> object, String name) {
+        JsonSpan value = object.get(name);
+        return value == null ? "" : value.scalar();
+    }
+
     /** Returns false unless this is one whole array. Some elements may have been handed over by then. */
-    boolean forEachElement(Consumer<JsonSpan> each) {
+    public boolean forEachElement(Consumer<JsonSpan> each) {
         if (!isEnclosedBy('[', ']')) {
             return false;
         }
@@ -99,38 +104,34 @@ final class JsonSpan {
     }
 
     /** Empty if the value is too large, or not {@linkplain Json#readPortable portable}. Bad UTF-8 becomes U+FFFD. */
-    Optional<JsonNode> parse() {
+    public Optional<JsonNode> parse() {
         return size() > LARGEST_VALUE ? Optional.empty() : Json.readPortable(text(from, to));
     }
 
     /** As {@link #parse}, but empty for bad UTF-8 too. */
-    Optional<JsonNode> parseExactly() {
+    public Optional<JsonNode> parseExactly() {
         if (size() > LARGEST_VALUE) {
             return Optional.empty();
         }
         String text = text(from, to);
-        return text.indexOf('\uFFFD') < 0 || isUtf8() ? Json.readPortable(text) : Optional.empty();
+        return text.indexOf('\uFFFD') < 0 || isEncodingOf(text) ? Json.readPortable(text) : Optional.empty();
     }
 
     /** The value if it is a string or a number, and otherwise the empty string. */
-    String scalar() {
+    public String scalar() {
         return parse().filter(value -> value.isString() || value.isNumber())
                 .map(JsonNode::asString)
                 .orElse("");
     }
 
     /** The first characters as they came, to tell one unusable value from another. */
-    String excerpt() {
+    public String excerpt() {
         return text(from, Math.min(to, from + 200));
     }
 
-    private boolean isUtf8() {
-        try {
-            UTF_8.newDecoder().decode(ByteBuffer.wrap(body, from, size()));
-            return true;
-        } catch (CharacterCodingException e) {
-            return false;
-        }
+    private boolean isEncodingOf(String text) {
+        byte[] encoded = text.getBytes(UTF_8);
+        return Arrays.equals(encoded, 0, encoded.length, body, from, to);
     }
 
     private Optional<String> name(int start, int end) {
@@ -151,7 +152,7 @@ final class JsonSpan {
         return size() >= 2 && body[from] == open && body[to - 1] == close;
     }
 
-    /** Where the next entry or the closing bracket stands; {@code to} if something else follows. */
+    /** Where the next entry or the closing bracket is; {@code to} if something else follows. */
     private int nextEntry(int end) {
         int at = skipSpace(end);
         if (at < to - 1) {

@@ -5,70 +5,55 @@ import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.budget.RateLimitConfig;
-import io.boardpool.coordinator.election.NotLeaderException;
 import io.boardpool.coordinator.election.Term;
-import io.boardpool.worker.board.BoardClock;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Gateway;
-import io.boardpool.worker.board.Outcome;
-import io.boardpool.worker.board.Robots;
 import io.boardpool.worker.loop.RepeatingTask;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The leader's way to the board: every permit is bought in the name of a term. */
+/**
+ * Sends the leader's requests, each with a permit taken under its term, and never waits for one. A request that needs
+ * another permit, for a redirect or as the next page of a scan, is kept here until {@link #resume} gets it.
+ */
 public final class LeaderRequests {
+    /** A request that was started under a term. It can be sent again for each redirect. */
+    record Started(Term term, Gateway.Fetch fetch, long startNanos) {}
+
+    private record Unfinished(Started request, Consumer<PollResponse> then) {}
+
     private final Budget budget;
     private final Gateway gateway;
     private final RepeatingTask task;
     private final Executor background;
     private final Ticker ticker;
+    private @Nullable Unfinished unfinished;
 
     public LeaderRequests(Budget budget, Gateway gateway, RepeatingTask task, Executor background, Ticker ticker) {
-        this.background = background;
-        this.ticker = ticker;
         this.budget = budget;
         this.gateway = gateway;
         this.task = task;
+        this.background = background;
+        this.ticker = ticker;
     }
 
-    Ticker ticker() {
-        return ticker;
+    Gateway gateway() {
+        return gateway;
     }
 
     RateLimitConfig rateLimits() {
         return budget.rateLimits();
     }
 
-    BoardClock clock() {
-        return gateway.clock();
+    Duration crawlDelay() {
+        return gateway.robots().crawlDelay();
     }
 
-    Robots robots() {
-        return gateway.robots();
-    }
-
-    void obey(Robots robots) {
-        gateway.obey(robots);
-    }
-
-    boolean allows(String target) {
-        return gateway.allows(target);
-    }
-
-    /** Runs a long poll beside the loop, and wakes the loop when it ends. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The loop looks at the result itself.
-    <T> CompletableFuture<T> inBackground(Supplier<T> request) {
-        CompletableFuture<T> result = CompletableFuture.supplyAsync(request, background);
-        result.whenComplete((answer, failure) -> task.wake());
-        return result;
-    }
-
-    /** Does the work if a permit is free now. Returns when to look at the schedule again. */
+    /** Does the work if a permit is free now. Returns when to take the next step. */
     Duration withPermit(Term term, Duration longPoll, Consumer<Permit> work) {
         Grant grant = budget.tryAcquire(term, longPoll);
         if (grant instanceof Grant.Denied denied) {
@@ -78,24 +63,56 @@ public final class LeaderRequests {
         return Duration.ZERO;
     }
 
-    Outcome send(Term term, Permit permit, BoardRequest request) {
-        return gateway.send(permit, request, () -> Optional.of(awaitPermit(term, request.longPoll())));
+    Started start(Term term, BoardRequest request) {
+        return new Started(term, gateway.prepare(request), ticker.nanos());
     }
 
-    /**
-     * Waits for a permit for as long as it takes.
-     *
-     * @throws NotLeaderException if the term ends or the worker stops first
-     */
-    Permit awaitPermit(Term term, Duration longPoll) {
-        Duration wait = Duration.ZERO;
-        while (task.rest(wait)) {
-            Grant grant = budget.tryAcquire(term, longPoll);
-            if (grant instanceof Grant.Granted granted) {
-                return granted.permit();
-            }
-            wait = ((Grant.Denied) grant).retryIn();
+    /** Sends a request now. After a redirect, {@code then} runs in a later step. */
+    void send(Term term, Permit permit, BoardRequest request, Consumer<PollResponse> then) {
+        send(new Unfinished(start(term, request), then), permit);
+    }
+
+    /** Leaves a request to a later step. Nothing else is started before it. */
+    void sendLater(Term term, BoardRequest request, Consumer<PollResponse> then) {
+        unfinished = new Unfinished(start(term, request), then);
+    }
+
+    /** Sends a long poll beside the loop, and wakes the loop when it ends. The result is empty after a redirect. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The loop looks at the result itself.
+    CompletableFuture<Optional<PollResponse>> sendInBackground(Started request, Permit permit) {
+        var result = CompletableFuture.supplyAsync(() -> exchange(request, permit), background);
+        result.whenComplete((response, failure) -> task.wake());
+        return result;
+    }
+
+    /** Tries to go on with the unfinished request, and returns when to take the next step. Empty if this term has none. */
+    Optional<Duration> resume(Term term) {
+        Unfinished next = unfinished;
+        // If Redis fails from here on, the request is dropped, and the stored schedule has it tried again.
+        forget();
+        if (next == null || !next.request().term().equals(term)) {
+            return Optional.empty();
         }
-        throw new NotLeaderException();
+        Grant grant = budget.tryAcquire(term, Duration.ZERO);
+        if (grant instanceof Grant.Denied denied) {
+            unfinished = next;
+            return Optional.of(denied.retryIn());
+        }
+        send(next, ((Grant.Granted) grant).permit());
+        return Optional.of(Duration.ZERO);
+    }
+
+    void forget() {
+        unfinished = null;
+    }
+
+    private void send(Unfinished next, Permit permit) {
+        exchange(next.request(), permit).ifPresentOrElse(next.then(), () -> unfinished = next);
+    }
+
+    private Optional<PollResponse> exchange(Started started, Permit permit) {
+        Gateway.Fetch fetch = started.fetch();
+        return fetch.send(permit)
+                .map(outcome -> new PollResponse(fetch.request(), outcome, ticker.since(started.startNanos())));
     }
 }

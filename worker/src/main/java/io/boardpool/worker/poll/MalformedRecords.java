@@ -11,47 +11,48 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was a little off in one scan, and which of the stored items that it did not find must therefore stay.
+ * The malformed records of one scan, and the stored items that it did not find but that must stay because of them.
  *
- * <p>A record that cannot be identified may stand for a stored item. If it has a time, it stands for the items of that
- * time. If not, it stands for those that went missing in the read in which it appeared, so that a record that is always
- * there holds back no later removal.
+ * <p>A record that cannot be identified may be a stored item. If it has a time, the items of that time are kept. If not,
+ * those are kept that went missing in the read in which it appeared, so that a record that is always there holds back no
+ * later removal.
  */
-final class MalformedRecords {
+public final class MalformedRecords {
     private static final int MOST_NAMED = 8;
     private static final int MOST_GROUPS_IN_A_LIST = 20;
-    private static final int MOST_NOTED = 100;
-    private static final int MOST_KEPT_NOTED = 1000;
+    private static final int MOST_STORED = 100;
+    private static final int MOST_KEPT_STORED = 1000;
 
-    /** Stands for more kept items than are noted. It matches none, so that the next read keeps all of them again. */
+    /** Stored in listing of too many kept items. It matches none, so that the next read keeps all of them again. */
     private static final String MANY = "*";
 
     /** The threads, the introductions, or the replies of one thread. */
-    private record Place(ItemKind kind, String thread) {}
+    private record Listing(ItemKind kind, String thread) {}
 
     /** Records that look the same. */
-    private record Group(String label, String agent, String madeAt) {}
+    private record Group(String label, String agent, String createdAt) {}
 
     private final List<UnstoredRecords> before;
     private final Set<String> named = new LinkedHashSet<>();
-    private final Map<Place, Map<Group, Long>> groups = new LinkedHashMap<>();
-    private final Set<Place> unlisted = new LinkedHashSet<>();
-    private final List<UnstoredRecords> unread = new ArrayList<>();
+    private final Map<Listing, Map<Group, Long>> groups = new LinkedHashMap<>();
+    private final Set<Listing> unreadableLists = new LinkedHashSet<>();
+    private final List<UnstoredRecords> unstored = new ArrayList<>();
     private long count;
-    private int keptNoted;
+    private int keptStored;
 
-    /** {@code before} is what the last complete read noted. */
+    /** {@code before} is what the last complete read stored. */
     MalformedRecords(List<UnstoredRecords> before) {
         this.before = before;
     }
 
-    static String quoted(String id) {
+    public static String quoted(String id) {
         return "'" + Text.printable(id, 128) + "'";
     }
 
@@ -59,8 +60,8 @@ final class MalformedRecords {
         return count;
     }
 
-    /** For the status only. */
-    void name(String what) {
+    /** For the warning only. */
+    public void warn(String what) {
         count++;
         if (named.size() < MOST_NAMED) {
             named.add(what);
@@ -68,43 +69,40 @@ final class MalformedRecords {
     }
 
     /** An item that was taken without some of its fields. */
-    void incomplete(ObservedItem item, Set<String> fields) {
-        String where = item.kind() == ItemKind.REPLY ? " in " + quoted(item.threadId()) : "";
+    public void incomplete(ItemKind kind, String id, String thread, Set<String> fields) {
+        String where = kind == ItemKind.REPLY ? " in " + quoted(thread) : "";
         String which =
                 fields.stream().limit(3).map(name -> Text.printable(name, 24)).collect(Collectors.joining(", "));
-        name(word(item.kind()) + " " + quoted(item.id()) + where + " has no usable " + which);
+        warn(word(kind) + " " + quoted(id) + where + " has no usable " + which);
     }
 
-    /** A record that was not taken. {@code thread} is a reply's thread, and otherwise empty. */
-    void unidentified(ItemKind kind, String thread, JsonSpan span, @Nullable BoardRecord record, String why) {
-        String agent = record == null ? "" : BoardRecord.author(record.data());
-        // Introducing again changes the time, so it does not tell which introduction this was.
-        String madeAt = record == null || kind == ItemKind.INTRODUCTION ? "" : BoardRecord.madeAt(record.data());
-        name((kind == ItemKind.INTRODUCTION ? "an " : "a ") + word(kind)
+    /** A record that was left out. {@code thread} is empty unless it is a reply, and so is an unknown author or time. */
+    public void unidentified(ItemKind kind, String thread, JsonSpan span, String agent, String createdAt, String why) {
+        warn((kind == ItemKind.INTRODUCTION ? "an " : "a ") + word(kind)
                 + (agent.isEmpty() ? "" : " by " + quoted(agent))
                 + (thread.isEmpty() ? "" : " in " + quoted(thread)) + " " + why);
-        Map<Group, Long> inPlace = groups.computeIfAbsent(new Place(kind, thread), any -> new LinkedHashMap<>());
-        Group group = new Group(madeAt.isEmpty() ? span.excerpt() : "", agent, madeAt);
-        boolean fits = inPlace.size() < MOST_GROUPS_IN_A_LIST || inPlace.containsKey(group);
-        inPlace.merge(fits ? group : new Group("others", "", ""), 1L, Long::sum);
+        Map<Group, Long> inListing = groups.computeIfAbsent(new Listing(kind, thread), any -> new LinkedHashMap<>());
+        Group group = new Group(createdAt.isEmpty() ? span.excerpt() : "", agent, createdAt);
+        boolean fits = inListing.size() < MOST_GROUPS_IN_A_LIST || inListing.containsKey(group);
+        inListing.merge(fits ? group : new Group("others", "", ""), 1L, Long::sum);
     }
 
     /** A list that could not be read, so that it may hold anything. */
-    void unlisted(ItemKind kind, String thread, String what) {
-        name(what);
-        unlisted.add(new Place(kind, thread));
+    public void unreadableList(ItemKind kind, String thread, String what) {
+        warn(what);
+        unreadableLists.add(new Listing(kind, thread));
     }
 
     /** Threads that the board counts and does not show. */
-    void hidden(long threads) {
-        name("the board counts " + threads + " more thread" + (threads == 1 ? "" : "s") + " than it shows");
-        groups.computeIfAbsent(new Place(ItemKind.THREAD, ""), any -> new LinkedHashMap<>())
+    public void hidden(long threads) {
+        warn("the board counts " + threads + " more thread" + (threads == 1 ? "" : "s") + " than it shows");
+        groups.computeIfAbsent(new Listing(ItemKind.THREAD, ""), any -> new LinkedHashMap<>())
                 .put(new Group("hidden", "", ""), threads);
     }
 
-    /** How many hidden threads the last complete read noted. */
-    long hiddenBefore() {
-        String key = key(new Place(ItemKind.THREAD, ""), new Group("hidden", "", ""));
+    /** How many hidden threads the last complete read found. */
+    public long hiddenBefore() {
+        String key = key(new Listing(ItemKind.THREAD, ""), new Group("hidden", "", ""));
         return before.stream()
                 .filter(old -> old.key().equals(key))
                 .mapToLong(UnstoredRecords::count)
@@ -117,74 +115,77 @@ final class MalformedRecords {
      * @param missing by field
      */
     Set<String> keep(Map<String, ItemIndex.Entry> missing, long nowMs) {
-        Map<Place, List<String>> byPlace = new HashMap<>();
-        missing.forEach((field, entry) -> byPlace.computeIfAbsent(
-                        new Place(entry.kind(), entry.kind() == ItemKind.REPLY ? entry.thread() : ""),
+        Map<Listing, List<String>> byListing = new HashMap<>();
+        missing.forEach((field, entry) -> byListing
+                .computeIfAbsent(
+                        new Listing(entry.kind(), entry.kind() == ItemKind.REPLY ? entry.thread() : ""),
                         any -> new ArrayList<>())
                 .add(field));
         Map<String, UnstoredRecords> earlier = new HashMap<>();
         before.forEach(old -> earlier.put(old.key(), old));
         Set<String> kept = new HashSet<>();
-        groups.forEach((place, inPlace) -> inPlace.forEach((group, size) -> {
-            List<String> candidates = byPlace.getOrDefault(place, List.of());
-            if (!group.madeAt().isEmpty()) {
-                int madeAt = IdentityHashes.of(group.madeAt());
+        groups.forEach((listing, inListing) -> inListing.forEach((group, size) -> {
+            List<String> candidates = byListing.getOrDefault(listing, List.of());
+            if (!group.createdAt().isEmpty()) {
+                int createdAt = IdentityHashes.of(group.createdAt());
                 candidates.stream()
                         .filter(field ->
-                                requireNonNull(missing.get(field)).traits().madeAt() == madeAt)
+                                requireNonNull(missing.get(field)).identity().createdAt() == createdAt)
                         .forEach(kept::add);
                 candidates = List.of();
             }
-            kept.addAll(standFor(place, group, size, candidates, earlier.get(key(place, group)), nowMs));
+            kept.addAll(keepFor(listing, group, size, candidates, earlier.get(key(listing, group)), nowMs));
         }));
         for (String field : kept) {
             ItemIndex.Entry entry = requireNonNull(missing.get(field));
             if (entry.kind() == ItemKind.THREAD) {
-                unlisted(ItemKind.REPLY, entry.thread(), "thread " + quoted(entry.thread()) + " is kept as last read");
+                unreadableList(
+                        ItemKind.REPLY, entry.thread(), "thread " + quoted(entry.thread()) + " is kept as last read");
             }
         }
-        unlisted.forEach(place -> unread.add(anything(place, nowMs)));
+        unreadableLists.forEach(listing -> unstored.add(anything(listing, nowMs)));
         return kept;
     }
 
-    private List<String> standFor(
-            Place place, Group group, long size, List<String> missing, @Nullable UnstoredRecords old, long nowMs) {
+    /** Returns those of the missing items that a group of records may be, and adds the group to {@link #unstored}. */
+    private List<String> keepFor(
+            Listing listing, Group group, long size, List<String> missing, @Nullable UnstoredRecords old, long nowMs) {
         Set<String> digests = missing.stream().map(UnstoredRecords::digest).collect(Collectors.toSet());
         long settled = old == null ? 0 : old.settledCount();
         // If a kept item is back while as many records are unusable, another item may have taken its place.
-        boolean news = size > settled && (old == null || size > old.count() || !digests.containsAll(old.kept()));
+        boolean keepAll = size > settled && (old == null || size > old.count() || !digests.containsAll(old.kept()));
         Set<String> earlier = old == null || size <= settled ? Set.of() : Set.copyOf(old.kept());
         List<String> kept = missing.stream()
-                .filter(field -> news || earlier.contains(UnstoredRecords.digest(field)))
+                .filter(field -> keepAll || earlier.contains(UnstoredRecords.digest(field)))
                 .toList();
-        boolean fits = keptNoted + kept.size() <= MOST_KEPT_NOTED;
-        keptNoted += fits ? kept.size() : 0;
+        boolean fits = keptStored + kept.size() <= MOST_KEPT_STORED;
+        keptStored += fits ? kept.size() : 0;
         boolean asBefore = old != null && size <= old.count() && old.kept().contains(MANY);
-        unread.add(new UnstoredRecords(
-                key(place, group),
-                place.kind(),
-                UnstoredRecords.digest(place.thread()),
+        unstored.add(new UnstoredRecords(
+                key(listing, group),
+                listing.kind(),
+                UnstoredRecords.digest(listing.thread()),
                 UnstoredRecords.digest(group.agent()),
-                Text.printable(group.madeAt(), 40),
+                Text.printable(group.createdAt(), 40),
                 size,
                 kept.isEmpty() ? size : settled,
-                (news && !asBefore) || old == null ? nowMs : old.sinceMs(),
+                (keepAll && !asBefore) || old == null ? nowMs : old.sinceMs(),
                 fits ? kept.stream().map(UnstoredRecords::digest).toList() : List.of(MANY)));
         return kept;
     }
 
-    /** For {@link PollField#UNREAD}, after {@link #keep}. What does not fit is noted as any item of its kind. */
-    String unreadJson(long nowMs) {
-        List<UnstoredRecords> noted = new ArrayList<>(unread.subList(0, Math.min(unread.size(), MOST_NOTED)));
-        unread.stream()
-                .skip(MOST_NOTED)
+    /** Call after {@link #keep}. What does not fit is stored as records that may be any item of their kind. */
+    String unstoredJson(long nowMs) {
+        List<UnstoredRecords> stored = new ArrayList<>(unstored.subList(0, Math.min(unstored.size(), MOST_STORED)));
+        unstored.stream()
+                .skip(MOST_STORED)
                 .map(UnstoredRecords::kind)
                 .distinct()
-                .forEach(kind -> noted.add(anything(new Place(kind, ""), nowMs)));
-        return noted.isEmpty() ? "" : Json.write(noted);
+                .forEach(kind -> stored.add(anything(new Listing(kind, ""), nowMs)));
+        return stored.isEmpty() ? "" : Json.write(stored);
     }
 
-    /** For the status; empty if nothing was off. */
+    /** For the status; empty if nothing was malformed. */
     String warning() {
         if (count == 0) {
             return "";
@@ -193,21 +194,17 @@ final class MalformedRecords {
         return "odd records on the board, of which the pool uses what it can: " + String.join(", ", named) + more;
     }
 
-    private static UnstoredRecords anything(Place place, long nowMs) {
+    private static UnstoredRecords anything(Listing listing, long nowMs) {
         return new UnstoredRecords(
-                "", place.kind(), UnstoredRecords.digest(place.thread()), "", "", 0, 0, nowMs, List.of());
+                "", listing.kind(), UnstoredRecords.digest(listing.thread()), "", "", 0, 0, nowMs, List.of());
     }
 
-    private static String key(Place place, Group group) {
-        return UnstoredRecords.digest(
-                String.join("\n", place.kind().name(), place.thread(), group.label(), group.agent(), group.madeAt()));
+    private static String key(Listing listing, Group group) {
+        return UnstoredRecords.digest(String.join(
+                "\n", listing.kind().name(), listing.thread(), group.label(), group.agent(), group.createdAt()));
     }
 
     private static String word(ItemKind kind) {
-        return switch (kind) {
-            case INTRODUCTION -> "introduction";
-            case THREAD -> "thread";
-            case REPLY -> "reply";
-        };
+        return kind.name().toLowerCase(Locale.ROOT);
     }
 }

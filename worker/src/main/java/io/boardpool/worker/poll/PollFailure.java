@@ -2,59 +2,39 @@ package io.boardpool.worker.poll;
 
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
-import java.util.stream.IntStream;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A probe or a read gave nothing usable. */
 public final class PollFailure extends Exception {
     private static final long serialVersionUID = 1;
 
-    private final int status;
-    private final boolean heldThePool;
-    private final boolean boardSetTheWait;
-    private final boolean turnedAway;
+    /** Null if the board answered with a 200, but not with what was asked for. */
+    private final transient @Nullable Outcome outcome;
 
-    /** The board answered, but not with what was asked for. */
-    PollFailure(String what) {
+    public PollFailure(String what) {
         super(what);
-        this.status = 200;
-        this.heldThePool = false;
-        this.boardSetTheWait = false;
-        this.turnedAway = false;
+        this.outcome = null;
     }
 
     PollFailure(BoardRequest request, Outcome outcome) {
         super(request + ": " + outcome.describe());
-        Outcome.Answered answer = outcome instanceof Outcome.Answered whole ? whole : null;
-        this.status = answer == null ? 0 : answer.status();
-        this.heldThePool = answer == null ? !(outcome instanceof Outcome.Unusable) : answer.callsForBackoff();
-        this.boardSetTheWait = answer != null && answer.boardWait() != null;
-        this.turnedAway = answer != null && answer.isTurnedAway();
+        this.outcome = outcome;
     }
 
-    /** The answer, if its status is one of those expected. */
-    static Outcome.Answered expect(BoardRequest request, Outcome outcome, int... statuses) throws PollFailure {
-        if (outcome instanceof Outcome.Answered answer && IntStream.of(statuses).anyMatch(s -> s == answer.status())) {
-            return answer;
-        }
-        throw new PollFailure(request, outcome);
+    /** True for a 429, a 5xx or a network failure, for which the gateway has started a hold. */
+    static boolean holdsThePool(Outcome outcome) {
+        return outcome instanceof Outcome.Answered answer
+                ? answer.callsForBackoff()
+                : !(outcome instanceof Outcome.Unusable);
     }
 
-    /** The status of the whole answer, or 0 if there was none. */
-    int status() {
-        return status;
-    }
-
-    /** True for a 429, a 5xx or a network failure, which the shared backoff has already heard of. */
     boolean heldThePool() {
-        return heldThePool;
+        return outcome != null && holdsThePool(outcome);
     }
 
-    boolean boardSetTheWait() {
-        return boardSetTheWait;
-    }
-
-    /** See {@link Outcome.Answered#isTurnedAway}. */
-    boolean turnedAway() {
-        return turnedAway;
+    /** Whether the board answered with an error that meets the condition. */
+    boolean isAnswer(Predicate<Outcome.Answered> condition) {
+        return outcome instanceof Outcome.Answered answer && condition.test(answer);
     }
 }

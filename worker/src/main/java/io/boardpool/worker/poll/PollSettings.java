@@ -1,5 +1,6 @@
 package io.boardpool.worker.poll;
 
+import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
@@ -12,6 +13,11 @@ public record PollSettings(
         Duration readMin,
         Duration readMax,
         BackoffPolicy backoff) {
+
+    /** The least time between two reads. */
+    public Duration gap(Duration crawlDelay) {
+        return Durations.max(readGap, crawlDelay);
+    }
 
     Duration nextScheduledRead() {
         return Duration.ofMillis(ThreadLocalRandom.current().nextLong(readMin.toMillis(), readMax.toMillis() + 1));

@@ -6,25 +6,24 @@ import io.boardpool.coordinator.election.NotLeaderException;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.feed.PollState;
-import io.boardpool.worker.board.BoardClock;
+import io.boardpool.worker.poll.NextStep.Kind;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** The leader's loop. One pass does at most one thing: a probe, a read, or a look at the board's rules. */
+/** The leader's loop. One step waits for at most one response, and never for a permit. */
 public final class Poller {
-    /** Operators and other workers write to the schedule too, so it is read again this often. */
+    /** Operators and other workers write to the schedule too, so it is loaded again this often. */
     private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
 
     private final Supplier<Optional<Term>> terms;
+    private final LeaderRequests requests;
     private final FeedWriter writer;
     private final Publisher publisher;
     private final RuleReader rules;
     private final Prober prober;
     private final BoardReader reader;
-    private final BoardClock clock;
     private final Consumer<Duration> readBack;
 
     /** {@code readBack} settles posts in doubt, given how far the board's clock is ahead of Redis's. */
@@ -37,55 +36,57 @@ public final class Poller {
             Publisher publisher,
             PublishedRulesStore publishedRules,
             Consumer<Duration> readBack) {
-        this.readBack = readBack;
         this.terms = terms;
-        this.clock = requests.clock();
+        this.requests = requests;
         this.writer = writer;
         this.publisher = publisher;
-        this.rules = new RuleReader(settings, requests, writer, publishedRules);
-        this.prober = new Prober(settings, requests, writer);
-        this.reader = new BoardReader(settings, requests, writer, publisher);
+        this.rules = new RuleReader(profile, settings, requests, writer, publishedRules);
+        this.prober = new Prober(profile, settings, requests, writer);
+        this.reader = new BoardReader(profile, settings, requests, writer, publisher);
+        this.readBack = readBack;
     }
 
-    /** Does what is due, and returns when to call again. */
+    /** Goes on with an unfinished scan or redirect, or else starts what is due. Returns when to call again. */
     public Duration pollOnce() {
-        Optional<Term> term = terms.get();
-        if (term.isEmpty()) {
-            publisher.forget();
-            return POLL_INTERVAL;
-        }
         try {
-            return poll(term.get());
-        } catch (NotLeaderException | Publisher.OvertakenException e) {
-            publisher.forget();
-            return POLL_INTERVAL;
+            return terms.get()
+                    .map(term -> requests.resume(term).orElseGet(() -> startNext(writer.load(term))))
+                    .orElseGet(this::forget);
+        } catch (NotLeaderException | Publisher.ConflictException e) {
+            return forget();
         }
     }
 
-    private Duration poll(Term term) {
-        PollState state = writer.note(term, Map.of());
-        if (PollField.CLOCK_OFFSET.isIn(state)) {
-            clock.inherit(PollField.CLOCK_OFFSET.number(state));
-        }
+    private Duration forget() {
+        requests.forget();
+        publisher.forget();
+        return POLL_INTERVAL;
+    }
+
+    private Duration startNext(PollState state) {
+        Optional<Long> clockOffsetMs = state.copy().clockOffsetMs();
+        clockOffsetMs.ifPresent(requests.gateway().clock()::inherit);
         if (state.canSettleDoubts()) {
-            readBack.accept(Duration.ofMillis(PollField.CLOCK_OFFSET.number(state)));
+            readBack.accept(Duration.ofMillis(clockOffsetMs.orElse(0L)));
         }
-        Optional<Duration> rulesFirst = rules.step(term, state);
-        if (rulesFirst.isPresent()) {
-            return Durations.min(rulesFirst.get(), POLL_INTERVAL);
+        long nowMs = state.nowMs();
+        NextStep next = NextStep.of(state, prober.probing(state), nowMs);
+        if (next.kind() != Kind.ROBOTS) {
+            rules.obeyStoredRobots(state);
         }
-        if (prober.tidy(term, state) || reader.tidy(term, state)) {
+        boolean rulesKnown = next.kind() == Kind.PROBE || next.kind() == Kind.READ;
+        if (rulesKnown && (prober.updateChoice(state) || prober.checkLongPoll(state) || reader.updateBlocked(state))) {
+            // The state has changed, so the next step may be another.
             return Duration.ZERO;
         }
-        long now = state.nowMs();
-        long probeAt = prober.dueAtMs(state);
-        long readAt = state.schedule().dueAtMs().orElse(Long.MAX_VALUE);
-        if (probeAt <= now && (readAt > now || prober.goesFirst(state))) {
-            return prober.tryProbe(term, state);
+        if (next.atMs() > nowMs) {
+            return Durations.min(Duration.ofMillis(next.atMs() - nowMs), POLL_INTERVAL);
         }
-        if (readAt <= now) {
-            return reader.tryRead(term, state);
-        }
-        return Durations.min(Duration.ofMillis(Math.min(probeAt, readAt) - now), POLL_INTERVAL);
+        return switch (next.kind()) {
+            case ROBOTS -> Durations.min(rules.tryRobots(state), POLL_INTERVAL);
+            case LIMITS -> Durations.min(rules.tryLimits(state, state.rules().needsRecheck(nowMs)), POLL_INTERVAL);
+            case PROBE -> prober.tryProbe(state);
+            case READ -> reader.tryRead(state);
+        };
     }
 }

@@ -1,27 +1,48 @@
 package io.boardpool.worker.poll;
 
 import io.boardpool.coordinator.feed.PollState;
+import io.boardpool.coordinator.feed.PollUpdate;
 import io.boardpool.worker.board.BoardRequest;
-import io.boardpool.worker.board.Outcome;
 import java.time.Duration;
 
-/** One cheap sign of change. It keeps its state in the notes, and does no I/O. */
-interface Probe {
+/** One cheap sign that the board has changed. It keeps its state in the {@code poll} hash, and does no I/O. */
+public interface Probe {
 
-    /** What an answer showed about the probe itself. */
-    enum Showing {
+    enum Result {
         /** The route does what it should. */
         WORKS,
-        /** Nothing new was learned about the route, but its value is up to date. */
+        /** The value is up to date, but the answer proves nothing about the route. */
         CURRENT,
         /** Another request is needed before there is a value. */
         SEEKING
     }
 
-    /** {@code mayWait} is false when other requests are waiting for this one. */
+    /** The value of {@code --probe} that selects it. */
+    String name();
+
+    String route();
+
+    /** {@code mayWait} is false when other requests are waiting for this one, which rules a long poll out. */
     BoardRequest request(PollState state, boolean mayWait);
 
-    /** Notes what a 200 shows. A new {@link PollField#PROBE_SEEN} triggers a read. */
-    Showing interpret(PollState state, BoardRequest request, Outcome.Answered answer, Duration took, PollUpdate notes)
-            throws PollFailure;
+    /** Adds what a 200 shows to {@code update}. A new value of the {@link ProbeTrigger} causes a read. */
+    Result interpret(PollState state, PollResponse response, PollUpdate update) throws PollFailure;
+
+    /** Deletes its own state. */
+    PollUpdate reset();
+
+    /** How long the board may hold its request open. Zero for a probe that is sent at {@code --probe-interval}. */
+    default Duration longPoll() {
+        return Duration.ZERO;
+    }
+
+    /** Where a long poll listens, or the empty string. An answer is dropped if this has changed since it was asked for. */
+    default String position(PollState state) {
+        return "";
+    }
+
+    /** Makes the next request check that the position still exists. */
+    default PollUpdate verifyPosition(PollState state) {
+        return new PollUpdate();
+    }
 }

@@ -2,7 +2,7 @@ package io.boardpool.worker.poll;
 
 import java.util.Locale;
 
-/** Which cheap sign of change to watch. After {@code AUTO}, the best comes first. */
+/** The values of {@code --probe}. All but {@code AUTO} and {@code OFF} name a {@link Probe}. */
 public enum ProbeMode {
     AUTO,
     EVENTS,
@@ -12,18 +12,5 @@ public enum ProbeMode {
 
     public String word() {
         return name().toLowerCase(Locale.ROOT);
-    }
-
-    public String path() {
-        return "/" + word();
-    }
-
-    ProbeMode nextBest() {
-        return switch (this) {
-            case AUTO -> EVENTS;
-            case EVENTS -> METRICS;
-            case METRICS -> HEALTH;
-            case HEALTH, OFF -> OFF;
-        };
     }
 }

@@ -1,171 +1,150 @@
 package io.boardpool.worker.poll;
 
-import static java.util.Objects.requireNonNull;
-
 import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
-import io.boardpool.coordinator.election.Term;
+import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.feed.PollState;
+import io.boardpool.coordinator.feed.PollUpdate;
+import io.boardpool.coordinator.feed.ProbeState;
 import io.boardpool.worker.board.BoardRequest;
-import io.boardpool.worker.board.Outcome;
+import io.boardpool.worker.poll.NextStep.Probing;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Sends the probes. A long poll runs on a thread of its own, so that reads need not wait for it. */
+/** Sends the probes. A long poll runs in the background, so that reads need not wait for it. */
 final class Prober {
-    private static final Map<ProbeMode, Probe> PROBES = Map.of(
-            ProbeMode.EVENTS,
-            new EventsProbe(),
-            ProbeMode.METRICS,
-            CounterProbe.METRICS,
-            ProbeMode.HEALTH,
-            CounterProbe.HEALTH);
+    /** {@code position} is where the probe listened when the request was made. */
+    private record LongPoll(
+            Probe probe,
+            String position,
+            LeaderRequests.Started request,
+            CompletableFuture<Optional<PollResponse>> response) {}
 
-    private record Sent(BoardRequest request, Outcome outcome, Duration took) {}
-
-    /** {@code place} is what the notes said of the probe when the long poll began. */
-    private record Listening(Term term, String place, CompletableFuture<Sent> answer) {}
-
+    private final ReadProfile profile;
     private final PollSettings settings;
     private final LeaderRequests requests;
     private final FeedWriter writer;
     private final ProbeChoice choice;
     private final FailureCounter failures;
-    private @Nullable Listening listening;
+    private @Nullable LongPoll longPoll;
 
-    Prober(PollSettings settings, LeaderRequests requests, FeedWriter writer) {
+    Prober(ReadProfile profile, PollSettings settings, LeaderRequests requests, FeedWriter writer) {
+        this.profile = profile;
         this.settings = settings;
         this.requests = requests;
         this.writer = writer;
-        this.choice = new ProbeChoice(settings);
-        this.failures = new FailureCounter("probe", PollField.PROBE_FAILURES, PollField.PROBE_FAILING, settings);
+        this.choice = new ProbeChoice(profile.probes(), settings.probe());
+        this.failures = new FailureCounter("probe", settings);
     }
 
-    /** Does what needs no permit: chooses the probe, and takes a long poll's answer. True if the notes changed. */
-    boolean tidy(Term term, PollState state) {
-        Optional<PollUpdate> restart = choice.restart(state);
-        if (restart.isPresent()) {
-            writer.note(term, restart.get().fields());
-            return true;
+    Probing probing(PollState state) {
+        Optional<Probe> probe = current(state);
+        if (probe.isPresent() && nextWait(probe.get(), state).isZero()) {
+            return Probing.REQUEST;
         }
-        ProbeMode mode = choice.current(state);
-        if (mode != ProbeMode.OFF
-                && !requests.allows(probe(state).request(state, true).target())) {
-            PollUpdate notes = new PollUpdate();
-            choice.giveUp(state, "robots.txt disallows " + mode.path(), Duration.ofDays(1), notes);
-            writer.note(term, notes.fields());
-            return true;
-        }
-        if (listening != null
-                && !(listening.term().equals(term) && listening.place().equals(place(state)))) {
-            listening = null;
-        }
-        if (listening == null || !listening.answer().isDone() || !EventsProbe.isListening(state)) {
+        return probe.isEmpty() || isValid(longPoll, state) ? Probing.NOTHING : Probing.LONG_POLL;
+    }
+
+    /** Changes the probe if the flag, the time or robots.txt calls for it. True if it did. */
+    boolean updateChoice(PollState state) {
+        Optional<PollUpdate> change = choice.restart(state)
+                .or(() -> current(state)
+                        .filter(probe -> !requests.gateway()
+                                .allows(probe.request(state, true).target()))
+                        .map(probe -> choice.giveUp(
+                                state, probe, "robots.txt disallows " + probe.route(), Duration.ofDays(1))));
+        change.ifPresent(update -> writer.update(state.term(), update));
+        return change.isPresent();
+    }
+
+    /** Takes the answer of a long poll that has ended, or follows its redirect. True if an answer was taken. */
+    boolean checkLongPoll(PollState state) {
+        LongPoll open = isValid(longPoll, state) ? longPoll : null;
+        longPoll = open;
+        if (open == null || !open.response().isDone()) {
             return false;
         }
-        CompletableFuture<Sent> answer = listening.answer();
-        listening = null;
-        // It ends in an exception if the term or Redis failed while it waited for a redirect's permit.
-        if (!answer.isCompletedExceptionally()) {
-            conclude(term, state, answer.join());
+        Probe probe = open.probe();
+        Optional<PollResponse> response = open.response().join();
+        if (response.isEmpty()) {
+            // Without a permit, the next step tries again, and reads go on meanwhile.
+            requests.withPermit(state.term(), probe.longPoll(), permit -> listen(state, probe, open.request(), permit));
+        } else if (!nextWait(probe, state).isZero()) {
+            // Otherwise the position is being verified, and the answer waits for the result.
+            longPoll = null;
+            conclude(state, probe, response.get());
         }
-        return true;
+        return longPoll == null;
     }
 
-    long dueAtMs(PollState state) {
-        // While a read is pending, another event would tell us nothing, and on a busy board would come at once.
-        boolean idle =
-                wouldListen(state) && (listening != null || state.schedule().isTriggered());
-        boolean pointless = choice.current(state) == ProbeMode.OFF || PollField.BLOCKED.isIn(state);
-        long listenMs = wouldListen(state) ? PollField.EARLIEST_LISTEN_MS.number(state) : 0;
-        return pointless || idle ? Long.MAX_VALUE : Math.max(listenMs, PollField.NEXT_PROBE_MS.number(state));
-    }
-
-    /** True until the probe has a first value, or has failed. A read before that would have to be repeated. */
-    boolean goesFirst(PollState state) {
-        return !PollField.PROBE_FAILURES.isIn(state)
-                && (!PollField.PROBE_SEEN.isIn(state) || PollField.MISS_SUSPECTS.isIn(state));
-    }
-
-    Duration tryProbe(Term term, PollState state) {
-        return requests.withPermit(term, wouldListen(state) ? EventsProbe.WAIT : Duration.ZERO, permit -> {
-            // A long poll that dies with its leader has to be replaced, but not by a crash loop's every start.
-            Duration interval = isEvents(state) ? settings.backoff().base() : settings.probeInterval();
-            long next = permit.grantedMs()
-                    + BackoffPolicy.jittered(Durations.max(interval, crawlDelay()))
-                            .toMillis();
-            PollState ahead = writer.note(
-                    term, new PollUpdate().set(PollField.NEXT_PROBE_MS, next).fields());
-            BoardRequest request = probe(state).request(state, !permit.goesFirst());
-            Supplier<Sent> send = () -> {
-                long began = requests.ticker().nanos();
-                Outcome outcome = requests.send(term, permit, request);
-                return new Sent(
-                        request, outcome, Duration.ofNanos(requests.ticker().nanos() - began));
-            };
+    Duration tryProbe(PollState state) {
+        Probe probe = current(state).orElseThrow();
+        return requests.withPermit(state.term(), nextWait(probe, state), permit -> {
+            // A long poll that dies with its leader must be replaced soon, but not by every start of a crash loop.
+            Duration interval = probe.longPoll().isZero()
+                    ? settings.probeInterval()
+                    : settings.backoff().base();
+            Duration wait = BackoffPolicy.jittered(Durations.max(interval, requests.crawlDelay()));
+            PollState sending = writer.update(state.term(), state.probe().sendAt(permit.grantedMs() + wait.toMillis()));
+            BoardRequest request = probe.request(state, !permit.isTrial());
             if (request.longPoll().isZero()) {
-                conclude(term, ahead, send.get());
+                requests.send(state.term(), permit, request, response -> conclude(sending, probe, response));
             } else {
-                listening = new Listening(term, place(state), requests.inBackground(send));
+                listen(state, probe, requests.start(state.term(), request), permit);
             }
         });
     }
 
-    private void conclude(Term term, PollState state, Sent sent) {
-        PollUpdate notes = new PollUpdate();
+    private void listen(PollState state, Probe probe, LeaderRequests.Started request, Permit permit) {
+        longPoll = new LongPoll(probe, probe.position(state), request, requests.sendInBackground(request, permit));
+    }
+
+    private void conclude(PollState state, Probe probe, PollResponse response) {
+        ProbeState before = state.probe();
+        PollUpdate update = new PollUpdate();
         try {
-            Outcome.Answered answer = PollFailure.expect(sent.request(), sent.outcome(), 200);
-            Probe.Showing showing = probe(state).interpret(state, sent.request(), answer, sent.took(), notes);
-            if (showing == Probe.Showing.WORKS) {
-                failures.reset(state, notes);
-                notes.clear(PollField.PROBE_STRIKES, PollField.PROBE_FAILING_SINCE_MS);
+            Probe.Result result = probe.interpret(state, response, update);
+            if (result == Probe.Result.WORKS) {
+                update.add(failures.reset(before.failures())).add(before.clearStrikes());
             }
-            if (showing != Probe.Showing.SEEKING) {
-                MissedChanges.settle(state, notes.changes(PollField.PROBE_SEEN, state), notes);
+            if (result != Probe.Result.SEEKING) {
+                boolean moved = state.schedule().trigger().isMovedBy(update);
+                update.add(MissedChanges.settle(before.missed(), probe, moved));
             }
-            if (isEvents(state)) {
-                notes.set(
-                        PollField.NEXT_PROBE_MS,
-                        state.nowMs()
-                                + Math.max(0, crawlDelay().minus(sent.took()).toMillis()));
+            if (!probe.longPoll().isZero()) {
+                Duration wait = Durations.max(requests.crawlDelay().minus(response.took()), Duration.ZERO);
+                update.add(before.sendAt(state.msAfter(wait)));
             }
         } catch (PollFailure failure) {
-            if (choice.afterFailure(state, failure, notes)) {
-                notes.set(PollField.NEXT_PROBE_MS, state.nowMs() + crawlDelay().toMillis());
+            if (choice.afterFailure(state, probe, failure, update)) {
+                update.add(before.sendAt(state.msAfter(requests.crawlDelay())));
             } else {
-                long retry = state.nowMs() + failures.add(state, failure, notes).toMillis();
-                notes.set(PollField.NEXT_PROBE_MS, Math.max(retry, PollField.NEXT_PROBE_MS.number(state)));
-                if (isEvents(state)) {
-                    // A board that was away may have come back with another sequence.
-                    EventsProbe.confirmHead(state, notes);
-                }
+                long retryMs = failures.add(before.failures(), failure, state.nowMs(), update);
+                // A board that was down may have come back without the position.
+                update.add(before.sendAt(Math.max(retryMs, before.nextMs()))).add(probe.verifyPosition(state));
             }
         }
-        writer.note(term, notes.fields());
+        writer.update(state.term(), update);
     }
 
-    private Probe probe(PollState state) {
-        return requireNonNull(PROBES.get(choice.current(state)));
+    private Optional<Probe> current(PollState state) {
+        return profile.probe(state.probe().name());
     }
 
-    private boolean isEvents(PollState state) {
-        return choice.current(state) == ProbeMode.EVENTS;
+    /** False if there is none, if it threw, or if the term, the probe or its position has changed since it was sent. */
+    private static boolean isValid(@Nullable LongPoll sent, PollState state) {
+        return sent != null
+                && !sent.response().isCompletedExceptionally()
+                && sent.request().term().equals(state.term())
+                && sent.probe().name().equals(state.probe().name())
+                && sent.position().equals(sent.probe().position(state));
     }
 
-    private boolean wouldListen(PollState state) {
-        return isEvents(state) && EventsProbe.isListening(state);
-    }
-
-    private Duration crawlDelay() {
-        return requests.robots().crawlDelay();
-    }
-
-    private static String place(PollState state) {
-        return PollField.PROBE.text(state) + " " + PollField.EVENTS_HEAD.text(state);
+    /** How long the board may hold the probe's next request open. */
+    private static Duration nextWait(Probe probe, PollState state) {
+        return probe.request(state, true).longPoll();
     }
 }

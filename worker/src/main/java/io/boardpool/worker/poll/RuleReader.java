@@ -1,131 +1,128 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
-import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.feed.PollState;
+import io.boardpool.coordinator.feed.PollUpdate;
+import io.boardpool.coordinator.feed.RulesState;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.board.Robots;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads robots.txt and {@code /instructions}: before anything else, daily, and the latter after a 429 too. */
+/** Reads robots.txt and the board's published limits. */
 final class RuleReader {
     private static final Logger LOG = LoggerFactory.getLogger(RuleReader.class);
     private static final long DAILY_MS = Duration.ofDays(1).toMillis();
     private static final long SOON_MS = Duration.ofMinutes(10).toMillis();
 
+    private final ReadProfile profile;
     private final PollSettings settings;
     private final LeaderRequests requests;
     private final FeedWriter writer;
-    private final PublishedRulesStore publishedRules;
+    private final PublishedRulesStore store;
     private final FailureCounter robotsFailures;
 
-    RuleReader(PollSettings settings, LeaderRequests requests, FeedWriter writer, PublishedRulesStore publishedRules) {
+    RuleReader(
+            ReadProfile profile,
+            PollSettings settings,
+            LeaderRequests requests,
+            FeedWriter writer,
+            PublishedRulesStore store) {
+        this.profile = profile;
         this.settings = settings;
         this.requests = requests;
         this.writer = writer;
-        this.publishedRules = publishedRules;
-        this.robotsFailures =
-                new FailureCounter("read of robots.txt", PollField.ROBOTS_FAILURES, PollField.ROBOTS_FAILING, settings);
+        this.store = store;
+        this.robotsFailures = new FailureCounter("read of robots.txt", settings);
     }
 
-    /** Returns when to call again, or nothing if the rules are known and polling may go on. */
-    Optional<Duration> step(Term term, PollState state) {
-        long untilRobots = PollField.NEXT_ROBOTS_MS.number(state) - state.nowMs();
-        if (untilRobots <= 0) {
-            return Optional.of(requests.withPermit(term, Duration.ZERO, permit -> readRobots(term, state, permit)));
+    /** Takes up a robots.txt that another leader has read. */
+    void obeyStoredRobots(PollState state) {
+        if (!isStored(requests.gateway().robots(), state)) {
+            requests.gateway().obey(new Robots(store.robots()));
         }
-        if (!PollField.ROBOTS.isIn(state)) {
-            // RFC 9309: while robots.txt is unreachable, everything counts as disallowed.
-            return Optional.of(Duration.ofMillis(untilRobots));
-        }
-        if (!requests.robots().digest().equals(PollField.ROBOTS.text(state))) {
-            requests.obey(new Robots(publishedRules.robots()));
-        }
-        boolean refused = PollField.REFUSED_MS.number(state) > PollField.INSTRUCTIONS_MS.number(state)
-                && PollField.EARLIEST_RECHECK_MS.number(state) <= state.nowMs();
-        if (!refused
-                && !state.facts().has("no_limits")
-                && PollField.NEXT_INSTRUCTIONS_MS.number(state) > state.nowMs()) {
-            return Optional.empty();
-        }
-        if (!requests.allows("/instructions")) {
-            conclude(term, state, PublishedLimits.none("is disallowed by robots.txt"), DAILY_MS, refused);
-            return Optional.of(Duration.ZERO);
-        }
-        return Optional.of(
-                requests.withPermit(term, Duration.ZERO, permit -> readInstructions(term, state, permit, refused)));
     }
 
-    private void readRobots(Term term, PollState state, Permit permit) {
-        long retryMs = settings.backoff()
-                .after(PollField.ROBOTS_FAILURES.number(state) + 1)
-                .toMillis();
-        writer.note(
-                term,
-                new PollUpdate()
-                        .set(PollField.NEXT_ROBOTS_MS, permit.grantedMs() + retryMs)
-                        .fields());
-        BoardRequest request = BoardRequest.poll("/robots.txt");
-        Outcome outcome = requests.send(term, permit, request);
-        boolean mayBeAnEdge = Robots.isBare403(outcome);
-        Optional<String> text = mayBeAnEdge && PollField.ROBOTS.isIn(state) ? Optional.empty() : Robots.textOf(outcome);
-        PollUpdate notes = new PollUpdate();
-        if (text.isPresent()) {
-            Robots robots = new Robots(text.get());
-            publishedRules.storeRobots(term, text.get());
-            requests.obey(robots);
-            robotsFailures.reset(state, notes);
-            notes.set(PollField.ROBOTS, robots.digest())
-                    .set(PollField.NEXT_ROBOTS_MS, state.nowMs() + (mayBeAnEdge ? SOON_MS : DAILY_MS));
-            if (!robots.digest().equals(PollField.ROBOTS.text(state))) {
-                ProbeChoice.reconsider(notes);
-            }
-        } else if (PollField.ROBOTS.isIn(state)) {
-            notes.set(PollField.NEXT_ROBOTS_MS, state.nowMs() + SOON_MS);
-        } else {
-            Duration wait = robotsFailures.add(state, new PollFailure(request, outcome), notes);
-            notes.set(PollField.NEXT_ROBOTS_MS, state.nowMs() + wait.toMillis());
-        }
-        writer.note(term, notes.fields());
+    Duration tryRobots(PollState state) {
+        return requests.withPermit(state.term(), Duration.ZERO, permit -> {
+            Duration retry =
+                    settings.backoff().after(state.rules().robotsFailures().count() + 1);
+            writer.update(state.term(), state.rules().readRobotsAt(permit.grantedMs() + retry.toMillis()));
+            requests.send(
+                    state.term(),
+                    permit,
+                    BoardRequest.poll("/robots.txt"),
+                    response -> writer.update(state.term(), takeRobots(state, response)));
+        });
     }
 
-    private void readInstructions(Term term, PollState state, Permit permit, boolean refused) {
-        long tries = PollField.INSTRUCTIONS_TRIES.number(state) + 1;
-        writer.note(
-                term, new PollUpdate().set(PollField.INSTRUCTIONS_TRIES, tries).fields());
-        Outcome outcome = requests.send(term, permit, BoardRequest.poll("/instructions"));
-        boolean slowDown = outcome instanceof Outcome.Answered answer && answer.asksToSlowDown();
-        boolean passing = outcome instanceof Outcome.Answered answer
-                ? answer.callsForBackoff()
-                : !(outcome instanceof Outcome.Unusable);
-        // Nothing else is polled between tries, which the shared backoff spaces out. A 429 is worth waiting out,
-        // because this text may be the only way to stop earning them.
-        if (passing && tries < (slowDown ? settings.backoff().maxAttempts() : 2)) {
-            return;
+    /** {@code isRecheck} says that a 429 has called for this read. */
+    Duration tryLimits(PollState state, boolean isRecheck) {
+        String route = profile.limitsRoute();
+        if (!requests.gateway().allows(route)) {
+            publishLimits(state, PublishedLimits.none(route + " is disallowed by robots.txt"), DAILY_MS, isRecheck);
+            return Duration.ZERO;
         }
-        conclude(term, state, PublishedLimits.of(outcome), passing ? SOON_MS : DAILY_MS, refused);
+        return requests.withPermit(state.term(), Duration.ZERO, permit -> {
+            writer.update(state.term(), state.rules().tryLimits());
+            requests.send(
+                    state.term(), permit, BoardRequest.poll(route), response -> takeLimits(state, response, isRecheck));
+        });
     }
 
-    private void conclude(Term term, PollState state, PublishedLimits published, long nextInMs, boolean refused) {
-        String note = published.comparedWith(requests.rateLimits());
-        publishedRules.publish(term, published.limits(), note);
-        LOG.info("Limits: {}.", note);
-        // Reloaded, because this read's own 429 must not count as news.
-        long now = writer.note(term, Map.of()).nowMs();
-        PollUpdate notes = new PollUpdate()
-                .clear(PollField.INSTRUCTIONS_TRIES)
-                .set(PollField.INSTRUCTIONS_MS, now)
-                .set(PollField.NEXT_INSTRUCTIONS_MS, now + nextInMs);
-        if (refused && PollField.INSTRUCTIONS_MS.isIn(state)) {
-            notes.set(PollField.EARLIEST_RECHECK_MS, now + SOON_MS);
+    private PollUpdate takeRobots(PollState state, PollResponse response) {
+        RulesState rules = state.rules();
+        boolean hasCopy = rules.robotsDigest().isPresent();
+        // Such a 403 may come from a CDN in front of the board, so it replaces no copy and is checked again soon.
+        boolean doubtful = Robots.isBare403(response.outcome());
+        Optional<String> text = Robots.textOf(response.outcome());
+        if (hasCopy && (doubtful || text.isEmpty())) {
+            return rules.readRobotsAt(state.nowMs() + SOON_MS);
         }
-        writer.note(term, notes.fields());
+        PollUpdate update = new PollUpdate();
+        if (text.isEmpty()) {
+            PollFailure failure = new PollFailure(response.request(), response.outcome());
+            return update.add(
+                    rules.readRobotsAt(robotsFailures.add(rules.robotsFailures(), failure, state.nowMs(), update)));
+        }
+        Robots robots = new Robots(text.get());
+        store.storeRobots(state.term(), text.get());
+        requests.gateway().obey(robots);
+        update.add(robotsFailures.reset(rules.robotsFailures()))
+                .add(rules.useRobots(robots.digest()))
+                .add(rules.readRobotsAt(state.nowMs() + (doubtful ? SOON_MS : DAILY_MS)));
+        return isStored(robots, state) ? update : update.add(state.probe().retryBestNow());
+    }
+
+    private void takeLimits(PollState state, PollResponse response, boolean isRecheck) {
+        boolean temporary = PollFailure.holdsThePool(response.outcome());
+        // Nothing else is polled between tries, and the pool's hold spaces them out. A 429 gets more tries, because
+        // the limits may be the only way to avoid the next one.
+        boolean slowDown = response.outcome() instanceof Outcome.Answered answer && answer.asksToSlowDown();
+        int mostTries = slowDown ? settings.backoff().maxAttempts() : 2;
+        if (!temporary || state.rules().limitsTries() + 1 >= mostTries) {
+            publishLimits(state, PublishedLimits.of(profile, response), temporary ? SOON_MS : DAILY_MS, isRecheck);
+        }
+    }
+
+    private void publishLimits(PollState state, PublishedLimits published, long nextInMs, boolean isRecheck) {
+        String comparison = published.comparedWith(requests.rateLimits());
+        store.publish(state.term(), published.limits(), comparison);
+        LOG.info("Limits: {}.", comparison);
+        // The time must come from Redis, so that a 429 of this very read is not later and causes no recheck.
+        long nowMs = writer.load(state.term()).nowMs();
+        PollUpdate update = state.rules().finishLimits(nowMs, nowMs + nextInMs);
+        if (isRecheck && state.rules().limitsReadMs() > 0) {
+            update.add(state.rules().noRecheckBefore(nowMs + SOON_MS));
+        }
+        writer.update(state.term(), update);
+    }
+
+    private static boolean isStored(Robots robots, PollState state) {
+        return state.rules().robotsDigest().equals(Optional.of(robots.digest()));
     }
 }

@@ -14,16 +14,16 @@ import tools.jackson.core.type.TypeReference;
 
 /**
  * Records that the board has, but that the last complete read could not store. Any of them may be a stored item that
- * the read did not find, or a post in doubt. Ids are held as digests, which bounds the size of the note.
+ * the read did not find, or a post in doubt. Ids are held as digests, which bounds the stored size.
  *
  * @param key the same from one read to the next
  * @param thread for replies, their thread; empty if it is not known
  * @param agent their author; empty if it is not known
- * @param madeAt their {@code created_at}; empty if it is not known
+ * @param madeAt when they were created; empty if it is not known
  * @param count how many they are
- * @param settledCount how many there were when they last stood for no stored item
+ * @param settledCount how many there were when they last hid no stored item
  * @param sinceMs when a read first showed them all, on Redis's clock
- * @param kept the stored items that they may stand for
+ * @param kept the stored items that they may be, and that are therefore not removed
  */
 public record UnstoredRecords(
         String key,
@@ -36,7 +36,7 @@ public record UnstoredRecords(
         long sinceMs,
         List<String> kept) {
 
-    /** From the {@code poll} hash. A damaged note is as good as none. */
+    /** Damaged JSON counts as no records. */
     public static List<UnstoredRecords> in(Fields poll) {
         return in(new StoredCopy(poll));
     }
@@ -45,7 +45,7 @@ public record UnstoredRecords(
         String json = copy.unstored();
         try {
             List<UnstoredRecords> all = json.isEmpty() ? null : Json.MAPPER.readValue(json, new TypeReference<>() {});
-            return all != null && all.stream().allMatch(UnstoredRecords::isWhole) ? all : List.of();
+            return all != null && all.stream().allMatch(UnstoredRecords::isComplete) ? all : List.of();
         } catch (JacksonException e) {
             return List.of();
         }
@@ -62,7 +62,7 @@ public record UnstoredRecords(
         return id.isEmpty() ? "" : Digests.of(id).substring(0, 12);
     }
 
-    private static boolean isWhole(@Nullable UnstoredRecords read) {
+    private static boolean isComplete(@Nullable UnstoredRecords read) {
         return read != null
                 && Stream.of(read.key, read.kind, read.thread, read.agent, read.madeAt, read.kept)
                         .allMatch(Objects::nonNull);

@@ -1,7 +1,11 @@
 /**
- * The leader's work: probe cheaply, read the board when the probe or the schedule says so, and publish the
- * difference. The schedule is written to Redis before each request, so a new leader or a crash loop causes no
- * extra one. An error, an odd record or an older copy is never taken for a change, and no record stops the others.
+ * The leader's work on any kind of board: probe cheaply, read when the probe or the schedule says so, and publish the
+ * difference. {@link io.boardpool.worker.poll.NextStep} decides what is due, and a {@link
+ * io.boardpool.worker.poll.ReadProfile} knows the board.
+ *
+ * <p>The schedule is written to Redis before each request, so a new leader or a crash loop causes no extra one. An error,
+ * a malformed record or an older copy is never taken for a change, and no record stops the others. A scan that gets no
+ * permit stops, and a later step goes on with it. It is kept in memory only, so a new term reads from page one.
  */
 @NullMarked
 package io.boardpool.worker.poll;

@@ -21,7 +21,7 @@ class FreshnessTest {
     private static final long START_MS = 1_800_000_000_000L;
 
     private final BoardClock clock = new BoardClock();
-    private String note = "";
+    private String stored = "";
     private long earliestSecond;
 
     @ParameterizedTest
@@ -110,9 +110,9 @@ class FreshnessTest {
                 DateTimeFormatter.RFC_1123_DATE_TIME.format(boardTime(date).atOffset(ZoneOffset.UTC));
         Outcome.Answered answer = new Outcome.Answered(
                 200, Map.of("date", List.of(header)), new byte[0], null, 0, observe(at, date, age));
-        Freshness freshness = new Freshness(note, 0);
+        Freshness freshness = new Freshness(stored, 0);
         boolean taken = freshness.admit(answer, updatedAt, millis(at), millis(at));
-        note = freshness.toJson();
+        stored = freshness.toJson();
         earliestSecond = taken ? (freshness.earliestMs() - START_MS) / 1000 : earliestSecond;
         return taken;
     }

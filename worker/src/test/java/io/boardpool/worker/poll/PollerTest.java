@@ -9,33 +9,28 @@ import io.boardpool.common.ItemKind;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Generation;
-import io.boardpool.worker.TestWorker;
-import java.nio.file.Path;
-import java.time.Duration;
+import io.boardpool.worker.fixture.SteppedWorker;
+import io.boardpool.worker.fixture.TestPool;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class PollerTest {
-    @TempDir
-    private Path state;
-
     @AutoClose
-    private final WatchedBoard board = new WatchedBoard(Generation.V0_3);
+    private final TestPool pool = TestPool.of(Generation.V0_3);
 
-    private final String thread = board.forum.openThread("ann", "First", "The first thread");
+    private final PollSteps poll = new PollSteps(pool);
 
-    @AutoClose
-    private TestWorker worker;
+    private final String thread = pool.forum.openThread("ann", "First", "The first thread");
+
+    private SteppedWorker worker;
 
     @Test
     void theFirstReadLoadsSilentlyAndEndsInOneBaseline() {
-        board.forum.reply(thread, "bob", "Hello");
-        board.forum.introduce("bob", "model");
-        load(setup -> {});
+        pool.forum.reply(thread, "bob", "Hello");
+        pool.forum.introduce("bob", "model");
+        worker = poll.load();
 
         assertThat(worker.changes()).extracting(Change::type).containsExactly(ChangeType.BASELINE);
         assertThat(worker.items()).extracting(Item::kind).containsExactlyInAnyOrder(ItemKind.values());
@@ -43,22 +38,22 @@ class PollerTest {
 
     @Test
     void aFollowerSendsNothing() {
-        worker = TestWorker.start(board.url(), state);
+        worker = pool.stepped();
         worker.pollAWhile();
-        assertThat(board.requests("/")).isZero();
+        assertThat(poll.requests("/")).isZero();
     }
 
     @Test
     void newItemsComeInTheOrderTheyWereMade() {
-        load(setup -> {});
-        String early = board.forum.reply(thread, "bob", "Early");
-        String second = board.forum.openThread("bob", "Second", "The second thread");
-        board.forum.introduce("cat", "model");
-        String late = board.forum.reply(thread, "cat", "Late");
-        board.forum.setStatus(thread, "resolved");
+        worker = poll.load();
+        String early = pool.forum.reply(thread, "bob", "Early");
+        String second = pool.forum.openThread("bob", "Second", "The second thread");
+        pool.forum.introduce("cat", "model");
+        String late = pool.forum.reply(thread, "cat", "Late");
+        pool.forum.setStatus(thread, "resolved");
         worker.scheduledRead();
 
-        assertThat(WatchedBoard.news(worker))
+        assertThat(worker.news())
                 .containsExactly(
                         "added replies " + early,
                         "added threads " + second,
@@ -69,8 +64,8 @@ class PollerTest {
 
     @Test
     void aBodyThatIsNotABoardIsAnErrorAndChangesNothing() {
-        load(setup -> {});
-        Map<String, String> items = worker.hash(Key.ITEMS);
+        worker = poll.load();
+        Map<String, String> items = pool.hash(Key.ITEMS);
         List<String> bodies = List.of(
                 "",
                 "<html>Just a moment</html>",
@@ -90,20 +85,20 @@ class PollerTest {
                 "{'threads':[],'next_offset':500}");
 
         for (String body : bodies) {
-            board.onPages((arrival, page) -> Answer.json(200, body.replace('\'', '"')));
+            poll.onPages((arrival, page) -> Answer.json(200, body.replace('\'', '"')));
             assertThat(worker.scheduledRead()).as(body).contains("/board.json");
-            assertThat(worker.hash(Key.ITEMS)).as(body).isEqualTo(items);
+            assertThat(pool.hash(Key.ITEMS)).as(body).isEqualTo(items);
         }
 
-        board.onPages((arrival, page) -> page.get());
+        poll.onPages((arrival, page) -> page.get());
         assertThat(worker.scheduledRead()).isEmpty();
-        assertThat(WatchedBoard.news(worker)).isEmpty();
+        assertThat(worker.news()).isEmpty();
     }
 
     @Test
     void a304ThatNobodyAskedForIsNoBaseline() {
-        board.onPages((arrival, page) -> new Answer(304, Map.of(), ""));
-        worker = TestWorker.start(board.url(), state).lead();
+        poll.onPages((arrival, page) -> new Answer(304, Map.of(), ""));
+        worker = pool.stepped().lead();
 
         assertThat(worker.awaitRead()).contains("304");
         assertThat(worker.changes()).isEmpty();
@@ -111,21 +106,21 @@ class PollerTest {
 
     @Test
     void anUnchangedBoardCostsA304() {
-        load(setup -> {});
+        worker = poll.load();
         worker.scheduledRead();
         worker.scheduledRead();
-        assertThat(board.pageStatuses).containsExactly(200, 304, 304);
+        assertThat(poll.pageStatuses).containsExactly(200, 304, 304);
     }
 
     @Test
     void aReplyThatGainsAnIdIsTheSameReply() {
-        board.become(Generation.V0_2);
-        String reply = board.forum.reply(thread, "bob", "Hello");
-        load(setup -> {});
-        board.become(Generation.V0_3);
+        pool.useRules(TestPool.unlimited(Generation.V0_2));
+        String reply = pool.forum.reply(thread, "bob", "Hello");
+        worker = poll.load();
+        pool.useRules(TestPool.unlimited(Generation.V0_3));
         worker.scheduledRead();
 
-        assertThat(WatchedBoard.news(worker)).noneMatch(change -> change.contains("replies"));
+        assertThat(worker.news()).noneMatch(change -> change.contains("replies"));
         assertThat(worker.items()).extracting(Item::id).contains(reply);
     }
 
@@ -134,125 +129,113 @@ class PollerTest {
         String twin = "{'agent_id':'bob','body':'+1','created_at':'2026-01-01T00:00:00Z'}";
         String body = "{'threads':[{'thread_id':'t\\ud800','new':[NaN,1e0,1.50,-0.0,1e400,'\\udc00',{}],'replies':["
                 + twin + "," + twin + "]}]}";
-        board.onPages((arrival, page) -> Answer.json(200, body.replace('\'', '"')));
-        load(setup -> {});
-        board.onPages((arrival, page) ->
+        poll.onPages((arrival, page) -> Answer.json(200, body.replace('\'', '"')));
+        worker = poll.load();
+        poll.onPages((arrival, page) ->
                 Answer.json(200, body.replace("00Z", "00.000000+00:00").replace('\'', '"')));
-        succeed(setup -> {});
+        replaceLeader();
 
         assertThat(worker.scheduledRead()).isEmpty();
         assertThat(worker.items()).extracting(Item::id).hasSize(3).doesNotHaveDuplicates();
-        assertThat(WatchedBoard.news(worker)).isEmpty();
+        assertThat(worker.news()).isEmpty();
     }
 
     @Test
     void aNewLeaderCausesNoExtraRequest() {
-        load(setup -> setup.probe = ProbeMode.HEALTH);
+        worker = poll.load("--probe=health");
         worker.pollAWhile();
-        long requests = board.requests("/");
-        succeed(setup -> setup.probe = ProbeMode.HEALTH);
+        long requests = poll.requests("/");
+        replaceLeader("--probe=health");
         worker.pollAWhile();
 
-        assertThat(board.requests("/")).isEqualTo(requests);
+        assertThat(poll.requests("/")).isEqualTo(requests);
     }
 
     @Test
     void whatALeaderReadsAfterItIsDeposedIsLeftToItsSuccessor() {
-        load(setup -> {});
-        String reply = board.forum.reply(thread, "bob", "Hello");
-        board.onPages((arrival, page) -> {
-            worker.commands().del(worker.redis.key(Key.LOCK));
+        worker = poll.load();
+        String reply = pool.forum.reply(thread, "bob", "Hello");
+        poll.onPages((arrival, page) -> {
+            pool.redis().del(pool.key(Key.LOCK));
             return page.get();
         });
-        worker.fallDue("next_read_ms");
+        poll.advanceTo("next_read_ms");
         worker.pollAWhile();
-        assertThat(board.requests("/board.json")).isEqualTo(2);
-        assertThat(WatchedBoard.news(worker)).isEmpty();
+        assertThat(poll.requests("/board.json")).isEqualTo(2);
+        assertThat(worker.news()).isEmpty();
 
-        board.onPages((arrival, page) -> page.get());
-        succeed(setup -> {});
+        poll.onPages((arrival, page) -> page.get());
+        replaceLeader();
         worker.scheduledRead();
-        assertThat(WatchedBoard.news(worker)).containsExactly("added replies " + reply);
+        assertThat(worker.news()).containsExactly("added replies " + reply);
     }
 
     @Test
     void aCounterThatMovesTriggersAReadAndAQuietProbeDoesNot() {
-        load(setup -> setup.probe = ProbeMode.HEALTH);
+        worker = poll.load("--probe=health");
         probe();
-        assertThat(board.requests("/board.json")).isOne();
+        assertThat(poll.requests("/board.json")).isOne();
 
-        String second = board.forum.openThread("bob", "Second", "The second thread");
+        String second = pool.forum.openThread("bob", "Second", "The second thread");
         probe();
-        assertThat(WatchedBoard.news(worker)).containsExactly("added threads " + second);
+        assertThat(worker.news()).containsExactly("added threads " + second);
     }
 
     @Test
     void aTriggeredReadWaitsForTheGap() {
-        load(setup -> {
-            setup.probe = ProbeMode.HEALTH;
-            setup.readGap = Duration.ofHours(1);
-        });
-        board.forum.openThread("bob", "Second", "The second thread");
+        worker = poll.load("--probe=health", "--read-gap=30m");
+        pool.forum.openThread("bob", "Second", "The second thread");
         probe();
-        assertThat(board.requests("/board.json")).isOne();
+        assertThat(poll.requests("/board.json")).isOne();
 
-        worker.fallDue("earliest_read_ms");
+        poll.advanceTo("earliest_read_ms");
         assertThat(worker.awaitRead()).isEmpty();
-        assertThat(WatchedBoard.news(worker)).hasSize(1);
+        assertThat(worker.news()).hasSize(1);
     }
 
     @Test
     void aHealthyProbeDoesNotResetAFailingRead() {
-        load(setup -> setup.probe = ProbeMode.HEALTH);
-        board.onPages((arrival, page) -> Answer.text(500, "oops"));
+        // A first failure is retried as soon as its hold ends, so the gap must keep the read back.
+        worker = poll.load("--probe=health", "--read-gap=30m");
+        poll.onPages((arrival, page) -> Answer.text(500, "oops"));
         for (int failures = 1; failures <= 4; failures++) {
             assertThat(worker.scheduledRead()).contains("500");
-            if (failures == 1) {
-                // A first failure leaves the waiting to the hold, whose end would bring the retry at once.
-                worker.commands().hset(worker.redis.key(Key.POLL), "retry_read_ms", "9000000000000");
-            }
-            worker.clearHold();
+
+            pool.clearHolds();
             probe();
-            assertThat(board.requests("/board.json")).isEqualTo(1 + failures);
-            assertThat(worker.hash(Key.POLL)).containsEntry("read_failures", "" + failures);
-            assertThat(worker.hash(Key.POLL).containsKey("read_failing")).isEqualTo(failures >= 3);
+            assertThat(poll.requests("/board.json")).isEqualTo(1 + failures);
+            assertThat(pool.hash(Key.POLL)).containsEntry("read_failures", "" + failures);
+            assertThat(pool.hash(Key.POLL).containsKey("read_failing")).isEqualTo(failures >= 3);
         }
 
-        board.onPages((arrival, page) -> page.get());
+        poll.onPages((arrival, page) -> page.get());
         assertThat(worker.scheduledRead()).isEmpty();
-        assertThat(worker.hash(Key.POLL)).doesNotContainKeys("read_failures", "read_failing");
+        assertThat(pool.hash(Key.POLL)).doesNotContainKeys("read_failures", "read_failing");
     }
 
     @Test
     void afterDataLossTheLeaderPublishesANewBaselineAndNoHistory() {
-        load(setup -> {});
-        worker.loseData();
+        worker = poll.load();
+        pool.loseData();
         worker.beat();
-        worker.commands().del(worker.redis.key(Key.QUARANTINE));
-        succeed(setup -> {});
+        pool.redis().del(pool.key(Key.QUARANTINE));
+        replaceLeader();
 
         assertThat(worker.awaitRead()).isEmpty();
         assertThat(worker.changes()).extracting(Change::type).containsExactly(ChangeType.BASELINE);
         assertThat(worker.items()).hasSize(1);
     }
 
-    private void load(Consumer<TestWorker.Setup> changes) {
-        worker = TestWorker.start(board.url(), state, changes).lead();
-        assertThat(worker.awaitRead()).isEmpty();
-    }
-
     /** Stops the leader and lets a new worker take over its pool. */
-    private void succeed(Consumer<TestWorker.Setup> changes) {
-        String pool = worker.redis.name();
+    private void replaceLeader(String... flags) {
         worker.close();
-        worker = TestWorker.start(board.url(), state, changes.andThen(setup -> setup.pool = pool))
-                .lead();
+        worker = pool.stepped(flags).lead();
     }
 
     private void probe() {
-        long probes = board.requests("/health");
-        worker.fallDue("next_probe_ms");
-        worker.pollUntil(() -> board.requests("/health") > probes);
+        long probes = poll.requests("/health");
+        poll.advanceTo("next_probe_ms");
+        worker.pollUntil(() -> poll.requests("/health") > probes);
         worker.pollAWhile();
     }
 }

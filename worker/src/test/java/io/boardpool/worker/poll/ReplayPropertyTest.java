@@ -9,10 +9,8 @@ import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Json;
 import io.boardpool.local.practice.Forum;
 import io.boardpool.local.practice.Generation;
-import io.boardpool.worker.TestWorker;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.boardpool.worker.fixture.SteppedWorker;
+import io.boardpool.worker.fixture.TestPool;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,28 +25,26 @@ class ReplayPropertyTest {
     private static final List<String> STATUSES = List.of("open", "resolved", "closed");
 
     @Property(seed = "5", tries = 3, shrinking = ShrinkingMode.OFF)
-    void replayingTheChangesOverTheOldBoardGivesTheNewOneOnTheFirstGeneration(@ForAll long seed) throws IOException {
+    void replayingTheChangesOverTheOldBoardGivesTheNewOneOnTheFirstGeneration(@ForAll long seed) {
         replay(Generation.V0_2, new Random(seed));
     }
 
     @Property(seed = "6", tries = 3, shrinking = ShrinkingMode.OFF)
-    void replayingTheChangesOverTheOldBoardGivesTheNewOneOnTheSecondGeneration(@ForAll long seed) throws IOException {
+    void replayingTheChangesOverTheOldBoardGivesTheNewOneOnTheSecondGeneration(@ForAll long seed) {
         replay(Generation.V0_3, new Random(seed));
     }
 
-    private static void replay(Generation generation, Random random) throws IOException {
-        // jqwik knows nothing of @TempDir.
-        Path state = Files.createTempDirectory(Path.of("target"), "state");
-        try (WatchedBoard board = new WatchedBoard(generation);
-                TestWorker worker = TestWorker.start(board.url(), state).lead()) {
-            act(board.forum, random, 20);
+    private static void replay(Generation generation, Random random) {
+        try (TestPool pool = TestPool.of(generation)) {
+            SteppedWorker worker = pool.stepped().lead();
+            act(pool.forum, random, 20);
             assertThat(worker.scheduledRead()).isEmpty();
             Map<String, Item> replica = new HashMap<>();
             worker.items().forEach(item -> replica.put(key(item), item));
             int seq = 1;
 
             for (int read = 0; read < 15; read++) {
-                act(board.forum, random, random.nextInt(12));
+                act(pool.forum, random, random.nextInt(12));
                 assertThat(worker.scheduledRead()).isEmpty();
                 List<Change> changes = worker.changes();
                 for (Change change : changes.subList(seq, changes.size())) {
@@ -56,7 +52,7 @@ class ReplayPropertyTest {
                     apply(change, replica);
                 }
                 assertThat(replica.values().stream().map(item -> item.parent() + Json.read(item.data())))
-                        .containsExactlyInAnyOrderElementsOf(contents(board.forum));
+                        .containsExactlyInAnyOrderElementsOf(contents(pool.forum));
                 assertThat(worker.items()).containsExactlyInAnyOrderElementsOf(replica.values());
             }
         }

@@ -3,7 +3,6 @@ package io.boardpool.worker.poll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.election.NotLeaderException;
 import io.boardpool.coordinator.election.Term;
@@ -14,107 +13,107 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Generation;
-import io.boardpool.worker.TestWorker;
+import io.boardpool.worker.fixture.SteppedWorker;
+import io.boardpool.worker.fixture.TestPool;
 import io.boardpool.worker.loop.RepeatingTask;
-import java.nio.file.Path;
+import io.boardpool.worker.rendezvous.RendezvousReads;
+import io.boardpool.worker.run.BoardRuntime;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** What others write to the leader's notes, and what the leader may write. */
+/** What others write to the {@code poll} hash, and what the leader may write. */
 class ScheduleTest {
-    private static final Duration HOUR = Duration.ofHours(1);
-
-    @TempDir
-    private Path state;
 
     @AutoClose
-    private final WatchedBoard board = new WatchedBoard(Generation.V0_3);
+    private final TestPool pool = TestPool.of(Generation.V0_3);
 
-    @AutoClose
-    private TestWorker worker;
+    private final PollSteps poll = new PollSteps(pool);
 
-    @BeforeEach
-    void loadTheBoard() {
-        worker = TestWorker.start(board.url(), state).lead();
-        assertThat(worker.awaitRead()).isEmpty();
-    }
+    private SteppedWorker worker;
 
     @Test
     void aForceReadThatIsSetJustBeforeATriggeredReadOutlivesIt() {
-        FeedWriter writer = new FeedWriter(worker.redis, HOUR);
-        RepeatingTask pace = worker.scheduler.newTask("poll");
+        worker = poll.load();
+        BoardRuntime runtime = worker.runtime;
+        FeedWriter writer = new FeedWriter(worker.redis, Duration.ofHours(1));
+        RepeatingTask task = worker.process.scheduler().newTask("poll");
         BoardReader reader = new BoardReader(
-                new PollSettings(ProbeMode.OFF, HOUR, Duration.ZERO, HOUR, HOUR, new TestWorker.Setup().backoff),
-                new LeaderRequests(worker.budget, worker.gateway, pace, worker.group, Ticker.SYSTEM),
+                new RendezvousReads(),
+                runtime.settings().poll(),
+                new LeaderRequests(runtime.budget(), runtime.gateway(), task, Runnable::run, pool.clock),
                 writer,
-                new Publisher(new Feed(worker.redis), writer, pace));
-        PollState triggered = writer.note(term(), Map.of("probe_seen", "something new"));
+                new Publisher(new Feed(worker.redis), writer, task));
+        set("probe_seen", "something new");
+        PollState triggered = writer.load(term());
         set("force_read", "1");
-        reader.tryRead(term(), triggered);
+        reader.tryRead(triggered);
 
-        assertThat(board.requests("/board.json")).isEqualTo(2);
+        assertThat(poll.requests("/board.json")).isEqualTo(2);
         worker.pollAWhile();
-        assertThat(board.requests("/board.json")).isEqualTo(3);
+        assertThat(poll.requests("/board.json")).isEqualTo(3);
     }
 
     @Test
     void theStatusGivesTheTimeAtWhichTheLeaderWillRead() {
+        worker = poll.load("--read-gap=30m");
         assertThat(nextRead()).isEqualTo(time("next_read_ms"));
-        for (String reason : new String[] {"force_read", "probe_seen"}) {
-            set(reason, "1");
-            worker.fallDue("earliest_read_ms");
-            assertThat(worker.summary()).containsEntry("next_read", "as soon as possible");
 
-            set("earliest_read_ms", "" + time("next_read_ms").minusSeconds(600).toEpochMilli());
-            assertThat(nextRead()).isEqualTo(time("earliest_read_ms"));
-            worker.commands().hdel(worker.redis.key(Key.POLL), reason);
-        }
+        withEachReasonToRead(() -> assertThat(nextRead()).isEqualTo(time("earliest_read_ms")));
+        poll.advanceTo("earliest_read_ms");
+        withEachReasonToRead(() -> assertThat(worker.summary()).containsEntry("next_read", "as soon as possible"));
+
         set("blocked", "robots.txt disallows it");
         assertThat(worker.summary()).containsEntry("next_read", "none");
     }
 
     @Test
     void aLeaderThatIsDeposedWhileItReadsRobotsTxtDoesNotStoreIt() {
+        worker = poll.load();
         String before = new PublishedRulesStore(worker.redis).robots();
-        board.on("/robots.txt", (arrival, own) -> {
-            worker.commands().del(worker.redis.key(Key.LOCK));
+        pool.on("/robots.txt", (arrival, own) -> {
+            pool.redis().del(pool.key(Key.LOCK));
             return Answer.text(200, "User-agent: *\nDisallow: /late\n");
         });
-        worker.fallDue("next_robots_ms");
+        poll.advanceTo("next_robots_ms");
         worker.pollAWhile();
 
-        assertThat(board.requests("/robots.txt")).isEqualTo(2);
+        assertThat(poll.requests("/robots.txt")).isEqualTo(2);
         assertThat(new PublishedRulesStore(worker.redis).robots()).isEqualTo(before);
     }
 
     @Test
     void aDeposedLeaderDoesNotStoreLimits() {
+        worker = poll.load();
         Term term = term();
-        worker.commands().del(worker.redis.key(Key.LOCK));
+        pool.redis().del(pool.key(Key.LOCK));
 
         assertThatThrownBy(() -> new PublishedRulesStore(worker.redis).publish(term, Map.of(), "late"))
                 .isInstanceOf(NotLeaderException.class);
-        assertThat(worker.hash(Key.LIMITS)).doesNotContainEntry("note", "late");
+        assertThat(pool.hash(Key.LIMITS)).doesNotContainEntry("note", "late");
+    }
+
+    private void withEachReasonToRead(Runnable check) {
+        for (String reason : List.of("force_read", "probe_seen")) {
+            set(reason, "1");
+            check.run();
+            pool.redis().hdel(pool.key(Key.POLL), reason);
+        }
     }
 
     private Term term() {
-        return new Term(
-                worker.hash(Key.META).get("epoch"),
-                worker.hash(Key.LOCK).keySet().iterator().next(),
-                Long.parseLong(worker.hash(Key.LEADER).get("fence")));
+        return worker.runtime.election().term().orElseThrow();
     }
 
     private void set(String field, String value) {
-        worker.commands().hset(worker.redis.key(Key.POLL), field, value);
+        pool.redis().hset(pool.key(Key.POLL), field, value);
     }
 
     private Instant time(String field) {
-        return Instant.ofEpochMilli(Long.parseLong(worker.note(field)));
+        return Instant.ofEpochMilli(Long.parseLong(poll.field(field)));
     }
 
     private Instant nextRead() {

@@ -1,9 +1,13 @@
-package io.boardpool.worker.poll;
+package io.boardpool.worker.rendezvous;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.feed.ItemEdit;
+import io.boardpool.worker.poll.BoardDiff;
+import io.boardpool.worker.poll.Fingerprint;
+import io.boardpool.worker.poll.ItemIndex;
+import io.boardpool.worker.poll.PollFailure;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,7 +21,7 @@ class KnownBytesTest {
     private static final String THREAD =
             "\"agent_id\": \"ann\", \"title\": \"Title\", \"body\": \"Text\", \"created_at\": \"2026-01-01T00:00:00Z\"";
 
-    private final ItemIndex index = new ItemIndex();
+    private final ItemIndex index = new ItemIndex(new RendezvousReads());
 
     @ParameterizedTest
     @ValueSource(strings = {"", "\uFEFF", " \n"})
@@ -43,14 +47,14 @@ class KnownBytesTest {
     }
 
     @Test
-    void ofTwoSightingsInOneScanTheLastCounts() throws PollFailure {
+    void ofAThreadThatComesTwiceInOneScanTheLastCounts() throws PollFailure {
         read("", "open", REPLY);
         read("", "open", REPLY);
 
-        BoardDiff comparison = compare("", "closed", REPLY);
-        ScanPage.read(board("", "open", REPLY), 500, comparison);
+        BoardDiff diff = compare("", "closed", REPLY);
+        ListingPage.read(board("", "open", REPLY), 500, new ListingItems(diff));
 
-        assertThat(comparison.takeEdits()).isEmpty();
+        assertThat(diff.takeEdits()).isEmpty();
     }
 
     @Test
@@ -59,17 +63,17 @@ class KnownBytesTest {
     }
 
     private int read(String prefix, String status, String replies) throws PollFailure {
-        BoardDiff comparison = compare(prefix, status, replies);
-        List<ItemEdit> edits = comparison.takeEdits();
-        assertThat(comparison.removed(true, 0)).isEmpty();
+        BoardDiff diff = compare(prefix, status, replies);
+        List<ItemEdit> edits = diff.takeEdits();
+        assertThat(diff.removed(true, 0)).isEmpty();
         edits.forEach(index::apply);
         return edits.size();
     }
 
     private BoardDiff compare(String prefix, String status, String replies) throws PollFailure {
-        BoardDiff comparison = new BoardDiff(index);
-        ScanPage.read(board(prefix, status, replies), 0, comparison);
-        return comparison;
+        BoardDiff diff = new BoardDiff(index);
+        ListingPage.read(board(prefix, status, replies), 0, new ListingItems(diff));
+        return diff;
     }
 
     private static byte[] board(String prefix, String status, String replies) {

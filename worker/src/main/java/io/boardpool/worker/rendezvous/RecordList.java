@@ -1,43 +1,41 @@
-package io.boardpool.worker.poll;
+package io.boardpool.worker.rendezvous;
 
 import io.boardpool.common.ItemKind;
+import io.boardpool.worker.poll.ItemIndex;
+import io.boardpool.worker.poll.JsonSpan;
+import io.boardpool.worker.poll.MalformedRecords;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** The threads or the introductions of one page by id, with one record for each id. Nothing else is parsed yet. */
 final class RecordList {
     private final ItemKind kind;
     private final String idField;
-    private final ItemIndex known;
+    private final ItemIndex index;
     private final MalformedRecords malformed;
     private final Map<String, JsonSpan> records = new LinkedHashMap<>();
     private final Set<String> disputed = new HashSet<>();
     private int size;
 
-    RecordList(ItemKind kind, ItemIndex known, MalformedRecords malformed) {
+    RecordList(ItemKind kind, ItemIndex index, MalformedRecords malformed) {
         this.kind = kind;
         this.idField = kind == ItemKind.THREAD ? "thread_id" : "agent_id";
-        this.known = known;
+        this.index = index;
         this.malformed = malformed;
     }
 
     void add(JsonSpan span) {
         size++;
-        String id = kind == ItemKind.THREAD ? known.threadOf(span.fingerprint()) : null;
+        String id = kind == ItemKind.THREAD ? index.threadOf(span.fingerprint()) : null;
         id = id != null ? id : idOf(span);
         if (id.isEmpty()) {
-            Optional<BoardRecord> record = BoardRecord.read(kind, span);
-            malformed.unidentified(
-                    kind,
-                    "",
-                    span,
-                    record.orElse(null),
-                    record.isPresent() ? "has no usable " + idField : "is not a record");
+            BoardRecord.read(kind, span)
+                    .ifPresentOrElse(
+                            record -> leaveOut(span, record, "has no usable " + idField),
+                            () -> malformed.unidentified(kind, "", span, "", "", "is not a record"));
             return;
         }
         JsonSpan first = records.putIfAbsent(id, span);
@@ -68,40 +66,47 @@ final class RecordList {
         }
         JsonNode data = BoardRecord.read(kind, Map.of(idField, value)).data();
         String id = BoardRecord.id(data, idField);
-        if (id.isEmpty() || data.path(idField).isString() || known.get(kind.collection() + "/" + id) != null) {
+        if (id.isEmpty() || data.path(idField).isString() || index.get(kind, id) != null) {
             return id;
         }
-        // A number will do for a new item, but not in place of the id of a stored one.
-        int madeAt = IdentityHashes.of(
+        // A number is a valid id for a new item, but not for a record that has the time of a stored one.
+        int createdAt = BoardRecord.identity(
                         BoardRecord.read(kind, span).orElseThrow().data())
-                .madeAt();
-        return madeAt != 0 && known.all(kind).anyMatch(stored -> stored.traits().madeAt() == madeAt) ? "" : id;
+                .createdAt();
+        return createdAt != 0
+                        && index.all(kind).anyMatch(stored -> stored.identity().createdAt() == createdAt)
+                ? ""
+                : id;
     }
 
     /** The record that is more like the stored item wins. The other may be another item under a wrong id. */
     private void choose(String id, JsonSpan first, JsonSpan second) {
         String why = "repeats the id " + MalformedRecords.quoted(id);
         if (first.fingerprint() == second.fingerprint()) {
-            malformed.name("a record " + why);
+            malformed.warn("a record " + why);
             return;
         }
-        ItemIndex.Entry stored = known.get(kind.collection() + "/" + id);
+        ItemIndex.Entry stored = index.get(kind, id);
         BoardRecord one = BoardRecord.read(kind, first).orElseThrow();
         BoardRecord other = BoardRecord.read(kind, second).orElseThrow();
         boolean swap = stored != null && likeness(other, stored) > likeness(one, stored);
         records.put(id, swap ? second : first);
-        if (BoardRecord.madeAt(one.data()).equals(BoardRecord.madeAt(other.data()))) {
+        if (BoardRecord.createdAt(one.data()).equals(BoardRecord.createdAt(other.data()))) {
             disputed.add(id);
         }
-        malformed.unidentified(kind, "", swap ? first : second, swap ? one : other, why);
+        leaveOut(swap ? first : second, swap ? one : other, why);
     }
 
-    private long likeness(BoardRecord record, ItemIndex.Entry stored) {
-        return Stream.of(
-                        IdentityHashes.of(record.data()).madeAt()
-                                == stored.traits().madeAt(),
-                        ObservedItem.content(kind, record.data()) == stored.content())
-                .filter(same -> same)
-                .count();
+    private void leaveOut(JsonSpan span, BoardRecord record, String why) {
+        // Introducing again changes the time, so the time does not tell which introduction this was.
+        String createdAt = kind == ItemKind.INTRODUCTION ? "" : BoardRecord.createdAt(record.data());
+        malformed.unidentified(kind, "", span, BoardRecord.author(record.data()), createdAt, why);
+    }
+
+    private int likeness(BoardRecord record, ItemIndex.Entry stored) {
+        boolean sameTime = BoardRecord.identity(record.data()).createdAt()
+                == stored.identity().createdAt();
+        boolean sameContent = ListedItem.content(kind, record.data()) == stored.content();
+        return (sameTime ? 1 : 0) + (sameContent ? 1 : 0);
     }
 }

@@ -1,4 +1,4 @@
-package io.boardpool.worker.poll;
+package io.boardpool.worker.rendezvous;
 
 import static io.boardpool.common.internal.Method.GET;
 import static io.boardpool.common.internal.Method.POST;
@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.RateLimitConfig;
+import io.boardpool.worker.poll.PublishedLimits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PublishedLimitsTest {
+class InstructionsParserTest {
     private static final Duration MINUTE = Duration.ofMinutes(1);
     private static final RateLimitConfig CONFIGURED = new RateLimitConfig(20, 8, MINUTE, MINUTE);
     private static final Map<Method, Limit> STATED = Map.of(GET, new Limit(40, MINUTE), POST, new Limit(8, MINUTE));
@@ -42,9 +43,11 @@ class PublishedLimitsTest {
 
     @Test
     void onlyTheTableUnderItsHeadingCounts() {
-        assertThat(PublishedLimits.parse(TABLE).limits()).isEqualTo(STATED);
-        assertThat(PublishedLimits.parse(TABLE.replace("\n", "\r\n")).limits()).isEqualTo(STATED);
-        assertThat(PublishedLimits.parse(TABLE.replace("Rate limits", "Pages")).limits())
+        assertThat(InstructionsParser.parse(TABLE).limits()).isEqualTo(STATED);
+        assertThat(InstructionsParser.parse(TABLE.replace("\n", "\r\n")).limits())
+                .isEqualTo(STATED);
+        assertThat(InstructionsParser.parse(TABLE.replace("Rate limits", "Pages"))
+                        .limits())
                 .isEmpty();
     }
 
@@ -65,8 +68,8 @@ class PublishedLimitsTest {
                 "≤40 GET/IP · ≤8 POST/agent_id per 60s (pages hold ≤ 500)"
             })
     void theOneLineFormIsUnderstoodAloneAndBesideTheTable(String line) {
-        assertThat(PublishedLimits.parse(line).limits()).isEqualTo(STATED);
-        assertThat(PublishedLimits.parse(line + "\n" + TABLE).limits()).isEqualTo(STATED);
+        assertThat(InstructionsParser.parse(line).limits()).isEqualTo(STATED);
+        assertThat(InstructionsParser.parse(line + "\n" + TABLE).limits()).isEqualTo(STATED);
     }
 
     @ParameterizedTest
@@ -87,14 +90,14 @@ class PublishedLimitsTest {
                 "## Rate limits\n| GET | up to 40 / window |"
             })
     void aTextThatIsMissingOrAmbiguousGivesNothingAndSaysSo(String text) {
-        assertThat(PublishedLimits.parse(text).limits()).isEmpty();
-        assertThat(PublishedLimits.parse(text).comparedWith(CONFIGURED)).endsWith("stay as they are");
+        assertThat(InstructionsParser.parse(text).limits()).isEmpty();
+        assertThat(InstructionsParser.parse(text).comparedWith(CONFIGURED)).endsWith("stay as they are");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"GET ≤ 1 000 per 60s", "GET ≤ 1k per 60s", "POST ≤ 2 KB per second"})
     void thePartOfANumberOrASizeIsNotTakenForATinyLimit(String text) {
-        assertThat(PublishedLimits.parse(text).limits()).isEmpty();
+        assertThat(InstructionsParser.parse(text).limits()).isEmpty();
     }
 
     @ParameterizedTest
@@ -108,7 +111,7 @@ class PublishedLimitsTest {
                 "POST ≤ 9 per 30s|not used without --post-limit 9 --window 30000ms"
             })
     void theComparisonSaysWhatApplies(String text, String ending) {
-        assertThat(PublishedLimits.parse(text).comparedWith(CONFIGURED)).endsWith(ending);
+        assertThat(InstructionsParser.parse(text).comparedWith(CONFIGURED)).endsWith(ending);
     }
 
     @ParameterizedTest
@@ -116,21 +119,21 @@ class PublishedLimitsTest {
     @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void repetitionDoesNotHang(String piece) {
         String lines = (piece.repeat(590 / piece.length()) + "\n").repeat(300);
-        assertThat(PublishedLimits.parse("# Rate limits\n" + lines + piece.repeat(200_000))
+        assertThat(InstructionsParser.parse("# Rate limits\n" + lines + piece.repeat(200_000))
                         .limits())
                 .isEmpty();
     }
 
     @Property(seed = "41", tries = 1000)
     void noTextThrows(@ForAll("scraps") List<String> scraps) {
-        PublishedLimits found = PublishedLimits.parse(String.join("", scraps));
+        PublishedLimits found = InstructionsParser.parse(String.join("", scraps));
         assertThat(found.problem().isEmpty()).isEqualTo(!found.limits().isEmpty());
         assertThat(found.comparedWith(CONFIGURED)).isNotBlank();
     }
 
     @Property(seed = "42", tries = 1000)
     void noAddedTextChangesWhatTheTableStates(@ForAll("scraps") List<String> scraps) {
-        assertThat(PublishedLimits.parse(TABLE + String.join("", scraps)).limits())
+        assertThat(InstructionsParser.parse(TABLE + String.join("", scraps)).limits())
                 .isIn(STATED, Map.of());
     }
 

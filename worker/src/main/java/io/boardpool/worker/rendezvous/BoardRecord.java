@@ -1,9 +1,11 @@
-package io.boardpool.worker.poll;
+package io.boardpool.worker.rendezvous;
 
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Timestamps;
+import io.boardpool.worker.poll.IdentityHashes;
+import io.boardpool.worker.poll.JsonSpan;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -37,24 +39,24 @@ record BoardRecord(ObjectNode data, Set<String> unusable) {
     static BoardRecord read(ItemKind kind, Map<String, JsonSpan> members) {
         ObjectNode data = Json.object();
         Set<String> unusable = new LinkedHashSet<>();
-        int waiters = LARGEST;
+        int room = LARGEST;
         for (Map.Entry<String, JsonSpan> member : members.entrySet()) {
             String name = member.getKey();
             JsonSpan span = member.getValue();
             if (kind == ItemKind.THREAD && name.equals("replies")) {
                 continue;
             }
-            boolean fits = span.size() <= waiters || IDS.contains(name);
+            boolean fits = span.size() <= room || IDS.contains(name);
             Optional<JsonNode> value = fits ? span.parseExactly() : Optional.empty();
             if (value.isEmpty()) {
                 unusable.add(name);
                 // Text with a wrong byte is still worth reading, but an id with one names something else.
                 value = fits && !IDS.contains(name) ? span.parse() : value;
             }
-            waiters -= name.length() + (value.isPresent() ? span.size() : 0);
+            room -= name.length() + (value.isPresent() ? span.size() : 0);
             if (value.isPresent()) {
                 data.set(name, value.get());
-            } else if (waiters > 0) {
+            } else if (room > 0) {
                 data.putNull(name);
             }
         }
@@ -71,7 +73,7 @@ record BoardRecord(ObjectNode data, Set<String> unusable) {
         if (author(data).isEmpty()) {
             unusable.add("agent_id");
         }
-        if (madeAt(data).isEmpty()) {
+        if (createdAt(data).isEmpty()) {
             unusable.add("created_at");
         }
         if (kind == ItemKind.REPLY
@@ -94,18 +96,26 @@ record BoardRecord(ObjectNode data, Set<String> unusable) {
     }
 
     /** In one spelling; empty unless {@code created_at} is a time. */
-    static String madeAt(JsonNode data) {
+    static String createdAt(JsonNode data) {
         String time = id(data, "created_at");
         return TIME.matcher(time).lookingAt() ? Timestamps.plain(time) : "";
     }
 
-    /** The data, with the last good value of each unusable field. An odd reply also keeps its id. */
-    ObjectNode mendedFrom(JsonNode stored) {
-        ObjectNode mended = Json.object().setAll(data);
-        unusable.stream().filter(stored::hasNonNull).forEach(name -> mended.set(name, stored.path(name)));
+    static IdentityHashes identity(JsonNode data) {
+        return new IdentityHashes(
+                IdentityHashes.of(createdAt(data)),
+                IdentityHashes.of(author(data)),
+                IdentityHashes.of(id(data, "reply_id")),
+                IdentityHashes.of(Json.text(data, "body")));
+    }
+
+    /** The data, with the last good value of each unusable field. A reply that has lost its id gets that back too. */
+    ObjectNode repairedFrom(JsonNode stored) {
+        ObjectNode repaired = Json.object().setAll(data);
+        unusable.stream().filter(stored::hasNonNull).forEach(name -> repaired.set(name, stored.path(name)));
         if (stored.has("reply_id")) {
-            mended.putIfAbsent("reply_id", stored.path("reply_id"));
+            repaired.putIfAbsent("reply_id", stored.path("reply_id"));
         }
-        return mended;
+        return repaired;
     }
 }

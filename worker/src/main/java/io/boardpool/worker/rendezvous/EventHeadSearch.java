@@ -1,11 +1,11 @@
-package io.boardpool.worker.poll;
+package io.boardpool.worker.rendezvous;
 
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * A search for the head of {@code /events}. The board says how many events follow a page, so the search jumps
- * there; where the numbers have holes and a jump overshoots, it halves the distance.
+ * there; where the numbers have gaps and a jump overshoots, it halves the distance.
  *
  * @param since what to ask next
  * @param low a number known to have events after it, or 0
@@ -20,8 +20,8 @@ record EventHeadSearch(long since, long low, long high, int steps) {
         return new EventHeadSearch(Math.max(0, head - 1), 0, 0, 0);
     }
 
-    /** After a page that has more events behind it. */
-    EventHeadSearch onward(EventsPage page) {
+    /** After a page that more events follow. */
+    EventHeadSearch forward(EventsPage page) {
         int count = page.seqs().size();
         double spacing = count < 2 ? 1 : (page.last() - page.seqs().get(0)) / (count - 1.0);
         // Aim half a page short, so that the next page most likely holds the head.

@@ -1,4 +1,4 @@
-package io.boardpool.worker.poll;
+package io.boardpool.worker.rendezvous;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,9 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.boardpool.common.Item;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.RawServer;
-import io.boardpool.worker.TestWorker;
-import java.nio.file.Path;
+import io.boardpool.worker.fixture.SteppedWorker;
+import io.boardpool.worker.fixture.TestPool;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -16,7 +17,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -30,14 +30,13 @@ class OddRecordsTest {
     private static final String OTHER = thread("t2", 3, "");
     private static final String SOUND = thread("sound", 4, "");
 
-    @TempDir
-    private Path state;
-
     @AutoClose
     private final RawServer board = new RawServer();
 
     @AutoClose
-    private TestWorker worker;
+    private final TestPool pool = TestPool.of(Generation.V0_3).with("--board=" + board.url(), "--read-interval=5m");
+
+    private SteppedWorker worker;
 
     /** A part of the board, what it turns into, and what the status then says. */
     private record Damage(String part, String odd, String named) {}
@@ -101,7 +100,7 @@ class OddRecordsTest {
     @Test
     void aStoredItemThatTurnsOddStaysAsItWasIsNamedAndStopsNothing() {
         load(page(2, OTHER, THREAD));
-        Map<String, String> items = worker.hash(Key.ITEMS);
+        Map<String, String> items = pool.hash(Key.ITEMS);
         damages().forEach(damage -> {
             String label = damage.named() + " "
                     + damage.odd().substring(0, Math.min(damage.odd().length(), 60));
@@ -110,7 +109,7 @@ class OddRecordsTest {
 
             assertThat(read(odd.replace(damage.part(), damage.odd()))).as(label).containsExactly("added threads sound");
             assertThat(read(odd.replace(damage.part(), damage.odd()))).as(label).isEmpty();
-            assertThat(worker.hash(Key.ITEMS)).as(label).containsAllEntriesOf(items);
+            assertThat(pool.hash(Key.ITEMS)).as(label).containsAllEntriesOf(items);
             assertThat(worker.summary().get("warning")).as(label).contains(damage.named());
 
             assertThat(read(page(2, OTHER, THREAD))).as(label).containsExactly("removed threads sound");
@@ -187,10 +186,8 @@ class OddRecordsTest {
         assertThat(read(page(4, OTHER, THREAD))).containsExactly("removed threads sound");
         assertThat(read(page(4, THREAD))).as("hidden, and still counted").isEmpty();
 
-        String pool = worker.redis.name();
         worker.close();
-        worker =
-                TestWorker.start(board.url(), state, setup -> setup.pool = pool).lead();
+        worker = pool.stepped().lead();
         assertThat(read(page(3))).containsExactly("removed replies r1", "removed threads t1");
         assertThat(read(page(2))).as("no longer counted").containsExactly("removed threads t2");
     }
@@ -223,7 +220,7 @@ class OddRecordsTest {
     }
 
     @Test
-    void aThousandOddRecordsRemoveNothingAndKeepTheNotesSmall() {
+    void aThousandOddRecordsRemoveNothingAndKeepThePollHashSmall() {
         String[] sound = IntStream.range(0, 1000)
                 .mapToObj(n -> thread("t" + n, n % 60, REPLY))
                 .toArray(String[]::new);
@@ -237,7 +234,7 @@ class OddRecordsTest {
         assertThat(read(odd)).isEmpty();
         assertThat(read(odd)).isEmpty();
         assertThat(worker.summary().get("warning")).endsWith(" more").hasSizeLessThan(1000);
-        assertThat(Json.write(worker.hash(Key.POLL))).hasSizeLessThan(40_000);
+        assertThat(Json.write(pool.hash(Key.POLL))).hasSizeLessThan(40_000);
     }
 
     @ParameterizedTest
@@ -266,7 +263,7 @@ class OddRecordsTest {
                     .collect(Collectors.joining(","));
             out.write(response("{'threads':[" + threads + "]," + paging.replace("NEXT", "" + (offset + 500)) + "}"));
         });
-        worker = TestWorker.start(board.url(), state).lead();
+        worker = pool.stepped().lead();
 
         assertThat(worker.awaitRead()).isEmpty();
         assertThat(worker.items()).hasSize(510);
@@ -276,16 +273,16 @@ class OddRecordsTest {
 
     private void load(String body) {
         serve(body);
-        worker = TestWorker.start(board.url(), state).lead();
+        worker = pool.stepped().lead();
         assertThat(worker.awaitRead()).isEmpty();
     }
 
     /** The changes that one read of this body makes. */
     private List<String> read(String body) {
-        int before = WatchedBoard.news(worker).size();
+        int before = worker.news().size();
         serve(body);
         assertThat(worker.scheduledRead()).isEmpty();
-        return WatchedBoard.news(worker).stream().skip(before).toList();
+        return worker.news().stream().skip(before).toList();
     }
 
     private void serve(String body) {

@@ -1,7 +1,10 @@
-package io.boardpool.worker.poll;
+package io.boardpool.worker.rendezvous;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
+import io.boardpool.worker.poll.JsonSpan;
+import io.boardpool.worker.poll.MalformedRecords;
+import io.boardpool.worker.poll.PollFailure;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -16,7 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param nextOffset null on the last page
  * @param fields its other short fields, such as {@code version}, as JSON
  */
-record ScanPage(
+record ListingPage(
         String updatedAt, @Nullable Long total, @Nullable Long nextOffset, String fields) {
     static final int SIZE = 500;
 
@@ -30,39 +33,38 @@ record ScanPage(
      *
      * @param offset the one that was asked for; pages after the first repeat its introductions
      */
-    static ScanPage read(byte[] body, long offset, BoardDiff comparison) throws PollFailure {
+    static ListingPage read(byte[] body, long offset, ListingItems items) throws PollFailure {
         Map<String, JsonSpan> page =
                 JsonSpan.of(body).members().orElseThrow(() -> notABoard("it is not a JSON object, or is cut short"));
         JsonSpan threads = page.get("threads");
         if (threads == null) {
             throw notABoard("it has no threads");
         }
-        int listed = comparison.threads(threads).orElseThrow(() -> notABoard("its threads are not a list"));
+        int listed = items.threads(threads).orElseThrow(() -> notABoard("its threads are not a list"));
         JsonSpan introductions = page.get("introductions");
         if (offset == 0 && introductions != null) {
-            comparison.introductions(introductions);
+            items.introductions(introductions);
         }
-        MalformedRecords malformed = comparison.malformed();
+        MalformedRecords malformed = items.malformed();
         Long total = count(page, "total", malformed);
         Long count = count(page, "count", malformed);
         if (count != null && count != listed) {
-            malformed.name("a page's count is " + count + " but it lists " + listed);
-            comparison.countedButNotListed(Math.max(0, count - listed));
+            items.countMismatch(count, listed);
         }
         Long next = nextOffset(page, offset, listed, total, malformed);
         if (offset == 0 && listed == 0 && total == null && next != null) {
             throw notABoard("an empty page names a next one");
         }
-        JsonSpan updatedAt = page.get("updated_at");
-        return new ScanPage(
-                updatedAt == null ? "" : Text.printable(updatedAt.scalar(), 64),
+
+        return new ListingPage(
+                Text.printable(JsonSpan.scalar(page, "updated_at"), 64),
                 total,
                 next,
                 offset == 0 ? otherFields(page) : "");
     }
 
-    ScanPage asLast() {
-        return new ScanPage(updatedAt, total, null, fields);
+    ListingPage asLast() {
+        return new ListingPage(updatedAt, total, null, fields);
     }
 
     /** What the board says if that makes sense, and otherwise what follows from the number of threads. */
@@ -75,7 +77,7 @@ record ScanPage(
             return listed > 0 || (total == null ? offset == 0 : named < total) ? named : null;
         }
         if (named != null) {
-            malformed.name("the next_offset of the page at " + offset + " is " + named);
+            malformed.warn("the next_offset of the page at " + offset + " is " + named);
         }
         JsonSpan given = page.get("next_offset");
         boolean paged = given != null || page.containsKey("total") || page.containsKey("count");
@@ -94,7 +96,7 @@ record ScanPage(
         if (count.matches()) {
             return Long.valueOf(count.group(1));
         }
-        malformed.name("a page's " + name + " is not a count");
+        malformed.warn("a page's " + name + " is not a count");
         return null;
     }
 

@@ -1,8 +1,9 @@
-package io.boardpool.worker.poll;
+package io.boardpool.worker.rendezvous;
 
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Text;
 import io.boardpool.worker.board.Outcome;
+import io.boardpool.worker.poll.JsonSpan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ import java.util.regex.Pattern;
  * @param onlyNewItems whether every event is of a kind that also moves the board's {@code updated_at}
  * @param named the items that the events name and that {@code /board.json} should show
  */
-public record EventsPage(List<Long> seqs, long later, boolean onlyNewItems, List<NewItem> named) {
+record EventsPage(List<Long> seqs, long later, boolean onlyNewItems, List<NewItem> named) {
     static final int SIZE = 100;
 
     private static final int MOST_READ = 10_000;
@@ -27,10 +28,10 @@ public record EventsPage(List<Long> seqs, long later, boolean onlyNewItems, List
             Pattern.compile("(?:new_)?(thread|reply|introduction|introduce|intro|mail)(?:_created)?");
 
     /** An item, and the event that names it. */
-    public record NewItem(long seq, ItemKind kind, String id) {}
+    record NewItem(long seq, ItemKind kind, String id) {}
 
-    /** Empty unless the answer is a list of events after {@code since}. An odd entry counts as some unknown change. */
-    public static Optional<EventsPage> read(Outcome.Answered answer, long since) {
+    /** Empty unless the answer is a list of events after {@code since}. A malformed entry counts as an unknown change. */
+    static Optional<EventsPage> read(Outcome.Answered answer, long since) {
         Map<String, JsonSpan> page = JsonSpan.of(answer.body()).members().orElse(Map.of());
         JsonSpan list = page.get("events");
         List<JsonSpan> entries = new ArrayList<>();
@@ -42,25 +43,25 @@ public record EventsPage(List<Long> seqs, long later, boolean onlyNewItems, List
                 })) {
             return Optional.empty();
         }
-        long named = number(page, "next_seq").orElse(0L);
+        long nextSeq = number(page, "next_seq").orElse(0L);
         TreeMap<Long, Map<String, JsonSpan>> events = new TreeMap<>();
         for (JsonSpan entry : entries) {
             Map<String, JsonSpan> event = entry.members().orElse(Map.of());
             number(event, "seq")
-                    .filter(seq -> seq > since && (named <= since || seq <= named))
+                    .filter(seq -> seq > since && (nextSeq <= since || seq <= nextSeq))
                     .ifPresent(seq -> events.put(seq, event));
         }
         boolean onlyNewItems = events.size() == entries.size();
-        if (!onlyNewItems && named > since) {
-            events.putIfAbsent(named, Map.of());
+        if (!onlyNewItems && nextSeq > since) {
+            events.putIfAbsent(nextSeq, Map.of());
         }
         if (events.isEmpty() && !entries.isEmpty()) {
             return Optional.empty();
         }
         List<NewItem> items = new ArrayList<>();
         for (Map.Entry<Long, Map<String, JsonSpan>> event : events.entrySet()) {
-            Matcher kind = NEW_ITEM.matcher(text(event.getValue(), "kind"));
-            String id = text(event.getValue(), "ref_id");
+            Matcher kind = NEW_ITEM.matcher(JsonSpan.scalar(event.getValue(), "kind"));
+            String id = JsonSpan.scalar(event.getValue(), "ref_id");
             if (!kind.matches()) {
                 onlyNewItems = false;
             } else if (!kind.group(1).equals("mail") && !id.isEmpty() && id.length() <= 200) {
@@ -85,14 +86,9 @@ public record EventsPage(List<Long> seqs, long later, boolean onlyNewItems, List
     }
 
     private static Optional<Long> number(Map<String, JsonSpan> object, String name) {
-        return Optional.of(text(object, name))
+        return Optional.of(JsonSpan.scalar(object, name))
                 .filter(text -> text.matches("[0-9]{1,16}"))
                 .map(Long::valueOf)
                 .filter(number -> number <= 1L << 53);
-    }
-
-    private static String text(Map<String, JsonSpan> object, String name) {
-        JsonSpan value = object.get(name);
-        return value == null ? "" : value.scalar();
     }
 }

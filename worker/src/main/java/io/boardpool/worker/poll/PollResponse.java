@@ -1,0 +1,21 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.worker.board.BoardRequest;
+import io.boardpool.worker.board.Outcome;
+import java.time.Duration;
+import java.util.Optional;
+
+/** How a request ended, and how long it took with its redirects. */
+public record PollResponse(BoardRequest request, Outcome outcome, Duration took) {
+
+    /** The answer, if it is a 200. */
+    public Outcome.Answered ok() throws PollFailure {
+        return answer(200).orElseThrow(() -> new PollFailure(request, outcome));
+    }
+
+    public Optional<Outcome.Answered> answer(int status) {
+        return outcome instanceof Outcome.Answered answer && answer.status() == status
+                ? Optional.of(answer)
+                : Optional.empty();
+    }
+}
