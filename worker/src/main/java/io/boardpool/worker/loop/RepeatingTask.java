@@ -75,15 +75,6 @@ public final class RepeatingTask {
                 && ticker.since(progressedAtNanos).compareTo(limit) < 0;
     }
 
-    /** TEMPORARY, for LeaderRequests.awaitPermit. */
-    public boolean rest(Duration length) {
-        progressed();
-        java.util.concurrent.locks.LockSupport.parkNanos(length.toNanos());
-        synchronized (this) {
-            return !stopped;
-        }
-    }
-
     /** Lets the present run finish, and starts no other. */
     public synchronized void stop() {
         stopped = true;
