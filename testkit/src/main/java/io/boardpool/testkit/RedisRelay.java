@@ -21,14 +21,14 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Stands between a worker and Redis, so that a test can act at an exact step. Scripts go by their digest, so the text
+ * Stands between a worker and Redis, so that a test can act at an exact step. Scripts are called by their digest, so the text
  * to look for is one of their keys or arguments. A callback runs once, and holds up only its own connection.
  */
 public final class RedisRelay implements AutoCloseable {
     private static final String HOST = "127.0.0.1";
 
     private record Trap(String text, Runnable callback, CompletableFuture<Void> done) {
-        void spring() {
+        void fire() {
             try {
                 callback.run();
                 done.complete(null);
@@ -49,7 +49,7 @@ public final class RedisRelay implements AutoCloseable {
     private final List<Trap> onReplyText = new CopyOnWriteArrayList<>();
     private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
     private volatile boolean refusing;
-    private volatile boolean swallowing;
+    private volatile boolean dropping;
     private volatile Duration delay = Duration.ZERO;
 
     @SuppressWarnings("AddressSelection") // The host is a literal address.
@@ -101,7 +101,7 @@ public final class RedisRelay implements AutoCloseable {
 
     /** Keeps connections open and passes nothing on, in either direction, until {@link #heal}. */
     public void blackHole() {
-        swallowing = true;
+        dropping = true;
     }
 
     /** Silences each connection that has carried nothing for this long, as a NAT does. Returns how many. */
@@ -113,7 +113,7 @@ public final class RedisRelay implements AutoCloseable {
         return forgotten.size();
     }
 
-    /** Holds up each command and each reply, and so all that is behind it, until {@link #heal}. */
+    /** Delays each command and each reply, and so all that follows on its connection, until {@link #heal}. */
     public void delay(Duration each) {
         delay = each;
     }
@@ -121,7 +121,7 @@ public final class RedisRelay implements AutoCloseable {
     /** New connections work again. One that has lost bytes stays silent, like a half-open socket. */
     public void heal() {
         refusing = false;
-        swallowing = false;
+        dropping = false;
         delay = Duration.ZERO;
     }
 
@@ -195,7 +195,7 @@ public final class RedisRelay implements AutoCloseable {
             while (true) {
                 byte[] command = Resp.read(in);
                 String text = new String(command, UTF_8);
-                take(onCommand, text).ifPresent(Trap::spring);
+                take(onCommand, text).ifPresent(Trap::fire);
                 unanswered.add(text);
                 forward(command, redis);
             }
@@ -212,10 +212,10 @@ public final class RedisRelay implements AutoCloseable {
                         command != null && !text.startsWith("-NOSCRIPT") ? take(onReply, command) : Optional.empty();
                 if (trap.isPresent()) {
                     lostBytes = true;
-                    trap.get().spring();
+                    trap.get().fire();
                     return;
                 }
-                take(onReplyText, text).ifPresent(Trap::spring);
+                take(onReplyText, text).ifPresent(Trap::fire);
                 forward(reply, worker);
             }
         }
@@ -223,7 +223,7 @@ public final class RedisRelay implements AutoCloseable {
         private void forward(byte[] bytes, Socket to) throws IOException {
             usedAtNanos = System.nanoTime();
             LockSupport.parkNanos(delay.toNanos());
-            if (swallowing) {
+            if (dropping) {
                 lostBytes = true;
             } else if (!lostBytes) {
                 to.getOutputStream().write(bytes);

@@ -19,6 +19,8 @@ import java.util.concurrent.TimeUnit;
 public final class WorkerProcess {
     private static final Duration LONGEST_RUN = Duration.ofMinutes(3);
 
+    private static volatile List<String> jvmFlags = List.of();
+
     private final String id;
     private final int port;
     private final Path directory;
@@ -36,9 +38,11 @@ public final class WorkerProcess {
                 "-XX:+UseSerialGC",
                 "-Xmx128m",
                 "-XX:-UsePerfData",
-                "-Djava.io.tmpdir=" + temporaryDirectory(),
-                "-jar",
-                requireNonNull(System.getProperty("boardpool.jar"), "boardpool.jar is not set. Run ./mvnw verify.")));
+                "-Djava.io.tmpdir=" + temporaryDirectory()));
+        command.addAll(jvmFlags);
+        command.add("-jar");
+        command.add(requireNonNull(
+                System.getProperty("boardpool.jar"), "boardpool.jar is not set. Run ./boardpool test --all."));
         command.addAll(args);
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectOutput(directory.resolve("out").toFile())
@@ -55,6 +59,11 @@ public final class WorkerProcess {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Sets further JVM flags for every process that is started from now on. */
+    public static void useJvmFlags(String... flags) {
+        jvmFlags = List.of(flags);
     }
 
     public String id() {

@@ -1,6 +1,6 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.Pool.await;
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
@@ -56,7 +56,7 @@ final class Browser implements AutoCloseable {
 
     /** Waits until the browser is up, and opens the tab. */
     void connect() {
-        Matcher listening = await("the browser to listen")
+        Matcher listening = eventually("the browser to listen")
                 .failFast(() -> assertThat(process.isAlive())
                         .as("the browser runs: %s", Files.readString(log))
                         .isTrue())
@@ -69,7 +69,7 @@ final class Browser implements AutoCloseable {
         return tools;
     }
 
-    /** Answers the first prompt as a person would. Later requests get no help. */
+    /** Gives the password at the first prompt only, as a person would. The browser must repeat it by itself. */
     void open(String url, String password) {
         tools.call("Fetch.enable", Map.of("handleAuthRequests", true, "patterns", List.of(Map.of("urlPattern", url))));
         CompletableFuture<JsonNode> loaded = tools.send("Page.navigate", Map.of("url", url));
@@ -78,7 +78,7 @@ final class Browser implements AutoCloseable {
         tools.call(
                 "Fetch.continueWithAuth",
                 Map.of("requestId", awaitRequest("Fetch.authRequired"), "authChallengeResponse", answer));
-        await("the page").until(loaded::isDone);
+        eventually("the page").until(loaded::isDone);
         tools.call("Fetch.disable", Map.of());
     }
 
@@ -95,12 +95,12 @@ final class Browser implements AutoCloseable {
     }
 
     void awaitText(String selector, String... parts) {
-        await(selector).untilAsserted(() -> assertThat(text(selector)).contains(parts));
+        eventually(selector).untilAsserted(() -> assertThat(text(selector)).contains(parts));
     }
 
     private String awaitRequest(String event) {
         return Json.text(
-                await(event)
+                eventually(event)
                         .until(() -> tools.events(event), seen -> !seen.isEmpty())
                         .get(0),
                 "requestId");

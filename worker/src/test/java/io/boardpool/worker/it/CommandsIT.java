@@ -7,20 +7,18 @@ import io.boardpool.local.practice.Generation;
 import io.boardpool.local.practice.PracticeBoard;
 import io.boardpool.local.practice.Rules;
 import io.boardpool.testkit.Output;
+import io.boardpool.testkit.WorkerProcess;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
 
-class CommandsIT {
-    @RegisterExtension
-    final Pool pool = new Pool();
+class CommandsIT extends ProcessTestBase {
 
     @Test
     void aMissingRedisInAKubernetesPodIsAOneLineError() {
-        Output output = pool.start("pod", Map.of("BOARDPOOL_REDIS", "", "KUBERNETES_SERVICE_HOST", "127.0.0.1"))
+        Output output = pool.launch("pod", Map.of("BOARDPOOL_REDIS", "", "KUBERNETES_SERVICE_HOST", "127.0.0.1"))
                 .awaitExit();
 
         assertThat(output.exitCode()).isEqualTo(2);
@@ -30,9 +28,9 @@ class CommandsIT {
 
     @Test
     void aBoardThatDiffersFromThePoolsIsAOneLineError() {
-        pool.awaitJoined(pool.start("right"));
+        pool.start();
         try (PracticeBoard other = PracticeBoard.start(new Rules(Generation.V0_3, 20, 8, Duration.ofSeconds(2)))) {
-            Output output = pool.start("wrong", "--board=" + other.url()).awaitExit();
+            Output output = pool.launch("wrong", "--board=" + other.url()).awaitExit();
 
             assertThat(output.exitCode()).isEqualTo(2);
             assertThat(other.traffic().arrivals()).isEmpty();
@@ -40,20 +38,20 @@ class CommandsIT {
                     .singleElement()
                     .asString()
                     .startsWith("boardpool: --board is " + other.url())
-                    .contains(pool.board().url().toString(), "--name");
+                    .contains(pool.board.url().toString(), "--name");
         }
     }
 
     @Test
-    void statusAndTailShowThePoolAndKeepEscapesInATitleHarmless() {
+    void statusTailAndTheJsonLogShowThePoolAndKeepEscapesInATitleHarmless() {
         String title = "red \u001b[31m bell \u0007 csi \u009b2J backwards \u202e line\nbreak, привет";
-        pool.start("only", "--lease=5m");
+        WorkerProcess worker = pool.launch("only", "--lease=5m", "--log-format=json");
         pool.awaitChanges(1);
-        String thread = pool.board().forum().openThread("author", title, "text");
+        String thread = pool.forum.openThread("author", title, "text");
         pool.awaitChanges(2);
 
         assertThat(harmlessLines(pool.run("status")))
-                .anyMatch(line -> line.matches("board +" + pool.board().url() + "/?"))
+                .anyMatch(line -> line.matches("board +" + pool.board.url() + "/?"))
                 .anyMatch(line -> line.matches("leader +only since .*"))
                 .anyMatch(line -> line.matches("changes +seq 2, 1 items?"));
 
@@ -69,6 +67,11 @@ class CommandsIT {
                 .last()
                 .asString()
                 .contains(thread, "line break, привет");
+
+        assertThat(worker.log().lines().map(Json::read))
+                .isNotEmpty()
+                .allSatisfy(
+                        line -> assertThat(line.propertyNames()).containsExactly("time", "level", "worker", "message"));
     }
 
     private static List<String> harmlessLines(Output output) {

@@ -1,6 +1,6 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.Pool.await;
+import static io.boardpool.testkit.Await.eventually;
 
 import io.boardpool.local.redis.RedisInstall;
 import io.boardpool.testkit.TestRedis;
@@ -80,7 +80,7 @@ final class ConfiguredRedis implements AutoCloseable {
         if (settings.contains(ADMIN_PASSWORD)) {
             uri.withPassword(ADMIN_PASSWORD.toCharArray());
         }
-        admin = await("Redis to answer")
+        admin = eventually("Redis to answer")
                 .ignoreExceptions()
                 .failFast(() -> {
                     if (!process.isAlive()) {

@@ -1,9 +1,9 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.Pool.await;
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.boardpool.coordinator.redis.Key;
+import io.boardpool.common.Post;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.testkit.WorkerProcess;
 import java.io.IOException;
@@ -12,24 +12,18 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 @EnabledIfSystemProperty(named = "browser", matches = ".+", disabledReason = "Run it with -Dbrowser=chromium.")
-class DashboardBrowserIT {
+class DashboardBrowserIT extends ProcessTestBase {
+
     private static final String TOKEN = "a-token-for-the-dashboard";
     private static final String MARKUP = "<img src=/x onerror=alert(1)><b>bold</b>";
 
-    @RegisterExtension
-    final Pool pool = new Pool();
-
     @Test
     void aPersonWithTheTokenSeesThePoolLive(@TempDir Path directory) throws IOException {
-        pool.board()
-                .intercept((arrival, board) -> arrival.target().equals("/thread")
-                        ? Answer.json(429, "{}").withHeader("Retry-After", "600")
-                        : board.get());
-        WorkerProcess worker = pool.start("only", "--api-token=" + TOKEN);
+        pool.serve("/thread", Answer.json(429, "{}").withHeader("Retry-After", "600"));
+        WorkerProcess worker = pool.launch("only", "--api-token=" + TOKEN);
         try (Browser browser = new Browser(directory)) {
             browser.connect();
             pool.awaitChanges(1);
@@ -70,15 +64,14 @@ class DashboardBrowserIT {
     }
 
     private void aNewTitleAppearsAsText(Browser browser) {
-        pool.board().forum().openThread("stranger", MARKUP + "W".repeat(100), "text");
+        pool.forum.openThread("stranger", MARKUP + "W".repeat(100), "text");
         browser.awaitText("#changes li", "stranger", "new thread", MARKUP);
         assertThat(browser.evaluate("document.querySelectorAll('img, b').length"))
                 .isEqualTo("0");
     }
 
     private void aRefusedPostWaitsUnderACountdown(Browser browser) {
-        String body = "{\"agent_id\": \"my-agent\", \"title\": \"Held back\", \"body\": \"text\"}";
-        pool.redis().commands().xadd(pool.key(Key.INBOX), Map.of("path", "/thread", "body", body));
+        pool.submit(Post.thread("my-agent", "Held back", "text"));
         browser.awaitText("#holds", "POST is backing off", "429");
         browser.awaitText("#posts", "my-agent", "waiting", "Held back");
         browser.awaitText(".plot.post", "1 refused (429)");
@@ -88,7 +81,7 @@ class DashboardBrowserIT {
         // The board's ten minutes, with up to a fifth on top.
         String first = browser.text(".countdown");
         assertThat(first).matches("(9|10|11|12)m \\d\\ds");
-        await("the countdown to run").until(() -> seconds(browser.text(".countdown")) < seconds(first));
+        eventually("the countdown to run").until(() -> seconds(browser.text(".countdown")) < seconds(first));
     }
 
     private static int seconds(String countdown) {
@@ -107,7 +100,7 @@ class DashboardBrowserIT {
                 .call(
                         "Emulation.setDeviceMetricsOverride",
                         Map.of("width", 320, "height", 640, "deviceScaleFactor", 2, "mobile", true));
-        await("nothing to overflow")
+        eventually("nothing to overflow")
                 .untilAsserted(() -> assertThat(browser.evaluate("""
                 [...document.querySelectorAll('html, body, body *')]
                     .filter(node => node.getBoundingClientRect().right > 320
@@ -131,9 +124,9 @@ class DashboardBrowserIT {
     }
 
     private void outagesAreNamed(Browser browser, WorkerProcess worker) {
-        pool.redis().stop();
+        pool.server.stop();
         browser.awaitText("#outage", "cannot reach its Redis");
-        pool.redis().restart();
+        pool.server.restart();
         browser.awaitText("#link", "Live");
         assertThat(browser.text("#outage")).isEmpty();
         worker.kill();

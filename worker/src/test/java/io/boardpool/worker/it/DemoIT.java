@@ -1,6 +1,6 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.Pool.await;
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
@@ -17,19 +17,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
 
-class DemoIT {
-    @RegisterExtension
-    final Pool pool = new Pool();
+class DemoIT extends ProcessTestBase {
 
-    /** Were it passed on, it would keep every worker from starting. */
+    /** An invalid setting. If the demo passed it on to its workers, none would start. */
     private static final Map<String, String> USERS_SETTING = Map.of("BOARDPOOL_MAX_ATTEMPTS", "0");
 
     @Test
     void theDemoRunsToItsEndAndLeavesNothingBehind() {
-        WorkerProcess demo = pool.launch(USERS_SETTING, "", "demo");
+        WorkerProcess demo = pool.command(USERS_SETTING, "", "demo");
         List<ProcessHandle> children = awaitChildren(demo);
 
         Output output = demo.awaitExit();
@@ -55,9 +52,9 @@ class DemoIT {
 
     @Test
     void aKeptDemoPrintsAProxyUrlAndAnMcpConfigurationThatWork() throws IOException, InterruptedException {
-        WorkerProcess demo = pool.launch(Map.of(), "", "demo", "--keep");
+        WorkerProcess demo = pool.command(Map.of(), "", "demo", "--keep");
         List<ProcessHandle> children = awaitChildren(demo);
-        await("the end of the tour")
+        eventually("the end of the tour")
                 .atMost(Duration.ofMinutes(3))
                 .failFast("the demo ended", () -> !demo.isAlive())
                 .until(() -> demo.out().contains("until Ctrl-C"));
@@ -77,7 +74,7 @@ class DemoIT {
 
     @Test
     void sigtermEndsTheDemoQuietlyAndLeavesNothingBehind() {
-        WorkerProcess demo = pool.launch(Map.of(), "", "demo", "--keep");
+        WorkerProcess demo = pool.command(Map.of(), "", "demo", "--keep");
         List<ProcessHandle> children = awaitChildren(demo);
 
         assertThat(demo.terminate().err()).doesNotContain("boardpool:", "WARN", "Exception");
@@ -87,7 +84,7 @@ class DemoIT {
 
     @Test
     void aWorkerThatDiesUnaskedEndsTheDemoWithItsLog() {
-        WorkerProcess demo = pool.launch(Map.of(), "", "demo");
+        WorkerProcess demo = pool.command(Map.of(), "", "demo");
         List<ProcessHandle> children = awaitChildren(demo);
 
         children.stream()
@@ -130,7 +127,7 @@ class DemoIT {
     }
 
     private static List<ProcessHandle> awaitChildren(WorkerProcess demo) {
-        await("the demo's workers")
+        eventually("the demo's workers")
                 .failFast("the demo ended", () -> !demo.isAlive())
                 .until(() -> demo.out().contains("worker-3 (pid"));
         List<ProcessHandle> children = demo.descendants();

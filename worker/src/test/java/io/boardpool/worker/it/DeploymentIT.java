@@ -1,6 +1,6 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.Pool.await;
+import static io.boardpool.testkit.Await.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -69,7 +69,7 @@ class DeploymentIT {
 
         assertThat(call(worker, POSTS, "wrong", THREAD).statusCode()).isEqualTo(401);
         assertThat(call(worker, POSTS + "?wait=60", "practice", THREAD).body()).contains("\"state\":\"sent\"");
-        await("the board to be read")
+        eventually("the board to be read")
                 .until(() ->
                         call(worker, "/v1/boards/main/items", "practice", "").statusCode() == 200);
 
@@ -126,7 +126,7 @@ class DeploymentIT {
         assertThat(call(worker, "/v1/boards/main/status", "a-token", "").body()).contains("--cold-start is wait");
     }
 
-    /** As docs/deploying.md has it made. */
+    /** The Secret that docs/deploying.md tells the operator to create. */
     private static JsonNode operatorsSecret() {
         ObjectNode secret = Json.object().put("kind", "Secret");
         secret.putObject("metadata").put("name", "boardpool-tokens");
@@ -147,7 +147,7 @@ class DeploymentIT {
         WorkerProcess process = launch(pod, addresses);
         assertThat(pod.probePaths()).isNotEmpty();
         for (String path : pod.probePaths()) {
-            await(path)
+            eventually(path)
                     .failFast("the process ended", () -> !process.isAlive())
                     .ignoreExceptionsInstanceOf(IOException.class)
                     .until(() -> call(process, path, "", "").statusCode() == 200);
@@ -160,7 +160,7 @@ class DeploymentIT {
         int port = TestRedis.freePort();
         Map<String, String> local = new LinkedHashMap<>(services);
         local.put("0.0.0.0:" + pod.port(), "127.0.0.1:" + port);
-        // Any other port is one that the probes do not ask, so they fail.
+        // A process that listens on any other port stays on loopback, and fails its probes.
         local.put("0.0.0.0:", "127.0.0.1:");
         services.put(pod.service(), "127.0.0.1:" + port);
 

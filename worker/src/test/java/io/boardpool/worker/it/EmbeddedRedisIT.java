@@ -1,6 +1,6 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.Pool.await;
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.BoardRedis;
@@ -8,25 +8,23 @@ import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.testkit.WorkerProcess;
+import io.boardpool.worker.fixture.TestPool;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
-class EmbeddedRedisIT {
-    @RegisterExtension
-    final Pool pool = new Pool();
+class EmbeddedRedisIT extends ProcessTestBase {
 
     @Test
     void aSecondRunJoinsTheFirstAndTheRedisGoesWithTheLast() {
-        WorkerProcess first = pool.start("first", Pool.NO_REDIS);
+        WorkerProcess first = pool.launch("first", TestPool.NO_REDIS);
         WorkerProcess second = null;
         try (BoardRedis redis =
-                BoardRedis.connect(RedisAddress.parse("redis://127.0.0.1:" + pool.embeddedPort()), "main")) {
+                BoardRedis.connect(RedisAddress.parse("redis://127.0.0.1:" + pool.embeddedPort), "main")) {
             String epoch = awaitPool(redis, "first").epoch();
-            second = pool.start("second", Pool.NO_REDIS);
+            second = pool.launch("second", TestPool.NO_REDIS);
             awaitPool(redis, "first", "second");
 
             first.terminate();
@@ -40,12 +38,12 @@ class EmbeddedRedisIT {
                 second.terminate();
             }
         }
-        await("the embedded Redis to end").until(() -> !isListening(pool.embeddedPort()));
+        eventually("the embedded Redis to end").until(() -> !isListening(pool.embeddedPort));
     }
 
     /** Waits until just these workers are in the pool, and it has a leader. */
     private static PoolStatus awaitPool(BoardRedis redis, String... ids) {
-        return await("a pool of " + List.of(ids))
+        return eventually("a pool of " + List.of(ids))
                 .ignoreExceptions()
                 .until(
                         () -> new Inspector(redis).status().orElseThrow(),

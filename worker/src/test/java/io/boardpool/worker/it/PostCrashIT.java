@@ -1,13 +1,11 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.Pool.await;
-import static io.boardpool.worker.it.Pool.awaitCallback;
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
-import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Arrival;
@@ -26,14 +24,11 @@ import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A worker sends several agents' posts side by side, so one signal can catch a post at every step. */
-class PostCrashIT {
-    @RegisterExtension
-    final Pool pool = new Pool();
+class PostCrashIT extends ProcessTestBase {
 
     // One agent for each step, named for where its post stands when the signal comes.
     private static final String CLAIMED = "claimed-not-sent";
@@ -53,7 +48,7 @@ class PostCrashIT {
     void aWorkerKilledAtAnyStepLeavesThePostOnTheBoardOnce(Generation generation) {
         signalAtEveryStep(generation, WorkerProcess::kill);
 
-        pool.start("survivor");
+        pool.launch("survivor");
         STEPS.forEach(this::awaitSent);
 
         assertEachWentOutOnce();
@@ -63,12 +58,12 @@ class PostCrashIT {
     @EnumSource(Generation.class)
     void aWorkerFrozenAtAnyStepAddsNothingWhenItWakes(Generation generation) {
         WorkerProcess frozen = signalAtEveryStep(generation, WorkerProcess::freeze);
-        WorkerProcess survivor = pool.start("survivor");
+        WorkerProcess survivor = pool.launch("survivor");
         STEPS.forEach(this::awaitSent);
         survivor.kill();
 
         frozen.thaw();
-        // Once it sends a new post, it is past its old claim. On SIGTERM it finishes all that it still has in hand.
+        // Sending a new post shows that it runs again. SIGTERM then waits for any old attempt that it still has.
         submitThread("after-the-thaw");
         awaitSent("after-the-thaw");
         frozen.terminate();
@@ -84,22 +79,23 @@ class PostCrashIT {
         RedisRelay relay = pool.relay();
         CompletableFuture<WorkerProcess> victim = new CompletableFuture<>();
         CompletableFuture<CompletableFuture<Void>> killed = new CompletableFuture<>();
-        pool.board().intercept((arrival, board) -> {
+        pool.board.intercept((arrival, board) -> {
             if (arrival.target().equals("/introduce") && !killed.isDone()) {
-                // At the worker's first word to Redis about the answer. Redis may hang, so the secret cannot wait.
+                // Kills the worker at its first Redis command after the answer, which names the post's permit.
+                // That command could hang, so the secret must be on disk before it.
                 killed.complete(relay.insteadOfReply(
                         field(agent, "token"), () -> victim.join().kill()));
             }
             return board.get();
         });
-        victim.complete(pool.start("only", "--redis", relay.uri()));
+        victim.complete(pool.launch("only", "--redis", relay.uri()));
         awaitCallback(killed.thenCompose(callback -> callback));
         assertThat(reportedStatuses(agent)).containsExactly("200");
-        String secret = pool.board().forum().secretOf(agent).orElseThrow();
+        String secret = pool.forum.secretOf(agent).orElseThrow();
         assertThat(field(agent, "state")).isEqualTo("sending");
         assertThat(pool.hash(Key.SECRETS)).isEmpty();
 
-        WorkerProcess restarted = pool.start("only");
+        WorkerProcess restarted = pool.launch("only");
         awaitSent(agent);
         String thread = submitThread(agent);
         awaitSent(agent);
@@ -108,14 +104,14 @@ class PostCrashIT {
         assertThat(pool.arrivals("/thread"))
                 .singleElement()
                 .satisfies(post -> assertThat(post.headers()).containsEntry("authorization", "Bearer " + secret));
-        assertThat(pool.stream(Key.RESULTS))
+        assertThat(pool.entries(Key.RESULTS))
                 .extracting(result -> result.get("id"))
                 .containsExactly(introduction, thread);
         assertThat(List.of(
                         victim.join().log(),
                         restarted.log(),
-                        pool.stream(Key.RESULTS).toString(),
-                        pool.stream(Key.REQUESTS).toString()))
+                        pool.entries(Key.RESULTS).toString(),
+                        pool.entries(Key.REQUESTS).toString()))
                 .noneMatch(text -> text.contains(secret));
     }
 
@@ -123,19 +119,19 @@ class PostCrashIT {
     void postWithWaitReadsStandardInputAndWaitsForAWorkerToSendIt() {
         String input = "\uFEFFFirst line\r\nвторая строка\r\n";
         WorkerProcess command =
-                pool.launch(Map.of(), input, "post", "thread", "--agent=lint-bot", "--title=A question", "--wait");
-        await("the place in the queue")
+                pool.command(Map.of(), input, "post", "thread", "--agent=lint-bot", "--title=A question", "--wait");
+        eventually("the place in the queue")
                 .failFast("the command ended", () -> !command.isAlive())
                 .until(() -> command.log().contains("is number 1 in the queue, and no worker is up"));
 
-        pool.start("only");
+        pool.launch("only");
         Output output = command.awaitExit();
 
         assertThat(output.exitCode()).isZero();
-        assertThat(pool.board().forum().threads()).singleElement().satisfies(thread -> {
+        assertThat(pool.forum.threads()).singleElement().satisfies(thread -> {
             assertThat(Json.text(thread, "body")).isEqualTo("First line\nвторая строка");
             assertThat(output.out())
-                    .startsWith(pool.stream(Key.RESULTS).get(0).get("id") + " sent")
+                    .startsWith(pool.entries(Key.RESULTS).get(0).get("id") + " sent")
                     .contains(Json.text(thread, "thread_id"));
         });
     }
@@ -143,23 +139,24 @@ class PostCrashIT {
     /** Starts a worker, brings a post to each of {@link #STEPS}, and returns the worker after the signal. */
     private WorkerProcess signalAtEveryStep(Generation generation, Consumer<WorkerProcess> signal) {
         useBoard(generation);
-        pool.board().intercept(this::holdFirstAttempts);
+        pool.board.intercept(this::holdFirstAttempts);
         RedisRelay relay = pool.relay();
-        WorkerProcess victim = pool.start("victim", "--redis", relay.uri());
-        // Held posts have only the request timeout, so the slow work of a cold JVM comes first.
+        WorkerProcess victim = pool.launch("victim", "--redis", relay.uri());
+        // The board may hold a post for no longer than the request timeout, so the JVM is warmed up first.
         pool.awaitChanges(1);
         submitThread(RECORDED);
         awaitSent(RECORDED);
 
         List<String> held = List.of(DROPPED, TAKEN, ANSWERED);
         held.forEach(this::submitThread);
-        await("the board to hold " + held).until(() -> heldAtBoard.containsAll(held));
+        eventually("the board to hold " + held).until(() -> heldAtBoard.containsAll(held));
 
-        // The field is in the reply to a claim. The report of an answer shares that connection, so it reaches Redis,
-        // but its reply waits behind this one, and the worker does not get as far as the record.
+        // Holds back the reply to the next claim, which contains this field. The command that logs the answer to
+        // ANSWERED
+        // shares that connection. It reaches Redis, but its reply waits too, so the worker never records the result.
         CompletableFuture<Void> done = relay.beforeReplyWith("claimed_ms", () -> {
             mayAnswer.countDown();
-            await("the worker to read the answer")
+            eventually("the worker to read the answer")
                     .until(() -> reportedStatuses(ANSWERED).contains("200"));
             signal.accept(victim);
             signalled.countDown();
@@ -205,7 +202,7 @@ class PostCrashIT {
             assertThat(threadsBy(agent)).as("threads by " + agent).isOne();
             assertThat(arrivalsFrom(agent)).as("arrivals from " + agent).isEqualTo(agent.equals(DROPPED) ? 2 : 1);
             assertThat(field(agent, "state")).isEqualTo("sent");
-            assertThat(pool.stream(Key.RESULTS))
+            assertThat(pool.entries(Key.RESULTS))
                     .filteredOn(result -> agent.equals(result.get("agent")))
                     .extracting(result -> result.get("state"))
                     .containsExactly("sent");
@@ -221,21 +218,18 @@ class PostCrashIT {
     }
 
     private String submit(String agent, Post post) {
-        String id = pool.redis().commands().xadd(pool.key(Key.INBOX), JsonCodec.fields(post));
+        String id = pool.submit(post);
         postIds.put(agent, id);
         return id;
     }
 
     /** A field of the agent's latest post, or the empty string. */
     private String field(String agent, String name) {
-        return pool.redis()
-                .commands()
-                .hgetall(pool.key(Key.POST) + postIds.get(agent))
-                .getOrDefault(name, "");
+        return pool.postField(postIds.get(agent), name);
     }
 
     private void awaitSent(String agent) {
-        await("a result for " + agent)
+        eventually("a result for " + agent)
                 .until(() -> !Set.of("", "waiting", "sending", "doubt").contains(field(agent, "state")));
         assertThat(field(agent, "state"))
                 .as("%s: %s", agent, field(agent, "reason"))
@@ -243,7 +237,7 @@ class PostCrashIT {
     }
 
     private List<String> reportedStatuses(String agent) {
-        return pool.stream(Key.REQUESTS).stream()
+        return pool.entries(Key.REQUESTS).stream()
                 .filter(request -> agent.equals(request.get("caller")))
                 .map(request -> request.getOrDefault("status", ""))
                 .toList();
@@ -256,7 +250,7 @@ class PostCrashIT {
     }
 
     private long threadsBy(String agent) {
-        return pool.board().forum().threads().stream()
+        return pool.forum.threads().stream()
                 .filter(thread -> Json.text(thread, "agent_id").equals(agent))
                 .count();
     }

@@ -1,9 +1,7 @@
 package io.boardpool.worker.it;
 
+import static io.boardpool.testkit.Await.eventually;
 import static io.boardpool.worker.it.ConfiguredRedis.ADMIN_PASSWORD;
-import static io.boardpool.worker.it.InJvmWorker.API;
-import static io.boardpool.worker.it.InJvmWorker.json;
-import static io.boardpool.worker.it.Pool.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,6 +16,7 @@ import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.cli.RunFlags;
+import io.boardpool.worker.fixture.RunningWorker;
 import io.lettuce.core.AclSetuserArgs;
 import io.lettuce.core.api.sync.RedisCommands;
 import io.lettuce.core.protocol.CommandType;
@@ -35,13 +34,15 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class RedisDeploymentIT extends InJvmPool {
-    private static final Path RULE = Path.of("../deploy/redis/boardpool.acl");
+class RedisDeploymentIT extends InJvmTestBase {
+    private static final Path ACL_FILE = Path.of("../deploy/redis/boardpool.acl");
     private static final String PASSWORD = "from-a-file";
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final Duration TIMEOUT = Duration.ofSeconds(90);
 
-    @SuppressWarnings("NullAway.Init")
     private static Certificates certificates;
+
+    @TempDir
+    Path directory;
 
     @BeforeAll
     static void makeCertificates(@TempDir Path shared) throws IOException, GeneralSecurityException {
@@ -50,41 +51,44 @@ class RedisDeploymentIT extends InJvmPool {
 
     @Test
     void theShippedRuleIsEnoughForWorkersAndAgentsOverTls() throws Exception {
-        ConfiguredRedis server = guarded("appendonly yes\n");
-        RedisCommands<String, String> redis = server.commands();
-        String uri = "rediss://boardpool@127.0.0.1:" + server.tlsPort() + "/1";
-        redis.select(1);
-        InJvmWorker first = start("first", uri, signIn());
-        assertWorks(first, "at first");
-        InJvmWorker second = start("second", uri, signIn());
-        await("the second to join").until(() -> second.get("/readyz").statusCode() == 200);
+        ConfiguredRedis server = serverWithAcl("appendonly yes\n");
 
-        assertThat(second.get(API + "/proxy/health").statusCode()).isEqualTo(200);
-        assertThat(second.get(API + "/proxy/whoami").statusCode()).isLessThan(500);
-        assertThat(second.post(API + "/proxy/introduce", "{\"agent_id\": \"bob\", \"model\": \"any\"}")
+        String uri = "rediss://boardpool@127.0.0.1:" + server.tlsPort() + "/1";
+        RedisCommands<String, String> admin = server.commands();
+        admin.select(1);
+        RunningWorker first = pool.with(credentials()).startAs("first", "--redis=" + uri);
+        assertWorks(first, "at first");
+        RunningWorker second = pool.startAs("second", "--redis=" + uri);
+        eventually("the second to join").until(() -> second.get("/readyz").status() == 200);
+
+        assertThat(second.get("proxy/health").status()).isEqualTo(200);
+        assertThat(second.get("proxy/whoami").status()).isLessThan(500);
+        assertThat(second.post("proxy/introduce", "{\"agent_id\": \"bob\", \"model\": \"any\"}")
                         .body())
                 .contains("agent_secret");
-        String cursor = json(second.get(API + "/items")).path("cursor").asString();
-        for (String path : List.of("/status", "/posts", "/changes?wait=1&cursor=" + cursor)) {
-            assertThat(second.get(API + path).statusCode()).as(path).isEqualTo(200);
+        String cursor = second.get("items").text("cursor");
+        for (String path : List.of("status", "posts", "changes?wait=1&cursor=" + cursor)) {
+            assertThat(second.get(path).status()).as(path).isEqualTo(200);
         }
         followAsAnAgent("redis://boardpool:" + PASSWORD + "@127.0.0.1:" + server.port() + "/1");
 
-        redis.scriptFlush();
+        admin.scriptFlush();
         first.close();
         assertWorks(second, "after the handover");
         second.close();
 
-        assertThat(redis.aclLog()).isEmpty();
-        assertThat(redis.exists(key(Key.LOCK))).as("the lock was given back").isZero();
+        assertThat(admin.aclLog()).isEmpty();
+        assertThat(admin.exists(pool.key(Key.LOCK)))
+                .as("the lock was given back")
+                .isZero();
         // A command that this server does not know is not in its ACL LOG, but would be in a newer one's.
-        assertThat(redis.info("errorstats")).doesNotContain("errorstat_ERR");
+        assertThat(admin.info("errorstats")).doesNotContain("errorstat_ERR");
         assertThat(log.lines()).noneMatch(line -> line.contains(PASSWORD) || line.contains("AOF"));
     }
 
     @Test
     void aWrongAuthorityHostNameOrPasswordIsRefusedAndNamed() throws IOException {
-        int port = guarded("").tlsPort();
+        int port = serverWithAcl("").tlsPort();
         String uri = "--redis=rediss://boardpool@127.0.0.1:" + port;
         Path wrong = Files.writeString(directory.resolve("wrong"), "not-it\n");
 
@@ -100,15 +104,16 @@ class RedisDeploymentIT extends InJvmPool {
         ConfiguredRedis sentinel = sentinel(replica, primary.port(), "");
         ConfiguredRedis dead = closeLater(new ConfiguredRedis(directory, certificates, "", "--sentinel"));
         dead.kill();
-        InJvmWorker worker =
-                start("only", "redis-sentinel://127.0.0.1:" + dead.port() + ",127.0.0.1:" + sentinel.port() + "#pool");
+        RunningWorker worker = pool.startAs(
+                "only",
+                "--redis=redis-sentinel://127.0.0.1:" + dead.port() + ",127.0.0.1:" + sentinel.port() + "#pool");
         assertWorks(worker, "at first");
         String old = awaitReplicated(primary, replica);
 
         primary.kill();
         Instant diedAt = Instant.now();
         sentinel.sentinel("SET", "pool", "down-after-milliseconds", "500");
-        await("a promotion")
+        eventually("a promotion")
                 .ignoreExceptions()
                 .until(() -> replica.commands().info("replication").contains("role:master"));
         sentinel.sentinel("SET", "pool", "down-after-milliseconds", "60000");
@@ -116,26 +121,26 @@ class RedisDeploymentIT extends InJvmPool {
 
         assertWorks(worker, "after the failover");
         assertNothingSent(diedAt, quarantineEnd);
-        assertThat(postsOf("at first")).isOne();
+        assertThat(pool.arrivalsWith("at first")).hasSize(1);
         assertThat(log.linesWith("Redis restarted or failed over")).hasSize(1);
     }
 
     @Test
-    void thePoolLeavesALivePrimaryThatGuardedSentinelsReplace() throws IOException {
+    void thePoolLeavesALivePrimaryThatSentinelsWithAnAclReplace() throws IOException {
         String replication = "tls-replication yes\nmasterauth " + ADMIN_PASSWORD + "\n";
-        ConfiguredRedis primary = guarded(replication);
-        ConfiguredRedis replica = guarded(replication + "replicaof 127.0.0.1 " + primary.tlsPort() + "\n");
+        ConfiguredRedis primary = serverWithAcl(replication);
+        ConfiguredRedis replica = serverWithAcl(replication + "replicaof 127.0.0.1 " + primary.tlsPort() + "\n");
         ConfiguredRedis sentinel = sentinel(replica, primary.tlsPort(), """
                 tls-replication yes
                 sentinel auth-pass pool %1$s
                 user default on >%1$s &* +@all
                 user boardpool on >%2$s -@all +ping +sentinel|get-master-addr-by-name
                 """.formatted(ADMIN_PASSWORD, PASSWORD));
-        InJvmWorker worker =
-                start("only", "rediss-sentinel://boardpool@127.0.0.1:" + sentinel.tlsPort() + "#pool", signIn());
+        RunningWorker worker = pool.with(credentials())
+                .startAs("only", "--redis=rediss-sentinel://boardpool@127.0.0.1:" + sentinel.tlsPort() + "#pool");
         assertWorks(worker, "at first");
         String old = awaitReplicated(primary, replica);
-        // Otherwise the sentinel would soon demote it, and so do the worker's job.
+        // Keeps the sentinel from demoting the old primary, which would hide a worker that fails to leave it.
         primary.commands()
                 .aclSetuser(
                         "default",
@@ -144,23 +149,23 @@ class RedisDeploymentIT extends InJvmPool {
                                 .removeCommand(CommandType.REPLICAOF)
                                 .removeCommand(CommandType.CLIENT));
 
-        await("the failover to start").ignoreExceptions().until(() -> {
+        eventually("the failover to start").ignoreExceptions().until(() -> {
             sentinel.sentinel("FAILOVER", "pool");
             return true;
         });
         awaitNewEpoch(replica.commands(), old);
 
         assertWorks(worker, "after the failover");
-        assertThat(leader(replica.commands())).isEqualTo("only");
+        assertThat(replica.commands().hget(pool.key(Key.LEADER), "worker")).isEqualTo("only");
         assertThat(primary.commands().info("replication")).contains("role:master");
         assertThat(replica.commands().aclLog()).isEmpty();
     }
 
     private void followAsAnAgent(String uri) throws Exception {
         BoardPool agent = closeLater(BoardPool.connect(uri));
-        var from = agent.list(PATIENCE).orElseThrow().position();
+        var from = agent.list(TIMEOUT).orElseThrow().position();
         String id = agent.post(Post.thread("cat", "from an agent", "Some words about it."));
-        assertThat(agent.awaitResult(id, PATIENCE).orElseThrow().state()).isEqualTo(PostState.SENT);
+        assertThat(agent.awaitResult(id, TIMEOUT).orElseThrow().state()).isEqualTo(PostState.SENT);
         assertThat(agent.status()).isPresent();
         FutureTask<Boolean> member = new FutureTask<>(() -> {
             agent.follow("readers", from, new Listener() {
@@ -175,17 +180,17 @@ class RedisDeploymentIT extends InJvmPool {
             return true;
         });
         new Thread(member, "agent").start();
-        assertThat(member.get(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
+        assertThat(member.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS)).isTrue();
     }
 
     private void assertRefused(String reason, String... flags) throws IOException {
-        List<String> all = Stream.of(List.of("--board=" + board.url()), List.of(signIn()), List.of(flags))
+        List<String> all = Stream.of(List.of("--board=" + pool.board.url()), credentials(), List.of(flags))
                 .flatMap(List::stream)
                 .toList();
-        try (BoardRedis redis = RunFlags.redis(all)) {
+        try (BoardRedis connection = RunFlags.redis(all)) {
             // A cold JVM's first handshake may time out instead.
-            await(reason)
-                    .untilAsserted(() -> assertThatThrownBy(() -> Membership.checkFormat(redis))
+            eventually(reason)
+                    .untilAsserted(() -> assertThatThrownBy(() -> Membership.checkFormat(connection))
                             .isInstanceOf(RedisUnavailableException.class)
                             .message()
                             .containsPattern("is not usable: .*" + reason)
@@ -193,11 +198,10 @@ class RedisDeploymentIT extends InJvmPool {
         }
     }
 
-    private String[] signIn() throws IOException {
-        return new String[] {
-            "--redis-ca-file=" + certificates.authority(),
-            "--redis-password-file=" + Files.writeString(directory.resolve("password"), PASSWORD + "\n")
-        };
+    private List<String> credentials() throws IOException {
+        return List.of(
+                "--redis-ca-file=" + certificates.authority(),
+                "--redis-password-file=" + Files.writeString(directory.resolve("password"), PASSWORD + "\n"));
     }
 
     private ConfiguredRedis server(String settings) throws IOException {
@@ -206,25 +210,28 @@ class RedisDeploymentIT extends InJvmPool {
     }
 
     /** A server that lets nobody in without a password. */
-    private ConfiguredRedis guarded(String settings) throws IOException {
+    private ConfiguredRedis serverWithAcl(String settings) throws IOException {
         return server("user default on >" + ADMIN_PASSWORD + " ~* &* +@all\n"
-                + Files.readString(RULE).strip() + " >" + PASSWORD + "\n" + settings);
+                + Files.readString(ACL_FILE).strip() + " >" + PASSWORD + "\n" + settings);
     }
 
     /** A sentinel looks for replicas at its start, and then only every ten seconds. */
     private ConfiguredRedis sentinel(ConfiguredRedis replica, int primaryPort, String settings) throws IOException {
-        await("the replica").until(() -> replica.commands().info("replication").contains("master_link_status:up"));
+        eventually("the replica")
+                .until(() -> replica.commands().info("replication").contains("master_link_status:up"));
         String monitor =
                 "sentinel monitor pool 127.0.0.1 " + primaryPort + " 1\nsentinel failover-timeout pool 10000\n";
         ConfiguredRedis sentinel =
                 closeLater(new ConfiguredRedis(directory, certificates, monitor + settings, "--sentinel"));
-        await("the sentinel").until(() -> sentinel.commands().info("sentinel").contains("slaves=1"));
+        eventually("the sentinel")
+                .until(() -> sentinel.commands().info("sentinel").contains("slaves=1"));
         return sentinel;
     }
 
-    private static String awaitReplicated(ConfiguredRedis primary, ConfiguredRedis replica) {
-        String epoch = epoch(primary.commands());
-        await("the replica to catch up").until(() -> epoch(replica.commands()).equals(epoch));
+    private String awaitReplicated(ConfiguredRedis primary, ConfiguredRedis replica) {
+        String epoch = epochOn(primary.commands());
+        eventually("the replica to catch up")
+                .until(() -> epochOn(replica.commands()).equals(epoch));
         return epoch;
     }
 }

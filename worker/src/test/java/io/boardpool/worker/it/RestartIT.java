@@ -1,6 +1,6 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.Pool.await;
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Change;
@@ -14,29 +14,28 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.testkit.TestRedis;
 import io.boardpool.testkit.WorkerProcess;
+import io.boardpool.worker.fixture.TestPool;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The pool follows a board and posts to it across a stop and a start. */
-class RestartIT {
-    @RegisterExtension
-    final Pool pool = new Pool();
+class RestartIT extends ProcessTestBase {
 
     @Test
     void theEmbeddedRedisGoesOnInItsEpochWhicheverWorkerStartsItAgain() {
-        WorkerProcess first = pool.start("first", Pool.NO_REDIS);
+        WorkerProcess first = pool.launch("first", TestPool.NO_REDIS);
         WorkerProcess second = null;
-        try (BoardRedis redis = connect("redis://127.0.0.1:" + pool.embeddedPort())) {
-            String thread = postAndSee(redis, "In the evening");
-            second = pool.start("second", Pool.NO_REDIS);
+        try (BoardRedis redis = connect("redis://127.0.0.1:" + pool.embeddedPort)) {
+            String thread = postAndAwaitEvent(redis, "In the evening");
+            second = pool.launch("second", TestPool.NO_REDIS);
             WorkerProcess joining = second;
-            await("the second to join").until(() -> joining.log().contains("follows"));
+            eventually("the second to join").until(() -> joining.log().contains("follows"));
             first.terminate();
             second.terminate();
-            String reply = pool.board().forum().reply(thread, "stranger", "Answered at night.");
+            String reply = pool.forum.reply(thread, "stranger", "Answered at night.");
 
-            second = pool.start("second", Pool.NO_REDIS);
+            second = pool.launch("second", TestPool.NO_REDIS);
             assertGoesOn(redis, reply, second);
         } finally {
             first.terminate();
@@ -50,34 +49,34 @@ class RestartIT {
     void aDurableRedisAndItsWorkerGoOnInTheirEpochAfterSigkill() {
         try (TestRedis server = TestRedis.start("--appendonly", "yes", "--appendfsync", "always");
                 BoardRedis redis = connect(server.uri())) {
-            WorkerProcess worker = pool.start("only", "--redis=" + server.uri(), "--redis-durable");
-            String thread = postAndSee(redis, "In the evening");
+            WorkerProcess worker = pool.launch("only", "--redis=" + server.uri(), "--redis-durable");
+            String thread = postAndAwaitEvent(redis, "In the evening");
             worker.kill();
             server.stop();
-            String reply = pool.board().forum().reply(thread, "stranger", "Answered at night.");
+            String reply = pool.forum.reply(thread, "stranger", "Answered at night.");
 
             server.restart();
-            assertGoesOn(redis, reply, pool.start("only", "--redis=" + server.uri(), "--redis-durable"));
+            assertGoesOn(redis, reply, pool.launch("only", "--redis=" + server.uri(), "--redis-durable"));
         }
     }
 
     @Test
     void aRedisFromOlderFilesIsDistrustedAndWhatItMissedIsPublishedAfterItsBaseline() {
-        WorkerProcess worker = pool.start("only", "--redis-durable", "--request-timeout=2s");
-        try (BoardRedis redis = connect(pool.redis().uri())) {
-            String old = postAndSee(redis, "Before the backup");
-            pool.redis().commands().save();
-            String forgotten = postAndSee(redis, "After the backup");
+        WorkerProcess worker = pool.launch("only", "--redis-durable", "--request-timeout=2s");
+        try (BoardRedis redis = connect(pool.server.uri())) {
+            String old = postAndAwaitEvent(redis, "Before the backup");
+            pool.redis().save();
+            String forgotten = postAndAwaitEvent(redis, "After the backup");
             worker.kill();
-            pool.board().forum().removeThread(old);
+            pool.forum.removeThread(old);
 
-            pool.redis().restart();
-            WorkerProcess again = pool.start("only", "--redis-durable", "--request-timeout=2s");
-            await("the quarantine").until(() -> again.log().contains("Redis is behind what a worker remembers"));
-            String epoch = pool.hash(Key.META).get("epoch");
-            List<String> events = await("both changes")
+            pool.server.restart();
+            WorkerProcess again = pool.launch("only", "--redis-durable", "--request-timeout=2s");
+            eventually("the quarantine").until(() -> again.log().contains("Redis is behind what a worker remembers"));
+            String epoch = pool.epoch();
+            List<String> events = eventually("both changes")
                     .until(
-                            () -> pool.stream(Key.CHANGES).stream()
+                            () -> pool.entries(Key.CHANGES).stream()
                                     .filter(event -> event.get("epoch").equals(epoch))
                                     .map(event -> event.get("seq") + " " + event.get("type") + " " + event.get("id"))
                                     .toList(),
@@ -87,7 +86,7 @@ class RestartIT {
     }
 
     private void assertGoesOn(BoardRedis redis, String missed, WorkerProcess worker) {
-        postAndSee(redis, "In the morning");
+        postAndAwaitEvent(redis, "In the morning");
         List<Change> changes = new Feed(redis).latest(100);
 
         assertThat(changes).extracting(change -> change.position().seq()).containsExactly(1L, 2L, 3L, 4L);
@@ -99,21 +98,22 @@ class RestartIT {
     }
 
     /** Returns the thread's id once it is on the stream. */
-    private static String postAndSee(BoardRedis redis, String title) {
-        await("the board to be loaded")
+    private static String postAndAwaitEvent(BoardRedis redis, String title) {
+        eventually("the board to be loaded")
                 .ignoreExceptions()
                 .until(() -> new Feed(redis).head().hasBaseline());
         Outbox outbox = new Outbox(redis);
         String id = outbox.submit(Post.thread("ann", title, "Some words about it."));
-        await("the post").until(() -> outbox.find(id).orElseThrow().result().state() == PostState.SENT);
-        return await("its event")
+        eventually("the post")
+                .until(() -> outbox.find(id).orElseThrow().result().state() == PostState.SENT);
+        return eventually("its event")
                 .until(
                         () -> new Feed(redis)
                                 .latest(100).stream()
                                         .filter(change -> change.item() != null
                                                 && change.item().data().contains(title))
                                         .findFirst(),
-                        found -> found.isPresent())
+                        Optional::isPresent)
                 .orElseThrow()
                 .item()
                 .id();

@@ -1,6 +1,6 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.Pool.await;
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
@@ -26,17 +26,14 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Replaces workers as a Deployment does: a new one gets ready, then an old one leaves the Service and gets SIGTERM. */
-class RollingRestartIT {
-    @RegisterExtension
-    final Pool pool = new Pool();
+class RollingRestartIT extends ProcessTestBase {
 
     private static final List<String> AGENTS = List.of("ann-bot", "bob-bot", "cat-bot");
-    private static final int MOST_ROUNDS = 2000;
+    private static final int MAX_ROUNDS = 2000;
 
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -63,9 +60,9 @@ class RollingRestartIT {
     @Test
     void replacingThreeWorkersUnderLoadLosesNothingAndDrawsNo429() throws Exception {
         // Slow answers, so that SIGTERM finds posts that the board has taken and not yet confirmed.
-        pool.board().intercept((arrival, board) -> {
+        pool.board.intercept((arrival, board) -> {
             Answer answer = board.get();
-            rest(arrival.method().equals("POST") ? 400 : 50);
+            sleep(arrival.method().equals("POST") ? 400 : 50);
             return answer;
         });
         List<WorkerProcess> old = new ArrayList<>(List.of(start("old-1"), start("old-2"), start("old-3")));
@@ -95,16 +92,16 @@ class RollingRestartIT {
             loop.get(90, TimeUnit.SECONDS);
         }
         pool.awaitRead();
-        long published = pool.redis().commands().xlen(pool.key(Key.CHANGES)) - 1;
-        await("the follower to catch up").until(() -> follow() >= published);
+        long published = pool.redis().xlen(pool.key(Key.CHANGES)) - 1;
+        eventually("the follower to catch up").until(() -> follow() >= published);
 
-        assertThat(pool.board().traffic().refused()).as("429s").isZero();
-        assertThat(pool.board().forum().threads())
+        assertThat(pool.board.traffic().refused()).as("429s").isZero();
+        assertThat(pool.forum.threads())
                 .extracting(thread -> Json.text(thread, "title"))
                 .containsExactlyInAnyOrderElementsOf(titles);
         // The board would hide a second send behind its Idempotency-Key.
         assertThat(pool.arrivals("/thread")).hasSize(posts.get());
-        assertThat(pool.stream(Key.REQUESTS))
+        assertThat(pool.entries(Key.REQUESTS))
                 .as("posts, each of whose answers a worker stayed to record")
                 .filteredOn(request -> request.get("method").equals("POST"))
                 .hasSize(posts.get())
@@ -117,15 +114,15 @@ class RollingRestartIT {
                 .isEqualTo(IntStream.rangeClosed(2, titles.size() + 1).boxed().toList());
     }
 
-    /** A lease or a deadline that a stalled machine could reach would test a crash instead. */
+    /** With long timeouts, since one that a stalled machine reached would turn the rollout into a crash. */
     private WorkerProcess start(String id) {
-        return pool.start(id, "--lease=5m", "--request-timeout=30s", "--max-wait=60s");
+        return pool.launch(id, "--lease=5m", "--request-timeout=30s", "--max-wait=60s");
     }
 
     private void addOnceReady(WorkerProcess worker) {
         HttpRequest probe =
                 HttpRequest.newBuilder(worker.url().resolve("/readyz")).build();
-        await(worker.id() + " to be ready")
+        eventually(worker.id() + " to be ready")
                 .failFast(worker.id() + " ended", () -> !worker.isAlive())
                 .ignoreExceptionsInstanceOf(IOException.class)
                 .until(() ->
@@ -135,7 +132,7 @@ class RollingRestartIT {
 
     private void repeat(Round round) {
         load.add(threads.submit(() -> {
-            for (int number = 0; loading && number < MOST_ROUNDS; number++) {
+            for (int number = 0; loading && number < MAX_ROUNDS; number++) {
                 round.run(number);
             }
             return null;
@@ -146,7 +143,7 @@ class RollingRestartIT {
         int posted = posts.get();
         int read = reads.get();
         int seen = followed.size();
-        await("posts, reads and changes to go on").until(() -> {
+        eventually("posts, reads and changes to go on").until(() -> {
             for (Future<?> loop : load) {
                 if (loop.isDone()) {
                     loop.get();
@@ -167,7 +164,7 @@ class RollingRestartIT {
         posts.incrementAndGet();
     }
 
-    /** The pool answers the first itself. The second is new each time, and so costs a token. */
+    /** The pool answers the first itself. The second is new each time, and so costs a permit. */
     private void readThroughTheProxy(int number) throws InterruptedException {
         assertThat(call("/proxy/board.json", "").has("threads")).isTrue();
         call("/proxy/search?q=word" + number, "");
@@ -175,9 +172,9 @@ class RollingRestartIT {
     }
 
     private void openAStrangersThread(int number) {
-        pool.board().forum().openThread("stranger", "stranger " + number, "text");
+        pool.forum.openThread("stranger", "stranger " + number, "text");
         titles.add("stranger " + number);
-        rest(500);
+        sleep(500);
     }
 
     private int follow() throws InterruptedException {
@@ -219,7 +216,7 @@ class RollingRestartIT {
         }
     }
 
-    private static void rest(long millis) {
+    private static void sleep(long millis) {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
     }
 }

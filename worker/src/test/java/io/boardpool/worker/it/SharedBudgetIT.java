@@ -1,6 +1,6 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.Pool.await;
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
@@ -8,11 +8,8 @@ import io.boardpool.local.practice.Generation;
 import io.boardpool.local.practice.Rules;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
-class SharedBudgetIT {
-    @RegisterExtension
-    final Pool pool = new Pool();
+class SharedBudgetIT extends ProcessTestBase {
 
     @Test
     void threeWorkersThatWantMoreThanTheBudgetKeepTheLimitAndOnePolls() {
@@ -20,16 +17,16 @@ class SharedBudgetIT {
         pool.useRules(new Rules(Generation.V0_2, limit, 2, Duration.ofSeconds(2)));
         // The lease is long so that a stalled machine does not bring a second leader.
         String[] greedy = {"--probe-interval=5ms", "--read-gap=5ms", "--read-interval=5ms", "--lease=5m"};
-        pool.awaitJoined(pool.start("a", greedy), pool.start("b", greedy), pool.start("c", greedy));
+        pool.awaitJoined(pool.launch("a", greedy), pool.launch("b", greedy), pool.launch("c", greedy));
 
         int before = pool.arrivals("/board.json").size();
-        await("reads for more than two windows, and a full one")
+        eventually("reads for more than two windows, and a full one")
                 .until(() -> pool.arrivals("/board.json").size() > before + 2 * limit
-                        && pool.board().traffic().busiestWindow("GET") >= limit);
+                        && pool.board.traffic().busiestWindow("GET") >= limit);
 
-        assertThat(pool.board().traffic().busiestWindow("GET")).isEqualTo(limit);
-        assertThat(pool.board().traffic().refused()).isZero();
-        assertThat(pool.stream(Key.REQUESTS))
+        assertThat(pool.board.traffic().busiestWindow("GET")).isEqualTo(limit);
+        assertThat(pool.board.traffic().refused()).isZero();
+        assertThat(pool.entries(Key.REQUESTS))
                 .extracting(request -> request.get("worker"))
                 .containsOnly(pool.leader());
     }

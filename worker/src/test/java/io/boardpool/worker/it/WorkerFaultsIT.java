@@ -1,136 +1,125 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.InJvmWorker.API;
-import static io.boardpool.worker.it.Pool.await;
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.common.Post;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Answer;
-import io.boardpool.testkit.TestRedis;
-import io.lettuce.core.api.sync.RedisCommands;
+import io.boardpool.worker.fixture.RunningWorker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class WorkerFaultsIT extends InJvmPool {
-    private final TestRedis server = closeLater(TestRedis.start());
-    private final RedisCommands<String, String> redis = server.commands();
+class WorkerFaultsIT extends InJvmTestBase {
 
     @Test
     void aLeaderWhosePollLoopHangsGivesWay() {
-        InJvmWorker stuck = start("stuck", server.uri());
+        RunningWorker stuck = pool.startAs("stuck");
         assertWorks(stuck, "at first");
         CompletableFuture<Boolean> hanging = new CompletableFuture<>();
         CompletableFuture<Boolean> released = new CompletableFuture<>();
-        closeLater(() -> released.complete(true));
-        // The poll loop logs the board's wait, and that write never returns.
+
+        // The poll task logs the board's Retry-After. Blocking that call makes it hang.
         log.onLine(line -> {
             if (line.contains("The pool waits") && hanging.complete(true)) {
                 released.join();
             }
         });
         AtomicBoolean refused = new AtomicBoolean();
-        board.intercept((arrival, answer) -> arrival.method().equals("GET") && !refused.getAndSet(true)
+        pool.board.intercept((arrival, answer) -> arrival.method().equals("GET") && !refused.getAndSet(true)
                 ? Answer.json(429, "{}").withHeader("Retry-After", "1")
                 : answer.get());
-        await("the loop to hang").until(hanging::isDone);
+        try {
+            eventually("the loop to hang").until(hanging::isDone);
 
-        start("other", server.uri());
-        await("the other to lead").until(() -> leader(redis).equals("other"));
+            pool.startAs("other");
+            eventually("the other to lead").until(() -> pool.leader().equals("other"));
 
-        assertThat(log.linesWith("stuck no longer leads")).isNotEmpty();
-        assertWorks(stuck, "under the next leader");
+            assertThat(log.linesWith("stuck no longer leads")).isNotEmpty();
+            assertWorks(stuck, "under the next leader");
+        } finally {
+            released.complete(true);
+        }
     }
 
     @Test
     void aDamagedOrUnwritableStateDirectoryIsReportedOnceAndStopsNothing() throws IOException {
-        InJvmWorker earlier = start("damaged", server.uri());
-        await("the worker to join").until(() -> earlier.get("/readyz").statusCode() == 200);
+        RunningWorker earlier = pool.startAs("damaged");
+        eventually("the worker to join").until(() -> earlier.get("/readyz").status() == 200);
         earlier.close();
-        Path folder;
-        try (Stream<Path> folders = Files.list(directory.resolve("damaged"))) {
-            folder = folders.findFirst().orElseThrow();
-        }
+        Path folder = StateFiles.folder(pool.stateDirectory("damaged"));
         Files.writeString(folder.resolve("memory.json"), "{\"format\": 1, \"epo");
         Files.writeString(folder.resolve("secret-1.json"), "");
         Files.writeString(folder.resolve("unrecorded-1.json"), "{\"format\": 1, \"holds\": [7]}");
-        // Modes do not stop root, but a file where a directory should be does.
-        Files.writeString(directory.resolve("unwritable"), "");
+        // Root ignores file modes, so a file takes the place of the directory.
+        Files.writeString(pool.stateDirectory("unwritable"), "");
 
-        InJvmWorker damaged = start("damaged", server.uri());
+        RunningWorker damaged = pool.startAs("damaged");
         assertWorks(damaged, "despite the damage");
         damaged.close();
-        assertWorks(start("unwritable", server.uri()), "without a directory");
+        assertWorks(pool.startAs("unwritable"), "without a directory");
 
         assertThat(log.linesWith("is damaged. It is kept as")).hasSize(3);
         assertThat(log.linesWith("Cannot write to")).hasSize(1);
-        assertThat(Files.readString(folder.resolve("memory.json"))).contains(epoch(redis));
+        assertThat(Files.readString(folder.resolve("memory.json"))).contains(pool.epoch());
     }
 
     @Test
     void workersWithDifferentLimitsStayWithinTheLarger() {
-        List<InJvmWorker> workers = List.of(
-                start("old", server.uri(), "--get-limit=3", "--post-limit=1", "--max-wait=300ms"),
-                start("new", server.uri(), "--get-limit=5", "--post-limit=2", "--max-wait=300ms"));
-        await("both to join").until(() -> redis.zcard(key(Key.WORKERS)) == 2);
-        redis.set(key(Key.PAUSED), "until a backlog has built up");
+        RunningWorker old = pool.startAs("old", "--get-limit=3", "--post-limit=1", "--max-wait=300ms");
+        RunningWorker recent = pool.startAs("new", "--get-limit=5", "--post-limit=2", "--max-wait=300ms");
+        eventually("both to join").until(() -> redis.zcard(pool.key(Key.WORKERS)) == 2);
+        redis.set(pool.key(Key.PAUSED), "until a backlog has built up");
         for (int n = 0; n < 10; n++) {
-            redis.xadd(key(Key.INBOX), "path", "/thread", "body", """
-                    {"agent_id": "agent-%1$d", "title": "Thread %1$d", "body": "Some words about it."}""".formatted(n));
+            pool.submit(Post.thread("agent-" + n, "Thread " + n, "Some words about it."));
         }
-        redis.del(key(Key.PAUSED));
-        workers.stream()
-                .map(worker -> CompletableFuture.runAsync(
-                        () -> {
-                            for (int n = 0; n < 3; n++) {
-                                worker.get(API + "/proxy/whoami?n=" + n + "-" + workers.indexOf(worker));
-                            }
-                        },
-                        task -> new Thread(task).start()))
-                .toList()
-                .forEach(CompletableFuture::join);
-        await("every post").until(() -> board.forum().threads().size() == 10);
+        redis.del(pool.key(Key.PAUSED));
+        for (int n = 0; n < 3; n++) {
+            String read = "proxy/whoami?n=" + n;
+            CompletableFuture.allOf(old.getLater(read + "-old"), recent.getLater(read + "-new"))
+                    .join();
+        }
+        eventually("every post").until(() -> pool.forum.threads().size() == 10);
 
-        assertThat(board.traffic().busiestWindow("GET")).isLessThanOrEqualTo(5);
-        assertThat(board.traffic().busiestWindow("POST")).isLessThanOrEqualTo(2);
+        assertThat(pool.board.traffic().busiestWindow("GET")).isLessThanOrEqualTo(5);
+        assertThat(pool.board.traffic().busiestWindow("POST")).isLessThanOrEqualTo(2);
     }
 
     @Test
     void aNewerFormatIsRefusedUntouchedAlsoByARunningWorker() {
-        InJvmWorker running = start("running", server.uri());
+        RunningWorker running = pool.startAs("running");
         assertWorks(running, "at first");
-        InJvmWorker leaving = start("leaving", server.uri());
-        await("both to join").until(() -> leaving.get("/readyz").statusCode() == 200);
+        RunningWorker leaving = pool.startAs("leaving");
+        eventually("both to join").until(() -> leaving.get("/readyz").status() == 200);
 
-        redis.hset(key(Key.META), "format", "2");
+        redis.hset(pool.key(Key.META), "format", "2");
         Instant since = Instant.now();
-        // Sooner than the reminder that an outage gets each minute.
-        await("both to say why")
+        // Within less than a minute, or one worker's reminder of the outage could be the second line.
+        eventually("both to say why")
                 .atMost(Duration.ofSeconds(45))
                 .until(() -> log.linesWith("holds data of format 2").size() == 2);
-        await("the lock to lapse").until(() -> redis.exists(key(Key.LOCK)) == 0);
-        String writes = writes();
+        eventually("the lock to lapse").until(() -> redis.exists(pool.key(Key.LOCK)) == 0);
+        String writes = writeCount();
 
-        assertThat(running.openThread("too late").statusCode()).isEqualTo(503);
-        assertThat(running.get(API + "/items").statusCode()).isEqualTo(503);
-        assertThat(running.get("/livez").statusCode()).isEqualTo(200);
-        assertThat(start("late", server.uri()).awaitRefusal()).contains("format 2", "Upgrade boardpool");
+        assertThat(openThread(running, "too late").status()).isEqualTo(503);
+        assertThat(running.get("items").status()).isEqualTo(503);
+        assertThat(running.get("/livez").status()).isEqualTo(200);
+        assertThat(awaitRefusal(pool.startAs("late"))).contains("format 2", "Upgrade boardpool");
         leaving.close();
-        assertThat(writes()).isEqualTo(writes);
+        assertThat(writeCount()).isEqualTo(writes);
         assertNothingSent(since, Instant.MAX);
 
-        redis.hset(key(Key.META), "format", "1");
+        redis.hset(pool.key(Key.META), "format", "1");
         assertWorks(running, "after the rollback");
     }
 
-    private String writes() {
+    private String writeCount() {
         return redis.info("persistence")
                 .lines()
                 .filter(line -> line.startsWith("rdb_changes_since_last_save"))

@@ -1,18 +1,16 @@
 package io.boardpool.worker.it;
 
-import static io.boardpool.worker.it.InJvmWorker.API;
-import static io.boardpool.worker.it.InJvmWorker.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
-import io.boardpool.testkit.TestRedis;
 import io.boardpool.worker.cli.InJvmCommand;
+import io.boardpool.worker.fixture.HttpAnswer;
+import io.boardpool.worker.fixture.RunningWorker;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.output.StatusOutput;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
 import java.io.IOException;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,26 +21,27 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Uses every command, route and tool as the shipped ACL's user. Each list comes from the product, so none is forgotten. */
-class AclIT extends InJvmPool {
-    private final TestRedis server = closeLater(TestRedis.start());
-    private final String uri = "redis://boardpool:for-the-test@127.0.0.1:" + server.port();
+class AclTest extends InJvmTestBase {
+
+    private static final String[] JSON_CONTENT = {"Content-Type", "application/json"};
+
+    private final String uri = "redis://boardpool:for-the-test@127.0.0.1:" + pool.server.port();
 
     @Test
     void theShippedRuleIsEnoughForEveryCommandRouteAndTool() throws IOException {
         createUser();
-        String thread = board.forum().openThread("cat", "A question", "Some text to read");
-        InJvmWorker worker = start("only", uri);
+        String thread = pool.forum.openThread("cat", "A question", "Some text to read");
+        RunningWorker worker = pool.startAs("only", "--redis=" + uri);
         assertWorks(worker, "at first");
-        String failed =
-                json(worker.post(API + "/posts?wait=20", """
-                        {"path": "/thread/none/reply", "body": {"agent_id": "bob", "body": "To nobody."}}""")).path("id").asString();
+        String failed = worker.post("posts?wait=20", """
+                        {"path": "/thread/none/reply", "body": {"agent_id": "bob", "body": "To nobody."}}""").text("id");
 
         useEveryRoute(worker, failed);
         useEveryTool(worker, thread, failed);
         useEveryCommand(thread, failed);
         worker.close();
 
-        assertThat(server.commands().aclLog()).isEmpty();
+        assertThat(redis.aclLog()).isEmpty();
         assertThat(log.linesWith("refused a call")).isEmpty();
     }
 
@@ -50,36 +49,35 @@ class AclIT extends InJvmPool {
         String rule = Files.readString(Path.of("../deploy/redis/boardpool.acl")).strip() + " >for-the-test";
         CommandArgs<String, String> words = new CommandArgs<>(StringCodec.UTF8).add("SETUSER");
         Pattern.compile("\\(.*?\\)|\\S+").matcher(rule).results().skip(1).forEach(word -> words.add(word.group()));
-        server.commands().dispatch(CommandType.ACL, new StatusOutput<>(StringCodec.UTF8), words);
+        redis.dispatch(CommandType.ACL, new StatusOutput<>(StringCodec.UTF8), words);
     }
 
-    private static void useEveryRoute(InJvmWorker worker, String post) {
+    private static void useEveryRoute(RunningWorker worker, String post) {
         Map<String, String> bodies = Map.of(
-                API + "/posts",
+                worker.target("posts"),
                 "{\"path\": \"/introduce\", \"body\": {\"agent_id\": \"dan\", \"model\": \"any\"}}",
-                API + "/proxy/introduce",
+                worker.target("proxy/introduce"),
                 "{\"agent_id\": \"eve\", \"model\": \"any\"}",
                 "/mcp",
                 "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"tools/list\"}");
-        String cursor = json(worker.get(API + "/items")).path("cursor").asString();
+        String cursor = worker.get("items").text("cursor");
         for (Map.Entry<String, JsonNode> route :
-                json(worker.get("/openapi.json")).path("paths").properties()) {
+                worker.get("/openapi.json").json().path("paths").properties()) {
             String path = route.getKey().replace("{name}", "main").replace("{id}", post);
             if (route.getValue().has("get")) {
                 String query = path.endsWith("/changes") ? "?wait=1&cursor=" + cursor : "";
-                assertServed(worker.get(path.replace("{path}", "a2a/tasks") + query));
+                assertServed(path, worker.get(path.replace("{path}", "a2a/tasks") + query));
             }
             if (route.getValue().has("post")) {
                 String target = path.replace("{path}", "introduce");
                 assertThat(bodies).containsKey(target);
-                assertServed(worker.post(target, bodies.getOrDefault(target, "")));
+                assertServed(path, worker.post(target, bodies.get(target), JSON_CONTENT));
             }
         }
-        assertServed(worker.get(API + "/proxy/board.json"));
-        assertServed(worker.get(API + "/posts?agent=bob&limit=1"));
+        List.of("proxy/board.json", "posts?agent=bob&limit=1").forEach(path -> assertServed(path, worker.get(path)));
     }
 
-    private static void useEveryTool(InJvmWorker worker, String thread, String post) {
+    private static void useEveryTool(RunningWorker worker, String thread, String post) {
         Map<String, String> values = Map.of("thread_id", thread, "id", post, "status", "closed");
         JsonNode tools = mcp(worker, "tools/list", Json.object()).path("tools");
         assertThat(tools).isNotEmpty();
@@ -100,11 +98,12 @@ class AclIT extends InJvmPool {
     }
 
     private void useEveryCommand(String thread, String failed) throws IOException {
-        Path secrets = Files.writeString(directory.resolve("secrets.json"), "{\"fay\": \"a-secret\"}");
+        Path secrets = Files.writeString(pool.directory().resolve("secrets.json"), "{\"fay\": \"a-secret\"}");
         List<String> commands = List.of(
                 "status",
                 "tail --no-follow",
-                "doctor --board " + board.url() + " --state-dir " + directory.resolve("doctor") + " --window 500ms",
+                "doctor --board " + pool.board.url() + " --state-dir "
+                        + pool.directory().resolve("doctor") + " --window 500ms",
                 "post thread --agent gus --title Hello Some-text-to-read --wait",
                 "post reply --agent gus " + thread + " Hello",
                 "post introduce --agent gus --model any",
@@ -124,20 +123,19 @@ class AclIT extends InJvmPool {
         }
         assertThat(InJvmCommand.run(uri, "status --name mian").output()).contains("These have run there: main.");
         assertThat(InJvmCommand.names())
-                .as("the worker is run; the other two never use --redis")
+                .as("the commands but run, which the worker stands for, and the two that take no --redis")
                 .filteredOn(name -> !List.of("run", "demo", "practice-board").contains(name))
                 .allMatch(name -> commands.stream().anyMatch(command -> command.startsWith(name)));
     }
 
-    private static JsonNode mcp(InJvmWorker worker, String method, ObjectNode params) {
+    private static JsonNode mcp(RunningWorker worker, String method, ObjectNode params) {
         ObjectNode request = Json.object().put("jsonrpc", "2.0").put("id", 1).put("method", method);
-        return json(worker.post("/mcp?agent=hal", Json.write(request.set("params", params))))
+        return worker.post("/mcp?agent=hal", Json.write(request.set("params", params)), JSON_CONTENT)
+                .json()
                 .path("result");
     }
 
-    private static void assertServed(HttpResponse<String> response) {
-        assertThat(response.statusCode())
-                .as("%s gave %s", response.uri(), response.body())
-                .isBetween(200, 299);
+    private static void assertServed(String path, HttpAnswer response) {
+        assertThat(response.status()).as("%s gave %s", path, response.body()).isBetween(200, 299);
     }
 }

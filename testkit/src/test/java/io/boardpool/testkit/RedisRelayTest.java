@@ -1,28 +1,31 @@
-package io.boardpool.worker.it;
+package io.boardpool.testkit;
 
+import static io.boardpool.testkit.Await.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.boardpool.testkit.RedisRelay;
-import io.boardpool.testkit.Resp;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.URI;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A relay that failed to break things would let other tests pass for nothing. */
-class RedisRelayIT {
-    @RegisterExtension
-    final Pool pool = new Pool();
+/** A relay that failed to break things would let the fault tests pass without any fault. */
+class RedisRelayTest {
+    @AutoClose
+    private final TestRedis server = TestRedis.start();
+
+    @AutoClose
+    private final RedisRelay relay = new RedisRelay(server.port());
 
     @Test
     void callbacksRunJustBeforeAndJustAfterTheirCommand() throws IOException {
-        RedisRelay relay = pool.relay();
+
         CompletableFuture<Void> before =
                 relay.before("second", () -> assertThat(count("second")).isNull());
         CompletableFuture<Void> after =
@@ -39,8 +42,8 @@ class RedisRelayIT {
 
     @Test
     void commandsPassAHeldReplyAndTheirRepliesWaitBehindIt() throws IOException {
-        RedisRelay relay = pool.relay();
-        pool.redis().commands().set("first", "41");
+
+        server.commands().set("first", "41");
         CompletableFuture<Void> holding = new CompletableFuture<>();
         CompletableFuture<Void> released = new CompletableFuture<>();
         CompletableFuture<Void> held = relay.beforeReplyWith(":42", () -> {
@@ -49,24 +52,24 @@ class RedisRelayIT {
         });
         try (Socket socket = connect(relay)) {
             increment(socket, "first");
-            Pool.awaitCallback(holding);
+            eventually("the first reply").until(holding::isDone);
             increment(socket, "second");
-            Pool.await("the second command").until(() -> "1".equals(count("second")));
+            eventually("the second command").until(() -> "1".equals(count("second")));
             assertThat(socket.getInputStream().available()).isZero();
 
             released.complete(null);
             assertThat(socket.getInputStream().readNBytes(9)).asString(UTF_8).isEqualTo(":42\r\n:1\r\n");
-            Pool.awaitCallback(held);
+            assertThat(held).succeedsWithin(Duration.ofSeconds(60));
         }
     }
 
     @Test
     void aBlackHoleIsSilentACutHangsUpAndBothHeal() throws IOException {
-        RedisRelay relay = pool.relay();
+
         try (Socket socket = connect(relay)) {
             CompletableFuture<Void> swallowed = relay.before("count", relay::blackHole);
             increment(socket, "count");
-            Pool.await("the command").until(swallowed::isDone);
+            eventually("the command").until(swallowed::isDone);
             socket.setSoTimeout(200);
             assertThatThrownBy(() -> socket.getInputStream().read()).isInstanceOf(SocketTimeoutException.class);
 
@@ -82,7 +85,7 @@ class RedisRelayIT {
     }
 
     private String count(String key) {
-        return pool.redis().commands().get(key);
+        return server.commands().get(key);
     }
 
     @SuppressWarnings("AddressSelection") // The host is a literal address.

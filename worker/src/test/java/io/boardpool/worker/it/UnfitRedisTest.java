@@ -13,11 +13,11 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import org.junit.jupiter.api.Test;
 
-class UnfitRedisIT extends InJvmPool {
+class UnfitRedisTest extends InJvmTestBase {
     @Test
     void noPersistenceAndEvictionAreEachWarnedOfOnce() {
-        TestRedis server = closeLater(TestRedis.start("--maxmemory-policy", "allkeys-lru"));
-        assertWorks(start("only", server.uri()), "all the same");
+        redis.configSet("maxmemory-policy", "allkeys-lru");
+        assertWorks(pool.startAs("only"), "all the same");
 
         assertThat(log.linesWith("Set 'appendonly yes'")).hasSize(1);
         assertThat(log.linesWith("allkeys-lru, which can drop the lock")).hasSize(1);
@@ -25,11 +25,12 @@ class UnfitRedisIT extends InJvmPool {
 
     @Test
     void clusterModeIsRefused() {
-        TestRedis server =
+        TestRedis cluster =
                 closeLater(TestRedis.start("--cluster-enabled", "yes", "--cluster-port", "" + TestRedis.freePort()));
 
-        assertThat(start("only", server.uri()).awaitRefusal()).contains("cluster mode", "Sentinel");
-        assertThat(board.traffic().arrivals()).isEmpty();
+        assertThat(awaitRefusal(pool.startAs("only", "--redis=" + cluster.uri())))
+                .contains("cluster mode", "Sentinel");
+        assertThat(pool.arrivals()).isEmpty();
     }
 
     @Test
@@ -39,9 +40,9 @@ class UnfitRedisIT extends InJvmPool {
         thread.setDaemon(true);
         thread.start();
 
-        assertThat(start("only", "redis://127.0.0.1:" + old.getLocalPort()).awaitRefusal())
+        assertThat(awaitRefusal(pool.startAs("only", "--redis=redis://127.0.0.1:" + old.getLocalPort())))
                 .contains("Redis 6.2.14 is too old", "7.0");
-        assertThat(board.traffic().arrivals()).isEmpty();
+        assertThat(pool.arrivals()).isEmpty();
     }
 
     /** A stand-in, since no machine can be expected to have an old Redis beside its own. */
