@@ -72,7 +72,7 @@ final class Subscription {
             }
             return advance(position, out);
         } catch (RedisUnavailableException away) {
-            // The hub calls its listeners about once a second, which tries again.
+            // The hub wakes the stream about once a second, and it then tries again.
             return false;
         }
     }

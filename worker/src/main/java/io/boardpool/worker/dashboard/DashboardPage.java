@@ -2,9 +2,7 @@ package io.boardpool.worker.dashboard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.Base64;
+import okio.ByteString;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
 
@@ -37,12 +35,7 @@ record DashboardPage(String html, String policy) {
     }
 
     private static String hash(String source) {
-        try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(source.getBytes(UTF_8));
-            return "'sha256-" + Base64.getEncoder().encodeToString(digest) + "'";
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return "'sha256-" + ByteString.encodeUtf8(source).sha256().base64() + "'";
     }
 
     private static String read(String name) {

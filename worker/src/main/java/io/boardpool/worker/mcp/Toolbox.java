@@ -74,10 +74,7 @@ final class Toolbox {
                         .build())
                 .build();
         Function<ToolCall, JsonNode> handler = requireNonNull(handlers.get(name), name);
-        return SyncToolSpecification.builder()
-                .tool(tool)
-                .callHandler((context, request) -> run(handler, context, request))
-                .build();
+        return new SyncToolSpecification(tool, (context, request) -> run(handler, context, request));
     }
 
     private static McpSchema.CallToolResult run(

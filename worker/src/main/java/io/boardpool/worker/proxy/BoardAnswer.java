@@ -60,11 +60,9 @@ record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body, l
 
     static BoardAnswer fromShared(String head, byte[] body, Duration sharedFor) {
         Head shared = Json.MAPPER.readValue(head, Head.class);
-        BoardAnswer answer =
-                new BoardAnswer(shared.status(), new HashMap<>(shared.headers()), body, shared.madeAfterMs());
-        answer.headers.put(
-                "age", List.of(Long.toString(answer.age().plus(sharedFor).toSeconds())));
-        return answer;
+        Map<String, List<String>> headers = new HashMap<>(shared.headers());
+        headers.put("age", List.of(Long.toString(age(headers).plus(sharedFor).toSeconds())));
+        return new BoardAnswer(shared.status(), headers, body, shared.madeAfterMs());
     }
 
     String head() {
@@ -76,9 +74,10 @@ record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body, l
         return String.join(",", headers.getOrDefault(name, List.of()));
     }
 
-    /** How long caches have kept it. */
-    Duration age() {
-        return Duration.ofSeconds(header("age").matches("[0-9]{1,9}") ? Long.parseLong(header("age")) : 0);
+    /** How long caches have kept an answer with these headers. */
+    static Duration age(Map<String, List<String>> headers) {
+        String age = String.join(",", headers.getOrDefault("age", List.of()));
+        return Duration.ofSeconds(age.matches("[0-9]{1,9}") ? Long.parseLong(age) : 0);
     }
 
     CacheControl cacheControl() {

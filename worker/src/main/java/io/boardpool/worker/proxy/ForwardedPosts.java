@@ -5,7 +5,6 @@ import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Ticker;
-import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.coordinator.outbox.RawResponse;
 import io.boardpool.coordinator.outbox.WaitingCaller;
@@ -17,36 +16,33 @@ import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.PostService;
 import io.boardpool.worker.service.WaiterLimit.Waiter;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Sends an agent's POST through the outbox, and waits for the board's own answer. */
-record ForwardedPosts(
-        Upstream upstream,
-        PostService posts,
-        RetryAdvice advice,
-        Outbox outbox,
-        ProxiedPosts proxiedPosts,
-        Duration requestTimeout) {
+record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxiedPosts, Duration requestTimeout) {
     private static final Pattern BEARER = Pattern.compile("(?i)bearer +(\\S+) *");
     private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
     ProxyAnswer post(ProxyRequest request, String body) {
         Post post = Post.to(request.target(), body).withKey(key(request));
         try (Waiter waiter = upstream.startWaiting(request)) {
-            String id = posts.enqueue(post, new WaitingCaller(bearer(request), advice.maxWait()));
+            String id = posts.enqueue(
+                    post, new WaitingCaller(bearer(request), upstream.advice().maxWait()));
             try {
                 return awaitAnswer(request, id, waiter);
             } catch (RedisUnavailableException failure) {
-                throw advice.postOutcomeUnknown(id, failure);
+                throw upstream.advice().postOutcomeUnknown(id, failure);
             }
         }
     }
 
     private ProxyAnswer awaitAnswer(ProxyRequest request, String id, Waiter waiter) {
-        Ticker.Deadline sendBy = upstream.services().ticker().after(advice.maxWait());
+        Ticker.Deadline sendBy =
+                upstream.services().ticker().after(upstream.advice().maxWait());
         PostReport report = posts.follow(id, waiter, ForwardedPosts::isSettled);
         PostResult result = PostService.refuseIfRejected(isSettled(report) ? report : withdraw(id, sendBy))
                 .result();
@@ -55,7 +51,8 @@ record ForwardedPosts(
             return replay(request, first.result()).with("idempotent-replayed", true);
         }
         recordIfSent(result);
-        return answer(request, result, outbox.takeAnswer(id).orElseGet(() -> new RawResponse("", result.response())));
+        Optional<RawResponse> whole = posts.outbox().takeAnswer(id);
+        return answer(request, result, whole.orElseGet(() -> new RawResponse("", result.response())));
     }
 
     /** A post that is being sent cannot be withdrawn, so this waits until it is answered or in doubt. */
@@ -63,7 +60,7 @@ record ForwardedPosts(
         Ticker.Deadline answerBy = sendBy.ticker().after(requestTimeout.plusSeconds(2));
         while (true) {
             try {
-                outbox.withdraw(id);
+                posts.outbox().withdraw(id);
             } catch (RedisRefusedException refused) {
                 // A post that still waits when its time is up is never sent, withdrawn or not.
                 if (sendBy.hasPassed() && posts.find(id).result().state() == PostState.WAITING) {
@@ -109,6 +106,7 @@ record ForwardedPosts(
 
     private ApiException whyUnanswered(PostResult result) {
         String id = result.id();
+        RetryAdvice advice = upstream.advice();
         return switch (result.state()) {
             case SENDING, DOUBT, UNKNOWN -> advice.postInDoubt(id);
             case FAILED ->
@@ -116,7 +114,8 @@ record ForwardedPosts(
             // Only the post that a duplicate repeats can still be waiting here.
             case WAITING -> advice.postLater(429, "An equal post is still waiting for its turn.", id);
             default ->
-                outbox.inDoubtUntil(result.agent())
+                posts.outbox()
+                        .inDoubtUntil(result.agent())
                         .map(until -> advice.behindDoubt(until, id))
                         .orElseGet(() -> advice.withdrawn(Method.POST, id));
         };

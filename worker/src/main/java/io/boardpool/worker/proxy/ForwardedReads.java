@@ -114,7 +114,8 @@ record ForwardedReads(Upstream upstream, BoardRedis redis, Budget budget) {
     private static Duration cacheTime(BoardRequest get, BoardAnswer answer) {
         // A long poll's caller asks again at once, and must then wait at the board and not spin on the cache.
         boolean cacheable = get.longPoll().isZero() && (answer.status() == 200 || answer.status() == 404);
-        return cacheable ? answer.cacheControl().reusableFor(answer.age(), CACHE_TIME) : Duration.ZERO;
+        Duration age = BoardAnswer.age(answer.headers());
+        return cacheable ? answer.cacheControl().reusableFor(age, CACHE_TIME) : Duration.ZERO;
     }
 
     private BoardRequest toBoardRequest(ProxyRequest request) {

@@ -2,7 +2,6 @@ package io.boardpool.worker.proxy;
 
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
-import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.proxy.ProxiedPosts;
 import io.boardpool.coordinator.proxy.RpcCallQueue;
 import io.boardpool.coordinator.redis.BoardRedis;
@@ -51,7 +50,7 @@ public final class Proxy {
         Duration requestTimeout = budget.rateLimits().requestTimeout();
         reads = new ForwardedReads(upstream, redis, budget);
         calls = new ForwardedCalls(upstream, new RpcCallQueue(redis, budget), proxied);
-        posts = new ForwardedPosts(upstream, services.posts(), advice, new Outbox(redis), proxied, requestTimeout);
+        posts = new ForwardedPosts(upstream, services.posts(), proxied, requestTimeout);
         copy = profile.copyRoutes(services.items()::snapshot)
                 .map(routes -> new FreshCopy(routes, upstream, redis, proxied, reads));
     }

@@ -14,7 +14,6 @@ import io.boardpool.worker.fixture.TestPool;
 import io.boardpool.worker.service.WaiterLimit;
 import java.io.ByteArrayInputStream;
 import java.net.http.HttpRequest;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -145,15 +144,13 @@ class PostsTest {
         worker.get("status", "X-Padding", "x".repeat(20_000)).problem(431);
     }
 
-    /** Runs the check while the most callers wait that may, and hangs up afterwards. */
+    /** Runs the check while as many callers wait as the worker allows, and hangs up afterwards. */
     private static void whileFull(Runnable check) {
         String probe = "posts/"
                 + worker.post("posts?wait=30", thread("prober", "Probe")).text("id") + "?wait=1";
-        List<RawConnection> waiting = new ArrayList<>();
+        String poll = "GET " + worker.target("changes?wait=60&agent=nobody") + " HTTP/1.0\r\nHost: localhost\r\n\r\n";
+        List<RawConnection> waiting = RawConnection.openMany(worker, WaiterLimit.MAX_WAITERS, poll);
         try {
-            for (int i = 0; i < WaiterLimit.MAX_WAITERS; i++) {
-                waiting.add(RawConnection.get(worker, "changes?wait=60&agent=nobody", "Host: localhost"));
-            }
             eventually().until(() -> worker.worker.board().services().waiters().count() == WaiterLimit.MAX_WAITERS);
             worker.get(probe).problem(503);
             check.run();
@@ -178,12 +175,9 @@ class PostsTest {
     void bodiesThatNeverArriveLeaveTheProbesAndReadsAThread() {
         String unfinished =
                 "POST " + worker.target("posts") + " HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{";
-        List<RawConnection> uploads = new ArrayList<>();
+        // More than the server has threads.
+        List<RawConnection> uploads = RawConnection.openMany(worker, 600, unfinished);
         try {
-            // More than the server has threads.
-            for (int i = 0; i < 600; i++) {
-                uploads.add(new RawConnection(worker, unfinished));
-            }
             eventually().until(() -> {
                 uploads.add(new RawConnection(worker, unfinished));
                 return worker.post("posts", "{}").status() == 503;

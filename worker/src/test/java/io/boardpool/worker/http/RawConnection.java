@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,21 @@ public final class RawConnection implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Sends one request on each of many connections, without reading the answers. */
+    static List<RawConnection> openMany(RunningWorker worker, int count, String request) {
+        List<RawConnection> all = new ArrayList<>();
+        while (all.size() < count) {
+            all.add(new RawConnection(worker, request));
+            if (all.size() % 40 == 0) {
+                // Lets the worker accept them. A connection beyond its backlog of 50 is retried only after a second.
+                try (RawConnection probe = get(worker, "/livez", "Host: localhost")) {
+                    assertThat(probe.status()).isEqualTo(200);
+                }
+            }
+        }
+        return all;
     }
 
     /** Sends a GET. Headers are whole lines. HTTP/1.0 keeps the answer unchunked. */

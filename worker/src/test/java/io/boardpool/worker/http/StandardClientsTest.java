@@ -6,6 +6,7 @@ import static io.boardpool.worker.http.HttpSteps.openThread;
 import static io.boardpool.worker.http.HttpSteps.skipQuarantine;
 import static io.boardpool.worker.http.RawConnection.subscribe;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertTimeout;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
@@ -13,6 +14,7 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.testkit.RedisRelay;
 import io.boardpool.worker.fixture.RunningWorker;
 import io.boardpool.worker.fixture.TestPool;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +31,8 @@ class StandardClientsTest {
     @AutoClose
     private final TestPool pool = HttpSteps.newPoolOnOwnRedis();
 
-    /** Reads the block that gives an EventSource its first id. */
-    private static String firstId(RawConnection stream) {
+    /** Reads a block that gives an EventSource an id without an event, and returns the header that resumes there. */
+    private static String nextId(RawConnection stream) {
         List<String> block = stream.block();
         assertThat(block).noneMatch(field -> field.startsWith("data"));
         return block.get(block.size() - 1).replaceFirst("^id: ", "Last-Event-ID: ");
@@ -48,11 +50,22 @@ class StandardClientsTest {
     }
 
     @Test
+    void aQuietStreamGetsItsIdAgainAfterFifteenSeconds() {
+        try (RawConnection stream = subscribe(pool.start(), "changes", EVENT_SOURCE)) {
+            String first = nextId(stream);
+            pool.clock.advance(Duration.ofSeconds(15));
+
+            assertThat(assertTimeout(Duration.ofSeconds(14), () -> nextId(stream)))
+                    .isEqualTo(first);
+        }
+    }
+
+    @Test
     void anEventSourceThatHadNoEventYetResumesWithNoGap() {
         RunningWorker worker = pool.start();
         String resume;
         try (RawConnection stream = subscribe(worker, "changes", EVENT_SOURCE)) {
-            resume = firstId(stream);
+            resume = nextId(stream);
         }
         String missed = openThread(pool, "ann", "One", "While away.");
 
@@ -89,7 +102,7 @@ class StandardClientsTest {
     void anEventSourceGoesOnInTheNextEpoch() {
         RunningWorker worker = pool.start();
         try (RawConnection open = subscribe(worker, "changes", EVENT_SOURCE)) {
-            String resume = firstId(open);
+            String resume = nextId(open);
             pool.server.restartEmpty();
 
             try (RawConnection again = subscribe(worker, "changes", EVENT_SOURCE, resume)) {
@@ -135,12 +148,12 @@ class StandardClientsTest {
         arrived.join();
         List<String> resumes = new ArrayList<>();
         try (RawConnection open = subscribe(stopping, "changes", EVENT_SOURCE)) {
-            resumes.add(firstId(open));
+            resumes.add(nextId(open));
             new Thread(stopping.worker::close).start();
             assertThat(open.event()).isEmpty();
 
             try (RawConnection late = subscribe(stopping, "changes", EVENT_SOURCE)) {
-                resumes.add(firstId(late));
+                resumes.add(nextId(late));
                 assertThat(late.event()).isEmpty();
             }
         } finally {
@@ -158,11 +171,11 @@ class StandardClientsTest {
     @Test
     void aCrowdedWorkerAsksAnEventSourceToComeAgain() {
         RunningWorker worker = pool.start();
-        List<RawConnection> crowd = new ArrayList<>();
+        String request =
+                "GET " + worker.target("changes") + " HTTP/1.0\r\nHost: localhost\r\nAccept: text/event-stream\r\n\r\n";
+        List<RawConnection> crowd = RawConnection.openMany(worker, 5000, request);
         try {
-            while (crowd.size() < 5000) {
-                crowd.add(subscribe(worker, "changes"));
-            }
+            assertThat(crowd).allMatch(stream -> stream.status() == 200);
             try (RawConnection stream = subscribe(worker, "changes", EVENT_SOURCE)) {
                 assertThat(stream.block()).contains("retry: 2000", "id: " + cursorNow(worker));
                 assertThat(stream.event()).isEqualTo(Map.of());

@@ -24,7 +24,6 @@ import tools.jackson.databind.node.ObjectNode;
 @ParameterizedClass
 @EnumSource(Generation.class)
 class CopyRoutesTest {
-
     private static TestPool pool;
     private static ProxyClient proxy;
 

@@ -1,5 +1,6 @@
 package io.boardpool.worker.proxy;
 
+import static io.boardpool.testkit.Await.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -146,7 +147,7 @@ class ForwardedHeadersTest {
                 .toList();
         steps.awaitArrivals("alone", 1);
         steps.awaitFollower();
-        proxy.awaitWaiters(3);
+        eventually().until(() -> proxy.waiters() == 3);
         first.countDown();
 
         assertThat(reads).allSatisfy(read -> assertThat(read.join().status()).isEqualTo(200));

@@ -149,7 +149,10 @@ class ForwardedPostsTest {
         steps.spend(Key.BUDGET_POST, 1, Duration.ofSeconds(100));
         steps.spend(Key.BUDGET_POST, LIMIT - 1, Duration.ofSeconds(200));
 
-        HttpAnswer refused = hasty.post(thread("fay", "late"), "Authorization", "Bearer fays-own-secret");
+        var call = hasty.postLater(thread("fay", "late"), "Authorization", "Bearer fays-own-secret");
+        eventually().until(() -> call.isDone() || steps.count(Key.TURNS) == 1);
+        pool.clock.advance(Duration.ofMillis(1500));
+        HttpAnswer refused = call.join();
 
         assertThat(refused.status()).isEqualTo(429);
         assertThat(Long.parseLong(refused.header("Retry-After")))

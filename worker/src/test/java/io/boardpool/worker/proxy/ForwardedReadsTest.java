@@ -80,8 +80,7 @@ class ForwardedReadsTest {
         steps.awaitArrivals("together", 1);
         var others = List.of(hasty.getLater("/search?q=together"), patient.getLater("/search?q=together"));
         steps.awaitFollower();
-        patient.awaitWaiters(2);
-        hasty.awaitWaiters(1);
+        eventually().until(() -> patient.waiters() + hasty.waiters() == 3);
         release.countDown();
 
         assertThat(first.join().status()).isEqualTo(200);

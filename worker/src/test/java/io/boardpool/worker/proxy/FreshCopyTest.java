@@ -1,5 +1,6 @@
 package io.boardpool.worker.proxy;
 
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
@@ -7,6 +8,7 @@ import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.fixture.HttpAnswer;
 import io.boardpool.worker.fixture.TestPool;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -25,7 +27,6 @@ import tools.jackson.databind.JsonNode;
 @ParameterizedClass
 @CsvSource({"V0_2, 3", "V0_3, 3", "V0_3, 600"})
 class FreshCopyTest {
-
     private static TestPool pool;
     private static ProxyClient writer;
     private static ProxyClient reader;
@@ -113,7 +114,11 @@ class FreshCopyTest {
         CountDownLatch release = steps.holdAtTheBoard("limit=500");
         writer.post(Post.thread("gus", "Meanwhile", "The leader's read hangs."));
 
-        assertThat(page().at("/threads/0/title").asString()).isEqualTo("Meanwhile");
+        CompletableFuture<HttpAnswer> read = reader.getLater("/board.json");
+        eventually().until(() -> read.isDone() || reader.waiters() == 1);
+        pool.clock.advance(Duration.ofSeconds(2));
+
+        assertThat(read.join().json().at("/threads/0/title").asString()).isEqualTo("Meanwhile");
         release.countDown();
     }
 

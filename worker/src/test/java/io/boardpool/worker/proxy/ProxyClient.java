@@ -1,6 +1,5 @@
 package io.boardpool.worker.proxy;
 
-import static io.boardpool.testkit.Await.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.Post;
@@ -48,8 +47,8 @@ record ProxyClient(RunningWorker worker) {
         return new RawConnection(worker, head + "Content-Length: " + body.getBytes(UTF_8).length + "\r\n\r\n" + body);
     }
 
-    /** Returns once so many callers wait at this worker. */
-    void awaitWaiters(int count) {
-        eventually().until(() -> worker.worker.board().services().waiters().count() == count);
+    /** How many callers wait at this worker. */
+    int waiters() {
+        return worker.worker.board().services().waiters().count();
     }
 }
