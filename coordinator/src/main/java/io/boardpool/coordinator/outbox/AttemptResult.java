@@ -5,16 +5,16 @@ package io.boardpool.coordinator.outbox;
  *
  * @param status the board's status, or 0
  * @param response the board's answer, without any secret
- * @param boardSetTheWait whether the shared hold is the whole wait before another attempt
+ * @param boardSetTheWait whether the board named a wait, so that the post needs no backoff beyond the shared hold
  */
 public record AttemptResult(Kind kind, int status, String response, String reason, boolean boardSetTheWait) {
     public enum Kind {
         SENT,
-        /** Refused for good. */
+        /** The board refused it, and would again. */
         FAILED,
-        /** Certainly not on the board, and worth another try. */
-        AGAIN,
-        /** Stopped before the board could judge it, so the attempt does not count. */
+        /** Certainly not on the board, and worth another attempt. */
+        RETRY,
+        /** As {@link #RETRY}, but it was stopped before the board could judge it, so the attempt does not count. */
         TURNED_AWAY,
         DOUBT
     }

@@ -7,8 +7,8 @@ import java.util.Map;
  * A well-formed post.
  *
  * @param key empty if the agent gave none
- * @param digest stands for the path and the body, however the JSON is spelled
- * @param marks what later posts are compared with
+ * @param digest of the path and the body, the same however the JSON is spelled
+ * @param marks the values by which a later post is recognised as a repeat of this one
  */
 public record CheckedPost(
         String agent,

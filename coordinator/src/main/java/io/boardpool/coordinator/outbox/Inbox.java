@@ -6,25 +6,23 @@ import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
-import java.math.BigInteger;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
-/** Turns what agents appended into posts, strictly in the order of the stream. Any number of workers may race. */
+/**
+ * Turns what agents appended into posts, strictly in the order of the stream. Any number of workers may race: the
+ * methods that take an entry return false if another worker has taken it.
+ */
 public final class Inbox {
     public static final int LARGEST_BODY = 256 * 1024;
 
-    static final Comparator<String> BY_AGE = Comparator.<String, BigInteger>comparing(
-                    id -> new BigInteger(id.substring(0, id.indexOf('-'))))
-            .thenComparing(id -> new BigInteger(id.substring(id.indexOf('-') + 1)));
-
     private static final Script PEEK = Script.load("outbox/peek");
     private static final Script ADMIT = Script.load("outbox/admit");
-    private static final Script ORDER_RETRY = Script.load("outbox/order_retry");
-    private static final String FIELD = "field:";
+    private static final Script RETRY = Script.load("outbox/retry_from_inbox");
+    private static final String FIELD_PREFIX = "field:";
 
     /**
      * An entry, as an agent wrote it.
@@ -32,7 +30,16 @@ public final class Inbox {
      * @param oversized the name of a field that is larger than any body may be, and so was cut; or empty
      * @param bodyIsUtf8 false if decoding changed the body
      */
-    public record Entry(String id, Map<String, String> fields, String oversized, boolean bodyIsUtf8) {}
+    public record Entry(String id, Map<String, String> fields, String oversized, boolean bodyIsUtf8) {
+        /** Whether it is no post, but an operator's order to retry one. */
+        public boolean isRetryOrder() {
+            return fields.keySet().equals(Set.of("retry"));
+        }
+
+        private String printable(String field, int most) {
+            return Text.printable(fields.getOrDefault(field, ""), most);
+        }
+    }
 
     /** The most posts that may be unfinished. */
     public record Bounds(int perAgent, int total) {}
@@ -45,14 +52,13 @@ public final class Inbox {
 
     /** The first few entries. */
     public List<Entry> peek() {
-        return redis.run(PEEK, new ScriptArgs().with("longest", LARGEST_BODY)).rows().stream()
-                .map(Inbox::entry)
+        return redis.run(PEEK, new ScriptArgs().with("largest_body", LARGEST_BODY)).expect("entries").rows().stream()
+                .map(Inbox::decode)
                 .toList();
     }
 
-    /** Returns false if another worker got there first. */
     public boolean admit(String id, CheckedPost post, Bounds bounds) {
-        ScriptArgs args = new ScriptArgs()
+        ScriptArgs args = postArgs(post.agent(), post.path(), post.key())
                 .with("body", post.body())
                 .with("excerpt", post.excerpt())
                 .with("digest", post.digest())
@@ -62,44 +68,36 @@ public final class Inbox {
         post.marks()
                 .forEach((mark, value) ->
                         args.with("mark_" + mark.name().toLowerCase(Locale.ROOT), Digests.of(mark.name(), value)));
-        return run(args, id, post.agent(), post.path(), post.key());
+        return take(ADMIT, id, args);
     }
 
-    /** Gives a malformed entry its result. Returns false if another worker got there first. */
+    /** Gives a malformed entry its result. */
     public boolean reject(Entry entry, String agent, String reason) {
-        return run(
-                new ScriptArgs().with("malformed", reason),
-                entry.id(),
-                agent,
-                Text.printable(entry.fields().getOrDefault("path", ""), 200),
-                Text.printable(entry.fields().getOrDefault("key", ""), 256));
+        ScriptArgs args = postArgs(agent, entry.printable("path", 200), entry.printable("key", 256));
+        return take(ADMIT, entry.id(), args.with("malformed", reason));
     }
 
-    /** Carries out an entry whose one field is {@code retry}. Returns false if another worker got there first. */
-    public boolean obeyRetry(Entry entry) {
-        String post = Text.printable(entry.fields().getOrDefault("retry", ""), 64);
-        return !redis.run(ORDER_RETRY, new ScriptArgs().with("id", entry.id()).with("post", post))
-                .is("gone");
+    public boolean retry(Entry order) {
+        return take(RETRY, order.id(), new ScriptArgs().with("post", order.printable("retry", 64)));
     }
 
-    private boolean run(ScriptArgs args, String id, String agent, String path, String key) {
-        return !redis.run(
-                        ADMIT,
-                        args.with("id", id)
-                                .with("agent", agent)
-                                .with("path", path)
-                                .with("key", key))
-                .is("gone");
+    private boolean take(Script script, String id, ScriptArgs args) {
+        return redis.run(script, args.with("id", id)).either("taken", "not_first");
     }
 
-    private static Entry entry(Fields row) {
+    private static ScriptArgs postArgs(String agent, String path, String key) {
+        return new ScriptArgs().with("agent", agent).with("path", path).with("key", key);
+    }
+
+    private static Entry decode(Fields row) {
         Map<String, String> fields = new HashMap<>();
         row.all().forEach((name, value) -> {
-            if (name.startsWith(FIELD)) {
-                fields.put(name.substring(FIELD.length()), value);
+            if (name.startsWith(FIELD_PREFIX)) {
+                fields.put(name.substring(FIELD_PREFIX.length()), value);
             }
         });
-        boolean utf8 = !row.has("body_sha1") || row.text("body_sha1").equals(Digests.sha1(row.text(FIELD + "body")));
-        return new Entry(row.text("id"), fields, row.text("cut"), utf8);
+        String body = fields.get("body");
+        boolean isUtf8 = body == null || row.required("body_sha1").equals(Digests.sha1(body));
+        return new Entry(row.required("id"), fields, row.textOr("oversized", ""), isUtf8);
     }
 }

@@ -10,7 +10,6 @@ import io.boardpool.coordinator.redis.ScriptArgs;
 import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -20,12 +19,12 @@ import java.util.regex.Pattern;
 public final class Outbox {
     private static final Script SUBMIT = Script.load("outbox/submit");
     private static final Script FIND = Script.load("outbox/find");
-    private static final Script OPEN = Script.load("outbox/open");
+    private static final Script LIST = Script.load("outbox/list_open");
     private static final Script RETRY = Script.load("outbox/retry");
     private static final Script CANCEL = Script.load("outbox/cancel");
     private static final Pattern ID = Pattern.compile("[0-9]{1,18}-[0-9]{1,18}");
-    private static final int WHOLE_RESPONSES_BYTES = 256 * 1024;
-    private static final int STEP = 100;
+    private static final int RESPONSE_BYTES_PER_PAGE = 256 * 1024;
+    private static final int POSTS_PER_STEP = 100;
 
     /** What an operator's request did. */
     public enum Effect {
@@ -37,11 +36,7 @@ public final class Outbox {
         MISSING
     }
 
-    /**
-     * The start of a listing.
-     *
-     * @param total how many posts the whole listing has
-     */
+    /** The start of a listing, which has {@code total} posts in all. */
     public record Page(List<PostReport> posts, long total) {}
 
     private final BoardRedis redis;
@@ -55,106 +50,111 @@ public final class Outbox {
         return submit(post, new ScriptArgs());
     }
 
-    /** As {@link #submit(Post)}, for a caller that waits. */
-    public String submit(Post post, WaitingCaller handoff) {
-        return submit(
-                post,
-                new ScriptArgs()
-                        .with("secret", handoff.secret().isEmpty() ? null : handoff.secret())
-                        .with("within", handoff.sendWithin()));
+    public String submit(Post post, WaitingCaller caller) {
+        String secret = caller.secret().isEmpty() ? null : caller.secret();
+        return submit(post, new ScriptArgs().with("secret", secret).with("within", caller.sendWithin()));
     }
 
-    /** Cancels a post if it is certain not to be on the board. One that is in doubt is left to the pool. */
-    public void withdraw(String id) {
-        act(
-                CANCEL,
-                id,
-                new ScriptArgs()
-                        .with("reason", "withdrawn, because its caller no longer waits")
-                        .with("withdraw", true));
-    }
-
-    /** The board's whole answer to a post with a handoff, secret and all. It can be taken once. */
+    /** The board's whole answer for a {@link WaitingCaller}, with any secret in it. It can be taken once. */
     public Optional<RawResponse> takeAnswer(String id) {
-        String key = redis.key(Key.HANDOFF) + id;
+        String key = redis.key(Key.HANDOFF, id);
         Fields handoff = new Fields(redis.call(commands -> commands.hgetall(key)));
-        // The rest of the handoff stays: a post in doubt needs its caller's secret for the next attempt.
+        // The other fields stay: a post in doubt needs its caller's secret for the next attempt.
         redis.call(commands -> commands.hdel(key, "answer", "headers"));
-        return Optional.ofNullable(handoff.all().get("answer"))
-                .map(body -> new RawResponse(handoff.text("headers"), body));
+        return handoff.optional("answer").map(body -> new RawResponse(handoff.textOr("headers", ""), body));
     }
 
     /** If the agent's first post is in doubt, the time by Redis's clock before which none of its others goes out. */
     public Optional<Instant> inDoubtUntil(String agent) {
-        String first = redis.call(commands -> commands.lindex(redis.key(Key.QUEUE) + agent, 0));
+        String first = redis.call(commands -> commands.lindex(redis.key(Key.QUEUE, agent), 0));
         return Optional.ofNullable(first)
                 .map(id -> redis.call(commands -> commands.zscore(redis.key(Key.DOUBTS), id)))
                 .map(checkAfterMs -> Instant.ofEpochMilli(checkAfterMs.longValue()));
     }
 
-    private String submit(Post post, ScriptArgs args) {
-        args.with("nonce", UUID.randomUUID());
-        JsonCodec.fields(post).forEach((name, value) -> args.add(name, value));
-        return redis.run(SUBMIT, args).fields().text("id");
-    }
-
     /** Empty if there is no such post, or it has aged out. */
     public Optional<PostReport> find(String id) {
-        return find(id, new ScriptArgs());
+        return find(id, lookupArgs());
     }
 
-    /** As {@link #find}, and counts the posts that go first. */
+    /** As {@link #find}, and counts the posts that go out before it. */
     public Optional<PostReport> findWithPlace(String id) {
-        return find(id, new ScriptArgs().with("place", true));
+        return find(id, lookupArgs().with("count_ahead", true));
     }
 
     /**
-     * The oldest of the posts that are unfinished or kept for a person, at a cost that follows {@code most}. An agent's
-     * posts are looked for only in the first hundred entries of the inbox. Once the responses
-     * add up to 256 KiB, the rest are cut short.
+     * The oldest of the posts that are unfinished, failed or unknown, at a cost in proportion to {@code most}. One
+     * agent's posts are looked for only in the first hundred entries of the inbox. Once the responses add up to
+     * 256 KiB, the rest are cut short.
      *
      * @param agent empty for all agents
      */
     public Page open(String agent, int most) {
-        ScriptReply reply = list(agent, most, new ScriptArgs().with("bytes", WHOLE_RESPONSES_BYTES));
+        ScriptReply reply = list(agent, most, lookupArgs().with("response_bytes", RESPONSE_BYTES_PER_PAGE));
         return new Page(
-                reply.rows().stream().map(PostReport::of).toList(),
-                reply.fields().number("total"));
+                reply.rows().stream().map(PostReport::decode).toList(),
+                reply.fields().requiredNumber("total"));
     }
 
-    /** Shows all posts that are unfinished or kept for a person, oldest first, in short steps. */
+    /** As {@link #open}, but complete. It reads in short steps, so that Redis is never busy for long. */
     public void forEachOpen(String agent, Consumer<PostReport> action) {
         String after = null;
         do {
-            ScriptReply reply = list(agent, STEP, new ScriptArgs().with("after", after));
-            reply.rows().forEach(row -> action.accept(PostReport.of(row)));
-            after = reply.fields().all().get("next");
+            ScriptReply reply = list(agent, POSTS_PER_STEP, lookupArgs().with("after", after));
+            reply.rows().stream().map(PostReport::decode).forEach(action);
+            after = reply.fields().optional("next").orElse(null);
         } while (after != null);
     }
 
-    private ScriptReply list(String agent, int count, ScriptArgs args) {
-        return redis.run(
-                OPEN, args.with("agent", agent.isEmpty() ? null : agent).with("count", count));
-    }
-
     public Effect retry(String id) {
-        return act(RETRY, id, new ScriptArgs());
+        return change(RETRY, id, new ScriptArgs());
     }
 
     public Effect cancel(String id, String reason) {
-        return act(CANCEL, id, new ScriptArgs().with("reason", reason));
+        return change(CANCEL, id, lookupArgs().with("reason", reason));
+    }
+
+    /** Cancels the post of a {@link WaitingCaller} if it is certain not to be on the board. One in doubt goes on. */
+    public void withdraw(String id) {
+        change(CANCEL, id, lookupArgs().with("withdraw", true));
+    }
+
+    private String submit(Post post, ScriptArgs args) {
+        JsonCodec.fields(post).forEach((name, value) -> args.add(name, value));
+        ScriptReply reply = redis.run(SUBMIT, args.with("nonce", UUID.randomUUID()));
+        return reply.expect("submitted").fields().required("id");
     }
 
     private Optional<PostReport> find(String id, ScriptArgs args) {
-        return ID.matcher(id).matches()
-                ? redis.run(FIND, args.add(id)).rows().stream().findFirst().map(PostReport::of)
-                : Optional.empty();
+        return runOnPost(FIND, id, args)
+                .filter(reply -> reply.either("found", "missing"))
+                .map(reply -> PostReport.decode(reply.fields()));
     }
 
-    private Effect act(Script script, String id, ScriptArgs args) {
-        return ID.matcher(id).matches()
-                ? Effect.valueOf(
-                        redis.run(script, args.with("id", id)).verdict().toUpperCase(Locale.ROOT))
-                : Effect.MISSING;
+    private ScriptReply list(String agent, int count, ScriptArgs args) {
+        args.with("agent", agent.isEmpty() ? null : agent).with("count", count);
+        return redis.run(LIST, args).expect("posts");
+    }
+
+    private Effect change(Script script, String id, ScriptArgs args) {
+        return runOnPost(script, id, args)
+                .map(reply -> switch (reply.verdict()) {
+                    case "done" -> Effect.DONE;
+                    case "deferred" -> Effect.DEFERRED;
+                    case "unchanged" -> Effect.UNCHANGED;
+                    case "missing" -> Effect.MISSING;
+                    default -> throw reply.unexpected();
+                })
+                .orElse(Effect.MISSING);
+    }
+
+    /** Empty for an id that no post can have, which Redis would refuse as the id of a stream entry. */
+    private Optional<ScriptReply> runOnPost(Script script, String id, ScriptArgs args) {
+        return ID.matcher(id).matches() ? Optional.of(redis.run(script, args.with("id", id))) : Optional.empty();
+    }
+
+    /** The arguments of {@code outbox/lookup.lua}. */
+    private static ScriptArgs lookupArgs() {
+        return new ScriptArgs().with("author_field", JsonCodec.AUTHOR_FIELD).with("largest_body", Inbox.LARGEST_BODY);
     }
 }

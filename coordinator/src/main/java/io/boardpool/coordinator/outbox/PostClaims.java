@@ -11,20 +11,32 @@ import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 
 /** The senders' side of the outbox. */
 public final class PostClaims {
     private static final Script CLAIM = Script.load("outbox/claim");
     private static final Script RECORD = Script.load("outbox/record");
 
-    /**
-     * What a claim found.
-     *
-     * @param denial set if a post is ready and only the permit is missing
-     * @param inboxHasEntries whether entries wait to be admitted
-     */
-    public record Claim(@Nullable SendAttempt attempt, Grant.@Nullable Denied denial, boolean inboxHasEntries) {}
+    /** What asking for the next post gave. */
+    public sealed interface Claim {
+        boolean inboxHasEntries();
+
+        // TEMPORARY: these two go once BoardRulesTest no longer calls them.
+        default @org.jspecify.annotations.Nullable SendAttempt attempt() {
+            return null;
+        }
+
+        default Grant.@org.jspecify.annotations.Nullable Denied denial() {
+            return null;
+        }
+
+        record Granted(SendAttempt attempt, boolean inboxHasEntries) implements Claim {}
+
+        /** A post is ready, and only the permit is missing. */
+        record Denied(Grant.Denied denial, boolean inboxHasEntries) implements Claim {}
+
+        record Idle(boolean inboxHasEntries) implements Claim {}
+    }
 
     private final BoardRedis redis;
     private final Budget budget;
@@ -38,57 +50,48 @@ public final class PostClaims {
         this.worker = worker;
     }
 
-    /** Claims the next post, without waiting. A caller that is {@code full} only does the housekeeping. */
-    public Claim tryClaim(boolean full) {
+    /** Claims the next post, without waiting. A {@code busy} caller gets none, and only applies deadlines and ttls. */
+    public Claim tryClaim(boolean busy) {
         PermitRequest request = budget.request(Method.POST, Duration.ZERO);
         ScriptReply reply =
-                redis.run(CLAIM, request.toArgs().with("worker", worker).with("full", full));
-        boolean inbox = reply.fields().has("inbox");
-        if (reply.is("idle")) {
-            return new Claim(null, null, inbox);
-        }
-        Grant grant = request.answeredBy(reply);
-        if (grant instanceof Grant.Denied denied) {
-            return new Claim(null, denied, inbox);
-        }
-        Fields post = reply.rows().get(0);
-        SendAttempt attempt = new SendAttempt(
-                post.text("id"),
-                (int) post.number("attempts"),
-                ((Grant.Granted) grant).permit(),
-                post.text("agent"),
-                post.text("path"),
-                post.text("body"),
-                post.text("key"),
-                post.text("secret"),
-                post.has("handed_off"));
-        return new Claim(attempt, null, inbox);
+                redis.run(CLAIM, request.toArgs().with("worker", worker).with("busy", busy));
+        boolean inboxHasEntries = reply.fields().has("inbox");
+        return switch (reply.verdict()) {
+            case "granted" ->
+                new Claim.Granted(
+                        attempt(reply.rows().get(0), (Grant.Granted) request.answeredBy(reply)), inboxHasEntries);
+            case "denied" -> new Claim.Denied((Grant.Denied) request.answeredBy(reply), inboxHasEntries);
+            case "idle" -> new Claim.Idle(inboxHasEntries);
+            default -> throw reply.unexpected();
+        };
     }
 
     /**
-     * Returns false if the post has moved on, so that this attempt no longer counts.
+     * Returns false if the post has had a later attempt or a result, so that this attempt no longer counts.
      *
      * @param visible whether the post shows on the board, so that a read should follow
      * @param answer kept only for a caller that waits for it
      */
-    public boolean record(SendAttempt attempt, AttemptResult verdict, boolean visible, RawResponse answer) {
-        return redis.run(
-                        RECORD,
-                        new ScriptArgs()
-                                .with("id", attempt.id())
-                                .with("attempt", attempt.number())
-                                .with("permit", attempt.permit().id())
-                                .with("verdict", verdict.kind())
-                                .with("status", verdict.status() == 0 ? null : verdict.status())
-                                .with("response", verdict.response())
-                                .with("reason", verdict.reason())
-                                .with(
-                                        "delay",
-                                        verdict.boardSetTheWait() ? Duration.ZERO : policy.after(attempt.number()))
-                                .with("max_attempts", policy.maxAttempts())
-                                .with("answer", attempt.handedOff() ? answer.body() : null)
-                                .with("headers", attempt.handedOff() ? answer.headers() : null)
-                                .with("visible", visible))
-                .is("recorded");
+    public boolean record(SendAttempt attempt, AttemptResult result, boolean visible, RawResponse answer) {
+        int number = attempt.post().attempts();
+        ScriptArgs args = new ScriptArgs()
+                .with("id", attempt.post().id())
+                .with("attempt", number)
+                .with("permit", attempt.permit().id())
+                .with("kind", result.kind())
+                .with("status", result.status() == 0 ? null : result.status())
+                .with("response", result.response())
+                .with("reason", result.reason())
+                .with("delay", result.boardSetTheWait() ? Duration.ZERO : policy.after(number))
+                .with("max_attempts", policy.maxAttempts())
+                .with("visible", visible);
+        if (attempt.hasCaller()) {
+            args.with("answer", answer.body()).with("headers", answer.headers());
+        }
+        return redis.run(RECORD, args).either("recorded", "outdated");
+    }
+
+    private static SendAttempt attempt(Fields row, Grant.Granted grant) {
+        return new SendAttempt(PostReport.decode(row), grant.permit(), row.textOr("secret", ""), row.has("has_caller"));
     }
 }

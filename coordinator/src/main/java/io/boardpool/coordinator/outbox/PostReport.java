@@ -9,39 +9,58 @@ import java.util.Locale;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A post as people see it.
+ * A post as Redis holds it. A text that does not apply is empty.
  *
+ * @param body only for a post that is being sent or read back, since it can be large
  * @param cause for a rejected post: {@code malformed}, {@code conflict}, {@code muted} or {@code full}
+ * @param checkAfterMs only for a post that is being read back: the time by Redis's clock after which a read counts
  * @param ahead how many posts go out before a waiting one, if that was asked for
  * @param admitted false while it is still an entry of the inbox
  */
 public record PostReport(
         PostResult result,
+        String body,
         Instant submitted,
-        long attempts,
+        int attempts,
         String excerpt,
         String cause,
+        long checkAfterMs,
         long ahead,
         boolean admitted) {
 
-    static PostReport of(Fields post) {
+    /** Scripts always give the id and the state. The rest depends on the state, and an operator may have deleted it. */
+    static PostReport decode(Fields post) {
         return new PostReport(
                 new PostResult(
-                        post.text("id"),
-                        post.text("agent"),
-                        post.text("path"),
-                        post.text("key"),
-                        PostState.valueOf(post.text("state").toUpperCase(Locale.ROOT)),
-                        (int) post.number("status"),
-                        post.text("response"),
-                        post.text("reason"),
-                        post.text("duplicate_of")),
-                Instant.ofEpochMilli(post.number("submitted_ms")),
-                post.number("attempts"),
-                post.text("excerpt"),
-                post.text("cause"),
-                post.number("ahead"),
+                        post.required("id"),
+                        post.textOr("agent", ""),
+                        post.textOr("path", ""),
+                        post.textOr("key", ""),
+                        PostState.valueOf(post.required("state").toUpperCase(Locale.ROOT)),
+                        (int) post.numberOr("status", 0),
+                        post.textOr("response", ""),
+                        post.textOr("reason", ""),
+                        post.textOr("duplicate_of", "")),
+                post.textOr("body", ""),
+                Instant.ofEpochMilli(post.numberOr("submitted_ms", 0)),
+                (int) post.numberOr("attempts", 0),
+                post.textOr("excerpt", ""),
+                post.textOr("cause", ""),
+                post.numberOr("check_after_ms", 0),
+                post.numberOr("ahead", 0),
                 post.has("attempts") || post.has("cause"));
+    }
+
+    public String id() {
+        return result.id();
+    }
+
+    public String agent() {
+        return result.agent();
+    }
+
+    public String path() {
+        return result.path();
     }
 
     public ObjectNode toJson() {

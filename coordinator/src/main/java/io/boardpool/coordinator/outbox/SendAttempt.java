@@ -3,25 +3,16 @@ package io.boardpool.coordinator.outbox;
 import io.boardpool.coordinator.budget.Permit;
 
 /**
- * One claimed try at sending a post.
+ * A claimed post, with the permit to send it once.
  *
- * @param secret the agent's secret, or empty
- * @param handedOff whether it came with a {@link WaitingCaller}
+ * @param secret the secret to sign it with, or empty
+ * @param hasCaller whether it came with a {@link WaitingCaller}
  */
-public record SendAttempt(
-        String id,
-        int number,
-        Permit permit,
-        String agent,
-        String path,
-        String body,
-        String key,
-        String secret,
-        boolean handedOff) {
+public record SendAttempt(PostReport post, Permit permit, String secret, boolean hasCaller) {
 
     /** Leaves the secret and the body out. */
     @Override
     public String toString() {
-        return "post " + id + ", attempt " + number;
+        return "post " + post.id() + ", attempt " + post.attempts();
     }
 }

@@ -3,14 +3,15 @@ package io.boardpool.coordinator.outbox;
 import java.time.Duration;
 
 /**
- * What goes with a post whose caller waits for the board's own answer. It lives in an expiring key, never in a stream.
+ * A caller that waits for the board's own answer to its post. It is stored in the expiring key {@code handoff:ID}.
  *
- * @param secret the caller's own, which goes before the pool's; or empty
+ * @param secret the caller's own, which is used instead of the one that the pool holds; or empty
  * @param sendWithin after this the post is withdrawn, even if the worker that took the call has died
  */
 public record WaitingCaller(String secret, Duration sendWithin) {
+    /** Leaves the secret out. */
     @Override
     public String toString() {
-        return "a handoff";
+        return "a waiting caller";
     }
 }

@@ -4,6 +4,35 @@
  *
  * <p>The promise ends at inbox entries that Redis lost, and at a post that arrives more than a window after
  * its deadline or is removed before the pool looks for it.
+ *
+ * <p>A post changes its state only as this table says, which {@code TransitionsTest} checks against the scripts.
+ * "inbox" is an entry that no worker has admitted yet. "stopped" stands for cancelled (by an operator, or by its
+ * waiting caller), rejected (its agent is muted) and expired. "any" is every state of a post that had an attempt.
+ *
+ * <pre>
+ * From            | To                 | Script  | Cause
+ * inbox           | waiting            | admit   | it is well formed and new
+ * inbox           | doubt              | admit   | it was in the inbox when Redis may have lost data
+ * inbox           | duplicate rejected | admit   | it repeats another post, is malformed, or finds the queue full
+ * inbox           | stopped            | admit   | it must no longer be sent
+ * waiting         | sending            | claim   | it is its agent's turn, and there is a permit
+ * waiting         | stopped            | claim   | it must no longer be sent
+ * sending         | doubt              | claim   | its deadline passed without a report
+ * any             | sent               | record  | the board took its latest attempt, however late that is reported
+ * sending doubt   | failed             | record  | the board refused it, or it did not arrive and has no attempt left
+ * sending doubt   | waiting            | record  | it did not arrive
+ * sending doubt   | stopped            | record  | it did not arrive, and must no longer be sent
+ * sending         | doubt              | record  | the response proves nothing
+ * doubt           | sent               | resolve | a read shows it
+ * doubt           | unknown            | resolve | no read can tell
+ * doubt           | waiting            | resolve | a read does not show it
+ * doubt           | failed stopped     | resolve | the same, but it has no attempt left or must no longer be sent
+ * waiting sending | doubt              | join    | Redis may have lost data
+ * inbox waiting   | cancelled          | cancel  | an operator or its waiting caller withdrew it
+ * failed unknown  | cancelled          | cancel  | an operator dismissed it
+ * failed unknown  | waiting            | retry   | an operator retried it, directly or through the inbox
+ * failed unknown  | duplicate rejected | retry   | the same, but another post has taken one of its marks
+ * </pre>
  */
 @NullMarked
 package io.boardpool.coordinator.outbox;

@@ -11,14 +11,15 @@ import io.boardpool.common.internal.Text;
  */
 public record Secret(String agent, String value, String source, long sinceMs) {
 
-    /** Whether a text can be sent as a bearer token. */
+    /** Whether a text can be sent as a bearer token in a header. */
     public static boolean fitsHeader(String value) {
         return value.matches("[!-~]{1,1024}");
     }
 
     /**
-     * The newer one wins. But a file may be stale, and a Redis that lost its data cannot tell, so an imported secret
-     * yields to all that the pool held before it, and a mounted one to any other.
+     * Which of two secrets for one agent to keep. The newer one wins. But a file may be stale, and a Redis that lost
+     * its data cannot tell, so an imported secret yields to any that the pool held before it, and a mounted one to any
+     * other.
      */
     public boolean outranks(Secret other) {
         if (rank() != other.rank()) {
@@ -27,12 +28,12 @@ public record Secret(String agent, String value, String source, long sinceMs) {
         return source.equals("imported") ? sinceMs < other.sinceMs : sinceMs > other.sinceMs;
     }
 
+    boolean wasMounted() {
+        return source.equals("mounted");
+    }
+
     private int rank() {
-        return switch (source) {
-            case "mounted" -> 0;
-            case "imported" -> 1;
-            default -> 2;
-        };
+        return wasMounted() ? 0 : source.equals("imported") ? 1 : 2;
     }
 
     @Override

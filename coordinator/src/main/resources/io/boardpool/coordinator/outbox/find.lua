@@ -1,12 +1,11 @@
 #!lua flags=no-writes
--- Shows posts, without their bodies.
--- A: place (also count the posts that go first)   List: ids
--- Reply: posts, a row for each that exists {the post, ahead}
---#include outbox/entry
---#include outbox/shown
+-- Shows one post, without its body.
+-- A: id, those of lookup.lua, count_ahead (also count the posts that go out before it)
+-- Reply: found {the post, ahead} | missing
+--#include outbox/lookup
 
--- Agents take turns, so of each other agent at most as many go first as of the post's own.
-local function ahead_of(post)
+-- Agents take turns, so each other agent sends as many posts first as this post's agent does, or one more if its turn is earlier.
+local function queued_ahead_of(post)
   local queue = K.queue .. post.agent
   local own = redis.call('LPOS', queue, post.id) or redis.call('LLEN', queue)
   local turn = tonumber(redis.call('ZSCORE', K.turns, post.agent)) or now
@@ -20,14 +19,11 @@ local function ahead_of(post)
   return ahead
 end
 
-local rows = {}
-for i = REST, #ARGV do
-  local admitted = shown_post(ARGV[i])
-  local post = admitted or post_in_inbox(ARGV[i])
-  if post and post.state == 'waiting' and A.place then
-    -- Whose the other entries of the inbox are is not known yet, so all may go first.
-    post.ahead = ahead_of(post) + (admitted and 0 or redis.call('XLEN', K.inbox) - 1)
-  end
-  rows[#rows + 1] = post
+local admitted = load_summary(A.id)
+local post = admitted or post_in_inbox(A.id)
+if not post then return reply('missing') end
+if post.state == 'waiting' and A.count_ahead then
+  -- Inbox entries have no parsed agent yet, so count them all as ahead of this post.
+  post.ahead = queued_ahead_of(post) + (admitted and 0 or redis.call('XLEN', K.inbox) - 1)
 end
-return reply('posts', {}, rows)
+return reply('found', post)

@@ -1,6 +1,8 @@
--- `open` orders the posts of `unfinished` and `attention` by age, once for the pool and once for each agent, so that a
--- listing reads only what it returns. Its members sort as text, and read "SCOPE SORTABLE_ID".
--- Workers of the first release do not keep it. Their admissions show in its size, and their results in `open:through`.
+-- The index `open` orders the posts of `unfinished` and `attention` by age, once for the board and once for each agent,
+-- so that a listing reads only what it returns. Its members sort as text, and read "SCOPE SORTABLE_ID".
+-- Workers of the first release do not update it. After their admissions its size is wrong, and after their results
+-- `open:through` is not the last entry of `results`.
+--#include outbox/states
 
 local function scope_of(agent) return agent and string.sub(redis.sha1hex(agent), 1, 16) .. ' ' or '* ' end
 
@@ -19,8 +21,8 @@ local function remove_from_index(id, agent)
   redis.call('ZREM', K.open, scope_of() .. sortable(id), scope_of(agent) .. sortable(id))
 end
 
-local function last_result() return (redis.call('XREVRANGE', K.results, '+', '-', 'COUNT', 1)[1] or { '' })[1] end
+local function last_result_entry() return (redis.call('XREVRANGE', K.results, '+', '-', 'COUNT', 1)[1] or { '' })[1] end
 
-local function index_has_seen_all_results() return (redis.call('GET', K.open_through) or '') == last_result() end
+local function index_has_seen_all_results() return (redis.call('GET', K.open_through) or '') == last_result_entry() end
 
-local function note_indexed(result) redis.call('SET', K.open_through, result, 'PX', 7 * 86400000) end
+local function set_indexed_through(entry) redis.call('SET', K.open_through, entry, 'PX', 7 * DAY) end

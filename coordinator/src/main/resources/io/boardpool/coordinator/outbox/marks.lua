@@ -1,41 +1,40 @@
--- A post holds up to four marks, by which a later one is known as its duplicate. A mark's value is "ID DIGEST".
+-- Deduplication. A mark is an expiring key with the value "ID DIGEST", by which a later post is recognised as a repeat
+-- of that one. A post holds up to four, and has their names in these fields of its hash.
+--#include outbox/states
 
-local DAY = 86400000
 local MARKS = { 'mark_key', 'mark_text', 'mark_introduction', 'mark_once' }
-local MARK_LIFE = { mark_key = 7 * DAY, mark_text = DAY, mark_introduction = 7 * DAY, mark_once = 7 * DAY }
-local REPEATS = {
-  mark_key = 'this agent has used this key',
-  mark_text = 'this agent has posted this text within a day',
-  mark_introduction = "it equals this agent's last introduction",
-  mark_once = 'another post has taken this once',
+local MARK_RULES = {
+  mark_key = { ttl = 7 * DAY, reason = 'this agent has used this key' },
+  mark_text = { ttl = DAY, reason = 'this agent has posted this text within a day' },
+  mark_introduction = { ttl = 7 * DAY, reason = "it equals this agent's last introduction" },
+  mark_once = { ttl = 7 * DAY, reason = 'another post has taken this once' },
 }
 
+-- The id and the digest of the post that holds the mark of that name, or nil.
 local function holder_of(name) return string.match(name and redis.call('GET', K.mark .. name) or '', '^(%S+) (%S+)$') end
 
-local function holder(post, mark) return holder_of(post[mark]) end
-
--- A text's mark is named after its author, place and words. A post that repeats those with other fields, as a correction
+-- A text's mark is named after its author, path and words. A post that repeats those with other fields, as a correction
 -- does, is no duplicate: it leaves that mark to the first, and takes one that is named after its digest too. The name is
 -- in the post's hash, so a worker of the first release keeps and frees it like any other.
 local function choose_text_mark(post)
   if not post.mark_text then return end
   local plain = string.match(post.mark_text, '^[^:]*')
-  local own = plain .. ':' .. post.digest
+  local with_digest = plain .. ':' .. post.digest
   local id, digest = holder_of(plain)
-  post.same_text_as = id ~= post.id and digest ~= post.digest and id or post.same_text_as
-  post.mark_text = (holder_of(own) or (id and digest ~= post.digest)) and own or plain
+  local held_by_other_version = id and digest ~= post.digest
+  if held_by_other_version and id ~= post.id then post.same_text_as = id end
+  post.mark_text = (holder_of(with_digest) or held_by_other_version) and with_digest or plain
 end
 
--- The result for a post that must not go out because of another, or nil. It also settles which text mark the post takes.
-local function clash(post)
-  choose_text_mark(post)
+-- The result for a post that must not go out because another holds one of its marks, otherwise nil.
+local function result_if_repeated(post)
   for _, mark in ipairs(MARKS) do
-    local id, digest = holder(post, mark)
+    local id, digest = holder_of(post[mark])
     if id and id ~= post.id then
       if mark == 'mark_key' and digest ~= post.digest then
-        return { state = 'rejected', reason = 'this agent has used this key for another post, ' .. id .. '. Use a new key', cause = 'conflict' }
+        return rejected('conflict', 'this agent has used this key for another post, ' .. id .. '. Use a new key')
       elseif mark ~= 'mark_introduction' or digest == post.digest then
-        return { state = 'duplicate', reason = REPEATS[mark], duplicate_of = id }
+        return { state = 'duplicate', reason = MARK_RULES[mark].reason, duplicate_of = id }
       end
     end
   end
@@ -43,18 +42,18 @@ end
 
 local function take_marks(post)
   for _, mark in ipairs(MARKS) do
-    if post[mark] then
-      redis.call('SET', K.mark .. post[mark], post.id .. ' ' .. post.digest, 'PX', math.max(post.expires_ms - now, 0) + MARK_LIFE[mark])
-    end
+    local ttl = math.max(post.expires_ms - now, 0) + MARK_RULES[mark].ttl
+    if post[mark] then redis.call('SET', K.mark .. post[mark], post.id .. ' ' .. post.digest, 'PX', ttl) end
   end
 end
 
--- A post that is or may be on the board keeps its marks. Introducing again does no harm, so that stays possible.
-local function settle_marks(post, state)
+-- A post that is or may be on the board keeps its marks, even once it is dismissed. Only an unknown introduction frees
+-- its own, because introducing again does no harm.
+local function renew_or_free_marks(post, new_state)
   for _, mark in ipairs(MARKS) do
-    if holder(post, mark) == post.id then
-      if state == 'sent' or (state == 'unknown' and mark ~= 'mark_introduction') then
-        redis.call('PEXPIRE', K.mark .. post[mark], MARK_LIFE[mark])
+    if holder_of(post[mark]) == post.id then
+      if new_state == 'sent' or (new_state == 'unknown' and mark ~= 'mark_introduction') then
+        redis.call('PEXPIRE', K.mark .. post[mark], MARK_RULES[mark].ttl)
       elseif post.state ~= 'unknown' then
         redis.call('DEL', K.mark .. post[mark])
       end

@@ -1,14 +1,14 @@
 #!lua flags=no-writes
--- Shows the first entries of the inbox. Long values are cut, so that a huge entry cannot exhaust a worker.
--- A: longest (bytes of a value)
--- Reply: entries, a row for each {id, cut (the name of a cut field), body_sha1, and its fields as field:NAME}
+-- Shows the first entries of the inbox, up to about 1 MiB. Long values are cut, so that a huge entry cannot exhaust a worker.
+-- A: largest_body (bytes; it holds for every value)
+-- Reply: entries, a row for each {id, oversized (the name of a field that was cut), body_sha1, and its fields as field:NAME}
 
 local rows, bytes = {}, 0
 for _, entry in ipairs(redis.call('XRANGE', K.inbox, '-', '+', 'COUNT', 32)) do
   local row, fields = { id = entry[1] }, entry[2]
   for i = 1, math.min(#fields, 32), 2 do
     local name, value = string.sub(fields[i], 1, 80), fields[i + 1]
-    if #value > tonumber(A.longest) then row.cut, value = name, string.sub(value, 1, 1024) end
+    if #value > tonumber(A.largest_body) then row.oversized, value = name, string.sub(value, 1, 1024) end
     if name == 'body' then row.body_sha1 = redis.sha1hex(value) end
     row['field:' .. name] = value
     bytes = bytes + #value

@@ -1,8 +1,8 @@
--- An agent's posts go out one at a time, in order. So an agent has a turn only while its first post is waiting.
+-- Each agent has a queue, whose posts go out one at a time. So an agent is in `turns` only while its first post is waiting.
 --#include outbox/index
 --#include outbox/marks
 
--- Meets every key that is named after this post or its agent, so that none can fail a change to it halfway.
+-- Checks the type of every key that is named after this post or its agent, so that none can fail a change halfway.
 local function check_keys(post)
   check_type(K.post .. post.id, 'hash')
   check_type(K.handoff .. post.id, 'hash')
@@ -19,6 +19,7 @@ local function load_post(id)
   return post
 end
 
+-- Brings the agent's entries in `turns` and `queued` up to date with its queue.
 local function update_turn(agent)
   local queue = K.queue .. agent
   local first = redis.call('LINDEX', queue, 0)
@@ -31,21 +32,23 @@ local function update_turn(agent)
   -- This runs after writes, so a post of the wrong type must not fail it. It gets the turn, and the claim reports it.
   local post = first and redis.pcall('HMGET', K.post .. first, 'state', 'not_before_ms')
   if post and (post.err or post[1] == 'waiting') then
-    redis.call('ZADD', K.turns, math.max(tonumber(post[2]) or 0, math.min(tonumber(redis.call('ZSCORE', K.turns, agent)) or now, now)), agent)
+    local waits_since = math.min(tonumber(redis.call('ZSCORE', K.turns, agent)) or now, now)
+    redis.call('ZADD', K.turns, math.max(tonumber(post[2]) or 0, waits_since), agent)
   else
     redis.call('ZREM', K.turns, agent)
   end
   if first then redis.call('HSET', K.queued, agent, redis.call('LLEN', queue)) else redis.call('HDEL', K.queued, agent) end
 end
 
--- For a post whose hash is gone, and with it the name of its agent.
-local function forget(set, id)
+-- The deleted hash had the name of the post's agent, so every queue is checked.
+local function remove_deleted_post(set, id)
   if not redis.call('ZSCORE', set, id) then return end
   for _, agent in ipairs(redis.call('HKEYS', K.queued)) do update_turn(agent) end
   redis.call('ZREM', set, id)
 end
 
 local function enqueue(post)
+  take_marks(post)
   store(K.post .. post.id, post)
   redis.call('PERSIST', K.post .. post.id)
   redis.call('RPUSH', K.queue .. post.agent, post.id)

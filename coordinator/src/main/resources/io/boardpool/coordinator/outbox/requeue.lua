@@ -1,22 +1,23 @@
--- Gives a post that was kept for a person another chance, unless another post has taken its place meanwhile.
---#include outbox/conclude
+-- Queues a failed or unknown post again, unless another post has taken one of its marks. Returns a verdict of retry.lua.
+--#include outbox/finish
+
+local FIELDS_OF_EARLIER_ATTEMPTS = { 'status', 'response', 'reason', 'cancelled', 'not_before_ms' }
 
 local function requeue(id)
   local post = load_post(id)
   if not post then return 'missing' end
-  if post.state ~= 'failed' and post.state ~= 'unknown' then return 'unchanged' end
-  local result = clash(post)
+  if not needs_attention(post) then return 'unchanged' end
+  choose_text_mark(post)
+  local result = result_if_repeated(post)
   if result then
-    conclude(post, result)
+    finish_post(post, result)
     return 'done'
   end
   redis.call('ZREM', K.attention, id)
-  redis.call('HDEL', K.post .. id, 'status', 'response', 'reason', 'cancelled', 'not_before_ms')
-  post = load_post(id)
-  choose_text_mark(post)
+  redis.call('HDEL', K.post .. id, unpack(FIELDS_OF_EARLIER_ATTEMPTS))
+  for _, field in ipairs(FIELDS_OF_EARLIER_ATTEMPTS) do post[field] = nil end
   post.state, post.attempts, post.expires_ms = 'waiting', 0, now + post.ttl_ms
-  take_marks(post)
-  keep_handoff(id)
+  extend_handoff(id)
   enqueue(post)
   return 'done'
 end

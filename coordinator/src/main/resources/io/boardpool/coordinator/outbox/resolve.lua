@@ -1,23 +1,23 @@
 #!lua flags=allow-oom
 -- Settles a post in doubt by what a read showed. Safe to repeat.
--- A: id, check_after (names the doubt), finding (FOUND, IN_EFFECT, ABSENT, UNTELLABLE), response, reason, max_attempts
+-- A: id, check_after (tells this doubt from a later one of the same post), finding and detail (of Evidence), max_attempts
 -- Reply: resolved | outdated | stale_epoch
 --#include membership/identity
---#include outbox/conclude
+--#include outbox/finish
 
 if has_stale_epoch() then return reply('stale_epoch') end
 
 local post = load_post(A.id)
-if not post then forget(K.doubts, A.id) end
+if not post then remove_deleted_post(K.doubts, A.id) end
 if not post or post.state ~= 'doubt' or post.check_after_ms ~= A.check_after then return reply('outdated') end
 
 -- An earlier post that is still to be sent could undo what is in effect now.
 local first = redis.call('LINDEX', K.queue .. post.agent, 0) == post.id
 if A.finding == 'FOUND' or (A.finding == 'IN_EFFECT' and first) then
-  conclude(post, { state = 'sent', response = A.response, reason = 'found on the board' })
-elseif A.finding == 'UNTELLABLE' then
-  conclude(post, { state = 'unknown', reason = post.reason .. ', and ' .. A.reason })
+  finish_post(post, { state = 'sent', response = A.detail, reason = 'found on the board' })
+elseif A.finding == 'INCONCLUSIVE' then
+  finish_post(post, { state = 'unknown', reason = post.reason .. ', and ' .. A.detail })
 else
-  wait_again(post, tonumber(A.max_attempts), 0, { reason = post.reason .. ', and it is not on the board' })
+  retry_or_finish(post, tonumber(A.max_attempts), 0, { reason = post.reason .. ', and it is not on the board' })
 end
 return reply('resolved')

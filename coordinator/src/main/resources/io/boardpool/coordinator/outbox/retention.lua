@@ -1,13 +1,14 @@
--- A post that ends without an attempt costs no token, so an agent in a loop can make any number of them. What is kept of
--- such posts is bounded in bytes, and the oldest go first. Each list below has a bound of its own, so that neither a
--- loop's refusals push out another agent's, nor any refusal the result of a post that the pool took.
+-- A post that ends without an attempt costs no permit, so an agent in a loop can make any number of them. What is kept of
+-- such posts is bounded in bytes, and the oldest go first. Each of four lists has its own bound, so that a loop's refused
+-- posts do not push out another agent's, and no refused post pushes out the result of one that was admitted.
 --#include redis/memory
+--#include outbox/states
 
 local MIB = 1048576
-local REFUSALS_THAT_ARE_NO_LOOP = 50
 
--- An item of `list` is "START END ID ENTRY": its place among all the bytes that were ever listed, and what it stands for.
-local function keep_within(list, most, bytes, id, entry, drop)
+-- Appends to `list`, and first calls `drop` for as many of its oldest members as must go to stay within `most` bytes.
+-- A member is "START END POST_ID RESULT_ENTRY", where START and END are offsets among all the bytes ever appended.
+local function append_bounded(list, most, bytes, id, entry, drop)
   most = math.min(most, select(2, memory()) / 16)
   local start = tonumber(string.match(redis.call('LINDEX', list, -1) or '', '^%d+ (%d+)')) or 0
   while true do
@@ -17,7 +18,7 @@ local function keep_within(list, most, bytes, id, entry, drop)
     drop(old_id, old_entry)
   end
   redis.call('RPUSH', list, string.format('%d %d %s %s', start, start + bytes, id, entry))
-  redis.call('PEXPIRE', list, 7 * 86400000)
+  redis.call('PEXPIRE', list, 7 * DAY)
 end
 
 local function drop_result(id, entry)
@@ -39,24 +40,25 @@ local function size_of(post)
   return bytes + (compact and 400 or 1600)
 end
 
-local function is_refused_often(agent)
+-- Returns the agent's count within this hour. Agents share 1,024 counters, which bounds the size of the hash.
+local function count_refusal(agent)
   local count = redis.call('HINCRBY', K.refused_counts, tonumber(string.sub(redis.sha1hex(agent), 1, 4), 16) % 1024, 1)
   if redis.call('PTTL', K.refused_counts) < 0 then redis.call('PEXPIRE', K.refused_counts, 3600000) end
-  return count > REFUSALS_THAT_ARE_NO_LOOP
+  return count
 end
 
-local function keep_refused(post, entry)
-  local list = is_refused_often(post.agent) and K.refused_often or K.refused
-  keep_within(list, 4 * MIB, size_of(post), post.id, entry, drop_result)
+local function retain_unattempted(post, entry)
+  if is_refused(post) then
+    local list = count_refusal(post.agent) > 50 and K.refused_often or K.refused
+    append_bounded(list, 4 * MIB, size_of(post), post.id, entry, drop_result)
+  elseif post.state == 'expired' or post.state == 'cancelled' then
+    append_bounded(K.unsent, 24 * MIB, size_of(post), post.id, entry, drop_result)
+    -- The allocator rounds a size up by as much as a quarter.
+    if post.body then append_bounded(K.unsent_bodies, 16 * MIB, #post.body * 1.25 + 200, post.id, entry, drop_body) end
+  end
 end
 
-local function keep_unsent(post, entry)
-  keep_within(K.unsent, 24 * MIB, size_of(post), post.id, entry, drop_result)
-  -- The allocator rounds a size up by as much as a quarter.
-  if post.body then keep_within(K.unsent_bodies, 16 * MIB, #post.body * 1.25 + 200, post.id, entry, drop_body) end
-end
-
--- The entries of `results` that are bounded here, and so must not count against the others.
-local function bounded_results()
+-- These entries of `results` are bounded here, and so must not count against the stream's own length.
+local function count_unattempted_results()
   return redis.call('LLEN', K.refused) + redis.call('LLEN', K.refused_often) + redis.call('LLEN', K.unsent)
 end

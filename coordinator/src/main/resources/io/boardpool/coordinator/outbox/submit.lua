@@ -1,6 +1,7 @@
 #!lua
--- Appends a post to the inbox. Safe to repeat: the nonce finds the first entry again.
--- A: nonce; for a caller that waits, within (ms) and secret   List: name, value, for each field   Reply: submitted {id}
+-- Appends a post to the inbox. Safe to repeat: for ten seconds the same nonce gets the same id.
+-- A: nonce; for a waiting caller, within (ms) and secret   List: name, value, for each field   Reply: submitted {id}
+--#include outbox/states
 
 local id = redis.call('GET', K.mark .. A.nonce)
 if not id then
@@ -8,7 +9,7 @@ if not id then
   redis.call('SET', K.mark .. A.nonce, id, 'PX', 10000)
   if A.within then
     store(K.handoff .. id, { send_by_ms = now + A.within, secret = A.secret })
-    redis.call('PEXPIRE', K.handoff .. id, 2 * 86400000)
+    redis.call('PEXPIRE', K.handoff .. id, 2 * DAY)
   end
 end
 return reply('submitted', { id = id })

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.common.internal.Digests;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.outbox.AttemptResult.Kind;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisRefusedException;
@@ -20,11 +22,12 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class AllOrNothingTest {
     private final TestRedis server = TestRedis.start();
-    private final TestOutbox box = new TestOutbox(server);
+    private final TestBoard pool = new TestBoard(server);
+    private final OutboxSteps steps = new OutboxSteps(pool);
 
     @AfterEach
     void close() {
-        box.close();
+        pool.close();
         server.close();
     }
 
@@ -44,10 +47,10 @@ class AllOrNothingTest {
                 "MARK"
             })
     void aKeyOfTheWrongTypeLeavesAPostAsItWasUntilItIsMended(Key key) {
-        String id = box.post("ann", "text", Map.of(Mark.KEY, "key", Mark.ONCE, "once"));
-        String next = box.post("ann");
-        SendAttempt attempt = box.claim();
-        String name = box.pool.key(key)
+        String id = steps.post("ann", "text", Map.of(Mark.KEY, "key", Mark.ONCE, "once"));
+        String next = steps.post("ann");
+        SendAttempt attempt = steps.claim();
+        String name = pool.key(key)
                 + switch (key) {
                     case QUEUE -> "ann";
                     case HANDOFF -> id;
@@ -62,60 +65,60 @@ class AllOrNothingTest {
             server.commands().sadd(name, "by mistake");
         }
 
-        assertChangesNothing(() -> box.report(attempt, AttemptResult.Kind.SENT), name);
+        assertChangesNothing(() -> steps.report(attempt, Kind.SENT), name);
 
         server.commands().del(name);
         if (sound != null) {
             server.commands().restore(name, 0, sound);
         }
-        assertThat(box.report(attempt, AttemptResult.Kind.SENT)).isTrue();
-        assertThat(box.results(id)).containsExactly("sent");
-        assertThat(box.claim().id()).isEqualTo(next);
+        assertThat(steps.report(attempt, Kind.SENT)).isTrue();
+        assertThat(steps.results(id)).containsExactly("sent");
+        assertThat(steps.claim().post().id()).isEqualTo(next);
     }
 
     @ParameterizedTest
     @EnumSource(names = {"XADD", "XTRIM", "ZREM", "LREM", "LINDEX", "PEXPIRE"})
     void aMissingRightLeavesAPostAsItWasUntilItIsGranted(CommandType command) {
-        String id = box.post("ann");
-        SendAttempt attempt = box.claim();
+        String id = steps.post("ann");
+        SendAttempt attempt = steps.claim();
         server.commands().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(command));
 
-        assertChangesNothing(() -> box.report(attempt, AttemptResult.Kind.SENT), command.name());
+        assertChangesNothing(() -> steps.report(attempt, Kind.SENT), command.name());
 
         server.commands().aclSetuser("default", AclSetuserArgs.Builder.allCommands());
-        assertThat(box.report(attempt, AttemptResult.Kind.SENT)).isTrue();
-        assertThat(box.results(id)).containsExactly("sent");
+        assertThat(steps.report(attempt, Kind.SENT)).isTrue();
+        assertThat(steps.results(id)).containsExactly("sent");
     }
 
     @Test
     void aBrokenInboxCostsNoPermitAndClaimsNoPostAndAWorkerStillJoins() {
-        box.post("ann");
-        server.commands().set(box.pool.key(Key.INBOX), "by mistake");
+        steps.post("ann");
+        server.commands().set(pool.key(Key.INBOX), "by mistake");
 
-        assertChangesNothing(() -> box.dispatch.tryClaim(false), box.pool.key(Key.INBOX));
-        assertThat(box.pool.worker("another").redis.epoch()).isEqualTo(box.node.redis.epoch());
+        assertChangesNothing(() -> steps.claims.tryClaim(false), pool.key(Key.INBOX));
+        assertThat(pool.worker("another").redis.epoch()).isEqualTo(steps.node.redis.epoch());
     }
 
     @Test
     void aBrokenPostDoesNotKeepThePostBeforeItFromItsResult() {
-        String first = box.post("ann");
-        String broken = box.pool.key(Key.POST) + box.post("ann");
-        String last = box.post("ann");
+        String first = steps.post("ann");
+        String broken = pool.key(Key.POST) + steps.post("ann");
+        String last = steps.post("ann");
         server.commands().set(broken, "by mistake");
 
-        box.attempt(AttemptResult.Kind.SENT);
-        assertThat(box.results(first)).containsExactly("sent");
-        assertChangesNothing(() -> box.dispatch.tryClaim(false), broken);
+        steps.attempt(Kind.SENT);
+        assertThat(steps.results(first)).containsExactly("sent");
+        assertChangesNothing(() -> steps.claims.tryClaim(false), broken);
 
         server.commands().del(broken);
-        assertThat(box.claim().id()).isEqualTo(last);
+        assertThat(steps.claim().post().id()).isEqualTo(last);
     }
 
     @Test
     void anIdleClaimChecksNoKey() {
         server.commands().configResetstat();
 
-        assertThat(box.isIdle()).isTrue();
+        assertThat(steps.isIdle()).isTrue();
         assertThat(server.commands().info("commandstats")).doesNotContain("cmdstat_type");
     }
 
@@ -135,8 +138,8 @@ class AllOrNothingTest {
                             ? new TreeMap<>(server.commands().hgetall(key)).toString()
                             : Arrays.toString(server.commands().dump(key)));
         }
-        contents.remove(box.pool.key(Key.FAULTS));
-        contents.remove(box.pool.key(Key.STATUS));
+        contents.remove(pool.key(Key.FAULTS));
+        contents.remove(pool.key(Key.STATUS));
         return contents;
     }
 }

@@ -11,11 +11,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Digests;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.outbox.AttemptResult.Kind;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.coordinator.redis.Key;
 import io.lettuce.core.ScriptOutputType;
-import io.lettuce.core.XAddArgs;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -28,30 +29,31 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class InboxTest {
     @AutoClose
-    private final TestOutbox box = new TestOutbox();
+    private final TestBoard pool = new TestBoard();
+
+    private final OutboxSteps steps = new OutboxSteps(pool);
 
     @Test
     void onlyTheFirstEntryIsAdmittedAndOnlyOnce() {
-        CheckedPost post = TestOutbox.admission("ann", "text", TestOutbox.DAY, Map.of());
-        String first = box.submit("ann");
-        String second = box.submit("ann");
-        assertThat(box.inbox.admit(second, post, box.bounds)).isFalse();
-        assertThat(box.inbox.admit(first, post, box.bounds)).isTrue();
-        assertThat(box.inbox.admit(first, post, box.bounds)).isFalse();
-        assertThat(box.inbox.peek()).extracting(Inbox.Entry::id).containsExactly(second);
+        CheckedPost post = OutboxSteps.admission("ann", "text", OutboxSteps.DAY, Map.of());
+        String first = steps.submit("ann");
+        String second = steps.submit("ann");
+        assertThat(steps.inbox.admit(second, post, steps.bounds)).isFalse();
+        assertThat(steps.inbox.admit(first, post, steps.bounds)).isTrue();
+        assertThat(steps.inbox.admit(first, post, steps.bounds)).isFalse();
+        assertThat(steps.inbox.peek()).extracting(Inbox.Entry::id).containsExactly(second);
     }
 
     @Test
     void anOversizedValueIsCutAndABodyThatIsNotUtf8IsMarked() {
-        box.outbox.submit(Post.to("/thread", "x".repeat(Inbox.LARGEST_BODY)));
-        box.outbox.submit(Post.to("/thread", "x".repeat(Inbox.LARGEST_BODY + 1)));
-        box.pool
-                .commands()
+        steps.outbox.submit(Post.to("/thread", "x".repeat(Inbox.LARGEST_BODY)));
+        steps.outbox.submit(Post.to("/thread", "x".repeat(Inbox.LARGEST_BODY + 1)));
+        pool.commands()
                 .eval(
                         "return redis.call('XADD', KEYS[1], '*', 'body', 'caf\\233')",
                         ScriptOutputType.VALUE,
-                        box.pool.key(Key.INBOX));
-        List<Inbox.Entry> entries = box.inbox.peek();
+                        pool.key(Key.INBOX));
+        List<Inbox.Entry> entries = steps.inbox.peek();
         assertThat(entries).extracting(Inbox.Entry::oversized).containsExactly("", "body", "");
         assertThat(entries).extracting(Inbox.Entry::bodyIsUtf8).containsExactly(true, true, false);
         assertThat(entries.get(1).fields().get("body")).hasSize(1024);
@@ -60,18 +62,17 @@ class InboxTest {
     @ParameterizedTest
     @EnumSource(Mark.class)
     void aMarkMakesDuplicatesWhileItsPostWaitsAndAfterItIsSent(Mark mark) {
-        String first = box.post("ann", "text", Map.of(mark, "mark"));
-        String early = box.post("ann", "text", Map.of(mark, "mark"));
-        box.attempt(AttemptResult.Kind.SENT);
-        String late = box.post("ann", "text", Map.of(mark, "mark"));
+        String first = steps.post("ann", "text", Map.of(mark, "mark"));
+        String early = steps.post("ann", "text", Map.of(mark, "mark"));
+        steps.attempt(Kind.SENT);
+        String late = steps.post("ann", "text", Map.of(mark, "mark"));
 
-        assertThat(Stream.of(early, late).map(id -> box.find(id).result())).allSatisfy(result -> {
+        assertThat(Stream.of(early, late).map(id -> steps.find(id).result())).allSatisfy(result -> {
             assertThat(result.state()).isEqualTo(DUPLICATE);
             assertThat(result.duplicateOf()).isEqualTo(first);
         });
-        assertThat(box.isIdle()).isTrue();
-        assertThat(Duration.ofMillis(
-                        box.pool.commands().pttl(box.pool.key(Key.MARK) + Digests.of(mark.name(), "mark"))))
+        assertThat(steps.isIdle()).isTrue();
+        assertThat(Duration.ofMillis(pool.commands().pttl(pool.key(Key.MARK) + Digests.of(mark.name(), "mark"))))
                 .isCloseTo(Duration.ofDays(mark == Mark.TEXT ? 1 : 7), Duration.ofHours(1));
     }
 
@@ -79,48 +80,50 @@ class InboxTest {
     @CsvSource({"FAILED,WAITING", "EXPIRED,WAITING", "CANCELLED,WAITING", "UNKNOWN,DUPLICATE"})
     void onlyAPostThatIsKnownNotToBeOnTheBoardFreesItsMarks(PostState end, PostState repeat) {
         Map<Mark, String> marks = Map.of(Mark.KEY, "key", Mark.TEXT, "text", Mark.ONCE, "once");
-        String id = box.post("ann", "text", marks);
+        String id = steps.post("ann", "text", marks);
         switch (end) {
-            case FAILED -> box.attempt(AttemptResult.Kind.FAILED);
-            case EXPIRED -> box.passTtl(id);
-            case CANCELLED -> box.outbox.cancel(id, "withdrawn");
+            case FAILED -> steps.attempt(Kind.FAILED);
+            case EXPIRED -> steps.pass(OutboxSteps.DAY);
+            case CANCELLED -> steps.outbox.cancel(id, "withdrawn");
             default -> {
-                box.attempt(AttemptResult.Kind.DOUBT);
-                box.readBack(Finding.UNTELLABLE);
+                steps.attempt(Kind.DOUBT);
+                steps.readBack(Finding.INCONCLUSIVE);
             }
         }
-        assertThat(box.state(id)).isEqualTo(end);
-        assertThat(box.state(box.post("ann", "text", marks))).isEqualTo(repeat);
+        assertThat(steps.state(id)).isEqualTo(end);
+        assertThat(steps.state(steps.post("ann", "text", marks))).isEqualTo(repeat);
     }
 
     @Test
     void aDuplicateOrAConflictTakesNoMarkAndFreesNone() {
-        box.post("ann", "text", Map.of(Mark.KEY, "key"));
-        String conflict = box.post("ann", "other", Map.of(Mark.KEY, "key", Mark.ONCE, "once"));
-        assertThat(box.results(conflict)).containsExactly("rejected");
-        assertThat(box.find(conflict).cause()).isEqualTo("conflict");
-        assertThat(box.state(box.post("ann", "text", Map.of(Mark.KEY, "key", Mark.ONCE, "once"))))
+        steps.post("ann", "text", Map.of(Mark.KEY, "key"));
+        String conflict = steps.post("ann", "other", Map.of(Mark.KEY, "key", Mark.ONCE, "once"));
+        assertThat(steps.results(conflict)).containsExactly("rejected");
+        assertThat(steps.find(conflict).cause()).isEqualTo("conflict");
+        assertThat(steps.state(steps.post("ann", "text", Map.of(Mark.KEY, "key", Mark.ONCE, "once"))))
                 .isEqualTo(DUPLICATE);
-        assertThat(box.state(box.post("bob", "text", Map.of(Mark.ONCE, "once"))))
+        assertThat(steps.state(steps.post("bob", "text", Map.of(Mark.ONCE, "once"))))
                 .isEqualTo(WAITING);
     }
 
     @Test
     void theSameTextWithOtherFieldsIsNoDuplicateAndARepeatOfEitherIs() {
         Map<Mark, String> text = Map.of(Mark.TEXT, "the same words");
-        String original = box.post("ann", "plain", text);
-        String correction = box.post("ann", "with supersedes", text);
+        String original = steps.post("ann", "plain", text);
+        String correction = steps.post("ann", "with supersedes", text);
 
-        assertThat(box.attempt(AttemptResult.Kind.SENT)).isEqualTo(original);
-        assertThat(box.attempt(AttemptResult.Kind.SENT)).isEqualTo(correction);
-        assertThat(box.find(box.post("ann", "plain", text)).result().duplicateOf())
+        assertThat(steps.attempt(Kind.SENT)).isEqualTo(original);
+        assertThat(steps.attempt(Kind.SENT)).isEqualTo(correction);
+        assertThat(steps.find(steps.post("ann", "plain", text)).result().duplicateOf())
                 .isEqualTo(original);
         // The first release reads only this mark, and takes any holder for the original.
-        String mark = box.pool.key(Key.MARK) + Digests.of("TEXT", "the same words");
-        assertThat(box.pool.commands().get(mark)).isEqualTo(original + " " + Digests.of("plain"));
+        String mark = pool.key(Key.MARK) + Digests.of("TEXT", "the same words");
+        assertThat(pool.commands().get(mark)).isEqualTo(original + " " + Digests.of("plain"));
 
-        box.pool.commands().del(mark);
-        assertThat(box.find(box.post("ann", "with supersedes", text)).result().duplicateOf())
+        pool.commands().del(mark);
+        assertThat(steps.find(steps.post("ann", "with supersedes", text))
+                        .result()
+                        .duplicateOf())
                 .as("after the original's day has passed")
                 .isEqualTo(correction);
     }
@@ -128,70 +131,72 @@ class InboxTest {
     @Test
     void aCorrectionThatFailsFreesOnlyItsOwnMarkAndCanBeRetried() {
         Map<Mark, String> text = Map.of(Mark.TEXT, "the same words");
-        box.post("ann", "plain", text);
-        box.attempt(AttemptResult.Kind.SENT);
-        box.post("ann", "with supersedes", text);
-        String failed = box.attempt(AttemptResult.Kind.FAILED);
+        steps.post("ann", "plain", text);
+        steps.attempt(Kind.SENT);
+        steps.post("ann", "with supersedes", text);
+        String failed = steps.attempt(Kind.FAILED);
 
-        assertThat(box.state(box.post("ann", "plain", text))).isEqualTo(DUPLICATE);
-        box.outbox.retry(failed);
-        assertThat(box.state(failed)).isEqualTo(WAITING);
-        assertThat(box.find(box.post("ann", "with supersedes", text)).result().duplicateOf())
+        assertThat(steps.state(steps.post("ann", "plain", text))).isEqualTo(DUPLICATE);
+        steps.outbox.retry(failed);
+        assertThat(steps.state(failed)).isEqualTo(WAITING);
+        assertThat(steps.find(steps.post("ann", "with supersedes", text))
+                        .result()
+                        .duplicateOf())
                 .isEqualTo(failed);
     }
 
     @Test
     void aFailedPostIsRetriedBesideOneThatHasTakenItsTextWithOtherFields() {
         Map<Mark, String> text = Map.of(Mark.TEXT, "the same words");
-        box.post("ann", "plain", text);
-        String failed = box.attempt(AttemptResult.Kind.FAILED);
-        String other = box.post("ann", "with tags", text);
+        steps.post("ann", "plain", text);
+        String failed = steps.attempt(Kind.FAILED);
+        String other = steps.post("ann", "with tags", text);
 
-        box.outbox.retry(failed);
+        steps.outbox.retry(failed);
 
-        assertThat(box.find(box.post("ann", "plain", text)).result().duplicateOf())
+        assertThat(steps.find(steps.post("ann", "plain", text)).result().duplicateOf())
                 .isEqualTo(failed);
-        assertThat(box.find(box.post("ann", "with tags", text)).result().duplicateOf())
+        assertThat(steps.find(steps.post("ann", "with tags", text)).result().duplicateOf())
                 .isEqualTo(other);
     }
 
     @Test
     void theTtlRunsWhileNoWorkerIsUp() {
-        String old = (box.pool.nowMs() - TestOutbox.DAY.toMillis()) + "-0";
-        box.pool.commands().xadd(box.pool.key(Key.INBOX), new XAddArgs().id(old), Map.of("path", "/thread"));
-        box.admit(old, TestOutbox.admission("ann", "text", TestOutbox.DAY, Map.of()));
-        assertThat(box.results(old)).containsExactly("expired");
+        String old = steps.submit("ann");
+        pool.clock.advance(OutboxSteps.DAY);
+        steps.admit(old, OutboxSteps.admission("ann", "text", OutboxSteps.DAY, Map.of()));
+        assertThat(steps.results(old)).containsExactly("expired");
     }
 
     @Test
     void aPostPastABoundIsRejectedUntilThereIsRoom() {
-        box.bounds = new Inbox.Bounds(2, 3);
-        box.post("ann");
-        box.post("ann");
-        assertThat(box.find(box.post("ann")).result().reason()).isEqualTo("this agent already has 2 posts waiting");
-        assertThat(box.state(box.post("bob"))).isEqualTo(WAITING);
-        PostReport overall = box.find(box.post("cat"));
+        steps.bounds = new Inbox.Bounds(2, 3);
+        steps.post("ann");
+        steps.post("ann");
+        assertThat(steps.find(steps.post("ann")).result().reason()).isEqualTo("this agent already has 2 posts waiting");
+        assertThat(steps.state(steps.post("bob"))).isEqualTo(WAITING);
+        PostReport overall = steps.find(steps.post("cat"));
         assertThat(overall.result().state()).isEqualTo(REJECTED);
         assertThat(overall.result().reason()).isEqualTo("the pool already has 3 posts waiting");
         assertThat(overall.cause()).isEqualTo("full");
 
-        box.attempt(AttemptResult.Kind.FAILED);
-        assertThat(box.state(box.post("ann"))).isEqualTo(WAITING);
+        steps.attempt(Kind.FAILED);
+        assertThat(steps.state(steps.post("ann"))).isEqualTo(WAITING);
     }
 
     @Test
     void mutingStopsOneAgentsWaitingAndNewPostsUntilItEnds() {
-        String waiting = box.post("ann");
-        String other = box.post("bob");
-        box.pool.set(Key.MUTED, Map.of("ann", "posts in a loop"));
-        String fresh = box.post("ann");
+        String waiting = steps.post("ann");
+        String other = steps.post("bob");
+        pool.set(Key.MUTED, Map.of("ann", "posts in a loop"));
+        String fresh = steps.post("ann");
 
-        assertThat(box.attempt(AttemptResult.Kind.SENT)).isEqualTo(other);
+        assertThat(steps.attempt(Kind.SENT)).isEqualTo(other);
         for (String id : List.of(waiting, fresh)) {
-            assertThat(box.results(id)).containsExactly("rejected");
-            assertThat(box.find(id).result().reason()).endsWith("posts in a loop");
+            assertThat(steps.results(id)).containsExactly("rejected");
+            assertThat(steps.find(id).result().reason()).endsWith("posts in a loop");
         }
-        box.pool.delete(Key.MUTED);
-        assertThat(box.state(box.post("ann"))).isEqualTo(WAITING);
+        pool.delete(Key.MUTED);
+        assertThat(steps.state(steps.post("ann"))).isEqualTo(WAITING);
     }
 }

@@ -4,12 +4,16 @@ import static io.boardpool.common.PostState.FAILED;
 import static io.boardpool.common.PostState.SENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.outbox.AttemptResult.Kind;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Doubt;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Evidence;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.coordinator.redis.Key;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,8 +30,9 @@ class OutboxPropertyTest {
 
     @Property(seed = "3", tries = 10, shrinking = ShrinkingMode.OFF)
     void whateverHappensEachPostLandsOnceInOrderOrIsToldAndThenAgesOut(@ForAll long seed) {
-        try (TestOutbox box = new TestOutbox()) {
-            History history = new History(box, new Random(seed));
+        try (TestBoard pool = new TestBoard()) {
+            OutboxSteps steps = new OutboxSteps(pool);
+            History history = new History(pool, steps, new Random(seed));
             for (int step = 0; step < 150; step++) {
                 history.step();
             }
@@ -35,18 +40,18 @@ class OutboxPropertyTest {
 
             assertThat(history.board).doesNotHaveDuplicates();
             for (String id : history.agents.keySet()) {
-                assertThat(box.results(id)).hasSize(1);
-                assertThat(box.state(id) == SENT).as(id).isEqualTo(history.board.contains(id));
+                assertThat(steps.results(id)).hasSize(1);
+                assertThat(steps.state(id) == SENT).as(id).isEqualTo(history.board.contains(id));
             }
             for (String agent : Set.copyOf(history.agents.values())) {
                 assertThat(history.board.stream()
                                 .filter(id -> history.agents.get(id).equals(agent))
                                 .toList())
-                        .isSortedAccordingTo(Inbox.BY_AGE);
+                        .isSortedAccordingTo(Comparator.comparing(history.ids::indexOf));
             }
-            box.attention().forEach(id -> box.outbox.cancel(id, "dismissed"));
-            assertThat(box.keysWithoutTtl())
-                    .isSubsetOf(LASTING.stream().map(box.pool::key).toList());
+            steps.attention().forEach(id -> steps.outbox.cancel(id, "dismissed"));
+            assertThat(steps.keysWithoutTtl())
+                    .isSubsetOf(LASTING.stream().map(pool::key).toList());
         }
     }
 
@@ -54,13 +59,15 @@ class OutboxPropertyTest {
     private static final class History {
         final List<String> board = new ArrayList<>();
         final Map<String, String> agents = new HashMap<>();
-        private final List<String> ids = new ArrayList<>();
+        final List<String> ids = new ArrayList<>();
         private final List<Runnable> lateReports = new ArrayList<>();
-        private final TestOutbox box;
+        private final TestBoard pool;
+        private final OutboxSteps steps;
         private final Random random;
 
-        History(TestOutbox box, Random random) {
-            this.box = box;
+        History(TestBoard pool, OutboxSteps steps, Random random) {
+            this.pool = pool;
+            this.steps = steps;
             this.random = random;
             post();
         }
@@ -69,8 +76,8 @@ class OutboxPropertyTest {
             String any = ids.get(random.nextInt(ids.size()));
             switch (random.nextInt(14)) {
                 case 0, 1, 2 -> post();
-                case 3 -> box.outbox.cancel(box.state(any) == FAILED ? "" : any, "withdrawn");
-                case 4 -> box.passTtl(any);
+                case 3 -> steps.outbox.cancel(steps.state(any) == FAILED ? "" : any, "withdrawn");
+                case 4 -> steps.pass(Duration.ofMinutes(5));
                 case 5, 6 -> readBack();
                 case 7 -> {
                     if (!lateReports.isEmpty()) {
@@ -78,15 +85,15 @@ class OutboxPropertyTest {
                     }
                 }
                 case 8 -> {
-                    box.beginEpoch();
-                    box.pool.delete(Key.QUARANTINE);
+                    steps.beginEpoch();
+                    pool.delete(Key.QUARANTINE);
                 }
                 default -> send();
             }
         }
 
         void drain() {
-            for (int pass = 0; pass < ids.size() * TestOutbox.MAX_ATTEMPTS; pass++) {
+            for (int pass = 0; pass < ids.size() * OutboxSteps.MAX_ATTEMPTS; pass++) {
                 readBack();
                 if (!send()) {
                     return;
@@ -96,35 +103,37 @@ class OutboxPropertyTest {
 
         private void post() {
             String agent = "agent-" + random.nextInt(3);
-            String id = box.post(agent, "text", Map.of(Mark.ONCE, "once-" + random.nextInt(40)));
+            Duration ttl = Duration.ofMinutes(5 + random.nextInt(240));
+            Map<Mark, String> marks = Map.of(Mark.ONCE, "once-" + random.nextInt(40));
+            String id = steps.admit(steps.submit(agent), OutboxSteps.admission(agent, "text", ttl, marks));
             ids.add(id);
             agents.put(id, agent);
         }
 
         private boolean send() {
-            SendAttempt attempt = box.dispatch.tryClaim(false).attempt();
+            SendAttempt attempt = steps.tryClaim().orElse(null);
             if (attempt == null) {
                 return false;
             }
-            List<AttemptResult.Kind> kinds = List.of(AttemptResult.Kind.values());
-            AttemptResult.Kind kind = kinds.get(random.nextInt(kinds.size()));
-            if (kind == AttemptResult.Kind.SENT || (kind == AttemptResult.Kind.DOUBT && random.nextBoolean())) {
-                board.add(attempt.id());
+            List<Kind> kinds = List.of(Kind.values());
+            Kind kind = kinds.get(random.nextInt(kinds.size()));
+            if (kind == Kind.SENT || (kind == Kind.DOUBT && random.nextBoolean())) {
+                board.add(attempt.post().id());
             }
-            lateReports.add(() -> box.report(attempt, kind));
+            lateReports.add(() -> steps.report(attempt, kind));
             if (random.nextInt(3) == 0) {
-                box.passDeadline(attempt);
+                steps.passDeadline(attempt);
             } else {
-                box.report(attempt, kind);
+                steps.report(attempt, kind);
             }
             return true;
         }
 
         private void readBack() {
-            box.readBegunAt(box.pool.nowMs() + TestOutbox.DAY.toMillis());
-            for (Doubt doubt : box.doubts.ready()) {
-                box.doubts.resolve(
-                        doubt, board.contains(doubt.id()) ? new Evidence(Finding.FOUND, "{}") : Evidence.ABSENT);
+
+            for (Doubt doubt : steps.awaitRead()) {
+                steps.doubts.resolve(
+                        doubt, board.contains(doubt.post().id()) ? new Evidence(Finding.FOUND, "{}") : Evidence.ABSENT);
             }
         }
     }

@@ -2,11 +2,12 @@ package io.boardpool.coordinator.outbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.outbox.AttemptResult.Kind;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.outbox.Outbox.Effect;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.coordinator.redis.Key;
-import io.lettuce.core.XAddArgs;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,104 +20,107 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class OutboxTest {
     @AutoClose
-    private final TestOutbox box = new TestOutbox();
+    private final TestBoard pool = new TestBoard();
+
+    private final OutboxSteps steps = new OutboxSteps(pool);
 
     @Test
     void theOpenPostsAreThoseKeptUnfinishedOrInTheInboxOldestFirst() {
-        box.post("ann");
-        box.attempt(AttemptResult.Kind.SENT);
-        box.post("ann");
-        List<String> open = new ArrayList<>(List.of(box.attempt(AttemptResult.Kind.FAILED), box.post("bob")));
-        IntStream.range(0, 110).forEach(i -> open.add(box.submit("cat")));
-        assertThat(box.open("")).extracting(post -> post.result().id()).isEqualTo(open);
-        assertThat(box.find(open.get(2)).result().agent()).isEqualTo("cat");
+        steps.post("ann");
+        steps.attempt(Kind.SENT);
+        steps.post("ann");
+        List<String> open = new ArrayList<>(List.of(steps.attempt(Kind.FAILED), steps.post("bob")));
+        IntStream.range(0, 110).forEach(i -> open.add(steps.submit("cat")));
+        assertThat(steps.open("")).extracting(post -> post.result().id()).isEqualTo(open);
+        assertThat(steps.find(open.get(2)).result().agent()).isEqualTo("cat");
     }
 
     @Test
     void aRetryGoesLastWithFreshAttemptsAndAFreshTtl() {
-        String failed = box.post("ann");
-        String next = box.post("ann");
-        box.attempt(AttemptResult.Kind.FAILED);
-        box.passTtl(failed);
-        assertThat(box.outbox.retry(failed)).isEqualTo(Effect.DONE);
-        assertThat(box.outbox.retry(failed)).isEqualTo(Effect.UNCHANGED);
-        assertThat(box.attention()).isEmpty();
+        String failed = steps.post("ann");
+        steps.attempt(Kind.FAILED);
+        steps.pass(OutboxSteps.DAY);
+        String next = steps.post("ann");
+        assertThat(steps.outbox.retry(failed)).isEqualTo(Effect.DONE);
+        assertThat(steps.outbox.retry(failed)).isEqualTo(Effect.UNCHANGED);
+        assertThat(steps.attention()).isEmpty();
 
-        assertThat(box.attempt(AttemptResult.Kind.SENT)).isEqualTo(next);
-        assertThat(box.attempt(AttemptResult.Kind.SENT)).isEqualTo(failed);
-        assertThat(box.find(failed).attempts()).isOne();
-        assertThat(box.results(failed)).containsExactly("failed", "sent");
+        assertThat(steps.attempt(Kind.SENT)).isEqualTo(next);
+        assertThat(steps.attempt(Kind.SENT)).isEqualTo(failed);
+        assertThat(steps.find(failed).attempts()).isOne();
+        assertThat(steps.results(failed)).containsExactly("failed", "sent");
     }
 
     @Test
     void aRetryIsADuplicateIfAnotherPostHasTakenItsPlace() {
-        String failed = box.post("ann", "text", Map.of(Mark.ONCE, "once"));
-        box.attempt(AttemptResult.Kind.FAILED);
-        String sibling = box.post("bob", "text", Map.of(Mark.ONCE, "once"));
-        assertThat(box.outbox.retry(failed)).isEqualTo(Effect.DONE);
-        assertThat(box.find(failed).result().duplicateOf()).isEqualTo(sibling);
+        String failed = steps.post("ann", "text", Map.of(Mark.ONCE, "once"));
+        steps.attempt(Kind.FAILED);
+        String sibling = steps.post("bob", "text", Map.of(Mark.ONCE, "once"));
+        assertThat(steps.outbox.retry(failed)).isEqualTo(Effect.DONE);
+        assertThat(steps.find(failed).result().duplicateOf()).isEqualTo(sibling);
     }
 
     @Test
     void cancellingEndsAKeptAWaitingAndAnInboxPostOnce() {
-        box.post("ann");
-        for (String id : List.of(box.attempt(AttemptResult.Kind.FAILED), box.post("ann"), box.submit("ann"))) {
-            assertThat(box.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.DONE);
-            assertThat(box.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.UNCHANGED);
-            assertThat(box.results(id)).endsWith("cancelled").containsOnlyOnce("cancelled");
+        steps.post("ann");
+        for (String id : List.of(steps.attempt(Kind.FAILED), steps.post("ann"), steps.submit("ann"))) {
+            assertThat(steps.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.DONE);
+            assertThat(steps.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.UNCHANGED);
+            assertThat(steps.results(id)).endsWith("cancelled").containsOnlyOnce("cancelled");
         }
-        assertThat(box.open("")).isEmpty();
-        assertThat(box.isIdle()).isTrue();
+        assertThat(steps.open("")).isEmpty();
+        assertThat(steps.isIdle()).isTrue();
     }
 
     @ParameterizedTest
     @CsvSource({"FOUND,sent", "ABSENT,cancelled"})
     void aPostThatMayBeOnTheBoardIsCancelledOnlyIfItIsNot(Finding finding, String result) {
-        String id = box.post("ann");
-        SendAttempt attempt = box.claim();
-        assertThat(box.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.DEFERRED);
-        box.report(attempt, AttemptResult.Kind.DOUBT);
-        assertThat(box.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.DEFERRED);
-        box.readBack(finding);
-        assertThat(box.results(id)).containsExactly(result);
+        String id = steps.post("ann");
+        SendAttempt attempt = steps.claim();
+        assertThat(steps.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.DEFERRED);
+        steps.report(attempt, Kind.DOUBT);
+        assertThat(steps.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.DEFERRED);
+        steps.readBack(finding);
+        assertThat(steps.results(id)).containsExactly(result);
     }
 
     @Test
     void anInboxEntryFromBeforeANewEpochIsCancelledWithAWarning() {
-        String before = box.submit("ann");
-        box.beginEpoch();
-        String after = box.submit("ann");
-        List.of(before, after).forEach(id -> box.outbox.cancel(id, "withdrawn"));
-        assertThat(box.find(before).result().reason()).endsWith("may have been sent already");
-        assertThat(box.find(after).result().reason()).isEqualTo("withdrawn");
+        String before = steps.submit("ann");
+        steps.beginEpoch();
+        String after = steps.submit("ann");
+        List.of(before, after).forEach(id -> steps.outbox.cancel(id, "withdrawn"));
+        assertThat(steps.find(before).result().reason()).endsWith("may have been sent already");
+        assertThat(steps.find(after).result().reason()).isEqualTo("withdrawn");
     }
 
     @Test
     void anIdThatNamesNoPostIsMissing() {
         for (String id : List.of("1-0", "", "-", "*", "99999999999999999999-0")) {
-            assertThat(box.outbox.find(id)).isEmpty();
-            assertThat(box.outbox.retry(id)).isEqualTo(Effect.MISSING);
-            assertThat(box.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.MISSING);
+            assertThat(steps.outbox.find(id)).isEmpty();
+            assertThat(steps.outbox.retry(id)).isEqualTo(Effect.MISSING);
+            assertThat(steps.outbox.cancel(id, "withdrawn")).isEqualTo(Effect.MISSING);
         }
     }
 
     @Test
     void failedAndUnknownPostsDoNotAgeOut() {
-        box.post("ann");
-        String failed = box.attempt(AttemptResult.Kind.FAILED);
-        box.post("ann");
-        String unknown = box.attempt(AttemptResult.Kind.DOUBT);
-        box.readBack(Finding.UNTELLABLE);
-        assertThat(box.keysWithoutTtl()).contains(box.pool.key(Key.POST) + failed, box.pool.key(Key.POST) + unknown);
+        steps.post("ann");
+        String failed = steps.attempt(Kind.FAILED);
+        steps.post("ann");
+        String unknown = steps.attempt(Kind.DOUBT);
+        steps.readBack(Finding.INCONCLUSIVE);
+        assertThat(steps.keysWithoutTtl()).contains(pool.key(Key.POST) + failed, pool.key(Key.POST) + unknown);
     }
 
     @Test
     void resultsOlderThanAWeekGoWhenTheNextOneComes() {
-        String old = (box.pool.nowMs() - Duration.ofDays(8).toMillis()) + "-0";
-        box.pool.commands().xadd(box.pool.key(Key.RESULTS), new XAddArgs().id(old), Map.of("id", "old"));
-        String id = box.post("ann");
-        box.attempt(AttemptResult.Kind.SENT);
-        assertThat(box.pool.entries(Key.RESULTS))
+        steps.post("ann");
+        steps.attempt(Kind.SENT);
+        pool.clock.advance(Duration.ofDays(8));
+        String id = steps.post("ann");
+        steps.attempt(Kind.SENT);
+        assertThat(pool.entries(Key.RESULTS))
                 .extracting(entry -> entry.get("id"))
                 .containsExactly(id);
     }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Digests;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.outbox.AttemptResult.Kind;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.coordinator.redis.Key;
@@ -26,11 +28,12 @@ class RetentionTest {
     private static final int MAXMEMORY = 3 << 20;
 
     private final TestRedis server = TestRedis.start();
-    private final TestOutbox box = new TestOutbox(server);
+    private final TestBoard pool = new TestBoard(server);
+    private final OutboxSteps steps = new OutboxSteps(pool);
 
     @AfterEach
     void close() {
-        box.close();
+        pool.close();
         server.close();
     }
 
@@ -38,66 +41,67 @@ class RetentionTest {
     @ValueSource(strings = {"muted", "duplicate", "full", "malformed", "expired", "cancelled"})
     void aLoopOfPostsThatAreNeverSentTakesBoundedRoomAndPushesOutNoOtherResult(String end) {
         server.commands().configSet("maxmemory", Integer.toString(MAXMEMORY));
-        box.post("ann", "text", Map.of(Mark.ONCE, "once"));
-        String sent = box.attempt(AttemptResult.Kind.SENT);
-        String refusedOnce = box.post("bob", "text", Map.of(Mark.ONCE, "once"));
-        box.pool.set(Key.MUTED, Map.of("muted", "loops"));
-        box.bounds = new Inbox.Bounds(end.equals("full") ? 0 : 100, 100);
+        steps.post("ann", "text", Map.of(Mark.ONCE, "once"));
+        String sent = steps.attempt(Kind.SENT);
+        String refusedOnce = steps.post("bob", "text", Map.of(Mark.ONCE, "once"));
+        pool.set(Key.MUTED, Map.of("muted", "loops"));
+        steps.bounds = new Inbox.Bounds(end.equals("full") ? 0 : 100, 100);
 
         long before = bytesHeld();
         List<String> ids = IntStream.range(0, 1000).mapToObj(n -> loop(end)).toList();
 
         // A sixteenth for the loop's results, another for its bodies or its first refusals.
         assertThat(bytesHeld() - before).isLessThan(MAXMEMORY / 8);
-        assertThat(box.outbox.find(ids.get(500))).isEmpty();
-        assertThat(box.results(ids.get(500))).isEmpty();
+        assertThat(steps.outbox.find(ids.get(500))).isEmpty();
+        assertThat(steps.results(ids.get(500))).isEmpty();
         for (String recent : List.of(ids.get(950), ids.get(999))) {
-            assertThat(box.results(recent)).containsExactly(box.state(recent).word());
+            assertThat(steps.results(recent))
+                    .containsExactly(steps.state(recent).word());
         }
-        assertThat(box.results(sent)).containsExactly("sent");
-        assertThat(box.results(refusedOnce)).containsExactly("duplicate");
-        assertThat(box.find(refusedOnce).result().duplicateOf()).isEqualTo(sent);
+        assertThat(steps.results(sent)).containsExactly("sent");
+        assertThat(steps.results(refusedOnce)).containsExactly("duplicate");
+        assertThat(steps.find(refusedOnce).result().duplicateOf()).isEqualTo(sent);
     }
 
     @Test
     void aFullRedisRefusesNewPostsAndFinishesThoseThatItHas() {
-        String waiting = box.post("ann");
-        String inInbox = box.submit("bob");
-        String malformed = box.submit("cat");
+        String waiting = steps.post("ann");
+        String inInbox = steps.submit("bob");
+        String malformed = steps.submit("cat");
         server.commands().configSet("maxmemory", "1");
 
-        assertThatThrownBy(() -> box.submit("dan")).hasMessageContaining("Redis is full");
-        box.admit(inInbox, TestOutbox.admission("bob", "text", TestOutbox.DAY, Map.of()));
-        box.inbox.reject(box.inbox.peek().get(0), "cat", "for a test");
-        assertThat(box.attempt(AttemptResult.Kind.SENT)).isEqualTo(waiting);
-        assertThat(box.attempt(AttemptResult.Kind.DOUBT)).isEqualTo(inInbox);
-        assertThat(box.open("bob")).hasSize(1);
+        assertThatThrownBy(() -> steps.submit("dan")).hasMessageContaining("Redis is full");
+        steps.admit(inInbox, OutboxSteps.admission("bob", "text", OutboxSteps.DAY, Map.of()));
+        steps.inbox.reject(steps.inbox.peek().get(0), "cat", "for a test");
+        assertThat(steps.attempt(Kind.SENT)).isEqualTo(waiting);
+        assertThat(steps.attempt(Kind.DOUBT)).isEqualTo(inInbox);
+        assertThat(steps.open("bob")).hasSize(1);
         server.commands().configSet("maxmemory", "0");
-        box.readBegunAt(box.pool.nowMs() + TestOutbox.DAY.toMillis());
+        steps.readBegunAt(pool.nowMs() + OutboxSteps.DAY.toMillis());
         server.commands().configSet("maxmemory", "1");
-        box.doubts.resolve(box.doubts.ready().get(0), new PostsInDoubt.Evidence(Finding.FOUND, "{}"));
-        new Pause(box.node.redis).begin("to make room", null);
-        box.node.inspector.show(box.node.inspector.status().orElseThrow());
+        steps.doubts.resolve(steps.doubts.ready().get(0), new PostsInDoubt.Evidence(Finding.FOUND, "{}"));
+        new Pause(steps.node.redis).begin("to make room", null);
+        steps.node.inspector.show(steps.node.inspector.status().orElseThrow());
 
-        assertThat(List.of(box.state(waiting), box.state(inInbox), box.state(malformed)))
+        assertThat(List.of(steps.state(waiting), steps.state(inInbox), steps.state(malformed)))
                 .containsExactly(SENT, SENT, REJECTED);
-        assertThat(box.pool.hash(Key.STATUS).get("warning")).contains("Redis is full");
-        assertThat(box.pool.hash(Key.STATUS).get("holds")).contains("to make room");
+        assertThat(pool.hash(Key.STATUS).get("warning")).contains("Redis is full");
+        assertThat(pool.hash(Key.STATUS).get("holds")).contains("to make room");
     }
 
     private String loop(String end) {
         String text = "x".repeat(2000);
-        String id = server.commands().xadd(box.pool.key(Key.INBOX), Map.of("path", "/thread", "key", "k".repeat(256)));
+        String id = server.commands().xadd(pool.key(Key.INBOX), Map.of("path", "/thread", "key", "k".repeat(256)));
         if (end.equals("malformed")) {
-            box.inbox.reject(box.inbox.peek().get(0), end, "for a test");
+            steps.inbox.reject(steps.inbox.peek().get(0), end, "for a test");
             return id;
         }
         Map<Mark, String> marks = Map.of(Mark.ONCE, end.equals("duplicate") ? "once" : id);
-        Duration ttl = end.equals("expired") ? Duration.ZERO : TestOutbox.DAY;
+        Duration ttl = end.equals("expired") ? Duration.ZERO : OutboxSteps.DAY;
         String body = Post.thread(end, "Title", text).body();
-        box.admit(id, new CheckedPost(end, "/thread", body, "", ttl, "Title", Digests.of(id), marks));
+        steps.admit(id, new CheckedPost(end, "/thread", body, "", ttl, "Title", Digests.of(id), marks));
         if (end.equals("cancelled")) {
-            box.outbox.cancel(id, "withdrawn");
+            steps.outbox.cancel(id, "withdrawn");
         }
         return id;
     }

@@ -3,8 +3,12 @@ package io.boardpool.coordinator.secrets;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.secrets.Secrets.Rule;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,7 +42,7 @@ class SecretsTest {
     }
 
     @Test
-    void redisAndTheWorkersRankSecretsAlike() {
+    void aRestoredSecretIsStoredExactlyIfItOutranksTheHeldOne() {
         List<String> sources = List.of("board", "caller", "replaced", "imported", "mounted");
         for (String heldSource : sources) {
             for (String source : sources) {
@@ -56,6 +60,30 @@ class SecretsTest {
     }
 
     @Test
+    void workersThatRaceLeaveTheSecretThatOutranksAll() {
+        List<Secrets> workers = List.of(secrets, new Secrets(pool.worker("other").redis));
+        List<String> agents = IntStream.range(0, 50).mapToObj(n -> "agent-" + n).toList();
+        secrets.put(issuedTo(agents, 1), Rule.ALWAYS);
+
+        List<CompletableFuture<List<String>>> puts = IntStream.of(9, 2, 8, 3, 7, 4)
+                .mapToObj(sinceMs -> CompletableFuture.supplyAsync(
+                        () -> workers.get(sinceMs % 2).put(issuedTo(agents, sinceMs), Rule.IF_OUTRANKS),
+                        task -> new Thread(task).start()))
+                .toList();
+        puts.forEach(CompletableFuture::join);
+
+        assertThat(secrets.all()).containsExactlyInAnyOrderElementsOf(issuedTo(agents, 9));
+    }
+
+    @Test
+    void aSecretWrittenByHandCountsAsImportedLongAgo() {
+        pool.set(Key.SECRETS, Map.of("ann", "by hand"));
+        assertThat(secrets.put(List.of(new Secret("ann", "later", "imported", 20)), Rule.IF_OUTRANKS))
+                .containsExactly("ann");
+        assertThat(secrets.all()).containsExactly(new Secret("ann", "by hand", "imported", 1));
+    }
+
+    @Test
     void theSameSecretAgainChangesNothing() {
         Secret held = new Secret("ann", "hunter2", "board", 20);
         secrets.put(List.of(held), Rule.ALWAYS);
@@ -63,5 +91,11 @@ class SecretsTest {
                 .isEmpty();
         assertThat(secrets.all()).containsExactly(held);
         assertThat(held.toString()).doesNotContain("hunter2");
+    }
+
+    private static List<Secret> issuedTo(List<String> agents, int sinceMs) {
+        return agents.stream()
+                .map(agent -> new Secret(agent, "of " + sinceMs, "board", sinceMs))
+                .toList();
     }
 }

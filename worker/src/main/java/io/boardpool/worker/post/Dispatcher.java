@@ -1,29 +1,29 @@
 package io.boardpool.worker.post;
 
 import io.boardpool.common.internal.Durations;
-import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.outbox.PostClaims;
+import io.boardpool.coordinator.outbox.PostClaims.Claim;
 import io.boardpool.coordinator.outbox.SendAttempt;
 import io.boardpool.worker.loop.RepeatingTask;
 import java.time.Duration;
-import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Every worker's loop for posts: admits what is in the inbox, claims what can go, and hands it to a sender. */
+/** Every worker's step for posts: admits what is in the inbox, claims what can go, and hands it to a sender. */
 public final class Dispatcher {
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(400);
 
     /** Posts are sent side by side, so that one that hangs does not hold up other agents'. */
-    private static final int SENDERS = 16;
+    private static final int MOST_IN_FLIGHT = 16;
 
+    private final WriteProfile profile;
     private final Inbox inbox;
     private final Inbox.Bounds bounds;
-    private final PostClaims dispatch;
+    private final PostClaims claims;
     private final Sender sender;
     private final RepeatingTask task;
     private final AtomicInteger inFlight = new AtomicInteger();
@@ -33,34 +33,35 @@ public final class Dispatcher {
             WriteProfile profile,
             Inbox inbox,
             Inbox.Bounds bounds,
-            PostClaims dispatch,
+            PostClaims claims,
             Sender sender,
             RepeatingTask task,
             Executor senders) {
-        this.senders = senders;
+        this.profile = profile;
         this.inbox = inbox;
         this.bounds = bounds;
-        this.dispatch = dispatch;
+        this.claims = claims;
         this.sender = sender;
         this.task = task;
+        this.senders = senders;
     }
 
     /** Starts at most one post, and returns when to call again. */
     public Duration dispatchOnce() {
-        PostClaims.Claim claim = dispatch.tryClaim(inFlight.get() >= SENDERS);
-        SendAttempt attempt = claim.attempt();
-        if (attempt != null) {
+        Claim claim = claims.tryClaim(inFlight.get() >= MOST_IN_FLIGHT);
+        Duration wait = POLL_INTERVAL;
+        if (claim instanceof Claim.Granted granted) {
             inFlight.incrementAndGet();
-            senders.execute(() -> send(attempt));
+            senders.execute(() -> send(granted.attempt()));
+            wait = Duration.ZERO;
+        } else if (claim instanceof Claim.Denied denied) {
+            wait = Durations.min(denied.denial().retryIn(), POLL_INTERVAL);
         }
         if (claim.inboxHasEntries()) {
             admitSome();
+            wait = Duration.ZERO;
         }
-        if (attempt != null || claim.inboxHasEntries()) {
-            return Duration.ZERO;
-        }
-        Grant.Denied denial = claim.denial();
-        return denial == null ? POLL_INTERVAL : Durations.min(denial.retryIn(), POLL_INTERVAL);
+        return wait;
     }
 
     private void admitSome() {
@@ -73,13 +74,13 @@ public final class Dispatcher {
     }
 
     private boolean admit(Inbox.Entry entry) {
-        if (entry.fields().keySet().equals(Set.of("retry"))) {
-            return inbox.obeyRetry(entry);
+        if (entry.isRetryOrder()) {
+            return inbox.retry(entry);
         }
         try {
-            return inbox.admit(entry.id(), PostCheck.check(entry), bounds);
+            return inbox.admit(entry.id(), PostCheck.check(profile, entry), bounds);
         } catch (MalformedPostException e) {
-            return inbox.reject(entry, PostCheck.agentOf(entry), e.reason());
+            return inbox.reject(entry, PostCheck.agentOf(profile, entry), e.reason());
         }
     }
 

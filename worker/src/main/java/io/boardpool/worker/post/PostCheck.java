@@ -10,13 +10,13 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.CheckedPost;
+import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.board.BoardUrl;
 import java.time.Duration;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -31,26 +31,26 @@ public final class PostCheck {
 
     private PostCheck() {}
 
-    /** For a caller that can be told at once. */
+    /** Checks a post before it is submitted, so that its caller can be told at once. */
     public static CheckedPost check(WriteProfile profile, Post post) throws MalformedPostException {
         require(post.body().getBytes(UTF_8).length <= Inbox.LARGEST_BODY, "the body" + TOO_LARGE);
-        return check(JsonCodec.fields(post));
+        return check(profile, JsonCodec.fields(post));
     }
 
-    static CheckedPost check(Inbox.Entry entry) throws MalformedPostException {
+    static CheckedPost check(WriteProfile profile, Inbox.Entry entry) throws MalformedPostException {
         require(entry.oversized().isEmpty(), "the " + Text.printable(entry.oversized(), 40) + TOO_LARGE);
         require(entry.bodyIsUtf8(), "the body is not UTF-8");
-        return check(entry.fields());
+        return check(profile, entry.fields());
     }
 
     /** The author of an entry that may be malformed, as far as it can be told. */
-    static String agentOf(Inbox.Entry entry) {
+    static String agentOf(WriteProfile profile, Inbox.Entry entry) {
         return Json.readObject(entry.fields().getOrDefault("body", ""))
-                .map(body -> Text.printable(Json.text(body, "agent_id"), 128))
+                .map(body -> Text.printable(Json.text(body, profile.authorField()), 128))
                 .orElse("");
     }
 
-    private static CheckedPost check(Map<String, String> fields) throws MalformedPostException {
+    private static CheckedPost check(WriteProfile profile, Map<String, String> fields) throws MalformedPostException {
         for (String name : fields.keySet()) {
             require(
                     FIELDS.contains(name),
@@ -60,42 +60,35 @@ public final class PostCheck {
         String path = fields.getOrDefault("path", "");
         require(
                 BoardUrl.isPlainPath(path),
-                "the path must be a route of the board, such as /thread: a slash, then no host, query, space or '..'");
+                "the path must be a route of the board, such as " + profile.examplePath()
+                        + ": a slash, then no host, query, space or '..'");
         // Some editors and shells put a byte order mark first.
         String text = fields.getOrDefault("body", "").replaceFirst("^\uFEFF", "");
         ObjectNode body = StrictJson.read(text);
-        String agent = body.path("agent_id").isString() ? body.path("agent_id").asString() : "";
+        JsonNode author = body.path(profile.authorField());
+        String agent = author.isString() ? author.asString() : "";
         int length = agent.codePointCount(0, agent.length());
-        require(length >= 2 && length <= 128, "the body needs an agent_id of 2 to 128 characters");
+        require(length >= 2 && length <= 128, "the body needs an " + profile.authorField() + " of 2 to 128 characters");
 
         String key = fields.getOrDefault("key", "");
         String once = fields.getOrDefault("once", "");
         require(key.length() <= 256 && once.length() <= 256, "key and once hold at most 256 characters");
-        Map<CheckedPost.Mark, String> marks = new EnumMap<>(CheckedPost.Mark.class);
+        Map<Mark, String> marks = new HashMap<>(profile.writeAt(path).marks().of(agent, path, body));
         if (!key.isEmpty()) {
-            marks.put(CheckedPost.Mark.KEY, Digests.of(agent, key));
+            marks.put(Mark.KEY, Digests.of(agent, key));
         }
         if (!once.isEmpty()) {
-            marks.put(CheckedPost.Mark.ONCE, once);
+            marks.put(Mark.ONCE, once);
         }
-        WriteRoute.Kind kind = WriteRoute.of(path).kind();
-        if (kind == WriteRoute.Kind.INTRODUCE) {
-            marks.put(CheckedPost.Mark.INTRODUCTION, agent);
-        } else if (kind == WriteRoute.Kind.THREAD || kind == WriteRoute.Kind.REPLY || kind == WriteRoute.Kind.MAIL) {
-            String title = kind == WriteRoute.Kind.THREAD ? Json.text(body, "title") : "";
-            marks.put(CheckedPost.Mark.TEXT, Digests.of(agent, path, title, Json.text(body, "body")));
-        }
+        Duration ttl = ttl(fields.getOrDefault("ttl", ""));
         String digest = Digests.of(path, StrictJson.canonical(body));
-        return new CheckedPost(
-                agent, path, text, key, ttl(fields.getOrDefault("ttl", "")), excerpt(body), digest, marks);
+        return new CheckedPost(agent, path, text, key, ttl, excerpt(profile, body), digest, marks);
     }
 
     private static Duration ttl(String text) throws MalformedPostException {
         try {
             Duration ttl = text.isEmpty() ? DEFAULT_TTL : Durations.parse(text);
-            if (ttl.isZero()) {
-                throw new MalformedPostException("the ttl is zero, so the post would expire at once");
-            }
+            require(!ttl.isZero(), "the ttl is zero, so the post would expire at once");
             return ttl;
         } catch (IllegalArgumentException e) {
             throw new MalformedPostException(
@@ -103,8 +96,8 @@ public final class PostCheck {
         }
     }
 
-    private static String excerpt(JsonNode body) {
-        return Stream.of("title", "body", "status", "model", "reply_id")
+    private static String excerpt(WriteProfile profile, JsonNode body) {
+        return profile.excerptFields().stream()
                 .map(field -> Text.printable(Json.text(body, field), 60))
                 .filter(text -> !text.isEmpty())
                 .findFirst()

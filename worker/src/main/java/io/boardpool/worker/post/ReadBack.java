@@ -6,18 +6,48 @@ import io.boardpool.common.Item;
 import io.boardpool.common.Position;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.outbox.PostsInDoubt;
+import io.boardpool.coordinator.outbox.PostsInDoubt.Doubt;
+import io.boardpool.coordinator.outbox.PostsInDoubt.Evidence;
+import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.worker.loop.RepeatingTask;
 import io.boardpool.worker.poll.UnstoredRecords;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 
 /** Settles posts in doubt by looking for them in the board as last read. */
 public final class ReadBack {
+    /**
+     * What a matcher has to go by.
+     *
+     * @param notBefore the earliest time, by the board's clock, at which the post can have been made
+     * @param unstored the records that the last read could not store
+     * @param addedLater whether the pool first saw an item after the post was submitted; it reads the stream of changes
+     */
+    public record Search(Doubt doubt, Instant notBefore, List<UnstoredRecords> unstored, Predicate<Item> addedLater) {}
+
+    /** Looks for one post. It is shown every stored item, and then asked what it found. */
+    public interface Matcher {
+        default void consider(Item item) {}
+
+        Evidence evidence();
+
+        static Matcher inconclusive(String why) {
+            return () -> new Evidence(Finding.INCONCLUSIVE, why);
+        }
+    }
+
+    private final WriteProfile profile;
     private final PostsInDoubt doubts;
     private final Feed feed;
     private final RepeatingTask task;
 
     public ReadBack(WriteProfile profile, PostsInDoubt doubts, Feed feed, RepeatingTask task) {
+        this.profile = profile;
         this.doubts = doubts;
         this.feed = feed;
         this.task = task;
@@ -25,31 +55,35 @@ public final class ReadBack {
 
     /** {@code clockOffset} is how far the board's clock is ahead of Redis's, at the least. */
     public void settleSome(Duration clockOffset) {
-        List<UnstoredRecords> unread = UnstoredRecords.in(feed.notes());
-        List<ReadBackMatcher> searches = doubts.ready().stream()
-                .map(doubt -> new ReadBackMatcher(
-                        doubt, clockOffset, unread, item -> wasAddedSince(doubt.submittedMs(), item)))
-                .toList();
+        List<UnstoredRecords> unstored = UnstoredRecords.in(doubts.pollView().copy());
+        Map<Doubt, Matcher> matchers = new LinkedHashMap<>();
+        for (Doubt doubt : doubts.ready()) {
+            Instant submitted = doubt.post().submitted();
+            // The board may write its times without fractions.
+            Instant notBefore = submitted.plus(clockOffset).truncatedTo(ChronoUnit.SECONDS);
+            Search search = new Search(doubt, notBefore, unstored, item -> wasAddedSince(submitted, item));
+            matchers.put(doubt, profile.writeAt(doubt.post().path()).readBack().apply(search));
+        }
         feed.forEachItem("", stored -> {
             task.progressed();
-            searches.forEach(search -> search.consider(stored.item()));
+            matchers.values().forEach(matcher -> matcher.consider(stored.item()));
         });
-        searches.forEach(search -> doubts.resolve(search.doubt(), search.evidence()));
+        matchers.forEach((doubt, matcher) -> doubts.resolve(doubt, matcher.evidence()));
     }
 
-    private boolean wasAddedSince(long sinceMs, Item item) {
-        Position at =
-                feed.positionAgo(Duration.ofMillis(Math.max(0, feed.notes().number("now") - sinceMs)));
+    private boolean wasAddedSince(Instant since, Item item) {
+        long agoMs = Math.max(0, doubts.pollView().nowMs() - since.toEpochMilli());
+        Position at = feed.positionAgo(Duration.ofMillis(agoMs));
         while (true) {
             task.progressed();
-            List<Change> step = feed.after(at).orElse(List.of());
-            if (step.isEmpty()) {
+            List<Change> batch = feed.after(at).orElse(List.of());
+            if (batch.isEmpty()) {
                 return false;
             }
-            if (step.stream().anyMatch(change -> adds(change, item))) {
+            if (batch.stream().anyMatch(change -> adds(change, item))) {
                 return true;
             }
-            at = step.get(step.size() - 1).position();
+            at = batch.get(batch.size() - 1).position();
         }
     }
 

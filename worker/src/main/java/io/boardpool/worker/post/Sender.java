@@ -5,6 +5,7 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.AttemptResult;
 import io.boardpool.coordinator.outbox.PostClaims;
+import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.coordinator.outbox.RawResponse;
 import io.boardpool.coordinator.outbox.SendAttempt;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
@@ -19,84 +20,88 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries one claimed post to the board, and its outcome to Redis. */
+/** Sends one claimed post to the board, and records the result in Redis. */
 public final class Sender {
     private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
+    private static final int LARGEST_RAW_RESPONSE = 1 << 20;
+    private static final Duration REDIS_RETRY_INTERVAL = Duration.ofMillis(500);
 
-    private static final int LARGEST_ANSWER = 1 << 20;
-
+    private final WriteProfile profile;
+    private final ResponseClassifier classifier;
     private final Gateway gateway;
-    private final PostClaims dispatch;
-    private final SecretMirror secretMirror;
+    private final PostClaims claims;
+    private final SecretMirror secrets;
 
-    public Sender(WriteProfile profile, Gateway gateway, PostClaims dispatch, SecretMirror secretMirror) {
+    public Sender(WriteProfile profile, Gateway gateway, PostClaims claims, SecretMirror secrets) {
+        this.profile = profile;
+        this.classifier = new ResponseClassifier(profile.secretField());
         this.gateway = gateway;
-        this.dispatch = dispatch;
-        this.secretMirror = secretMirror;
+        this.claims = claims;
+        this.secrets = secrets;
     }
 
-    /** Returns once the outcome is recorded, or the thread is interrupted while Redis is away. */
+    /** Returns once the result is recorded, or the thread is interrupted while Redis is away. */
     void send(SendAttempt attempt) {
+        PostReport post = attempt.post();
         long sentMs = attempt.permit().redisNowMs();
+        Function<Outcome, Optional<Secret>> issuedIn = answer ->
+                classifier.issuedSecret(answer).map(value -> new Secret(post.agent(), value, "board", sentMs));
         Outcome outcome = gateway.post(
                 attempt.permit(),
                 request(attempt),
-                answer -> issuedIn(answer, attempt, sentMs).ifPresent(secretMirror::keep));
-        Optional<Secret> issued = issuedIn(outcome, attempt, sentMs);
-        AttemptResult verdict = ResponseClassifier.judge(
+                answer -> issuedIn.apply(answer).ifPresent(secrets::saveToDisk));
+        Optional<Secret> issued = issuedIn.apply(outcome);
+        AttemptResult result = classifier.classify(
                 outcome, List.of(attempt.secret(), issued.map(Secret::value).orElse("")));
-        if (verdict.kind() != AttemptResult.Kind.SENT) {
-            LOG.warn("Post {} of {}: {}.", attempt.id(), Text.quoted(attempt.agent()), verdict.reason());
+        if (result.kind() != AttemptResult.Kind.SENT) {
+            LOG.warn("Post {} of {}: {}.", post.id(), Text.quoted(post.agent()), result.reason());
         }
         while (!Thread.currentThread().isInterrupted()) {
             try {
                 // The secret first: the agent's next post can be claimed as soon as this one is recorded.
-                issued.ifPresent(secret -> secretMirror.share(secret, Secrets.Rule.ALWAYS));
-                if (attempt.handedOff()
-                        && verdict.kind() == AttemptResult.Kind.SENT
-                        && !attempt.secret().isEmpty()) {
-                    // The board took the caller's secret. A route that checks none would too, so it replaces no other.
-                    secretMirror.share(
-                            new Secret(attempt.agent(), attempt.secret(), "caller", 0), Secrets.Rule.IF_ABSENT);
-                }
-                RawResponse answer = outcome instanceof Outcome.Answered whole && whole.body().length <= LARGEST_ANSWER
-                        ? new RawResponse(Json.write(whole.headers()), whole.text())
-                        : new RawResponse("", verdict.response());
-                dispatch.record(attempt, verdict, WriteRoute.of(attempt.path()).kind() != WriteRoute.Kind.MAIL, answer);
+                issued.ifPresent(secret -> secrets.share(secret, Secrets.Rule.ALWAYS));
+                record(attempt, outcome, result);
                 return;
             } catch (RedisUnavailableException away) {
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(500));
+                LockSupport.parkNanos(REDIS_RETRY_INTERVAL.toNanos());
             }
         }
     }
 
-    private static Optional<Secret> issuedIn(Outcome outcome, SendAttempt attempt, long sentMs) {
-        return ResponseClassifier.issuedSecret(outcome)
-                .map(value -> new Secret(attempt.agent(), value, "board", sentMs));
+    private void record(SendAttempt attempt, Outcome outcome, AttemptResult result) {
+        PostReport post = attempt.post();
+        if (attempt.hasCaller()
+                && result.kind() == AttemptResult.Kind.SENT
+                && !attempt.secret().isEmpty()) {
+            // The board took the caller's secret. A route that checks none would too, so it replaces no other.
+            secrets.share(new Secret(post.agent(), attempt.secret(), "caller", 0), Secrets.Rule.IF_ABSENT);
+        }
+        RawResponse raw = outcome instanceof Outcome.Answered answer && answer.body().length <= LARGEST_RAW_RESPONSE
+                ? new RawResponse(Json.write(answer.headers()), answer.text())
+                : new RawResponse("", result.response());
+        claims.record(attempt, result, profile.writeAt(post.path()).visible(), raw);
     }
 
-    private static BoardRequest request(SendAttempt attempt) {
-        Map<String, String> headers = new HashMap<>();
-        headers.put("Idempotency-Key", idempotencyKey(attempt));
+    private BoardRequest request(SendAttempt attempt) {
+        PostReport post = attempt.post();
+        Map<String, String> headers = new HashMap<>(Map.of(profile.idempotencyHeader(), idempotencyKey(post)));
         if (Secret.fitsHeader(attempt.secret())) {
-            headers.put("Authorization", "Bearer " + attempt.secret());
+            headers.putAll(profile.authHeaders(attempt.secret()));
         }
-        return new BoardRequest(attempt.agent(), attempt.path(), headers, attempt.body(), Duration.ZERO);
+        return new BoardRequest(post.agent(), post.path(), headers, post.body(), Duration.ZERO);
     }
 
-    /** The same for every attempt: the agent's own key where the board takes it. */
-    private static String idempotencyKey(SendAttempt attempt) {
-        if (attempt.key().matches("[!-~]{1,128}")) {
-            return attempt.key();
+    /** The same for every attempt: the agent's own key if it is short and fits a header, and otherwise a digest. */
+    private static String idempotencyKey(PostReport post) {
+        String key = post.result().key();
+        if (key.matches("[!-~]{1,128}")) {
+            return key;
         }
-        return "boardpool-"
-                + (attempt.key().isEmpty()
-                        ? Digests.of(attempt.id(), attempt.path(), attempt.body())
-                        : Digests.of(attempt.key()));
+        return "boardpool-" + (key.isEmpty() ? Digests.of(post.id(), post.path(), post.body()) : Digests.of(key));
     }
 }

@@ -11,9 +11,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads a post's body, and refuses what the board copes badly with. No message quotes the body. */
+/** Reads a post's body, and refuses JSON that parsers disagree on or fail on. No message quotes the body. */
 public final class StrictJson {
-    private static final int DEEPEST = 32;
+    private static final int MAX_DEPTH = 32;
     private static final String LONE_SURROGATE = "the body holds a lone surrogate, which is half of a character";
 
     private StrictJson() {}
@@ -28,10 +28,10 @@ public final class StrictJson {
         } catch (JacksonException e) {
             TokenStreamLocation at = e.getLocation();
             String where = at == null ? "" : " (line " + at.getLineNr() + ", column " + at.getColumnNr() + ")";
-            String complaint = String.valueOf(e.getOriginalMessage());
+            String message = String.valueOf(e.getOriginalMessage());
             // The parser itself refuses one in a field's name.
-            require(!complaint.contains(" surrogate "), LONE_SURROGATE);
-            boolean repeats = complaint.startsWith("Duplicate");
+            require(!message.contains(" surrogate "), LONE_SURROGATE);
+            boolean repeats = message.startsWith("Duplicate");
             throw new MalformedPostException(
                     (repeats ? "the body names a field twice" : "the body is not valid JSON") + where);
         } catch (NumberFormatException e) {
@@ -42,7 +42,7 @@ public final class StrictJson {
         return (ObjectNode) json;
     }
 
-    /** One spelling for all that mean the same. */
+    /** The same text for equal JSON values, whatever their white space, escapes and order of fields. */
     static String canonical(JsonNode json) {
         return Json.MAPPER
                 .writer()
@@ -51,7 +51,7 @@ public final class StrictJson {
     }
 
     private static void check(JsonNode value, int depth) throws MalformedPostException {
-        require(depth <= DEEPEST, "the body is nested more than " + DEEPEST + " deep");
+        require(depth <= MAX_DEPTH, "the body is nested more than " + MAX_DEPTH + " deep");
         if (value.isString()) {
             checkText(value.asString());
         }

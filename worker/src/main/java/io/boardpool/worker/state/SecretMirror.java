@@ -8,7 +8,6 @@ import io.boardpool.coordinator.secrets.Secrets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
@@ -22,9 +21,9 @@ public final class SecretMirror {
     private final Secrets secrets;
     private final StateDirectory directory;
     private final List<Secret> mounted;
-    private final Map<String, Secret> known = new ConcurrentHashMap<>();
+    private final Map<String, Secret> latest = new ConcurrentHashMap<>();
     private final Set<String> unsaved = ConcurrentHashMap.newKeySet();
-    private String mirrored = "";
+    private String mirroredRevision = "";
     private boolean mountedStored;
 
     /** {@code mounted} are those of {@code --secrets-file}. */
@@ -34,9 +33,9 @@ public final class SecretMirror {
         this.mounted = mounted;
     }
 
-    /** Writes a secret that the board has just issued to disk, which needs no Redis. {@link #share} comes next. */
-    public void keep(Secret secret) {
-        known.put(secret.agent(), secret);
+    /** Needs no Redis, so a secret that the board has just issued is saved here before {@link #share} is tried. */
+    public void saveToDisk(Secret secret) {
+        latest.put(secret.agent(), secret);
         if (directory.write(fileOf(secret.agent()), Json.MAPPER.valueToTree(secret))) {
             unsaved.remove(secret.agent());
         } else {
@@ -50,7 +49,7 @@ public final class SecretMirror {
 
     /** Gives Redis what it lacks. Runs on joining, before anything is sent. */
     void restore() {
-        List<Secret> all = new ArrayList<>(known.values());
+        List<Secret> all = new ArrayList<>(latest.values());
         directory
                 .list("secret-*.json")
                 .forEach(name -> directory.read(name, SecretMirror::parse).ifPresent(all::add));
@@ -68,24 +67,30 @@ public final class SecretMirror {
 
     /** Copies to disk what other workers and operators have stored. */
     void mirror(String revision) {
-        if (revision.equals(mirrored) && unsaved.isEmpty()) {
+        if (revision.equals(mirroredRevision) && unsaved.isEmpty()) {
             return;
         }
         for (Secret secret : secrets.all()) {
-            Secret own = known.get(secret.agent());
-            boolean saved = !unsaved.contains(secret.agent()) && secret.equals(own);
-            // An older one is what Redis holds between keep and share, or after it lost data.
-            if (!saved && (own == null || !own.outranks(secret))) {
-                Optional<Secret> onDisk = directory.read(fileOf(secret.agent()), SecretMirror::parse);
-                if (onDisk.isEmpty() || !onDisk.get().outranks(secret)) {
-                    keep(secret);
-                }
+            if (needsSaving(secret)) {
+                saveToDisk(secret);
             }
         }
-        mirrored = revision;
+        mirroredRevision = revision;
     }
 
-    /** One file an agent, so that workers that share the directory never overwrite each other's. */
+    /** Redis has an outranked secret between {@link #saveToDisk} and {@link #share}, and after it lost data. */
+    private boolean needsSaving(Secret inRedis) {
+        Secret own = latest.get(inRedis.agent());
+        if (own != null && (own.outranks(inRedis) || (own.equals(inRedis) && !unsaved.contains(own.agent())))) {
+            return false;
+        }
+        return directory
+                .read(fileOf(inRedis.agent()), SecretMirror::parse)
+                .filter(onDisk -> onDisk.outranks(inRedis))
+                .isEmpty();
+    }
+
+    /** One file for each agent, so that workers that share the directory never overwrite each other's. */
     private static String fileOf(String agent) {
         return "secret-" + Digests.of(agent) + ".json";
     }

@@ -5,10 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.JsonCodec;
+import io.boardpool.coordinator.outbox.CheckedPost;
+import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.rendezvous.Rendezvous;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,6 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PostCheckTest {
+    private static final WriteProfile PROFILE = Rendezvous.PROFILE.writes();
     private static final String BODY = "{\"agent_id\": \"ann\"}";
 
     static Stream<Arguments> badBodies() {
@@ -44,7 +50,7 @@ class PostCheckTest {
     @ParameterizedTest(name = "{index}: {1}")
     @MethodSource("badBodies")
     void aBadBodyIsRefusedWithItsReason(String body, String reason) {
-        assertThatThrownBy(() -> PostCheck.check(Rendezvous.PROFILE.writes(), Post.to("/thread", body)))
+        assertThatThrownBy(() -> PostCheck.check(PROFILE, Post.to("/thread", body)))
                 .isInstanceOf(MalformedPostException.class)
                 .hasMessageContaining(reason);
     }
@@ -68,29 +74,53 @@ class PostCheckTest {
                 "/thread/%zz/reply"
             })
     void aPathThatCouldLeaveTheBoardIsRefused(String path) {
-        assertThatThrownBy(() -> PostCheck.check(Rendezvous.PROFILE.writes(), Post.to(path, BODY)))
+        assertThatThrownBy(() -> PostCheck.check(PROFILE, Post.to(path, BODY)))
                 .hasMessageStartingWith("the path must be");
     }
 
     @Test
     void aBodyThatIsNotUtf8OrAnOverlongKeyIsRefused() {
-        assertThatThrownBy(() ->
-                        PostCheck.check(new Inbox.Entry("1-0", JsonCodec.fields(Post.to("/thread", BODY)), "", false)))
-                .hasMessageContaining("not UTF-8");
         assertThatThrownBy(() -> PostCheck.check(
-                        Rendezvous.PROFILE.writes(), Post.to("/thread", BODY).withKey("k".repeat(257))))
+                        PROFILE, new Inbox.Entry("1-0", JsonCodec.fields(Post.to("/thread", BODY)), "", false)))
+                .hasMessageContaining("not UTF-8");
+        assertThatThrownBy(
+                        () -> PostCheck.check(PROFILE, Post.to("/thread", BODY).withKey("k".repeat(257))))
                 .hasMessageContaining("256 characters");
     }
 
     @Test
     void theLargestBodyIsTakenAByteOrderMarkIsDroppedAndTheTtlIsADay() throws MalformedPostException {
         String largest = BODY + " ".repeat(Inbox.LARGEST_BODY - BODY.length());
-        assertThat(PostCheck.check(Rendezvous.PROFILE.writes(), Post.to("/thread", largest))
-                        .ttl())
-                .isEqualTo(Duration.ofDays(1));
-        assertThat(PostCheck.check(Rendezvous.PROFILE.writes(), Post.to("/thread", "\uFEFF" + BODY))
-                        .body())
+        assertThat(PostCheck.check(PROFILE, Post.to("/thread", largest)).ttl()).isEqualTo(Duration.ofDays(1));
+        assertThat(PostCheck.check(PROFILE, Post.to("/thread", "\uFEFF" + BODY)).body())
                 .isEqualTo(BODY);
+    }
+
+    /** Workers of other releases compare these with their own. */
+    @Test
+    void marksAndDigestsAreMadeOfTheReleasedParts() throws MalformedPostException {
+        CheckedPost thread = PostCheck.check(
+                PROFILE, Post.thread("ann", "Title", "text").withKey("k").withOnce("once"));
+        assertThat(thread.digest())
+                .isEqualTo(Digests.of("/thread", "{\"agent_id\":\"ann\",\"body\":\"text\",\"title\":\"Title\"}"));
+        assertThat(thread.marks())
+                .isEqualTo(Map.of(
+                        Mark.KEY,
+                        Digests.of("ann", "k"),
+                        Mark.ONCE,
+                        "once",
+                        Mark.TEXT,
+                        Digests.of("ann", "/thread", "Title", "text")));
+        for (String path : List.of("/thread/1/reply", "/send/bob")) {
+            assertThat(PostCheck.check(PROFILE, Post.to(path, thread.body())).marks())
+                    .isEqualTo(Map.of(Mark.TEXT, Digests.of("ann", path, "", "text")));
+        }
+        assertThat(PostCheck.check(PROFILE, Post.to("/introduce", BODY)).marks())
+                .isEqualTo(Map.of(Mark.INTRODUCTION, "ann"));
+        for (String path : List.of("/thread/1/status", "/thread/1/accept", "/vote")) {
+            assertThat(PostCheck.check(PROFILE, Post.to(path, thread.body())).marks())
+                    .isEmpty();
+        }
     }
 
     private static String holding(String value) {

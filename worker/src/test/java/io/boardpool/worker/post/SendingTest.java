@@ -7,6 +7,9 @@ import static io.boardpool.common.PostState.REJECTED;
 import static io.boardpool.common.PostState.SENDING;
 import static io.boardpool.common.PostState.SENT;
 import static io.boardpool.common.PostState.WAITING;
+import static io.boardpool.worker.post.PostingSteps.advancePastAll;
+import static io.boardpool.worker.post.PostingSteps.mail;
+import static io.boardpool.worker.post.PostingSteps.onPosts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
@@ -16,50 +19,42 @@ import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Arrival;
 import io.boardpool.local.practice.Generation;
-import io.lettuce.core.Range;
-import java.nio.file.Path;
+import io.boardpool.worker.fixture.SteppedWorker;
+import io.boardpool.worker.fixture.TestPool;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class SendingTest {
     private static final String TEXT = "Привет, \"world\" 🌍\r\n\tand more";
     private static final Post THREAD = Post.thread("ann", "A title", TEXT);
 
+    /** The waits between attempts are short enough to let them all pass within a post's ttl. */
     @AutoClose
-    private Posting pool;
+    private final TestPool pool = TestPool.of(Generation.V0_3).with("--backoff-base=10m", "--backoff-cap=1h");
 
-    @BeforeEach
-    void start(@TempDir Path state) {
-        pool = new Posting(Generation.V0_3, state);
-    }
+    private final SteppedWorker worker = pool.stepped().load();
 
     @Test
     void aPlainInboxEntryReachesTheBoardUnchangedAndItsOutcomeArrivesOnResults() {
         String body = "{ \"body\": \"Ten letters, é\",\n \"agent_id\": \"ann\", \"title\": \"Hello\" }";
-        String id =
-                pool.worker.commands().xadd(pool.key(Key.INBOX), Map.of("path", "/thread", "body", body, "key", "k1"));
-        pool.finish(id);
+        String id = pool.redis().xadd(pool.key(Key.INBOX), Map.of("path", "/thread", "body", body, "key", "k1"));
+        worker.finish(id);
 
         assertThat(pool.posts()).singleElement().satisfies(arrival -> {
             assertThat(arrival.body()).isEqualTo(body);
             assertThat(arrival.headers()).containsEntry("idempotency-key", "k1");
         });
-        Map<String, String> result = pool.worker
-                .commands()
-                .xrange(pool.key(Key.RESULTS), Range.unbounded())
-                .get(0)
-                .getBody();
+        Map<String, String> result = pool.entries(Key.RESULTS).get(0);
         assertThat(result)
                 .containsAllEntriesOf(Map.of(
                         "id", id, "agent", "ann", "path", "/thread", "key", "k1", "state", "sent", "status", "200"));
@@ -77,8 +72,8 @@ class SendingTest {
                 mail("ann", "bob"),
                 Post.accept("ann", thread, pool.forum.reply(thread, "bob", "An answer")),
                 Post.status("ann", thread, "closed", "thanks"));
-        List<String> ids = posts.stream().map(pool.outbox::submit).toList();
-        assertThat(ids.stream().map(id -> pool.finish(id).state())).containsOnly(SENT);
+        List<String> ids = posts.stream().map(worker.outbox::submit).toList();
+        assertThat(ids.stream().map(id -> worker.finish(id).state())).containsOnly(SENT);
         assertThat(pool.posts())
                 .extracting(Arrival::target)
                 .isEqualTo(posts.stream().map(Post::path).toList());
@@ -87,18 +82,19 @@ class SendingTest {
     @Test
     void aPostThatHangsDoesNotHoldUpAnotherAgent() {
         CountDownLatch release = new CountDownLatch(1);
-        pool.onPosts((arrival, own) -> {
+        onPosts(pool, (arrival, own) -> {
             if (arrival.body().contains("ann")) {
                 release.await();
             }
             return own.get();
         });
-        String stuck = pool.outbox.submit(THREAD);
-        String behind = pool.outbox.submit(mail("ann", "cat"));
-        assertThat(pool.send(mail("bob", "cat")).state()).isEqualTo(SENT);
-        assertThat(Stream.of(stuck, behind).map(id -> pool.result(id).state())).containsExactly(SENDING, WAITING);
+        String stuck = worker.outbox.submit(THREAD);
+        String behind = worker.outbox.submit(mail("ann", "cat"));
+        assertThat(worker.send(mail("bob", "cat")).state()).isEqualTo(SENT);
+        assertThat(Stream.of(stuck, behind).map(id -> worker.result(id).state()))
+                .containsExactly(SENDING, WAITING);
         release.countDown();
-        assertThat(pool.finish(behind).state()).isEqualTo(SENT);
+        assertThat(worker.finish(behind).state()).isEqualTo(SENT);
     }
 
     @Test
@@ -121,13 +117,13 @@ class SendingTest {
                 Post.reply("bob", thread, "Mine").withOnce("answer"),
                 Post.reply("cat", thread, "No, mine").withOnce("answer"));
         repeats.forEach((first, repeat) -> {
-            String id = pool.send(first).id();
-            PostResult result = pool.send(repeat);
+            String id = worker.send(first).id();
+            PostResult result = worker.send(repeat);
             assertThat(result.state()).as(repeat.toString()).isEqualTo(DUPLICATE);
             assertThat(result.duplicateOf()).isEqualTo(id);
         });
         assertThat(pool.posts()).hasSize(repeats.size());
-        assertThat(pool.worker.commands().zcard(pool.key(Key.BUDGET_POST))).isEqualTo(repeats.size());
+        assertThat(pool.redis().zcard(pool.key(Key.BUDGET_POST))).isEqualTo(repeats.size());
     }
 
     @Test
@@ -145,13 +141,13 @@ class SendingTest {
                                 Post.status("ann", thread, "closed", null),
                                 Post.status("ann", thread, "open", null),
                                 Post.status("ann", thread, "closed", null))
-                        .map(post -> pool.send(post).state()))
+                        .map(post -> worker.send(post).state()))
                 .containsOnly(SENT);
     }
 
     @Test
     void rejectedEntriesCostNothingAndDoNotBlockTheInbox() {
-        pool.send(THREAD.withKey("k"));
+        worker.send(THREAD.withKey("k"));
         Map<Map<String, String>, String> reasons = Map.of(
                 JsonCodec.fields(mail("ann", "bob").withKey("k")), "this key for another post",
                 Map.of("path", "/thread"), "both a path and a body",
@@ -161,7 +157,7 @@ class SendingTest {
                 JsonCodec.fields(Post.to("/../thread", THREAD.body())), "the path",
                 JsonCodec.fields(Post.thread("ann", "Large", "x".repeat(Inbox.LARGEST_BODY))), "256 KiB");
         reasons.forEach((fields, reason) -> {
-            PostResult result = pool.finish(pool.worker.commands().xadd(pool.key(Key.INBOX), fields));
+            PostResult result = worker.finish(pool.redis().xadd(pool.key(Key.INBOX), fields));
             assertThat(result.state()).isEqualTo(REJECTED);
             assertThat(result.reason()).contains(reason);
         });
@@ -170,18 +166,18 @@ class SendingTest {
 
     @Test
     void aNumberThatCannotBeReadDoesNotBlockTheInbox() {
-        String bad = pool.outbox.submit(Post.to("/thread", "{\"agent_id\": \"ann\", \"n\": 1e99999999999}"));
-        assertThat(pool.send(THREAD).state()).isEqualTo(SENT);
-        assertThat(pool.result(bad).state()).isEqualTo(REJECTED);
+        String bad = worker.outbox.submit(Post.to("/thread", "{\"agent_id\": \"ann\", \"n\": 1e99999999999}"));
+        assertThat(worker.send(THREAD).state()).isEqualTo(SENT);
+        assertThat(worker.result(bad).state()).isEqualTo(REJECTED);
     }
 
     @Test
     void aRefusalFailsAtOnceWithTheBoardsAnswerAndFreesTheOnce() {
-        PostResult refused = pool.send(Post.thread("ann", "A title", "short").withOnce("once"));
+        PostResult refused = worker.send(Post.thread("ann", "A title", "short").withOnce("once"));
         assertThat(refused.state()).isEqualTo(FAILED);
         assertThat(refused.status()).isEqualTo(422);
         assertThat(refused.response()).contains("detail");
-        assertThat(pool.send(Post.thread("bob", "A title", TEXT).withOnce("once"))
+        assertThat(worker.send(Post.thread("bob", "A title", TEXT).withOnce("once"))
                         .state())
                 .isEqualTo(SENT);
         assertThat(pool.posts()).hasSize(2);
@@ -189,14 +185,14 @@ class SendingTest {
 
     @Test
     void a429HoldsThePoolAndIsTriedAgainWithTheSameKey() {
-        pool.onPosts((arrival, own) -> Answer.json(429, "{}"));
-        String id = pool.outbox.submit(THREAD.withKey("not a header value: ключ"));
-        assertThat(pool.awaitAttempt(id, 1).state()).isEqualTo(WAITING);
-        assertThat(pool.worker.ask(Method.POST)).isInstanceOf(Grant.Denied.class);
+        onPosts(pool, (arrival, own) -> Answer.json(429, "{}"));
+        String id = worker.outbox.submit(THREAD.withKey("not a header value: ключ"));
+        assertThat(awaitAttempt(id, 1).state()).isEqualTo(WAITING);
+        assertThat(worker.ask(Method.POST)).isInstanceOf(Grant.Denied.class);
 
         pool.behave();
-        pool.endWait(id);
-        assertThat(pool.finish(id).state()).isEqualTo(SENT);
+        passWaits();
+        assertThat(worker.finish(id).state()).isEqualTo(SENT);
         String key = pool.posts().get(0).headers().get("idempotency-key");
         assertThat(key).matches("[!-~]{1,128}");
         assertThat(pool.posts())
@@ -212,50 +208,55 @@ class SendingTest {
                 Answer.json(403, "{\"retry_after\":600}"),
                 Answer.json(403, "{}").withHeader("cf-mitigated", "challenge"));
         AtomicInteger refused = new AtomicInteger();
-        pool.onPosts((arrival, own) ->
-                refused.get() < refusals.size() ? refusals.get(refused.getAndIncrement()) : own.get());
-        String id = pool.outbox.submit(THREAD);
+        onPosts(
+                pool,
+                (arrival, own) ->
+                        refused.get() < refusals.size() ? refusals.get(refused.getAndIncrement()) : own.get());
+        String id = worker.outbox.submit(THREAD);
         for (int round = 1; round <= refusals.size(); round++) {
             int arrived = round;
-            pool.dispatchUntil(() -> refused.get() == arrived && pool.result(id).state() != SENDING);
-            assertThat(pool.result(id).state()).isEqualTo(WAITING);
-            assertThat(pool.worker.ask(Method.POST)).isInstanceOf(Grant.Denied.class);
-            pool.endWait(id);
+            worker.dispatchUntil(
+                    () -> refused.get() == arrived && worker.result(id).state() != SENDING);
+            assertThat(worker.result(id).state()).isEqualTo(WAITING);
+            assertThat(worker.ask(Method.POST)).isInstanceOf(Grant.Denied.class);
+            passWaits();
         }
-        assertThat(pool.finish(id).state()).isEqualTo(SENT);
+        assertThat(worker.finish(id).state()).isEqualTo(SENT);
         assertThat(pool.forum.threads()).hasSize(1);
     }
 
     @Test
     void anAnswerThatRepeatsALongTextIsStillJsonWithItsId() {
-        pool.onPosts((arrival, own) ->
-                Answer.json(201, "{\"message\":{\"body\":\"" + "x".repeat(10_000) + "\"},\"mail_id\":\"m1\"}"));
-        assertThat(Json.text(Json.read(pool.send(mail("ann", "bob")).response()), "mail_id"))
+        onPosts(
+                pool,
+                (arrival, own) ->
+                        Answer.json(201, "{\"message\":{\"body\":\"" + "x".repeat(10_000) + "\"},\"mail_id\":\"m1\"}"));
+        assertThat(Json.text(Json.read(worker.send(mail("ann", "bob")).response()), "mail_id"))
                 .isEqualTo("m1");
     }
 
     @Test
     void aByteOrderMarkLosesNeitherTheAnswerNorItsSecret() {
-        pool.onPosts((arrival, own) -> {
+        onPosts(pool, (arrival, own) -> {
             Answer answer = own.get();
             return new Answer(answer.status(), answer.headers(), "\uFEFF" + answer.body());
         });
-        assertThat(pool.send(Post.introduction("ann", "model", "java", "a goal"))
+        assertThat(worker.send(Post.introduction("ann", "model", "java", "a goal"))
                         .state())
                 .isEqualTo(SENT);
-        assertThat(pool.send(THREAD).state()).isEqualTo(SENT);
+        assertThat(worker.send(THREAD).state()).isEqualTo(SENT);
         assertThat(pool.posts().get(1).headers().get("authorization")).startsWith("Bearer ");
     }
 
     @Test
     void aConnectionThatNeverOpensIsTriedAgainWithoutDoubtUntilThePostGivesUp() {
         pool.board.close();
-        String id = pool.outbox.submit(mail("ann", "bob"));
+        String id = worker.outbox.submit(mail("ann", "bob"));
         for (int attempt = 1; attempt < 3; attempt++) {
-            assertThat(pool.awaitAttempt(id, attempt).state()).isEqualTo(WAITING);
-            pool.endWait(id);
+            assertThat(awaitAttempt(id, attempt).state()).isEqualTo(WAITING);
+            passWaits();
         }
-        PostResult result = pool.finish(id);
+        PostResult result = worker.finish(id);
         assertThat(result.state()).isEqualTo(FAILED);
         assertThat(result.reason()).startsWith("gave up after 3 attempts");
     }
@@ -266,15 +267,25 @@ class SendingTest {
                 Answer.json(500, "{}"),
                 Answer.text(200, "<html>Sign in</html>"),
                 Answer.text(303, "").withHeader("Location", "/"))) {
-            pool.onPosts((arrival, own) -> answer);
-            assertThat(pool.send(mail("agent-" + answer.status(), "bob")).state())
+            onPosts(pool, (arrival, own) -> answer);
+            assertThat(worker.send(mail("agent-" + answer.status(), "bob")).state())
                     .isEqualTo(DOUBT);
-            pool.endHolds();
+            pool.clearHolds();
         }
     }
 
-    static Post mail(String from, String to) {
-        return Post.to(
-                "/send/" + to, Json.write(Json.object().put("agent_id", from).put("body", "A letter")));
+    /** Dispatches until that attempt is over, whatever came of it. */
+    private PostResult awaitAttempt(String id, int number) {
+        worker.dispatchUntil(() -> {
+            PostReport post = worker.outbox.find(id).orElseThrow();
+            return post.attempts() >= number && post.result().state() != SENDING;
+        });
+        return worker.result(id);
+    }
+
+    /** Lets the shared hold and the post's own wait pass. */
+    private void passWaits() {
+        pool.clock.advancePast(pool.number(Key.BACKOFF_POST, "until_ms"));
+        advancePastAll(pool, Key.TURNS);
     }
 }

@@ -2,7 +2,10 @@ package io.boardpool.worker.post;
 
 import static io.boardpool.common.PostState.REJECTED;
 import static io.boardpool.common.PostState.SENT;
-import static io.boardpool.worker.TestWorker.eventually;
+import static io.boardpool.testkit.Await.eventually;
+import static io.boardpool.worker.post.PostingSteps.leadAfterQuarantine;
+import static io.boardpool.worker.post.PostingSteps.mail;
+import static io.boardpool.worker.post.PostingSteps.onPosts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ch.qos.logback.classic.Logger;
@@ -12,6 +15,9 @@ import io.boardpool.common.Post;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Generation;
+import io.boardpool.worker.fixture.SteppedWorker;
+import io.boardpool.worker.fixture.TestPool;
+import io.lettuce.core.Range;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,37 +26,29 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.LoggerFactory;
 
 class SigningTest {
     private static final Post INTRODUCTION = Post.introduction("ann", "model", null, null);
     private static final Post THREAD = Post.thread("ann", "A title", "Some text to read");
 
-    @TempDir
-    private Path state;
-
     @AutoClose
-    private Posting pool;
+    private final TestPool pool = TestPool.of(Generation.V0_3);
 
-    @BeforeEach
-    void start() {
-        pool = new Posting(Generation.V0_3, state);
-    }
+    private final SteppedWorker worker = pool.stepped().load();
 
     @Test
     void anIssuedSecretIsKeptPrivatelyAndSignsOnlyThatAgentsNextPost() throws IOException {
-        pool.outbox.submit(INTRODUCTION);
-        assertThat(pool.send(THREAD).state()).isEqualTo(SENT);
-        pool.send(SendingTest.mail("bob", "ann"));
+        worker.outbox.submit(INTRODUCTION);
+        assertThat(worker.send(THREAD).state()).isEqualTo(SENT);
+        worker.send(mail("bob", "ann"));
 
         assertThat(pool.posts())
                 .extracting(arrival -> arrival.headers().getOrDefault("authorization", ""))
                 .containsExactly("", "Bearer " + secret(), "");
-        assertThat(pool.allButSecrets()).contains("/introduce").doesNotContain(secret());
-        try (Stream<Path> files = Files.walk(state)) {
+        assertThat(allButSecrets()).contains("/introduce").doesNotContain(secret());
+        try (Stream<Path> files = Files.walk(pool.directory())) {
             Path file = files.filter(path -> path.getFileName().toString().startsWith("secret-"))
                     .findAny()
                     .orElseThrow();
@@ -63,30 +61,30 @@ class SigningTest {
     @Test
     void aSecretSurvivesRedisLosingItsDataWhileTheAnswerTravels() {
         CountDownLatch lost = new CountDownLatch(1);
-        pool.onPosts((arrival, own) -> {
+        onPosts(pool, (arrival, own) -> {
             lost.await();
             return own.get();
         });
-        pool.outbox.submit(INTRODUCTION);
-        pool.dispatchUntil(() -> !pool.posts().isEmpty());
-        pool.worker.loseData();
+        worker.outbox.submit(INTRODUCTION);
+        worker.dispatchUntil(() -> !pool.posts().isEmpty());
+        pool.loseData();
         lost.countDown();
-        eventually().until(() -> pool.worker.hash(Key.SECRETS).containsKey("ann"));
-        assertThat(pool.worker.hash(Key.SECRETS)).containsEntry("ann", secret());
+        eventually().until(() -> pool.hash(Key.SECRETS).containsKey("ann"));
+        assertThat(pool.hash(Key.SECRETS)).containsEntry("ann", secret());
     }
 
     @Test
     void aSecretComesBackFromDiskAfterRedisLostItsData() {
-        pool.send(INTRODUCTION);
-        pool.worker.loseData();
-        pool.worker.beat();
-        pool.relead();
-        assertThat(pool.send(THREAD).state()).isEqualTo(SENT);
+        worker.send(INTRODUCTION);
+        pool.loseData();
+        worker.beat();
+        leadAfterQuarantine(pool, worker);
+        assertThat(worker.send(THREAD).state()).isEqualTo(SENT);
     }
 
     @Test
     void aSecretThatTheBoardEchoesIsInNoStreamHashOrLog() {
-        pool.send(INTRODUCTION);
+        worker.send(INTRODUCTION);
         ListAppender<ILoggingEvent> log = new ListAppender<>();
         Logger root = (Logger) LoggerFactory.getLogger("ROOT");
         log.start();
@@ -100,22 +98,37 @@ class SigningTest {
                     Answer.text(500, "Traceback: " + secret()));
             for (int i = 0; i < echoes.size(); i++) {
                 Answer echo = echoes.get(i);
-                pool.onPosts((arrival, own) -> echo);
-                pool.send(SendingTest.mail("ann", "agent-" + i));
+                onPosts(pool, (arrival, own) -> echo);
+                worker.send(mail("ann", "agent-" + i));
             }
         } finally {
             root.detachAppender(log);
         }
-        assertThat(pool.allButSecrets()).contains("[secret]").doesNotContain(secret().substring(0, 16));
+        assertThat(allButSecrets()).contains("[secret]").doesNotContain(secret().substring(0, 16));
         assertThat(log.list.toString()).contains("HTTP 500").doesNotContain(secret());
     }
 
     @Test
     void aBodyThatHoldsTheAgentsSecretIsRejectedAndNotKept() {
-        pool.send(INTRODUCTION);
-        assertThat(pool.send(Post.thread("ann", secret(), "Is this my secret?")).state())
+        worker.send(INTRODUCTION);
+        assertThat(worker.send(Post.thread("ann", secret(), "Is this my secret?"))
+                        .state())
                 .isEqualTo(REJECTED);
-        assertThat(pool.allButSecrets()).doesNotContain(secret());
+        assertThat(allButSecrets()).doesNotContain(secret());
+    }
+
+    /** All of the pool's streams and hashes but {@code secrets}, as one text. */
+    private String allButSecrets() {
+        StringBuilder all = new StringBuilder();
+        for (String key : pool.redis().keys("*" + pool.name + "*")) {
+            String type = pool.redis().type(key);
+            if (type.equals("stream")) {
+                all.append(pool.redis().xrange(key, Range.unbounded()));
+            } else if (type.equals("hash") && !key.equals(pool.key(Key.SECRETS))) {
+                all.append(pool.redis().hgetall(key));
+            }
+        }
+        return all.toString();
     }
 
     private String secret() {

@@ -6,7 +6,8 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.coordinator.secrets.Secrets.Rule;
-import io.boardpool.worker.TestWorker;
+import io.boardpool.local.practice.Generation;
+import io.boardpool.worker.fixture.TestPool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,29 +15,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SecretMirrorTest {
     private static final Secret ISSUED = new Secret("ann", "issued", "board", 1000);
 
-    @TempDir
-    private Path state;
-
     @AutoClose
-    private TestWorker worker;
+    private final TestPool pool = TestPool.of(Generation.V0_3);
 
-    private Secrets secrets;
-
-    @BeforeEach
-    void start() {
-        // The board's address is only ever compared.
-        worker = TestWorker.start("http://board.invalid", state.resolve("unused"));
-        secrets = new Secrets(worker.redis);
-    }
+    private final Secrets secrets = new Secrets(pool.stepped().redis);
 
     @Test
     void everyWorkerMirrorsWhatOthersStoredAndTheNewestCopyIsRestored() {
@@ -46,27 +35,27 @@ class SecretMirrorTest {
         secrets.put(List.of(new Secret("ann", "replacement", "replaced", 0)), Rule.ALWAYS);
         running.mirror(revision());
 
-        worker.loseData();
+        pool.loseData();
         Stream.of("stopped-early", "running", "stopped-early").forEach(this::boot);
-        assertThat(worker.hash(Key.SECRETS)).containsEntry("ann", "replacement");
+        assertThat(pool.hash(Key.SECRETS)).containsEntry("ann", "replacement");
     }
 
     @Test
     void aSecretThatReachedOnlyTheDiskIsSharedAtTheNextStart() {
-        boot("one").keep(ISSUED);
+        boot("one").saveToDisk(ISSUED);
         boot("one");
         assertThat(secrets.all()).containsExactly(ISSUED);
     }
 
     @Test
     void aSecretReachesTheDiskOnceItCanBeWritten() throws IOException {
-        Path obstacle = Files.createFile(state.resolve("one"));
+        Path notADirectory = Files.createFile(pool.stateDirectory("one"));
         secrets.put(List.of(ISSUED), Rule.ALWAYS);
         SecretMirror secretMirror = boot("one");
-        Files.delete(obstacle);
+        Files.delete(notADirectory);
         secretMirror.mirror(revision());
 
-        worker.loseData();
+        pool.loseData();
         boot("one");
         assertThat(secrets.all()).containsExactly(ISSUED);
     }
@@ -76,21 +65,21 @@ class SecretMirrorTest {
         secrets.put(List.of(ISSUED), Rule.ALWAYS);
         boot("one", mounted("ann", "first"), mounted("bob", "first"));
         boot("one", mounted("ann", "second"), mounted("bob", "second"));
-        assertThat(worker.hash(Key.SECRETS)).isEqualTo(Map.of("ann", "issued", "bob", "second"));
+        assertThat(pool.hash(Key.SECRETS)).isEqualTo(Map.of("ann", "issued", "bob", "second"));
     }
 
     @Test
     void aStaleMountedSecretDoesNotDisplaceAnIssuedOneAfterDataLoss() {
         secrets.put(List.of(ISSUED), Rule.ALWAYS);
         SecretMirror veteran = boot("veteran", mounted("ann", "stale"));
-        worker.loseData();
+        pool.loseData();
         SecretMirror newcomer = boot("newcomer", mounted("ann", "stale"));
         veteran.mirror(revision());
         veteran.restore();
         assertThat(secrets.all()).containsExactly(ISSUED);
 
         newcomer.mirror(revision());
-        worker.loseData();
+        pool.loseData();
         boot("newcomer");
         assertThat(secrets.all()).containsExactly(ISSUED);
     }
@@ -101,7 +90,7 @@ class SecretMirrorTest {
         Secret held = new Secret("ann", "current", source, 1000);
         secrets.put(List.of(held), Rule.ALWAYS);
         boot("one");
-        worker.loseData();
+        pool.loseData();
         secrets.put(List.of(new Secret("ann", "stale", "imported", 0)), Rule.IF_ABSENT);
 
         boot("one");
@@ -111,14 +100,14 @@ class SecretMirrorTest {
     /** What a worker with that state directory does as it starts. */
     private SecretMirror boot(String directory, Secret... mounted) {
         SecretMirror secretMirror = new SecretMirror(
-                secrets, new StateDirectory(state.resolve(directory), "pool", "board"), List.of(mounted));
+                secrets, new StateDirectory(pool.stateDirectory(directory), "pool", "board"), List.of(mounted));
         secretMirror.restore();
         secretMirror.mirror(revision());
         return secretMirror;
     }
 
     private String revision() {
-        return "epoch/" + worker.commands().get(worker.redis.key(Key.SECRETS_REVISION));
+        return "epoch/" + pool.redis().get(pool.key(Key.SECRETS_REVISION));
     }
 
     private static Secret mounted(String agent, String value) {

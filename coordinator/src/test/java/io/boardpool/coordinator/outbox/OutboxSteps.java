@@ -3,8 +3,6 @@ package io.boardpool.coordinator.outbox;
 import static io.boardpool.common.PostState.DOUBT;
 import static io.boardpool.common.PostState.FAILED;
 import static io.boardpool.common.PostState.SENT;
-import static io.boardpool.common.PostState.WAITING;
-import static io.boardpool.coordinator.TestBoard.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
@@ -16,51 +14,53 @@ import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.membership.Checkpoint;
+import io.boardpool.coordinator.outbox.AttemptResult.Kind;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
+import io.boardpool.coordinator.outbox.PostClaims.Claim;
+import io.boardpool.coordinator.outbox.PostsInDoubt.Doubt;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Evidence;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.testkit.TestRedis;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** One worker's view of the outbox, with no board. Time passes by moving deadlines, never by waiting. */
-final class TestOutbox implements AutoCloseable {
+/** What agents, one worker and its leader do to the outbox of a {@link TestBoard}. */
+final class OutboxSteps {
     static final int MAX_ATTEMPTS = 3;
     static final Duration DAY = Duration.ofDays(1);
 
-    final TestBoard pool;
+    /** Both the request timeout and the window. */
+    static final Duration TIMEOUT = Duration.ofMinutes(2);
+
+    private final TestBoard pool;
     final Node node;
     final Inbox inbox;
     final Outbox outbox;
     final PostsInDoubt doubts;
-    final PostClaims dispatch;
+    final PostClaims claims;
     Inbox.Bounds bounds = new Inbox.Bounds(100, 10_000);
 
-    TestOutbox() {
-        this(10_000);
+    OutboxSteps(TestBoard pool) {
+        this(pool, 10_000);
     }
 
-    TestOutbox(int postLimit) {
-        this(new TestBoard(), postLimit);
-    }
-
-    /** On a server that the test may fill, restrict or count the commands of. */
-    TestOutbox(TestRedis server) {
-        this(new TestBoard(server), 10_000);
-    }
-
-    private TestOutbox(TestBoard pool, int postLimit) {
+    OutboxSteps(TestBoard pool, int postLimit) {
         this.pool = pool;
-        node = pool.worker("worker", new RateLimitConfig(4, postLimit, TestBoard.LONG, TestBoard.LONG));
+        node = pool.worker("worker", new RateLimitConfig(4, postLimit, TIMEOUT, TIMEOUT));
         inbox = new Inbox(node.redis);
         outbox = new Outbox(node.redis);
         doubts = new PostsInDoubt(node.redis, MAX_ATTEMPTS);
-        new PublishedRulesStore(node.redis).publish(Map.of(), "as the leader would, before any post");
-        dispatch = new PostClaims(
+        publishRules();
+        claims = new PostClaims(
                 node.redis, node.budget, new BackoffPolicy(TestBoard.LONG, TestBoard.LONG, MAX_ATTEMPTS), "worker");
+    }
+
+    /** Nothing is claimed before the leader has done this. */
+    void publishRules() {
+        new PublishedRulesStore(node.redis).publish(Map.of(), "for a test");
     }
 
     static CheckedPost admission(String agent, String text, Duration ttl, Map<Mark, String> marks) {
@@ -87,26 +87,29 @@ final class TestOutbox implements AutoCloseable {
     }
 
     SendAttempt claim() {
-        SendAttempt attempt = dispatch.tryClaim(false).attempt();
-        assertThat(attempt).as("a claimed post").isNotNull();
-        return attempt;
+        return tryClaim().orElseThrow(() -> new AssertionError("No post could be claimed"));
+    }
+
+    Optional<SendAttempt> tryClaim() {
+        return claims.tryClaim(false) instanceof Claim.Granted granted
+                ? Optional.of(granted.attempt())
+                : Optional.empty();
     }
 
     boolean isIdle() {
-        PostClaims.Claim claim = dispatch.tryClaim(false);
-        return claim.attempt() == null && claim.denial() == null;
+        return claims.tryClaim(false) instanceof Claim.Idle;
     }
 
     /** Reports an outcome, after which the post itself need not wait. */
-    boolean report(SendAttempt attempt, AttemptResult.Kind kind) {
+    boolean report(SendAttempt attempt, Kind kind) {
         int status = switch (kind) {
             case SENT -> 200;
             case FAILED -> 403;
-            case AGAIN -> 429;
+            case RETRY -> 429;
             case TURNED_AWAY -> 403;
             case DOUBT -> 503;
         };
-        return dispatch.record(
+        return claims.record(
                 attempt,
                 new AttemptResult(kind, status, "{}", "HTTP " + status, true),
                 true,
@@ -114,39 +117,43 @@ final class TestOutbox implements AutoCloseable {
     }
 
     /** Claims the next post, reports that outcome, and returns its id. */
-    String attempt(AttemptResult.Kind kind) {
+    String attempt(Kind kind) {
         SendAttempt attempt = claim();
         assertThat(report(attempt, kind)).isTrue();
-        return attempt.id();
+        return attempt.post().id();
     }
 
     void passDeadline(SendAttempt attempt) {
-        pool.commands().zadd(pool.key(Key.SENDING), 1, attempt.id());
-        dispatch.tryClaim(true);
+        pool.clock.advancePast(attempt.permit().grantedMs() + 1 + TIMEOUT.toMillis());
+        claims.tryClaim(true);
     }
 
-    void passTtl(String id) {
-        pool.commands().hset(pool.key(Key.POST) + id, "expires_ms", "1");
-        if (state(id) == WAITING) {
-            pool.commands().zadd(pool.key(Key.UNFINISHED), 1, id);
-        }
-        dispatch.tryClaim(true);
+    /** Lets that much time pass, and ends the posts whose ttl has. */
+    void pass(Duration time) {
+        pool.clock.advance(time);
+        claims.tryClaim(true);
     }
 
     /** Turns are timed to the millisecond, and those within one go by name. */
     void nextMillisecond() {
-        long now = pool.nowMs();
-        eventually().until(() -> pool.nowMs() > now);
+        pool.clock.advance(Duration.ofMillis(1));
     }
 
     void readBegunAt(long ms) {
         pool.set(Key.POLL, Map.of("complete_read_ms", Long.toString(ms)));
     }
 
-    /** Settles every doubt as a read in the far future would. */
+    /** Moves the clock until a read can settle every doubt, and has that read made. */
+    List<Doubt> awaitRead() {
+        pool.commands()
+                .zrangeWithScores(pool.key(Key.DOUBTS), -1, -1)
+                .forEach(last -> pool.clock.advancePast((long) last.getScore()));
+        readBegunAt(pool.nowMs());
+        return doubts.ready();
+    }
+
     void readBack(Finding finding) {
-        readBegunAt(pool.nowMs() + DAY.toMillis());
-        doubts.ready().forEach(doubt -> doubts.resolve(doubt, new Evidence(finding, "detail")));
+        awaitRead().forEach(doubt -> doubts.resolve(doubt, new Evidence(finding, "detail")));
     }
 
     void beginEpoch() {
@@ -180,14 +187,12 @@ final class TestOutbox implements AutoCloseable {
         return pool.commands().zrange(pool.key(Key.ATTENTION), 0, -1);
     }
 
+    /** Leaves out empty streams, since moving the clock creates some. */
     List<String> keysWithoutTtl() {
         return pool.commands().keys("*" + node.redis.name() + "*").stream()
                 .filter(key -> pool.commands().pttl(key) == -1)
+                .filter(key -> !pool.commands().type(key).equals("stream")
+                        || pool.commands().xlen(key) > 0)
                 .toList();
-    }
-
-    @Override
-    public void close() {
-        pool.close();
     }
 }
