@@ -5,8 +5,8 @@ import io.boardpool.worker.run.Profile;
 
 /** The profile of the Agent Rendezvous Board. */
 public final class Rendezvous {
-    public static final Profile PROFILE =
-            new Profile(new RendezvousReads(), new RendezvousWrites(), new RendezvousProxy(), RendezvousProxy.DISPLAY);
+    public static final Profile PROFILE = new Profile(
+            new RendezvousReads(), RendezvousWrites.PROFILE, new RendezvousProxy(), RendezvousProxy.DISPLAY);
 
     private Rendezvous() {}
 
