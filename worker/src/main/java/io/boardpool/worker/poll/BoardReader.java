@@ -81,8 +81,7 @@ final class BoardReader {
         try {
             Optional<Coverage> end = scan.accept(response);
             if (!state.hasBaseline() && !end.equals(Optional.of(Coverage.OLDER))) {
-                // A baseline has no order to keep, so each page is stored as it comes and the board is never held
-                // whole.
+                // A baseline needs no order, so each page is stored as it comes, which saves memory.
                 publisher.publishPart(state, scan.diff.takeEdits(), new PollUpdate());
             }
             if (end.isPresent()) {
@@ -142,11 +141,9 @@ final class BoardReader {
         List<ItemEdit> edits = new ArrayList<>(scan.diff.takeEdits());
         if (whole) {
             edits.addAll(publisher.removals(scan.diff.removed(coverage == Coverage.WHOLE, state.nowMs())));
+            update.add(describeBoard(scan, edits.stream().anyMatch(ItemEdit::announced)));
         }
         long changes = edits.stream().filter(ItemEdit::announced).count();
-        if (whole) {
-            update.add(describeBoard(scan, changes > 0));
-        }
         if (changes > 0 && state.hasBaseline() && state.schedule().isOnlyScheduled(scan.read.beganMs())) {
             update.add(
                     MissedChanges.suspect(state, profile.probe(state.probe().name()), changes, requests.crawlDelay()));

@@ -30,19 +30,19 @@ public final class MalformedRecords {
     private static final int MOST_STORED = 100;
     private static final int MOST_KEPT_STORED = 1000;
 
-    /** Stored in listing of too many kept items. It matches none, so that the next read keeps all of them again. */
+    /** Stored instead of too many kept items. It matches none, so that the next read keeps all of them again. */
     private static final String MANY = "*";
 
     /** The threads, the introductions, or the replies of one thread. */
-    private record Listing(ItemKind kind, String thread) {}
+    private record ItemList(ItemKind kind, String thread) {}
 
     /** Records that look the same. */
     private record Group(String label, String agent, String createdAt) {}
 
     private final List<UnstoredRecords> before;
     private final Set<String> named = new LinkedHashSet<>();
-    private final Map<Listing, Map<Group, Long>> groups = new LinkedHashMap<>();
-    private final Set<Listing> unreadableLists = new LinkedHashSet<>();
+    private final Map<ItemList, Map<Group, Long>> groups = new LinkedHashMap<>();
+    private final Set<ItemList> unreadableLists = new LinkedHashSet<>();
     private final List<UnstoredRecords> unstored = new ArrayList<>();
     private long count;
     private int keptStored;
@@ -81,28 +81,28 @@ public final class MalformedRecords {
         warn((kind == ItemKind.INTRODUCTION ? "an " : "a ") + word(kind)
                 + (agent.isEmpty() ? "" : " by " + quoted(agent))
                 + (thread.isEmpty() ? "" : " in " + quoted(thread)) + " " + why);
-        Map<Group, Long> inListing = groups.computeIfAbsent(new Listing(kind, thread), any -> new LinkedHashMap<>());
+        Map<Group, Long> inList = groups.computeIfAbsent(new ItemList(kind, thread), any -> new LinkedHashMap<>());
         Group group = new Group(createdAt.isEmpty() ? span.excerpt() : "", agent, createdAt);
-        boolean fits = inListing.size() < MOST_GROUPS_IN_A_LIST || inListing.containsKey(group);
-        inListing.merge(fits ? group : new Group("others", "", ""), 1L, Long::sum);
+        boolean fits = inList.size() < MOST_GROUPS_IN_A_LIST || inList.containsKey(group);
+        inList.merge(fits ? group : new Group("others", "", ""), 1L, Long::sum);
     }
 
     /** A list that could not be read, so that it may hold anything. */
     public void unreadableList(ItemKind kind, String thread, String what) {
         warn(what);
-        unreadableLists.add(new Listing(kind, thread));
+        unreadableLists.add(new ItemList(kind, thread));
     }
 
     /** Threads that the board counts and does not show. */
     public void hidden(long threads) {
         warn("the board counts " + threads + " more thread" + (threads == 1 ? "" : "s") + " than it shows");
-        groups.computeIfAbsent(new Listing(ItemKind.THREAD, ""), any -> new LinkedHashMap<>())
+        groups.computeIfAbsent(new ItemList(ItemKind.THREAD, ""), any -> new LinkedHashMap<>())
                 .put(new Group("hidden", "", ""), threads);
     }
 
     /** How many hidden threads the last complete read found. */
     public long hiddenBefore() {
-        String key = key(new Listing(ItemKind.THREAD, ""), new Group("hidden", "", ""));
+        String key = key(new ItemList(ItemKind.THREAD, ""), new Group("hidden", "", ""));
         return before.stream()
                 .filter(old -> old.key().equals(key))
                 .mapToLong(UnstoredRecords::count)
@@ -115,17 +115,16 @@ public final class MalformedRecords {
      * @param missing by field
      */
     Set<String> keep(Map<String, ItemIndex.Entry> missing, long nowMs) {
-        Map<Listing, List<String>> byListing = new HashMap<>();
-        missing.forEach((field, entry) -> byListing
-                .computeIfAbsent(
-                        new Listing(entry.kind(), entry.kind() == ItemKind.REPLY ? entry.thread() : ""),
+        Map<ItemList, List<String>> byList = new HashMap<>();
+        missing.forEach((field, entry) -> byList.computeIfAbsent(
+                        new ItemList(entry.kind(), entry.kind() == ItemKind.REPLY ? entry.thread() : ""),
                         any -> new ArrayList<>())
                 .add(field));
         Map<String, UnstoredRecords> earlier = new HashMap<>();
         before.forEach(old -> earlier.put(old.key(), old));
         Set<String> kept = new HashSet<>();
-        groups.forEach((listing, inListing) -> inListing.forEach((group, size) -> {
-            List<String> candidates = byListing.getOrDefault(listing, List.of());
+        groups.forEach((list, inList) -> inList.forEach((group, size) -> {
+            List<String> candidates = byList.getOrDefault(list, List.of());
             if (!group.createdAt().isEmpty()) {
                 int createdAt = IdentityHashes.of(group.createdAt());
                 candidates.stream()
@@ -134,7 +133,7 @@ public final class MalformedRecords {
                         .forEach(kept::add);
                 candidates = List.of();
             }
-            kept.addAll(keepFor(listing, group, size, candidates, earlier.get(key(listing, group)), nowMs));
+            kept.addAll(keepFor(list, group, size, candidates, earlier.get(key(list, group)), nowMs));
         }));
         for (String field : kept) {
             ItemIndex.Entry entry = requireNonNull(missing.get(field));
@@ -143,13 +142,13 @@ public final class MalformedRecords {
                         ItemKind.REPLY, entry.thread(), "thread " + quoted(entry.thread()) + " is kept as last read");
             }
         }
-        unreadableLists.forEach(listing -> unstored.add(anything(listing, nowMs)));
+        unreadableLists.forEach(list -> unstored.add(anything(list, nowMs)));
         return kept;
     }
 
     /** Returns those of the missing items that a group of records may be, and adds the group to {@link #unstored}. */
     private List<String> keepFor(
-            Listing listing, Group group, long size, List<String> missing, @Nullable UnstoredRecords old, long nowMs) {
+            ItemList list, Group group, long size, List<String> missing, @Nullable UnstoredRecords old, long nowMs) {
         Set<String> digests = missing.stream().map(UnstoredRecords::digest).collect(Collectors.toSet());
         long settled = old == null ? 0 : old.settledCount();
         // If a kept item is back while as many records are unusable, another item may have taken its place.
@@ -162,9 +161,9 @@ public final class MalformedRecords {
         keptStored += fits ? kept.size() : 0;
         boolean asBefore = old != null && size <= old.count() && old.kept().contains(MANY);
         unstored.add(new UnstoredRecords(
-                key(listing, group),
-                listing.kind(),
-                UnstoredRecords.digest(listing.thread()),
+                key(list, group),
+                list.kind(),
+                UnstoredRecords.digest(list.thread()),
                 UnstoredRecords.digest(group.agent()),
                 Text.printable(group.createdAt(), 40),
                 size,
@@ -181,7 +180,7 @@ public final class MalformedRecords {
                 .skip(MOST_STORED)
                 .map(UnstoredRecords::kind)
                 .distinct()
-                .forEach(kind -> stored.add(anything(new Listing(kind, ""), nowMs)));
+                .forEach(kind -> stored.add(anything(new ItemList(kind, ""), nowMs)));
         return stored.isEmpty() ? "" : Json.write(stored);
     }
 
@@ -194,14 +193,14 @@ public final class MalformedRecords {
         return "odd records on the board, of which the pool uses what it can: " + String.join(", ", named) + more;
     }
 
-    private static UnstoredRecords anything(Listing listing, long nowMs) {
+    private static UnstoredRecords anything(ItemList list, long nowMs) {
         return new UnstoredRecords(
-                "", listing.kind(), UnstoredRecords.digest(listing.thread()), "", "", 0, 0, nowMs, List.of());
+                "", list.kind(), UnstoredRecords.digest(list.thread()), "", "", 0, 0, nowMs, List.of());
     }
 
-    private static String key(Listing listing, Group group) {
-        return UnstoredRecords.digest(String.join(
-                "\n", listing.kind().name(), listing.thread(), group.label(), group.agent(), group.createdAt()));
+    private static String key(ItemList list, Group group) {
+        return UnstoredRecords.digest(
+                String.join("\n", list.kind().name(), list.thread(), group.label(), group.agent(), group.createdAt()));
     }
 
     private static String word(ItemKind kind) {

@@ -72,12 +72,15 @@ final class Prober {
         if (response.isEmpty()) {
             // Without a permit, the next step tries again, and reads go on meanwhile.
             requests.withPermit(state.term(), probe.longPoll(), permit -> listen(state, probe, open.request(), permit));
-        } else if (!nextWait(probe, state).isZero()) {
-            // Otherwise the position is being verified, and the answer waits for the result.
-            longPoll = null;
-            conclude(state, probe, response.get());
+            return false;
         }
-        return longPoll == null;
+        if (nextWait(probe, state).isZero()) {
+            // The position is being verified, and the answer must wait for the result.
+            return false;
+        }
+        longPoll = null;
+        conclude(state, probe, response.get());
+        return true;
     }
 
     Duration tryProbe(PollState state) {

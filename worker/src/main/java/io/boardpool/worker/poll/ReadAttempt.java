@@ -30,7 +30,7 @@ record ReadAttempt(PollState state, Permit permit, long beganMs, Duration longes
                 && state.copy().noValidatorsUntilMs() <= beganMs;
     }
 
-    /** Whether to ask caches to check with the board. */
+    /** Whether to ask caches to check with the board, because an old copy will not do or may be why a read failed. */
     boolean bypassesCaches() {
         return rereads().count() > 0
                 || !mayUseValidators()

@@ -4,7 +4,6 @@ import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.StoredCopy;
-import io.boardpool.coordinator.redis.Fields;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -37,10 +36,6 @@ public record UnstoredRecords(
         List<String> kept) {
 
     /** Damaged JSON counts as no records. */
-    public static List<UnstoredRecords> in(Fields poll) {
-        return in(new StoredCopy(poll));
-    }
-
     public static List<UnstoredRecords> in(StoredCopy copy) {
         String json = copy.unstored();
         try {

@@ -1,6 +1,7 @@
 package io.boardpool.worker.rendezvous;
 
 import io.boardpool.common.ItemKind;
+import io.boardpool.worker.poll.IdentityHashes;
 import io.boardpool.worker.poll.ItemIndex;
 import io.boardpool.worker.poll.JsonSpan;
 import io.boardpool.worker.poll.MalformedRecords;
@@ -70,13 +71,10 @@ final class RecordList {
             return id;
         }
         // A number is a valid id for a new item, but not for a record that has the time of a stored one.
-        int createdAt = BoardRecord.identity(
-                        BoardRecord.read(kind, span).orElseThrow().data())
-                .createdAt();
-        return createdAt != 0
-                        && index.all(kind).anyMatch(stored -> stored.identity().createdAt() == createdAt)
-                ? ""
-                : id;
+        int createdAt = IdentityHashes.of(
+                BoardRecord.createdAt(BoardRecord.read(kind, span).orElseThrow().data()));
+        boolean isStored = index.all(kind).anyMatch(stored -> stored.identity().createdAt() == createdAt);
+        return createdAt != 0 && isStored ? "" : id;
     }
 
     /** The record that is more like the stored item wins. The other may be another item under a wrong id. */

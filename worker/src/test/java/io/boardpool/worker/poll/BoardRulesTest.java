@@ -306,7 +306,7 @@ class BoardRulesTest {
                 sender.runtime.budget(),
                 sender.runtime.settings().poll().backoff(),
                 "test");
-        return claims.tryClaim(false).denial().reason();
+        return ((PostClaims.Claim.Denied) claims.tryClaim(false)).denial().reason();
     }
 
     private void instructions(String text) {
