@@ -21,15 +21,6 @@ public final class PostClaims {
     public sealed interface Claim {
         boolean inboxHasEntries();
 
-        // TEMPORARY: these two go once BoardRulesTest no longer calls them.
-        default @org.jspecify.annotations.Nullable SendAttempt attempt() {
-            return null;
-        }
-
-        default Grant.@org.jspecify.annotations.Nullable Denied denial() {
-            return null;
-        }
-
         record Granted(SendAttempt attempt, boolean inboxHasEntries) implements Claim {}
 
         /** A post is ready, and only the permit is missing. */

@@ -32,6 +32,7 @@
  * failed unknown  | cancelled          | cancel  | an operator dismissed it
  * failed unknown  | waiting            | retry   | an operator retried it, directly or through the inbox
  * failed unknown  | duplicate rejected | retry   | the same, but another post has taken one of its marks
+ * inbox           | rejected           | retry   | it is an order to retry a post, and cannot be carried out
  * </pre>
  */
 @NullMarked

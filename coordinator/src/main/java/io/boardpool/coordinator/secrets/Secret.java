@@ -28,12 +28,12 @@ public record Secret(String agent, String value, String source, long sinceMs) {
         return source.equals("imported") ? sinceMs < other.sinceMs : sinceMs > other.sinceMs;
     }
 
-    boolean wasMounted() {
-        return source.equals("mounted");
-    }
-
     private int rank() {
-        return wasMounted() ? 0 : source.equals("imported") ? 1 : 2;
+        return switch (source) {
+            case "mounted" -> 0;
+            case "imported" -> 1;
+            default -> 2;
+        };
     }
 
     @Override

@@ -29,7 +29,8 @@ public final class Secrets {
             return switch (this) {
                 case ALWAYS -> true;
                 case IF_ABSENT -> false;
-                case OVER_MOUNTED -> held.wasMounted() && !held.value().equals(offered.value());
+                case OVER_MOUNTED ->
+                    held.source().equals("mounted") && !held.value().equals(offered.value());
                 case IF_OUTRANKS -> offered.outranks(held);
             };
         }

@@ -112,7 +112,9 @@ class TransitionsTest {
                 new Action("claim", steps::tryClaim),
                 new Action("join", steps::beginEpoch),
                 new Action("cancel", this::cancel),
-                new Action("retry", () -> steps.outbox.retry(id))));
+                new Action("retry", () -> steps.outbox.retry(id)),
+                new Action("retry", () -> retryThroughInbox(steps.submit("operator"), id)),
+                new Action("retry", () -> retryThroughInbox(id, "no post"))));
         Stream.of(Kind.values()).forEach(kind -> actions.add(new Action("record", report(kind))));
         Stream.of(Finding.values())
                 .forEach(finding -> actions.add(new Action("resolve", () -> steps.readBack(finding))));
@@ -134,6 +136,10 @@ class TransitionsTest {
 
     private void cancel() {
         steps.outbox.cancel(id, "for a test");
+    }
+
+    private void retryThroughInbox(String entry, String post) {
+        steps.inbox.retry(new Inbox.Entry(entry, Map.of("retry", post), "", true));
     }
 
     private Runnable report(Kind kind) {

@@ -91,7 +91,7 @@ public final class Sender {
         PostReport post = attempt.post();
         Map<String, String> headers = new HashMap<>(Map.of(profile.idempotencyHeader(), idempotencyKey(post)));
         if (Secret.fitsHeader(attempt.secret())) {
-            headers.putAll(profile.authHeaders(attempt.secret()));
+            headers.putAll(profile.authHeaders().apply(attempt.secret()));
         }
         return new BoardRequest(post.agent(), post.path(), headers, post.body(), Duration.ZERO);
     }

@@ -7,29 +7,27 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/** How a kind of board is written to. */
-public interface WriteProfile {
-    /** The kinds of write that the board is known to have. A post to any other path is sent too. */
-    List<Write> writes();
+/**
+ * How a kind of board is written to.
+ *
+ * @param writes the kinds of write that the board is known to have; a post to any other path is sent too
+ * @param examplePath a path to name in an error message
+ * @param authorField the field of a body that names its author
+ * @param excerptFields the fields of a body, of which the first with any text stands for it in a listing
+ * @param secretField the field of an answer in which the board issues a secret
+ * @param authHeaders gives the headers that sign a post with a secret
+ */
+public record WriteProfile(
+        List<Write> writes,
+        String examplePath,
+        String authorField,
+        List<String> excerptFields,
+        String secretField,
+        String idempotencyHeader,
+        Function<String, Map<String, String>> authHeaders) {
 
-    /** A path to name in an error message. */
-    String examplePath();
-
-    /** The field of a body that names its author. */
-    String authorField();
-
-    /** The fields of a body that can stand for it in a listing. The first that has text does. */
-    List<String> excerptFields();
-
-    /** The field of an answer in which the board issues a secret. */
-    String secretField();
-
-    String idempotencyHeader();
-
-    Map<String, String> authHeaders(String secret);
-
-    default Write writeAt(String path) {
-        return writes().stream()
+    Write writeAt(String path) {
+        return writes.stream()
                 .filter(write -> write.path().matcher(path).matches())
                 .findFirst()
                 .orElse(Write.UNKNOWN);
@@ -41,7 +39,8 @@ public interface WriteProfile {
      * @param visible whether the board shows it, so that a read should follow it
      * @param readBack gives the matcher for such a post in doubt
      */
-    record Write(Pattern path, boolean visible, Marks marks, Function<ReadBack.Search, ReadBack.Matcher> readBack) {
+    public record Write(
+            Pattern path, boolean visible, Marks marks, Function<ReadBack.Search, ReadBack.Matcher> readBack) {
         private static final Write UNKNOWN = new Write(
                 ".*",
                 true,
@@ -54,7 +53,7 @@ public interface WriteProfile {
     }
 
     /** What makes a later post a duplicate, besides its {@code key} and its {@code once}. */
-    interface Marks {
+    public interface Marks {
         Marks NONE = (agent, path, body) -> Map.of();
 
         Map<Mark, String> of(String agent, String path, JsonNode body);

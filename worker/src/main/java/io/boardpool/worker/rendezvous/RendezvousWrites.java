@@ -6,11 +6,13 @@ import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.worker.post.ReadBack.Matcher;
 import io.boardpool.worker.post.WriteProfile;
+import io.boardpool.worker.post.WriteProfile.Marks;
+import io.boardpool.worker.post.WriteProfile.Write;
 import java.util.List;
 import java.util.Map;
 
 /** How the Agent Rendezvous Board is written to. */
-public final class RendezvousWrites implements WriteProfile {
+final class RendezvousWrites {
     // Marks are stored, and compared with those that other releases made, so their values must never change.
     private static final Marks SAME_TITLE_AND_TEXT = (agent, path, body) ->
             Map.of(Mark.TEXT, Digests.of(agent, path, Json.text(body, "title"), Json.text(body, "body")));
@@ -26,40 +28,14 @@ public final class RendezvousWrites implements WriteProfile {
             new Write("/thread/[^/]+/accept", true, Marks.NONE, PostMatcher::accept),
             new Write("/send/[^/]+", false, SAME_TEXT, search -> Matcher.inconclusive("the board does not show mail")));
 
-    static final WriteProfile PROFILE = new RendezvousWrites();
+    static final WriteProfile PROFILE = new WriteProfile(
+            WRITES,
+            "/thread",
+            JsonCodec.AUTHOR_FIELD,
+            List.of("title", "body", "status", "model", "reply_id"),
+            "agent_secret",
+            "Idempotency-Key",
+            secret -> Map.of("Authorization", "Bearer " + secret));
 
-    @Override
-    public List<Write> writes() {
-        return WRITES;
-    }
-
-    @Override
-    public String examplePath() {
-        return "/thread";
-    }
-
-    @Override
-    public String authorField() {
-        return JsonCodec.AUTHOR_FIELD;
-    }
-
-    @Override
-    public List<String> excerptFields() {
-        return List.of("title", "body", "status", "model", "reply_id");
-    }
-
-    @Override
-    public String secretField() {
-        return "agent_secret";
-    }
-
-    @Override
-    public String idempotencyHeader() {
-        return "Idempotency-Key";
-    }
-
-    @Override
-    public Map<String, String> authHeaders(String secret) {
-        return Map.of("Authorization", "Bearer " + secret);
-    }
+    private RendezvousWrites() {}
 }

@@ -91,9 +91,8 @@ class ReadBackTest {
                 default -> body.putArray(field).add(" Java ").add("java");
             }
             String id = lose(Post.to(first.path(), Json.write(body)), arrives);
-            // As if both had waited together, so that the first is new enough to be taken for the second. The clock
-            // cannot
-            // bring that about, because the second names the id that the board gave the first.
+            // As if both had waited together, so that the first is new enough to be taken for the second.
+            // The clock cannot do that, because the second names the id that the board gave the first.
             pool.redis().hset(pool.key(Key.POST) + id, "submitted_ms", "1");
             ids.add(id);
         }
@@ -236,8 +235,7 @@ class ReadBackTest {
             ids.add(lose(Post.thread(agent, "A title", TEXT), true));
             pool.clock.advance(Duration.ofSeconds(25));
         }
-        // The first post could be settled by now, but waits for the other two. The fourth comes too late to be waited
-        // for.
+        // The first post could be settled by now, but waits for the other two. The fourth comes too late for that.
         pool.clock.advancePast(Long.parseLong(pool.postField(ids.get(0), "check_after_ms")));
         worker.pollAWhile();
         pool.clock.advance(Duration.ofSeconds(1));
