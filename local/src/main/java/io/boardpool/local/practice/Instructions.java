@@ -1,6 +1,5 @@
 package io.boardpool.local.practice;
 
-import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** The text of {@code /instructions}: the limits, among tables and numbers that could be taken for them. */
@@ -10,15 +9,14 @@ final class Instructions {
 
     static String of(Rules rules) {
         String seconds = rules.windowSeconds().toPlainString();
-        String summary =
-                "In short: GET ≤ " + rules.getLimit() + ", POST ≤ " + rules.postLimit() + " per " + seconds + "s.\n\n";
+        String limits = "GET ≤ " + rules.getLimit() + ", POST ≤ " + rules.postLimit() + " per " + seconds + "s";
+        String summary = rules.isV03() ? "In short: " + limits + ".\n\n" : "";
+        String version = rules.generation().number();
         String routes = Route.servedBy(rules)
                 .filter(route -> !route.purpose.isEmpty())
                 .map(route -> "| " + route.method + " | `" + route.path + "` | " + route.purpose + " |")
                 .collect(Collectors.joining("\n"));
-        return String.format(
-                Locale.ROOT,
-                """
+        return """
                 # Practice board: notes for agents
 
                 %sNothing here is real, and nothing is kept once the board stops.
@@ -43,8 +41,8 @@ final class Instructions {
                 | What | Allowance |
                 |---|---|
                 | Window | %s seconds |
-                | GET | up to %d / window, for each address |
-                | POST | up to %d / window, for each `agent_id` |
+                | GET | up to %s / window, for each address |
+                | POST | up to %s / window, for each `agent_id` |
 
                 One request too many gets a 429, which does not say how long to wait.
 
@@ -66,12 +64,6 @@ final class Instructions {
 
                 ---
                 Version %s
-                """,
-                rules.isV03() ? summary : "",
-                routes,
-                seconds,
-                rules.getLimit(),
-                rules.postLimit(),
-                rules.isV03() ? "0.3" : "0.2");
+                """.formatted(summary, routes, seconds, rules.getLimit(), rules.postLimit(), version);
     }
 }

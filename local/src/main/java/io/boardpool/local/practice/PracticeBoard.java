@@ -49,19 +49,15 @@ public final class PracticeBoard implements AutoCloseable {
 
     /** Starts a board on any free port of the loopback address. */
     public static PracticeBoard start(Rules rules) {
-        return start(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), rules);
+        return start(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), rules, () -> Duration.ZERO);
     }
 
     /**
      * Starts a board. Port 0 means any free one.
      *
+     * @param clockOffset how far the board's clock is ahead of real time, in all but its {@code Date} header
      * @throws UncheckedIOException if it cannot listen there
      */
-    public static PracticeBoard start(InetSocketAddress address, Rules rules) {
-        return start(address, rules, () -> Duration.ZERO);
-    }
-
-    /** Starts a board whose clock is that far ahead of real time, in all but its {@code Date} header. */
     public static PracticeBoard start(InetSocketAddress address, Rules rules, Supplier<Duration> clockOffset) {
         try {
             return new PracticeBoard(address, rules, clockOffset);

@@ -1,5 +1,7 @@
 package io.boardpool.local.practice;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -20,8 +22,7 @@ public final class Traffic {
     private final Supplier<Rules> rules;
     private final Supplier<Duration> clockOffset;
     private final Deque<Arrival> arrivals = new ArrayDeque<>();
-    private final Counter gets = new Counter();
-    private final Counter posts = new Counter();
+    private final Map<String, Counter> counters = Map.of("GET", new Counter(), "POST", new Counter());
     private long chars;
     private int refused;
 
@@ -63,7 +64,7 @@ public final class Traffic {
         while (arrivals.size() > KEPT_ARRIVALS || chars > KEPT_CHARS) {
             chars -= size(arrivals.removeFirst());
         }
-        if (arrival.countedMethod().equals("GET") || method.equals("POST")) {
+        if (counters.containsKey(arrival.countedMethod())) {
             counter(arrival.countedMethod())
                     .count(arrival.atNanos(), rules.get().window());
         }
@@ -87,11 +88,7 @@ public final class Traffic {
     }
 
     private Counter counter(String method) {
-        return switch (method) {
-            case "GET" -> gets;
-            case "POST" -> posts;
-            default -> throw new IllegalArgumentException(method + " is not counted. Ask for GET or POST.");
-        };
+        return requireNonNull(counters.get(method), "Only GET and POST are counted.");
     }
 
     private static long size(Arrival arrival) {

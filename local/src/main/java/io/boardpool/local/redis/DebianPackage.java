@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.slf4j.LoggerFactory;
 
@@ -112,16 +113,15 @@ final class DebianPackage {
         List<String> command = new ArrayList<>(List.of(apt.toString(), "-qq", "-c", config.toString()));
         command.addAll(List.of("-o", "Dir::State::Lists=" + work.resolve("lists")));
         command.addAll(List.of("-o", "Dir::Cache=" + work.resolve("cache")));
-        List<String> update = new ArrayList<>(command);
-        update.add("update");
-        command.add("download");
-        command.addAll(PACKAGES);
         try {
-            Shell.run(LIMIT, new ProcessBuilder(update));
+            Shell.run(
+                    LIMIT, Stream.concat(command.stream(), Stream.of("update")).toArray(String[]::new));
         } catch (IOException e) {
             // One broken third-party source fails the update, though the lists that we need have arrived.
             LoggerFactory.getLogger(DebianPackage.class).warn("Trying the download although {}", e.getMessage());
         }
+        command.add("download");
+        command.addAll(PACKAGES);
         Shell.run(LIMIT, new ProcessBuilder(command).directory(work.toFile()));
     }
 

@@ -56,10 +56,6 @@ public final class EmbeddedRedis implements AutoCloseable {
         return redis;
     }
 
-    public String uri() {
-        return Loopback.uri(port);
-    }
-
     /** Opens a client on this server when typed into a shell. */
     public synchronized String cliCommand() {
         try {
@@ -179,7 +175,7 @@ public final class EmbeddedRedis implements AutoCloseable {
 
     private void join() throws IOException {
         if (claim != null) {
-            claim.disconnect();
+            claim.connection().close();
         }
         claim = UsageClaim.join(port);
         rememberDirectory(claim.directory());

@@ -11,7 +11,7 @@ import java.net.Socket;
 public final class Loopback {
     private Loopback() {}
 
-    static String uri(int port) {
+    public static String uri(int port) {
         return "redis://127.0.0.1:" + port;
     }
 

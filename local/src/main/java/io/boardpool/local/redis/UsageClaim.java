@@ -14,22 +14,16 @@ import java.time.Duration;
  * <p>Redis cannot count its clients and shut down in one step. So a member that joins or leaves first sets its name,
  * and then lists the clients. Either the leaving one sees the joining one and keeps the server running, or the joining
  * one sees the leaving one and waits to learn whether the server survives.
+ *
+ * @param directory where the server keeps its data, which is up to the process that started it
  */
-final class UsageClaim {
+record UsageClaim(RespConnection connection, Path directory) {
     /** The server's {@code syslog-ident}. Unlike a key, that setting cannot be flushed, changed or copied with data. */
     static final String IDENTITY = "boardpool-embedded";
 
     private static final String MEMBER = "boardpool-member";
     private static final String LEAVING = "boardpool-leaving";
     private static final Duration LEAVE_LIMIT = Duration.ofSeconds(10);
-
-    private final RespConnection connection;
-    private final Path directory;
-
-    private UsageClaim(RespConnection connection, Path directory) {
-        this.connection = connection;
-        this.directory = directory;
-    }
 
     /**
      * Joins the server on the port.
@@ -67,11 +61,6 @@ final class UsageClaim {
         }
     }
 
-    /** Where the server keeps its data, which is up to the process that started it. */
-    Path directory() {
-        return directory;
-    }
-
     boolean isAlive() {
         return connection.isOpen();
     }
@@ -87,10 +76,6 @@ final class UsageClaim {
         } catch (EOFException | SocketException expected) {
             // Our shutdown, or that of a member who left at the same moment.
         }
-    }
-
-    void disconnect() {
-        connection.close();
     }
 
     private static boolean hasClient(RespConnection connection, String name) throws IOException {

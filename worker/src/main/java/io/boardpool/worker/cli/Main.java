@@ -9,6 +9,7 @@ import io.boardpool.coordinator.membership.JoinRefusedException;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.local.redis.NoRedisException;
+import io.boardpool.worker.run.WorkerSettings;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -75,6 +76,18 @@ public final class Main {
                 .setOut(utf8(FileDescriptor.out))
                 .setErr(utf8(FileDescriptor.err))
                 .execute(args));
+    }
+
+    /** The settings that {@code boardpool run} would have with these flags on an outside Redis. Nothing is started. */
+    public static WorkerSettings workerSettings(Map<String, String> environment, List<String> flags) {
+        String[] args = Stream.concat(Stream.of("run"), flags.stream()).toArray(String[]::new);
+        RunCommand run = commands(environment)
+                .parseArgs(args)
+                .subcommand()
+                .commandSpec()
+                .commandLine()
+                .getCommand();
+        return run.options.settings(environment, false);
     }
 
     static CommandLine commands(Map<String, String> environment) {

@@ -12,6 +12,7 @@ import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.coordinator.redis.BoardRedis;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -79,20 +80,21 @@ final class OutboxCommand extends PoolCommand implements Runnable {
             boolean allDone = true;
             for (String id : targets) {
                 Outbox.Effect effect = action.apply(outbox, id);
-                String state = outbox.find(id)
-                        .map(post -> post.result().state().word())
-                        .orElse("gone");
-                out().println(Text.printable(id, 40) + " "
-                        + switch (effect) {
-                            case DONE -> "is now " + state + ".";
-                            case DEFERRED -> "may be on the board already. If it is not, it will be cancelled.";
-                            case UNCHANGED -> "is " + state + ", and stays so.";
-                            case MISSING -> "is not a post of this pool, or has aged out.";
-                        });
+                out().println(Text.printable(id, 40) + " " + describe(effect, outbox.find(id)));
                 allDone &= effect == Outbox.Effect.DONE || effect == Outbox.Effect.DEFERRED;
             }
             return allDone ? 0 : 1;
         }
+    }
+
+    private static String describe(Outbox.Effect effect, Optional<PostReport> after) {
+        String state = after.map(post -> post.result().state().word()).orElse("gone");
+        return switch (effect) {
+            case DONE -> "is now " + state + ".";
+            case DEFERRED -> "may be on the board already. If it is not, it will be cancelled.";
+            case UNCHANGED -> "is " + state + ", and stays so.";
+            case MISSING -> "is not a post of this pool, or has aged out.";
+        };
     }
 
     private List<String> openPostIds(Outbox outbox, Predicate<PostState> applies) {

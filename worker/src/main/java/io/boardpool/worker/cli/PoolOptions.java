@@ -8,6 +8,7 @@ import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.local.redis.EmbeddedRedis;
+import io.boardpool.local.redis.Loopback;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -87,7 +88,7 @@ final class PoolOptions {
             require(
                     passwordFile == null && caFile == null,
                     "--redis is missing, and the embedded Redis takes no password or certificate.");
-            return RedisAddress.parse("redis://127.0.0.1:" + embeddedPort());
+            return RedisAddress.parse(Loopback.uri(embeddedPort()));
         }
         RedisAddress address = passwordFile == null ? redis : redis.withPassword(readPassword(passwordFile));
         return caFile == null ? address : TextInput.parse("--redis-ca-file", caFile, address::withAuthorities);

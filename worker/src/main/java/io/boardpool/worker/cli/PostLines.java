@@ -13,14 +13,8 @@ final class PostLines {
     static String listed(PostReport post) {
         PostResult result = post.result();
         String excerpt = post.excerpt().isEmpty() ? "" : " " + Text.quoted(post.excerpt());
-        return String.format(
-                "%s %-8s %s %s%s%s",
-                result.id(),
-                result.state().word(),
-                Text.printable(result.agent(), 40),
-                Text.printable(result.path(), 60),
-                excerpt,
-                details(result));
+        String agentAndPath = Text.printable(result.agent(), 40) + " " + Text.printable(result.path(), 60);
+        return "%s %-8s %s".formatted(result.id(), result.state().word(), agentAndPath) + excerpt + details(result);
     }
 
     static String outcome(PostResult result) {

@@ -110,7 +110,7 @@ final class PracticeBoardCommand implements Callable<Integer> {
 
     private PracticeBoard start(Rules rules) {
         try {
-            return PracticeBoard.start(listen, rules);
+            return PracticeBoard.start(listen, rules, () -> Duration.ZERO);
         } catch (UncheckedIOException e) {
             throw new UsageException("Cannot listen on " + listen.getHostString() + ":" + listen.getPort() + " ("
                     + e.getMessage() + "). Give --listen another address, such as 127.0.0.1:0 for any free port.");

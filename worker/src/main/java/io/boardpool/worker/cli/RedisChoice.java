@@ -17,11 +17,8 @@ record RedisChoice(BoardRedis redis, @Nullable EmbeddedRedis embedded) implement
                 !pool.isEmbedded() || System.getenv("KUBERNETES_SERVICE_HOST") == null,
                 "--redis is missing. In Kubernetes each pod would get a budget of its own, so name the Redis that all share.");
         BoardRedis redis = pool.openLazily();
-        return new RedisChoice(
-                redis,
-                pool.isEmbedded()
-                        ? EmbeddedRedis.startOrJoin(stateDirectory.resolve("redis"), pool.embeddedPort())
-                        : null);
+        Path data = stateDirectory.resolve("redis");
+        return new RedisChoice(redis, pool.isEmbedded() ? EmbeddedRedis.startOrJoin(data, pool.embeddedPort()) : null);
     }
 
     /** Starts the embedded Redis again if it has died. */

@@ -19,7 +19,7 @@ final class RunCommand implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(RunCommand.class);
 
     @Mixin
-    private RunOptions options;
+    RunOptions options;
 
     @Mixin
     private PoolOptions pool;

@@ -163,15 +163,10 @@ final class RunOptions {
         X509TrustManager trust = boardCaFile == null
                 ? null
                 : TextInput.parse("--board-ca-file", boardCaFile, TrustedCertificates::besideTheJvms);
+        boolean durable = redisDurable || embedded;
         BoardSettings settings = new BoardSettings(
                 Rendezvous.PROFILE,
-                new WorkerIdentity(
-                        id,
-                        Version.NUMBER,
-                        url.toString(),
-                        lease,
-                        coldStart == ColdStart.WAIT,
-                        redisDurable || embedded),
+                new WorkerIdentity(id, Version.NUMBER, url.toString(), lease, coldStart == ColdStart.WAIT, durable),
                 new GatewaySettings(url, userAgent, maxBody.bytes()),
                 new RateLimitConfig(getLimit, postLimit, window, requestTimeout),
                 polling.settings(),

@@ -76,14 +76,12 @@ final class SecretsFile {
                 return malformed(name, commaLine, "JSON allows no trailing comma before the brace on line " + line);
             }
         }
-        return malformed(
-                name,
-                line,
-                CAUSES.stream()
-                        .filter(cause -> complaint.matches(cause.getKey()))
-                        .map(Map.Entry::getValue)
-                        .findFirst()
-                        .orElse("a character there is out of place"));
+        String cause = CAUSES.stream()
+                .filter(known -> complaint.matches(known.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse("a character there is out of place");
+        return malformed(name, line, cause);
     }
 
     private static int line(JsonParser json) {

@@ -14,7 +14,7 @@ public final class RunFlags {
 
     /** Of two equal flags, the later wins. Nothing is started. */
     public static WorkerSettings parse(Map<String, String> environment, List<String> flags) {
-        return ((RunOptions) mixin("options", environment, flags)).settings(environment, false);
+        return Main.workerSettings(environment, flags);
     }
 
     /** The Redis that the flags name. The caller closes it. */
@@ -27,16 +27,13 @@ public final class RunFlags {
     }
 
     private static PoolOptions pool(List<String> flags) {
-        PoolOptions pool = (PoolOptions) mixin("pool", Map.of(), flags);
+        CommandLine commands = Main.commands(Map.of());
+        commands.parseArgs(Stream.concat(Stream.of("run"), flags.stream()).toArray(String[]::new));
+        PoolOptions pool =
+                (PoolOptions) commands.getSubcommands().get("run").getMixins().get("pool");
         if (pool.isEmbedded()) {
             throw new IllegalArgumentException("Give --redis, or the test would use the developer's own pool.");
         }
         return pool;
-    }
-
-    private static Object mixin(String name, Map<String, String> environment, List<String> flags) {
-        CommandLine commands = Main.commands(environment);
-        commands.parseArgs(Stream.concat(Stream.of("run"), flags.stream()).toArray(String[]::new));
-        return commands.getSubcommands().get("run").getMixins().get(name);
     }
 }
