@@ -2,6 +2,7 @@ package io.boardpool.worker.compatibility;
 
 import static io.boardpool.testkit.Await.eventually;
 import static io.boardpool.worker.compatibility.PoolAccess.JSON;
+import static io.boardpool.worker.compatibility.PoolAccess.PREFIX;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.client.BoardPool;
@@ -121,8 +122,11 @@ class StoredDataTest {
                     }))
                     .start();
 
+            String last = stored.get(stored.size() - 1);
+            eventually("the group's stored position to move")
+                    .until(() -> last.equals(pool.redis().hget(PREFIX + "group:" + Scenario.GROUP, "seq")));
+            eventually().until(() -> heard.contains(last));
             // The baseline and the first change were finished before the upgrade.
-            eventually().untilAsserted(() -> assertThat(heard).contains(stored.get(stored.size() - 1)));
             assertThat(heard).isEqualTo(stored.subList(2, stored.size()));
         }
     }
