@@ -22,7 +22,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Uses every command, route and tool as the shipped ACL's user. Each list comes from the product, so none is forgotten. */
 class AclTest extends InJvmTestBase {
-
     private static final String[] JSON_CONTENT = {"Content-Type", "application/json"};
 
     private final String uri = "redis://boardpool:for-the-test@127.0.0.1:" + pool.server.port();

@@ -15,7 +15,6 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class CommandsIT extends ProcessTestBase {
-
     @Test
     void aMissingRedisInAKubernetesPodIsAOneLineError() {
         Output output = pool.launch("pod", Map.of("BOARDPOOL_REDIS", "", "KUBERNETES_SERVICE_HOST", "127.0.0.1"))

@@ -16,7 +16,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 @EnabledIfSystemProperty(named = "browser", matches = ".+", disabledReason = "Run it with -Dbrowser=chromium.")
 class DashboardBrowserIT extends ProcessTestBase {
-
     private static final String TOKEN = "a-token-for-the-dashboard";
     private static final String MARKUP = "<img src=/x onerror=alert(1)><b>bold</b>";
 

@@ -19,7 +19,6 @@ import tools.jackson.databind.JsonNode;
 
 /** The dashboard's routes, without a browser. */
 class DashboardTest {
-
     private static final String TOKEN = "a-token-for-the-dashboard";
 
     @RegisterExtension

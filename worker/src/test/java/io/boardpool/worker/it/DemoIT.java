@@ -20,7 +20,6 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class DemoIT extends ProcessTestBase {
-
     /** An invalid setting. If the demo passed it on to its workers, none would start. */
     private static final Map<String, String> USERS_SETTING = Map.of("BOARDPOOL_MAX_ATTEMPTS", "0");
 

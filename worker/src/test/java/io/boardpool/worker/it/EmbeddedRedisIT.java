@@ -16,7 +16,6 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class EmbeddedRedisIT extends ProcessTestBase {
-
     @Test
     void aSecondRunJoinsTheFirstAndTheRedisGoesWithTheLast() {
         WorkerProcess first = pool.launch("first", TestPool.NO_REDIS);

@@ -10,10 +10,8 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class IdleConnectionTest extends InJvmTestBase {
-
     @Test
     void aLeaderThatStopsFreesTheLockThoughANatHasForgottenItsIdleConnections() {
-
         RedisRelay nat = pool.relay();
         RunningWorker worker = pool.startAs("only", "--redis=" + nat.uri(), "--lease=10m");
         eventually("a leader").until(() -> pool.leader().equals("only"));

@@ -29,7 +29,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** A worker sends several agents' posts side by side, so one signal can catch a post at every step. */
 class PostCrashIT extends ProcessTestBase {
-
     // One agent for each step, named for where its post stands when the signal comes.
     private static final String CLAIMED = "claimed-not-sent";
     private static final String DROPPED = "sent-and-dropped";

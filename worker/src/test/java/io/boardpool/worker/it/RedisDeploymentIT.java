@@ -52,7 +52,6 @@ class RedisDeploymentIT extends InJvmTestBase {
     @Test
     void theShippedRuleIsEnoughForWorkersAndAgentsOverTls() throws Exception {
         ConfiguredRedis server = serverWithAcl("appendonly yes\n");
-
         String uri = "rediss://boardpool@127.0.0.1:" + server.tlsPort() + "/1";
         RedisCommands<String, String> admin = server.commands();
         admin.select(1);

@@ -3,21 +3,20 @@ package io.boardpool.worker.it;
 import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.common.Post;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.fixture.RunningWorker;
-import io.lettuce.core.Range;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RedisLostIT extends InJvmTestBase {
-
     @Test
     void aFlushAndAnEmptyRestartEachStartAnEpochWithThePauseMutesHoldsAndSecretsOfTheLast() {
         RunningWorker worker = pool.startAs("only");
         assertWorks(worker, "at first");
-        worker.post("posts", "{\"path\": \"/introduce\", \"body\": {\"agent_id\": \"bob\", \"model\": \"any\"}}");
+        pool.submit(Post.introduction("bob", "any", null, null));
         eventually("bob's secret").until(() -> redis.hexists(pool.key(Key.SECRETS), "bob"));
 
         for (Runnable loss : List.<Runnable>of(redis::flushall, pool.server::restartEmpty)) {
@@ -33,13 +32,10 @@ class RedisLostIT extends InJvmTestBase {
             assertThat(redis.del(pool.key(Key.PAUSED), pool.key(Key.MUTED)))
                     .as("the restored pause and mute")
                     .isEqualTo(2);
-            eventually("a baseline").until(() -> redis.xlen(pool.key(Key.CHANGES)) > 0);
+            Map<String, String> first = pool.awaitChanges(1).get(0);
 
             assertNothingSent(lostAt, quarantineEnd);
-            assertThat(redis.xrange(pool.key(Key.CHANGES), Range.unbounded())
-                            .get(0)
-                            .getBody())
-                    .containsAllEntriesOf(Map.of("type", "baseline", "seq", "1", "epoch", pool.epoch()));
+            assertThat(first).containsAllEntriesOf(Map.of("type", "baseline", "seq", "1", "epoch", pool.epoch()));
             assertThat(worker.get("changes?cursor=" + cursor).status()).isEqualTo(410);
             assertThat(redis.hget(pool.key(Key.BACKOFF_POST), "until_ms")).isEqualTo(untilMs);
             assertThat(pool.forum.secretOf("bob")).contains(redis.hget(pool.key(Key.SECRETS), "bob"));

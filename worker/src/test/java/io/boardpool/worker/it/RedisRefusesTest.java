@@ -18,7 +18,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class RedisRefusesTest extends InJvmTestBase {
-
     @Test
     void whatRedisRefusesIsNamedEverywhereAndWorkResumesOnceItIsFixed() {
         RunningWorker worker = pool.startAs("only");
@@ -93,7 +92,6 @@ class RedisRefusesTest extends InJvmTestBase {
     }
 
     private void assertNamed(RunningWorker worker, BoardPool client, String cause) {
-
         assertThat(openThread(worker, "refused").problem(503)).contains(cause).doesNotContain("127.0.0.1");
         assertThatThrownBy(() -> client.post(Post.thread("ann", "Refused", "Some text to read")))
                 .isInstanceOf(PoolUnavailableException.class)

@@ -21,7 +21,6 @@ import org.junit.jupiter.api.Test;
 
 /** The pool follows a board and posts to it across a stop and a start. */
 class RestartIT extends ProcessTestBase {
-
     @Test
     void theEmbeddedRedisGoesOnInItsEpochWhicheverWorkerStartsItAgain() {
         WorkerProcess first = pool.launch("first", TestPool.NO_REDIS);

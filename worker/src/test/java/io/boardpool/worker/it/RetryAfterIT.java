@@ -11,7 +11,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class RetryAfterIT extends ProcessTestBase {
-
     @Test
     void aRetryAfterOutlivesARestartOfEveryWorkerAndOfRedis() {
         AtomicBoolean refused = new AtomicBoolean();

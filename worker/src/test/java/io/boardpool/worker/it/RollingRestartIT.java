@@ -31,7 +31,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Replaces workers as a Deployment does: a new one gets ready, then an old one leaves the Service and gets SIGTERM. */
 class RollingRestartIT extends ProcessTestBase {
-
     private static final List<String> AGENTS = List.of("ann-bot", "bob-bot", "cat-bot");
     private static final int MAX_ROUNDS = 2000;
 

@@ -26,7 +26,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Runs every line of docs/runbook.md, as it stands there, through a shell and the real redis-cli. */
 class RunbookTest {
-
     private static final Pattern SECTION = Pattern.compile("(?ms)^## ([^\n]+)\n(?:(?!^## ).)*?^```sh\n(.*?)^```");
 
     @RegisterExtension

@@ -10,7 +10,6 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class SharedBudgetIT extends ProcessTestBase {
-
     @Test
     void threeWorkersThatWantMoreThanTheBudgetKeepTheLimitAndOnePolls() {
         int limit = 4;

@@ -13,7 +13,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class TakeoverIT extends ProcessTestBase {
-
     private static final int BATCH = 200;
     private static final int THREADS = 2 * BATCH + 50;
     private static final String TITLE = "one of many";

@@ -17,7 +17,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class WorkerFaultsIT extends InJvmTestBase {
-
     @Test
     void aLeaderWhosePollLoopHangsGivesWay() {
         RunningWorker stuck = pool.startAs("stuck");
