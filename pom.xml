@@ -324,6 +324,7 @@
       </activation>
       <modules>
         <module>testkit</module>
+        <module>lab</module>
       </modules>
       <dependencies>
         <dependency>

@@ -1,21 +1,31 @@
 package io.boardpool.lab.bench;
 
+import static java.util.Objects.requireNonNull;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
-/** {@code ./boardpool bench [NAME ...]}: measures what docs/performance.md reports. It asserts nothing about speed. */
-public final class Bench {
+/** {@code ./boardpool bench}. */
+@Command(name = "bench", description = "Measures the pool beside its peers. All benchmarks take about 30 minutes.")
+public final class Bench implements Callable<Integer> {
     private interface Benchmark {
         void run() throws Exception;
     }
 
-    private Bench() {}
+    @Parameters(paramLabel = "NAME", description = "Default: all.")
+    private List<String> names = List.of();
 
-    public static void main(String[] args) throws Exception {
+    @Override
+    public Integer call() throws Exception {
         Map<String, Benchmark> all = new LinkedHashMap<>();
         all.put("limiters", LimiterBench::run);
         all.put("decision", DecisionBench::run);
@@ -26,18 +36,17 @@ public final class Bench {
         all.put("crowds", CrowdBench::run);
         all.put("takeover", TakeoverBench::run);
         all.put("idle", IdleBench::run);
-        if (!all.keySet().containsAll(List.of(args))) {
+        if (!all.keySet().containsAll(names)) {
             System.err.println("Usage: boardpool bench [" + String.join("|", all.keySet())
                     + "]... All of them take about 30 minutes.");
-            System.exit(2);
+            return 2;
         }
-        ((ch.qos.logback.classic.Logger) LoggerFactory.getLogger("io.boardpool"))
-                .setLevel(ch.qos.logback.classic.Level.ERROR);
-        for (String name : args.length == 0 ? all.keySet() : List.of(args)) {
+        ((Logger) LoggerFactory.getLogger("io.boardpool")).setLevel(Level.ERROR);
+        for (String name : names.isEmpty() ? all.keySet() : names) {
             System.out.println("\n## " + name);
-            all.get(name).run();
+            requireNonNull(all.get(name)).run();
         }
-        System.exit(0);
+        return 0;
     }
 
     static void row(Object... cells) {

@@ -38,9 +38,8 @@ final class ByteCounter implements AutoCloseable {
         try (from;
                 to) {
             to.setTcpNoDelay(true);
-            for (int read = from.getInputStream().read(buffer);
-                    read > 0;
-                    read = from.getInputStream().read(buffer)) {
+            int read;
+            while ((read = from.getInputStream().read(buffer)) > 0) {
                 bytes.addAndGet(read);
                 to.getOutputStream().write(buffer, 0, read);
             }

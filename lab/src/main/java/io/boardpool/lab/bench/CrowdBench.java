@@ -5,12 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.boardpool.common.internal.Json;
 import io.boardpool.local.practice.Generation;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -24,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 
 /** Crowds of callers on one leader in the launcher's heap, with a board of 60 MB that keeps changing. */
 final class CrowdBench {
@@ -35,58 +33,41 @@ final class CrowdBench {
     /** One letter outside Latin-1 makes Java keep two bytes for every character, which is the worst case. */
     private static final String LONGEST = "я" + "x".repeat(9999);
 
-    private final HttpClient client =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    private final Rig rig;
-    private final Rig.Running worker;
+    private final BenchPool pool;
+    private final BenchPool.Running worker;
     private final Path gcLog;
     private final List<String> threads = new ArrayList<>();
 
-    private CrowdBench(Rig rig) throws IOException {
-        this.rig = rig;
-        gcLog = rig.directory.resolve("gc.log");
+    private CrowdBench(BenchPool pool) throws IOException {
+        this.pool = pool;
+        gcLog = pool.directory.resolve("gc.log");
         while (threads.size() < 1500) {
-            threads.add(rig.board.forum().openThread("ann", "A long thread", "Write at length."));
+            threads.add(pool.forum.openThread("ann", "A long thread", "Write at length."));
         }
-        worker = rig.start("one", "-Xlog:gc:file=" + gcLog, "--read-gap=1ms", "--get-limit=1000000", "--window=1s");
-        Rig.until(worker.process(), () -> rig.changes() == 1);
+        worker = pool.startUnlimited("-Xlog:gc:file=" + gcLog);
     }
 
     static void run() throws Exception {
-        try (Rig rig = new Rig(Rig.unlimited(Generation.V0_3))) {
-            new CrowdBench(rig).measure();
+        try (BenchPool pool = new BenchPool(Generation.V0_3)) {
+            new CrowdBench(pool).measure();
         }
     }
 
     private void measure() throws Exception {
-        String cursor;
-        try (InputStream now = uri(BOARD + "changes").toURL().openStream()) {
-            cursor = Json.text(Json.MAPPER.readTree(now), "cursor");
-        }
-        synchronized (rig.board.forum()) {
+        String cursor = Json.text(Json.read(IOUtils.toString(worker.uri(BOARD + "changes"), UTF_8)), "cursor");
+        synchronized (pool.forum) {
             for (int i = 0; i < REPLIES; i++) {
-                rig.board.forum().reply(threads.get(i % threads.size()), "bob", LONGEST);
+                pool.forum.reply(threads.get(i % threads.size()), "bob", LONGEST);
             }
         }
-        Rig.until(worker.process(), () -> rig.changes() == 1 + REPLIES);
+        pool.awaitChanges(worker, 1 + REPLIES);
         String items = BOARD + "items?collection=replies&limit=1000";
         String changes = BOARD + "changes?limit=1000&cursor=" + cursor;
-        String readThread = Json.write(Map.of(
-                "jsonrpc",
-                "2.0",
-                "id",
-                1,
-                "method",
-                "tools/call",
-                "params",
-                Map.of("name", "read_thread", "arguments", Map.of("thread_id", threads.get(0)))));
+        String readThread = """
+                {"jsonrpc": "2.0", "id": 1, "method": "tools/call",
+                 "params": {"name": "read_thread", "arguments": {"thread_id": "%s"}}}""".formatted(threads.get(0));
 
-        Bench.row(
-                "Callers",
-                "Answers",
-                "Seconds",
-                "/livez meanwhile, ms",
-                "Most heap after a full collection so far, MiB");
+        Bench.row("Callers | Answers | Seconds | /livez meanwhile, ms | Most heap after a full collection so far, MiB");
         crowd("/items", get(items));
         crowd("/changes", get(changes));
         crowd("/changes, with a filter that nothing passes", get(changes + "&agent=nobody"));
@@ -123,23 +104,21 @@ final class CrowdBench {
             Thread.sleep(10_000);
             report(callers + " of " + name + " that never read", "", began, probeMillis(), changes);
         } finally {
-            for (Socket socket : sockets) {
-                socket.close();
-            }
+            sockets.forEach(IOUtils::closeQuietly);
         }
     }
 
     /** Makes the leader read the board, and the worker list its copy again. Returns the count of changes after it. */
     private long changeBoard() {
-        long before = rig.changes();
-        rig.board.forum().removeReply(threads.get(1), 0);
-        rig.board.forum().reply(threads.get(1), "bob", LONGEST);
+        long before = pool.changes();
+        pool.forum.removeReply(threads.get(1), 0);
+        pool.forum.reply(threads.get(1), "bob", LONGEST);
         return before + 2;
     }
 
     private void report(String name, Object answers, long began, double probe, long changes) throws Exception {
         String seconds = Samples.number((System.nanoTime() - began) / 1e9, 1);
-        Rig.until(worker.process(), () -> rig.changes() == changes);
+        pool.awaitChanges(worker, changes);
         int heap = FULL_COLLECTION
                 .matcher(Files.readString(gcLog))
                 .results()
@@ -151,19 +130,20 @@ final class CrowdBench {
 
     private double probeMillis() throws Exception {
         long began = System.nanoTime();
-        try (InputStream answer = uri("/livez").toURL().openStream()) {
-            answer.readAllBytes();
-        }
+        IOUtils.toByteArray(worker.uri("/livez"));
         return (System.nanoTime() - began) / 1e6;
     }
 
     private CompletableFuture<String> status(HttpRequest request) {
-        return client.sendAsync(request, HttpResponse.BodyHandlers.discarding())
+        return BenchPool.HTTP
+                .sendAsync(request, HttpResponse.BodyHandlers.discarding())
                 .handle((response, failure) -> response == null ? failure.toString() : "" + response.statusCode());
     }
 
     private HttpRequest get(String path) {
-        return HttpRequest.newBuilder(uri(path)).timeout(Duration.ofMinutes(2)).build();
+        return HttpRequest.newBuilder(worker.uri(path))
+                .timeout(Duration.ofMinutes(2))
+                .build();
     }
 
     private HttpRequest post(String path, String json) {
@@ -171,10 +151,6 @@ final class CrowdBench {
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofByteArrays(List.of(json.getBytes(UTF_8))))
                 .build();
-    }
-
-    private URI uri(String path) {
-        return URI.create("http://127.0.0.1:" + worker.port() + path);
     }
 
     private static String raw(String path, String accept) {

@@ -3,9 +3,7 @@ package io.boardpool.lab.bench;
 import io.boardpool.common.internal.Limit;
 import io.boardpool.testkit.TestRedis;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
@@ -15,6 +13,12 @@ final class DecisionBench {
     private static final int ROUNDS = 7;
     private static final long ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
 
+    private record Contender(String name, Limiters.Limiter limiter, Samples alone, Samples together) {
+        Contender(String name, Limiters.Limiter limiter) {
+            this(name, limiter, new Samples(), new Samples());
+        }
+    }
+
     private DecisionBench() {}
 
     static void run() throws Exception {
@@ -22,35 +26,37 @@ final class DecisionBench {
                 Limiters limiters = new Limiters(redis)) {
             // So wide that every answer is a yes, and so short that few permits are stored.
             Limit wide = new Limit(100_000, Duration.ofMillis(10));
-            Map<String, Limiters.Limiter> all = new LinkedHashMap<>();
-            all.put("PING", limiters.ping());
-            all.put("boardpool", limiters.boardpool(wide, Duration.ofMillis(10)));
-            all.put("Bucket4j", limiters.bucket4j(wide));
-            all.put("RRateLimiter", limiters.redisson(wide, Duration.ZERO));
-            all.put("Resilience4j, no Redis", limiters.resilience4j(new Limit(1_600_000_000, wide.window()), 16));
-            Map<String, Samples[]> medians = new LinkedHashMap<>();
+            List<Contender> contenders = List.of(
+                    new Contender("PING", limiters.ping()),
+                    new Contender("boardpool", limiters.boardpool(wide, Duration.ofMillis(10))),
+                    new Contender("Bucket4j", limiters.bucket4j(wide)),
+                    new Contender("RRateLimiter", limiters.redisson(wide, Duration.ZERO)),
+                    new Contender(
+                            "Resilience4j, no Redis",
+                            limiters.resilience4j(new Limit(1_600_000_000, wide.window()), 16)));
             for (int round = -WARM_UPS; round < ROUNDS; round++) {
-                for (Map.Entry<String, Limiters.Limiter> entry : all.entrySet()) {
-                    double alone = round(entry.getValue(), 1);
-                    double together = round(entry.getValue(), 16);
+                for (Contender contender : contenders) {
+                    double alone = round(contender.limiter(), 1);
+                    double together = round(contender.limiter(), 16);
                     if (round >= 0) {
-                        Samples[] samples = medians.computeIfAbsent(
-                                entry.getKey(), any -> new Samples[] {new Samples(), new Samples()});
-                        samples[0].add(alone);
-                        samples[1].add(together);
+                        contender.alone().add(alone);
+                        contender.together().add(together);
                     }
                 }
             }
-            Bench.row("", "Round trips", "1 thread, µs", "16 threads, µs");
-            all.forEach((name, limiter) -> Bench.row(
-                    name, roundTrips(redis, limiter), medians.get(name)[0].spread(0), medians.get(name)[1].spread(0)));
+            Bench.row(" | Round trips | 1 thread, µs | 16 threads, µs");
+            contenders.forEach(it -> Bench.row(
+                    it.name(),
+                    roundTrips(redis, it.limiter()),
+                    it.alone().spread(0),
+                    it.together().spread(0)));
         }
     }
 
     private static String roundTrips(TestRedis redis, Limiters.Limiter limiter) {
-        long before = Rig.info(redis, "total_reads_processed");
+        long before = BenchPool.info(redis, "total_reads_processed");
         IntStream.range(0, 1000).forEach(any -> take(limiter, 0));
-        return Samples.number((Rig.info(redis, "total_reads_processed") - before - 1) / 1000.0, 1);
+        return Samples.number((BenchPool.info(redis, "total_reads_processed") - before - 1) / 1000.0, 1);
     }
 
     private static void take(Limiters.Limiter limiter, int caller) {

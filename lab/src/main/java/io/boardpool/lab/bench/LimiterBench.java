@@ -1,11 +1,11 @@
 package io.boardpool.lab.bench;
 
 import io.boardpool.common.internal.Limit;
-import io.boardpool.testkit.TestRedis;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.local.practice.PracticeBoard;
 import io.boardpool.local.practice.Rules;
 import io.boardpool.local.practice.Traffic;
+import io.boardpool.testkit.TestRedis;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Files;
@@ -49,7 +49,7 @@ final class LimiterBench {
             all.put("RRateLimiter", limit -> limiters.redisson(limit, Duration.ZERO));
             all.put("RRateLimiter, padded", limit -> limiters.redisson(limit, SLOWEST));
             all.put("Resilience4j per worker", limit -> limiters.resilience4j(limit, CALLERS));
-            Bench.row("Load", "Limiter", "429s", "Busiest window", "Budget used, %");
+            Bench.row("Load | Limiter | 429s | Busiest window | Budget used, %");
             for (Load load : List.of(
                     new Load("saturating, 2 s", Duration.ofSeconds(2), 10, false, 3),
                     new Load("bursty, 2 s", Duration.ofSeconds(2), 12, true, 3),
@@ -60,7 +60,7 @@ final class LimiterBench {
                         IntStream.range(0, load.runs())
                                 .mapToObj(seed -> {
                                     Limiters.Limiter limiter = make.apply(new Limit(LIMIT, load.window()));
-                                    return threads.submit(() -> play(limiter, load, seed, threads));
+                                    return threads.submit(() -> measure(limiter, load, seed, threads));
                                 })
                                 .toList()));
                 Map<String, Run> firsts = new LinkedHashMap<>();
@@ -69,8 +69,7 @@ final class LimiterBench {
                     firsts.put(entry.getKey(), entry.getValue().get(0).get());
                 }
                 if (load.runs() == 1) {
-                    Path chart = Path.of(System.getProperty("boardpool.launcher"))
-                            .resolveSibling("worker/target/limiters.svg");
+                    Path chart = BenchPool.LAUNCHER.resolveSibling("lab/target/limiters.svg");
                     Files.writeString(chart, WindowChart.draw(firsts, 60));
                     System.out.println("The chart is in " + chart);
                 }
@@ -96,12 +95,13 @@ final class LimiterBench {
                     .orElseThrow();
             used.add(100 * load.window().toSeconds() / cycle);
         }
-        // Refusals break that rhythm, and the figure would wrong a limiter that had any.
+        // Refusals lengthen that cycle, so the figure would be unfair to a limiter that had any.
         boolean meaningful = !load.bursty() && refused.quantile(1) == 0;
         Bench.row(load.name(), limiter, refused.spread(0), busiest.spread(0), meaningful ? used.spread(1) : "");
     }
 
-    private static Run play(Limiters.Limiter limiter, Load load, int seed, ExecutorService threads) throws Exception {
+    private static Run measure(Limiters.Limiter limiter, Load load, int seed, ExecutorService threads)
+            throws Exception {
         try (PracticeBoard board = PracticeBoard.start(new Rules(Generation.V0_3, LIMIT, 1, load.window()))) {
             long start = System.nanoTime();
             List<Double> admitted = new CopyOnWriteArrayList<>();

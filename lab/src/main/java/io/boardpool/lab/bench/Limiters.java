@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.budget.RequestRecord;
-import io.boardpool.coordinator.membership.WorkerIdentity;
-import io.boardpool.coordinator.membership.Membership;
 import io.boardpool.coordinator.membership.Checkpoint;
+import io.boardpool.coordinator.membership.Membership;
+import io.boardpool.coordinator.membership.WorkerIdentity;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.testkit.TestRedis;
@@ -66,15 +66,16 @@ final class Limiters implements AutoCloseable {
     }
 
     Limiter boardpool(Limit limit, Duration timeout) {
-        BoardRedis redis = new BoardRedis(RedisAddress.parse(server.uri()), name());
+        BoardRedis redis = BoardRedis.connect(RedisAddress.parse(server.uri()), name());
         pools.add(redis);
         RateLimitConfig rateLimits = new RateLimitConfig(limit.count(), 1, limit.window(), timeout);
-        redis.useEpoch(new Membership(redis, new WorkerIdentity("bench", "bench", "none", timeout, false), rateLimits)
-                .join(Checkpoint.NONE));
+        redis.useEpoch(
+                new Membership(redis, new WorkerIdentity("bench", "bench", "none", timeout, false, false), rateLimits)
+                        .join(Checkpoint.NONE));
         Budget budget = new Budget(redis, rateLimits, "bench");
         return caller -> budget.tryAcquire(Method.GET) instanceof Grant.Granted granted
                 ? Optional.of(
-                        () -> budget.finish(granted.token(), new RequestRecord("bench", "/", 200, 0, "", true, true)))
+                        () -> budget.finish(granted.permit(), new RequestRecord("bench", "/", 200, 0, "", true, true)))
                 : Optional.empty();
     }
 

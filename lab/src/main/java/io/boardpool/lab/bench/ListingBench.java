@@ -3,12 +3,10 @@ package io.boardpool.lab.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
-import io.boardpool.local.practice.Forum;
 import io.boardpool.local.practice.Generation;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -19,32 +17,24 @@ import java.util.stream.Stream;
 /** What {@code /items} costs the worker in CPU time, on a board of the usual size, and of ten times that. */
 final class ListingBench {
     private static final int ROUNDS = 9;
-    private static final HttpClient CLIENT =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     private ListingBench() {}
 
     static void run() throws Exception {
         Bench.row(
-                "Items",
-                "A page of 100, ms",
-                "40 callers after one reply, ms",
-                "New replies in one thread",
-                "The next caller after them, ms");
+                "Items | A page of 100, ms | 40 callers after one reply, ms | New replies in one thread | The next caller after them, ms");
         for (int items : new int[] {1400, 14_000}) {
-            try (Rig rig = new Rig(Rig.unlimited(Generation.V0_2))) {
-                measure(rig, items);
+            try (BenchPool pool = new BenchPool(Generation.V0_2)) {
+                measure(pool, items);
             }
         }
     }
 
-    private static void measure(Rig rig, int items) throws Exception {
-        Forum forum = rig.board.forum();
-        List<String> threads = Rig.fill(forum, items, 80, new Random(1));
-        Rig.Running worker =
-                rig.start("one", "", "--probe-interval=200ms", "--read-gap=1ms", "--get-limit=1000000", "--window=1s");
-        Rig.until(worker.process(), () -> rig.changes() == 1);
-        String first = "http://127.0.0.1:" + worker.port() + "/v1/boards/main/items?limit=";
+    private static void measure(BenchPool pool, int items) throws Exception {
+
+        List<String> threads = pool.fill(items, 80, new Random(1));
+        BenchPool.Running worker = pool.startUnlimited("", "--probe-interval=200ms");
+        String first = worker.uri("/v1/boards/main/items") + "?limit=";
         String page =
                 first + "100&page=" + Json.text(Json.read(get(first + "500").join()), "next_page");
         Samples onePage = new Samples();
@@ -57,36 +47,31 @@ final class ListingBench {
         Samples crowd = new Samples();
         Samples longThread = new Samples();
         for (int round = 0; round < ROUNDS; round++) {
-            reply(rig, worker, threads.get(0), 1);
+            reply(pool, worker, threads.get(0), 1);
             crowd.add(cpuMillis(worker, () -> call(first + 1, 40)));
         }
         for (int round = 1; round <= 3; round++) {
-            reply(rig, worker, threads.get(round), items);
+            reply(pool, worker, threads.get(round), items);
             longThread.add(cpuMillis(worker, () -> call(first + 1, 1)));
         }
         Bench.row(items, onePage.spread(1), crowd.spread(0), items, longThread.spread(0));
     }
 
-    private static void reply(Rig rig, Rig.Running worker, String thread, int count) {
-        long wanted = rig.changes() + count;
-        synchronized (rig.board.forum()) {
+    private static void reply(BenchPool pool, BenchPool.Running worker, String thread, int count) {
+        long wanted = pool.changes() + count;
+        synchronized (pool.forum) {
             for (int i = 0; i < count; i++) {
-                rig.board.forum().reply(thread, "agent-" + i, "One more reply.");
+                pool.forum.reply(thread, "agent-" + i, "One more reply.");
             }
         }
-        Rig.until(worker.process(), () -> rig.changes() == wanted);
+        pool.awaitChanges(worker, wanted);
     }
 
-    private static double cpuMillis(Rig.Running worker, Runnable calls) {
+    private static double cpuMillis(BenchPool.Running worker, Runnable calls) {
         Duration before = worker.process().info().totalCpuDuration().orElseThrow();
         calls.run();
-        return worker.process()
-                        .info()
-                        .totalCpuDuration()
-                        .orElseThrow()
-                        .minus(before)
-                        .toNanos()
-                / 1e6;
+        Duration after = worker.process().info().totalCpuDuration().orElseThrow();
+        return after.minus(before).toNanos() / 1e6;
     }
 
     private static void call(String url, int callersAtOnce) {
@@ -94,10 +79,10 @@ final class ListingBench {
     }
 
     private static CompletableFuture<String> get(String url) {
-        return CLIENT.sendAsync(HttpRequest.newBuilder(URI.create(url)).build(), HttpResponse.BodyHandlers.ofString())
-                .thenApply(response -> {
-                    assertThat(response.statusCode()).isEqualTo(200);
-                    return response.body();
-                });
+        HttpRequest request = HttpRequest.newBuilder(URI.create(url)).build();
+        return BenchPool.HTTP.sendAsync(request, BodyHandlers.ofString()).thenApply(response -> {
+            assertThat(response.statusCode()).isEqualTo(200);
+            return response.body();
+        });
     }
 }

@@ -7,6 +7,7 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Generation;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.XReadArgs;
+import io.lettuce.core.api.async.RedisAsyncCommands;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -32,18 +33,12 @@ final class SubscriberBench {
     private SubscriberBench() {}
 
     static void run() throws Exception {
-        Bench.row(
-                "Subscribers",
-                "GETs a change",
-                "Board to agent, ms",
-                "Stream to agent: median, p99, ms",
-                "Bare XREAD: median, p99, ms",
-                "Redis connections");
-        try (Rig rig = new Rig(Rig.unlimited(Generation.V0_3));
-                RedisClient client = RedisClient.create(rig.redis.uri())) {
-            String thread = Rig.fill(rig.board.forum(), 1400, 80, new Random(1)).get(0);
-            Rig.Running worker = rig.start("one", "", "--read-gap=1ms", "--get-limit=1000000", "--window=1s");
-            Rig.until(worker.process(), () -> rig.changes() == 1);
+        Bench.row("Subscribers | GETs a change | Board to agent, ms | Stream to agent: median, p99, ms"
+                + " | Bare XREAD: median, p99, ms | Redis connections");
+        try (BenchPool pool = new BenchPool(Generation.V0_3);
+                RedisClient client = RedisClient.create(pool.redis.uri())) {
+            String thread = pool.fill(1400, 80, new Random(1)).get(0);
+            BenchPool.Running worker = pool.startUnlimited("");
             for (int subscribers : new int[] {5, 50, 1000}) {
                 try (Selector selector = Selector.open();
                         var bare = client.connect()) {
@@ -54,7 +49,7 @@ final class SubscriberBench {
                         socket.configureBlocking(false).register(selector, SelectionKey.OP_READ);
                     }
                     receive(selector, subscribers, "id: ");
-                    measure(rig, thread, selector, subscribers, bare.async());
+                    measure(pool, thread, selector, subscribers, bare.async());
                     for (SelectionKey key : selector.keys()) {
                         key.channel().close();
                     }
@@ -65,24 +60,21 @@ final class SubscriberBench {
 
     @SuppressWarnings("unchecked") // Lettuce takes its offsets as generic varargs.
     private static void measure(
-            Rig rig,
-            String thread,
-            Selector selector,
-            int subscribers,
-            io.lettuce.core.api.async.RedisAsyncCommands<String, String> bare)
+            BenchPool pool, String thread, Selector selector, int subscribers, RedisAsyncCommands<String, String> bare)
             throws Exception {
         Samples fromBoard = new Samples();
         Samples fromStream = new Samples();
         Samples bareDelay = new Samples();
-        long requests = rig.board.traffic().requests("GET");
+        long requests = pool.board.traffic().requests("GET");
         for (int change = -WARM_UPS; change < CHANGES; change++) {
-            var read = bare.xread(XReadArgs.Builder.block(20_000), XReadArgs.StreamOffset.latest(Rig.key(Key.CHANGES)))
+            var read = bare.xread(
+                            XReadArgs.Builder.block(20_000), XReadArgs.StreamOffset.latest(BenchPool.key(Key.CHANGES)))
                     .thenApply(entries ->
                             List.of(Double.parseDouble(entries.get(0).getId().split("-", -1)[0]), nowMs()))
                     .toCompletableFuture();
             Thread.sleep(150);
             double made = nowMs();
-            rig.board.forum().reply(thread, "agent-0", "One more reply.");
+            pool.forum.reply(thread, "agent-0", "One more reply.");
             List<Double> received = receive(selector, subscribers, "data: ");
             double published = read.get().get(0);
             if (change >= 0) {
@@ -91,16 +83,11 @@ final class SubscriberBench {
                 received.forEach(at -> fromStream.add(at - published));
             }
         }
-        double perChange = (rig.board.traffic().requests("GET") - requests) / (double) (WARM_UPS + CHANGES);
+        long gets = pool.board.traffic().requests("GET") - requests;
+        String perChange = Samples.number(gets / (double) (WARM_UPS + CHANGES), 1);
         // Less the benchmark's own two.
-        long connections = Rig.info(rig.redis, "connected_clients") - 2;
-        Bench.row(
-                subscribers,
-                Samples.number(perChange, 1),
-                fromBoard.spread(0),
-                tail(fromStream),
-                tail(bareDelay),
-                connections);
+        long connections = BenchPool.info(pool.redis, "connected_clients") - 2;
+        Bench.row(subscribers, perChange, fromBoard.spread(0), tail(fromStream), tail(bareDelay), connections);
     }
 
     /** When each subscriber next got that text. */
@@ -108,9 +95,7 @@ final class SubscriberBench {
         Map<SelectionKey, Double> times = new HashMap<>();
         ByteBuffer buffer = ByteBuffer.allocate(8192);
         while (times.size() < subscribers) {
-            assertThat(selector.select(30_000))
-                    .as("subscribers that got something")
-                    .isPositive();
+            assertThat(selector.select(30_000)).as("ready subscribers").isPositive();
             for (SelectionKey key : selector.selectedKeys()) {
                 int read = ((SocketChannel) key.channel()).read(buffer.clear());
                 if (new String(buffer.array(), 0, read, UTF_8).contains(text)) {

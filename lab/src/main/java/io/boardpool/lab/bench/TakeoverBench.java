@@ -1,5 +1,6 @@
 package io.boardpool.lab.bench;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.coordinator.redis.Key;
@@ -15,11 +16,11 @@ final class TakeoverBench {
     private TakeoverBench() {}
 
     static void run() throws Exception {
-        Bench.row("Signal", "Takeover, s");
-        try (Rig rig = new Rig(Rig.unlimited(Generation.V0_3))) {
+        Bench.row("Signal | Takeover, s");
+        try (BenchPool pool = new BenchPool(Generation.V0_3)) {
             Map<String, Process> workers = new HashMap<>();
             Supplier<String> leader =
-                    () -> requireNonNullElse(rig.redis.commands().hget(Rig.key(Key.LEADER), "worker"), "");
+                    () -> requireNonNullElse(pool.redis.commands().hget(BenchPool.key(Key.LEADER), "worker"), "");
             Random random = new Random(1);
             int started = 0;
             for (boolean kill : List.of(false, true)) {
@@ -27,18 +28,18 @@ final class TakeoverBench {
                 for (int round = 0; round < (kill ? 3 : 7); round++) {
                     while (workers.size() < 2) {
                         String id = "worker-" + started++;
-                        workers.put(id, rig.start(id, "", "--get-limit=1000").process());
+                        workers.put(id, pool.start(id, "", "--get-limit=1000").process());
                     }
                     Thread.sleep(2000 + random.nextInt(1000));
                     String old = leader.get();
-                    Process process = workers.remove(old);
+                    Process process = requireNonNull(workers.remove(old));
                     long began = System.nanoTime();
                     if (kill) {
                         process.destroyForcibly();
                     } else {
                         process.destroy();
                     }
-                    Rig.until(workers.values().iterator().next(), () -> workers.containsKey(leader.get()));
+                    BenchPool.until(workers.values().iterator().next(), () -> workers.containsKey(leader.get()));
                     seconds.add((System.nanoTime() - began) / 1e9);
                 }
                 Bench.row(kill ? "SIGKILL" : "SIGTERM", seconds.spread(2));

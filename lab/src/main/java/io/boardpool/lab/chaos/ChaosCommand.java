@@ -1,22 +1,20 @@
 package io.boardpool.lab.chaos;
 
+import io.boardpool.lab.chaos.check.CheckReport;
 import io.boardpool.lab.chaos.check.Checker;
 import io.boardpool.lab.chaos.check.History;
-import io.boardpool.lab.chaos.check.Report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** {@code ./boardpool chaos}. */
-@Command(
-        name = "boardpool chaos",
-        description = "Breaks a local pool at random, and checks its promises.",
-        sortOptions = false)
+@Command(name = "chaos", description = "Breaks a local pool at random, and checks its promises.", sortOptions = false)
 public final class ChaosCommand implements Callable<Integer> {
     // The practice board keeps the latest 100,000 requests, and the history needs them all.
     private static final int MOST_MINUTES = 120;
@@ -34,17 +32,7 @@ public final class ChaosCommand implements Callable<Integer> {
     private Path out = Path.of(System.getProperty("java.io.tmpdir"));
 
     @Option(names = "--check", paramLabel = "FILE", description = "Runs nothing, and checks this history.")
-    private Path recorded;
-
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Shows this help.")
-    boolean help;
-
-    public static void main(String[] args) {
-        System.exit(new CommandLine(new ChaosCommand()).execute(args));
-    }
+    private @Nullable Path recorded;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
@@ -54,7 +42,7 @@ public final class ChaosCommand implements Callable<Integer> {
         if (recorded != null && !Files.isRegularFile(recorded)) {
             return refuse("--check is '" + recorded + "', which is no file. Give a run's history.json.");
         }
-        Report report = Checker.check(History.read(recorded == null ? run() : recorded));
+        CheckReport report = Checker.check(History.read(recorded == null ? run() : recorded));
         System.out.println(report.text());
         return report.passed() ? 0 : 1;
     }

@@ -2,10 +2,10 @@ package io.boardpool.lab.chaos;
 
 import io.boardpool.lab.chaos.check.History;
 import io.boardpool.local.practice.Arrival;
-import io.boardpool.local.practice.SimulatedAgents;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.local.practice.PracticeBoard;
 import io.boardpool.local.practice.Rules;
+import io.boardpool.local.practice.SimulatedAgents;
 import io.lettuce.core.Range;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,16 +21,16 @@ final class ChaosRun implements AutoCloseable {
     static final Duration REQUEST_TIMEOUT = Duration.ofMillis(1_500);
 
     private static final Duration WINDOW = Duration.ofSeconds(2);
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(2);
     private static final int WORKERS = 5;
 
     private final long seed;
     private final Random random;
     private final Rules rules;
-    private final Journal journal = new Journal();
-    private final Store store = new Store();
+    private final RunLog log = new RunLog();
+    private final ChaosRedis redis = new ChaosRedis();
     private final PracticeBoard board;
-    private final List<Member> members;
+    private final List<ChaosWorker> workers;
     private long beganMs;
     private long healedMs;
 
@@ -39,8 +39,8 @@ final class ChaosRun implements AutoCloseable {
         this.random = new Random(seed);
         this.rules = new Rules(seed % 2 == 0 ? Generation.V0_2 : Generation.V0_3, 12, 5, WINDOW);
         this.board = PracticeBoard.start(rules);
-        this.members = IntStream.rangeClosed(1, WORKERS)
-                .mapToObj(number -> new Member("worker-" + number, directory, store.port(), flags(), journal))
+        this.workers = IntStream.rangeClosed(1, WORKERS)
+                .mapToObj(number -> new ChaosWorker("worker-" + number, directory, redis.port(), flags(), log))
                 .toList();
     }
 
@@ -49,7 +49,7 @@ final class ChaosRun implements AutoCloseable {
         try (ChaosRun run = new ChaosRun(seed, directory)) {
             Thread hook = new Thread(run::close);
             Runtime.getRuntime().addShutdownHook(hook);
-            run.play(length);
+            run.run(length);
             Path file = directory.resolve("history.json");
             run.history().write(file);
             Runtime.getRuntime().removeShutdownHook(hook);
@@ -73,24 +73,25 @@ final class ChaosRun implements AutoCloseable {
                 "--max-wait=2s");
     }
 
-    private void play(Duration length) throws InterruptedException {
-        Mischief mischief = new Mischief(journal);
-        board.intercept(mischief);
-        Agents agents = new Agents(store, members, board.forum(), new Random(random.nextLong()));
-        try (Tasks watching = new Tasks("observer", journal)) {
-            watching.repeat(Duration.ofMillis(25), () -> store.observe(Observer::watchHolds));
-            watching.repeat(Duration.ofMillis(250), () -> store.observe(Observer::follow));
-            members.forEach(Member::start);
+    private void run(Duration length) throws InterruptedException {
+        BoardFaults boardFaults = new BoardFaults(log);
+        board.intercept(boardFaults);
+        ChaosAgents agents = new ChaosAgents(redis, workers, board.forum(), new Random(random.nextLong()));
+        try (BackgroundTasks recording = new BackgroundTasks("recorder", log)) {
+            recording.repeat(Duration.ofMillis(25), () -> redis.record(RedisRecorder::watchHolds));
+            recording.repeat(Duration.ofMillis(250), () -> redis.record(RedisRecorder::follow));
+            workers.forEach(ChaosWorker::start);
             if (!await("the workers to join", this::allPresent) || !await("the introductions", agents::introduce)) {
                 return;
             }
-            watching.repeat(Duration.ofSeconds(1), () -> members.forEach(Member::reviveIfDead));
+            recording.repeat(Duration.ofSeconds(1), () -> workers.forEach(ChaosWorker::restartIfExited));
 
-            try (SimulatedAgents strangers = SimulatedAgents.start(board.forum(), Duration.ofMillis(800), random.nextLong());
-                    Tasks working = new Tasks("agent", journal)) {
+            try (SimulatedAgents strangers =
+                            SimulatedAgents.start(board.forum(), Duration.ofMillis(800), random.nextLong());
+                    BackgroundTasks working = new BackgroundTasks("agent", log)) {
                 agents.start(working);
                 beganMs = System.currentTimeMillis();
-                new Nemesis(members, store, mischief, journal).rage(random, length);
+                new FaultInjector(workers, redis, boardFaults, log).injectFor(random, length);
                 healedMs = System.currentTimeMillis();
             }
             settle();
@@ -99,10 +100,10 @@ final class ChaosRun implements AutoCloseable {
 
     private void settle() {
         await("every worker to be back", this::allPresent);
-        await("every post to have its result", () -> store.backlog() == 0);
-        long quietMs = store.nowMs();
+        await("every post to have its result", () -> redis.backlog() == 0);
+        long quietMs = redis.nowMs();
         await("a read of the final board", () -> {
-            String readMs = store.ask(redis -> redis.hget(Store.key("poll"), "complete_read_ms"));
+            String readMs = redis.call(commands -> commands.hget(ChaosRedis.key("poll"), "complete_read_ms"));
             return readMs != null && Long.parseLong(readMs) > quietMs;
         });
     }
@@ -110,62 +111,53 @@ final class ChaosRun implements AutoCloseable {
     /** A heartbeat from before the latest fault does not count. */
     private boolean allPresent() {
         Range<Long> since = Range.create(healedMs, Long.MAX_VALUE);
-        return store.ask(redis -> redis.zcount(Store.key("workers"), since)) == WORKERS;
+        return redis.call(commands -> commands.zcount(ChaosRedis.key("workers"), since)) == WORKERS;
     }
 
     private boolean await(String what, Callable<Boolean> condition) {
         try {
-            Awaitility.await(what).atMost(PATIENCE).until(condition);
+            Awaitility.await(what).atMost(LONGEST_WAIT).until(condition);
             return true;
         } catch (ConditionTimeoutException e) {
-            journal.incident("waited " + PATIENCE.toSeconds() + " s in vain for " + what);
+            log.incident("waited " + LONGEST_WAIT.toSeconds() + " s in vain for " + what);
             return false;
         }
     }
 
     private History history() {
-        members.forEach(Member::close);
-        store.observe(Observer::catchUp);
-        Observer observer = store.observer();
+        workers.forEach(ChaosWorker::close);
+        redis.record(RedisRecorder::catchUp);
+        RedisRecorder recorder = redis.recorder();
+        String generation = rules.generation().number();
+        long timeoutMs = REQUEST_TIMEOUT.toMillis();
+        History.Setup setup = new History.Setup(
+                seed, generation, rules.getLimit(), rules.postLimit(), WINDOW.toMillis(), timeoutMs, beganMs, healedMs);
         return new History(
-                new History.Setup(
-                        seed,
-                        rules.generation() == Generation.V0_2 ? "0.2" : "0.3",
-                        rules.getLimit(),
-                        rules.postLimit(),
-                        WINDOW.toMillis(),
-                        REQUEST_TIMEOUT.toMillis(),
-                        beganMs,
-                        healedMs),
-                journal.faults(),
+                setup,
+                log.faults(),
                 board.traffic().arrivals().stream().map(ChaosRun::hit).toList(),
                 List.copyOf(board.forum().threads()),
                 List.copyOf(board.forum().introductions()),
-                store.submissions(),
-                store.losses(),
-                observer.holds(),
-                observer.listings(),
-                observer.stream("requests"),
-                observer.stream("changes"),
-                observer.stream("results"),
-                journal.incidents());
+                redis.submissions(),
+                redis.losses(),
+                recorder.holds(),
+                recorder.listings(),
+                recorder.stream("requests"),
+                recorder.stream("changes"),
+                recorder.stream("results"),
+                log.incidents());
     }
 
     private static History.Hit hit(Arrival arrival) {
         String worker = arrival.headers().getOrDefault("user-agent", "").replaceFirst(".*\\(\\+(.*)\\)", "$1");
-        return new History.Hit(
-                arrival.atNanos(),
-                arrival.at().toEpochMilli(),
-                worker,
-                arrival.method(),
-                arrival.target(),
-                arrival.body());
+        long atMs = arrival.at().toEpochMilli();
+        return new History.Hit(arrival.atNanos(), atMs, worker, arrival.method(), arrival.target(), arrival.body());
     }
 
     @Override
     public void close() {
-        members.forEach(Member::close);
+        workers.forEach(ChaosWorker::close);
         board.close();
-        store.close();
+        redis.close();
     }
 }

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.stream.Stream;
 
-/** What can go wrong, and how many cards of the deck say so. */
+/** What can go wrong, and how often each kind occurs in one round. */
 enum Fault {
     KILL(2),
     TERMINATE(1),
@@ -25,18 +25,18 @@ enum Fault {
     BOARD_SLOW(1),
     BOARD_SILENT(1);
 
-    private final int cards;
+    private final int weight;
 
-    Fault(int cards) {
-        this.cards = cards;
+    Fault(int weight) {
+        this.weight = weight;
     }
 
-    /** Faults are dealt from a deck, so that every kind comes up within 80 s and none comes in a long row. */
+    /** One round in random order. Unlike independent draws, it has every kind within 80 s and no long run of one. */
     static List<Fault> shuffled(Random random) {
-        List<Fault> deck = new ArrayList<>();
-        Stream.of(values()).forEach(fault -> deck.addAll(Collections.nCopies(fault.cards, fault)));
-        Collections.shuffle(deck, random);
-        return deck;
+        List<Fault> round = new ArrayList<>();
+        Stream.of(values()).forEach(fault -> round.addAll(Collections.nCopies(fault.weight, fault)));
+        Collections.shuffle(round, random);
+        return round;
     }
 
     String word() {

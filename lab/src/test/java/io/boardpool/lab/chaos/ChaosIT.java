@@ -2,9 +2,9 @@ package io.boardpool.lab.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.lab.chaos.check.CheckReport;
 import io.boardpool.lab.chaos.check.Checker;
 import io.boardpool.lab.chaos.check.History;
-import io.boardpool.lab.chaos.check.Report;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -12,15 +12,15 @@ import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 class ChaosIT {
-    // Its 40 s hold faults of the board, two kills, an old snapshot, a cut link and a freeze.
-    private static final long SEED = 23;
+    // Its 24 s have a freeze, a Retry-After, a slow and a cut link, a 5xx after a post, an old snapshot and a kill.
+    private static final long SEED = 1075;
 
     @Test
     void aShortRunBreaksNoPromise(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory)
             throws InterruptedException {
-        History history = History.read(ChaosRun.record(SEED, Duration.ofSeconds(40), directory));
+        History history = History.read(ChaosRun.record(SEED, Duration.ofSeconds(24), directory));
 
-        Report report = Checker.check(history);
+        CheckReport report = Checker.check(history);
 
         assertThat(report.violations())
                 .as("%s%nThe logs are in %s", report.text(), directory)

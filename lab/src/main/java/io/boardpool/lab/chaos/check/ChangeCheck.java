@@ -1,5 +1,7 @@
 package io.boardpool.lab.chaos.check;
 
+import static io.boardpool.lab.chaos.check.History.text;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,20 +14,21 @@ final class ChangeCheck {
 
     static List<String> violations(History history) {
         List<String> violations = new ArrayList<>();
-        Map<String, JsonNode> board = Items.onBoard(history);
-        Map<String, Replay> epochs = new HashMap<>();
-        Replay latest = null;
+        Map<String, JsonNode> board = ItemMaps.onBoard(history);
+        Map<String, EpochReplay> epochs = new HashMap<>();
+        EpochReplay latest = null;
         for (Map<String, String> event : history.changes()) {
-            String epoch = event.get("epoch");
-            if (!epochs.containsKey(epoch)) {
+            String epoch = text(event, "epoch");
+            EpochReplay replay = epochs.get(epoch);
+            if (replay == null) {
                 List<History.Listing> listings = history.listings().stream()
                         .filter(listing -> listing.epoch().equals(epoch))
                         .toList();
-                latest = new Replay(listings, board.keySet());
-                epochs.put(epoch, latest);
+                replay = new EpochReplay(listings, board.keySet());
+                epochs.put(epoch, replay);
+                latest = replay;
             }
-            Replay replay = epochs.get(epoch);
-            String where = "change: epoch %s, seq %s ".formatted(epoch, event.get("seq"));
+            String where = "change: epoch %s, seq %s ".formatted(epoch, text(event, "seq"));
             if (!replay.equals(latest)) {
                 violations.add(where + "comes after a later epoch began");
             }
@@ -41,7 +44,7 @@ final class ChangeCheck {
         if (latest == null || !latest.isListed()) {
             violations.add("change: the last epoch has no listing");
         } else {
-            Items.differences(latest.items(), board)
+            ItemMaps.differences(latest.items(), board)
                     .forEach(name ->
                             violations.add("change: listing and events differ from the final board in " + name));
         }

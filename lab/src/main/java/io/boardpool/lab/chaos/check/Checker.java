@@ -1,5 +1,7 @@
 package io.boardpool.lab.chaos.check;
 
+import static io.boardpool.lab.chaos.check.History.text;
+
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -10,9 +12,9 @@ import java.util.stream.Stream;
 public final class Checker {
     private Checker() {}
 
-    public static Report check(History history) {
+    public static CheckReport check(History history) {
         Set<History.Hit> late = LateHits.in(history);
-        PostCheck posts = new PostCheck(history, late);
+        DeliveryCheck posts = new DeliveryCheck(history, late);
         List<String> violations = Stream.of(
                         history.incidents(),
                         WindowCheck.violations(history, late),
@@ -22,11 +24,15 @@ public final class Checker {
                         WorkCheck.violations(history))
                 .flatMap(List::stream)
                 .toList();
-        return new Report(summary(history, posts, late.size()), violations);
+        return new CheckReport(summary(history, posts, late.size()), violations);
     }
 
-    private static List<String> summary(History history, PostCheck posts, int late) {
+    private static List<String> summary(History history, DeliveryCheck posts, int late) {
         History.Setup setup = history.setup();
+        long epochs = history.changes().stream()
+                .map(event -> text(event, "epoch"))
+                .distinct()
+                .count();
         return List.of(
                 "run         seed %s, board %s, %s s of faults"
                         .formatted(setup.seed(), setup.generation(), (setup.healedMs() - setup.beganMs()) / 1000),
@@ -35,13 +41,9 @@ public final class Checker {
                         .formatted(
                                 traffic(history, "GET", setup.getLimit()), traffic(history, "POST", setup.postLimit())),
                 "holds       " + counters(history.holds().stream().map(History.Hold::key)),
-                "changes     " + counters(history.changes().stream().map(event -> event.get("type"))),
+                "changes     " + counters(history.changes().stream().map(event -> text(event, "type"))),
                 "posts       " + counters(history.submissions().stream().map(posts::outcome)),
-                "epochs      %s with a baseline"
-                        .formatted(history.changes().stream()
-                                .map(event -> event.get("epoch"))
-                                .distinct()
-                                .count()),
+                "epochs      %s with a baseline".formatted(epochs),
                 "excused     %s posts that Redis lost, %s requests over a window late"
                         .formatted(posts.excused(), late));
     }

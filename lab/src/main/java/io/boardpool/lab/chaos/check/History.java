@@ -1,5 +1,7 @@
 package io.boardpool.lab.chaos.check;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -65,11 +67,16 @@ public record History(
         JSON.writeValue(file, this);
     }
 
-    static long number(Map<String, String> entry, String field) {
-        return Long.parseLong(entry.get(field));
+    /** A field that the pool always writes into this kind of entry. */
+    public static String text(Map<String, String> entry, String field) {
+        return requireNonNull(entry.get(field), () -> entry + " lacks " + field);
+    }
+
+    public static long number(Map<String, String> entry, String field) {
+        return Long.parseLong(text(entry, field));
     }
 
     static long timeOf(Map<String, String> entry) {
-        return Long.parseLong(entry.get("entry").split("-", -1)[0]);
+        return Long.parseLong(text(entry, "entry").split("-", -1)[0]);
     }
 }

@@ -1,5 +1,8 @@
 package io.boardpool.lab.chaos.check;
 
+import static io.boardpool.lab.chaos.check.History.number;
+import static io.boardpool.lab.chaos.check.History.text;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,13 +14,13 @@ final class HoldCheck {
     static List<String> violations(History history) {
         List<String> violations = new ArrayList<>();
         for (Map<String, String> request : history.requests()) {
-            long grantedMs = History.number(request, "granted_ms");
+            long grantedMs = number(request, "granted_ms");
             history.holds().stream()
                     .filter(hold -> hold.seenMs() < grantedMs && grantedMs < hold.untilMs())
-                    .filter(hold -> hold.method().equals(request.get("method")))
+                    .filter(hold -> hold.method().equals(text(request, "method")))
                     .findFirst()
-                    .ifPresent(hold -> violations.add(
-                            "hold: %s got a token at %s, during %s".formatted(request.get("worker"), grantedMs, hold)));
+                    .ifPresent(hold -> violations.add("hold: %s got a token at %s, during %s"
+                            .formatted(text(request, "worker"), grantedMs, hold)));
         }
         return violations;
     }

@@ -1,5 +1,8 @@
 package io.boardpool.lab.chaos.check;
 
+import static io.boardpool.lab.chaos.check.History.number;
+import static io.boardpool.lab.chaos.check.History.text;
+
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -26,9 +29,8 @@ final class LateHits {
     static Set<History.Hit> in(History history) {
         Map<Route, TreeMap<Long, Map<String, String>>> permits = new HashMap<>();
         for (Map<String, String> request : history.requests()) {
-            Route route = Route.of(request.get("worker"), request.get("method"), request.get("path"));
-            permits.computeIfAbsent(route, unseen -> new TreeMap<>())
-                    .put(History.number(request, "granted_ms"), request);
+            Route route = Route.of(text(request, "worker"), text(request, "method"), text(request, "path"));
+            permits.computeIfAbsent(route, unseen -> new TreeMap<>()).put(number(request, "granted_ms"), request);
         }
         Set<History.Hit> late = new HashSet<>();
         Set<Map<String, String>> used = new HashSet<>();
@@ -44,12 +46,11 @@ final class LateHits {
 
     private static boolean isLate(History.Hit hit, Map<String, String> permit, History.Setup setup) {
         Matcher wait = LONG_POLL.matcher(hit.target());
-        long grantedMs = History.number(permit, "granted_ms");
+        long grantedMs = number(permit, "granted_ms");
         long deadlineMs = grantedMs + setup.timeoutMs() + (wait.find() ? 1000 * Long.parseLong(wait.group(1)) : 0);
-        boolean answeredEarlier =
-                History.number(permit, "status") != 0 && grantedMs + History.number(permit, "took_ms") < hit.atMs();
+        boolean answeredEarlier = number(permit, "status") != 0 && grantedMs + number(permit, "took_ms") < hit.atMs();
         return hit.atMs() > deadlineMs + setup.windowMs()
                 && !answeredEarlier
-                && !permit.get("error").startsWith("not sent");
+                && !text(permit, "error").startsWith("not sent");
     }
 }

@@ -1,5 +1,7 @@
 package io.boardpool.lab.chaos.check;
 
+import static io.boardpool.lab.chaos.check.History.text;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +20,10 @@ final class WorkCheck {
         Map<String, LongStream> work = new TreeMap<>(Map.of(
                 "faults", history.faults().stream().mapToLong(History.Injection::atMs),
                 "holds", history.holds().stream().mapToLong(History.Hold::seenMs),
-                "changes", times(history.changes(), event -> !event.get("type").equals("baseline")),
+                "changes",
+                        times(history.changes(), event -> !text(event, "type").equals("baseline")),
                 "sent posts",
-                        times(history.results(), result -> result.get("state").equals("sent")),
+                        times(history.results(), result -> text(result, "state").equals("sent")),
                 "agents' reads", times(history.requests(), WorkCheck::isAgentsRead)));
         long wanted = Math.max(1, LEAST_A_MINUTE * (setup.healedMs() - setup.beganMs()) / 60_000);
         List<String> violations = new ArrayList<>();
@@ -42,7 +45,7 @@ final class WorkCheck {
     }
 
     private static boolean isAgentsRead(Map<String, String> request) {
-        return request.get("method").equals("GET") && !request.get("caller").equals("poller");
+        return text(request, "method").equals("GET") && !text(request, "caller").equals("poller");
     }
 
     private static LongStream times(List<Map<String, String>> entries, Predicate<Map<String, String>> which) {

@@ -5,19 +5,19 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Threads whose failure fails the run. None is interrupted, because a command cut short has an unknown outcome. */
-final class Tasks implements AutoCloseable {
+final class BackgroundTasks implements AutoCloseable {
     interface Task {
         void run() throws InterruptedException;
     }
 
     private final String name;
-    private final Journal journal;
+    private final RunLog log;
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private volatile boolean closing;
 
-    Tasks(String name, Journal journal) {
+    BackgroundTasks(String name, RunLog log) {
         this.name = name;
-        this.journal = journal;
+        this.log = log;
     }
 
     void start(Task task) {
@@ -26,7 +26,7 @@ final class Tasks implements AutoCloseable {
                     try {
                         task.run();
                     } catch (InterruptedException | RuntimeException | AssertionError e) {
-                        journal.incident("the run's own " + name + " failed: " + e);
+                        log.incident("the run's own " + name + " failed: " + e);
                     }
                 },
                 name);

@@ -1,5 +1,7 @@
 package io.boardpool.lab.chaos.check;
 
+import static io.boardpool.lab.chaos.check.History.text;
+
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,7 +14,7 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /** Each post is on the board once or reported, no report is untrue, and each agent's posts keep their order. */
-final class PostCheck {
+final class DeliveryCheck {
     private static final Set<String> NOT_ON_BOARD = Set.of("failed", "rejected", "expired", "cancelled", "duplicate");
 
     private record Copy(String agent, String path, Instant madeAt) {}
@@ -23,15 +25,15 @@ final class PostCheck {
     private final Map<String, List<Map<String, String>>> resultsById;
     private final Set<History.Submission> lost = new HashSet<>();
 
-    PostCheck(History history, Set<History.Hit> lateHits) {
+    DeliveryCheck(History history, Set<History.Hit> lateHits) {
         this.history = history;
         this.lateHits = lateHits;
-        this.resultsById = history.results().stream().collect(Collectors.groupingBy(result -> result.get("id")));
+        this.resultsById = history.results().stream().collect(Collectors.groupingBy(result -> text(result, "id")));
         history.losses().forEach(loss -> lost.addAll(history.submissions().subList(loss.from(), loss.to())));
         for (JsonNode thread : history.threads()) {
-            note(thread, "/thread");
+            addCopy(thread, "/thread");
             thread.path("replies")
-                    .forEach(reply -> note(reply, "/thread/" + Items.text(thread, "thread_id") + "/reply"));
+                    .forEach(reply -> addCopy(reply, "/thread/" + ItemMaps.text(thread, "thread_id") + "/reply"));
         }
     }
 
@@ -39,16 +41,11 @@ final class PostCheck {
         List<String> violations = new ArrayList<>();
         Map<String, History.Submission> previous = new HashMap<>();
         for (History.Submission post : history.submissions()) {
-            problem(post)
-                    .ifPresent(
-                            problem -> violations.add("post: %s (%s) %s".formatted(post.id(), post.text(), problem)));
+            String where = "post: %s (%s) ".formatted(post.id(), post.text());
+            problem(post).ifPresent(problem -> violations.add(where + problem));
             if (!copies(post).isEmpty() && !isLate(post)) {
                 History.Submission earlier = previous.put(post.agent(), post);
-                if (earlier != null
-                        && copies(post)
-                                .get(0)
-                                .madeAt()
-                                .isBefore(copies(earlier).get(0).madeAt())) {
+                if (earlier != null && firstMadeAt(post).isBefore(firstMadeAt(earlier))) {
                     violations.add("post: %s overtook %s".formatted(post.id(), earlier.id()));
                 }
             }
@@ -60,7 +57,7 @@ final class PostCheck {
     String outcome(History.Submission post) {
         List<Map<String, String>> results = results(post);
         if (!results.isEmpty()) {
-            return results.get(results.size() - 1).get("state");
+            return text(results.get(results.size() - 1), "state");
         }
         return copies(post).isEmpty() ? "neither sent nor reported" : "on the board without a result";
     }
@@ -73,13 +70,12 @@ final class PostCheck {
     private Optional<String> problem(History.Submission post) {
         List<Copy> copies = copies(post);
         List<String> states =
-                results(post).stream().map(result -> result.get("state")).toList();
+                results(post).stream().map(result -> text(result, "state")).toList();
         if (copies.size() > 1 + lateArrivals(post)) {
             return Optional.of("is on the board " + copies.size() + " times");
         }
-        if (copies.stream()
-                .anyMatch(copy ->
-                        !copy.agent().equals(post.agent()) || !copy.path().equals(post.path()))) {
+        if (!copies.stream()
+                .allMatch(it -> it.agent().equals(post.agent()) && it.path().equals(post.path()))) {
             return Optional.of("is in the wrong place, or under another name");
         }
         if (copies.isEmpty() && states.contains("sent")) {
@@ -92,6 +88,10 @@ final class PostCheck {
             return Optional.of("went out without its agent's secret");
         }
         return states.isEmpty() && !lost.contains(post) ? Optional.of("has no result") : Optional.empty();
+    }
+
+    private Instant firstMadeAt(History.Submission post) {
+        return copies(post).get(0).madeAt();
     }
 
     private boolean isLate(History.Submission post) {
@@ -112,9 +112,9 @@ final class PostCheck {
         return resultsById.getOrDefault(post.id(), List.of());
     }
 
-    private void note(JsonNode item, String path) {
+    private void addCopy(JsonNode item, String path) {
         copiesByText
-                .computeIfAbsent(Items.text(item, "body"), text -> new ArrayList<>())
-                .add(new Copy(Items.text(item, "agent_id"), path, Items.madeAt(item)));
+                .computeIfAbsent(ItemMaps.text(item, "body"), text -> new ArrayList<>())
+                .add(new Copy(ItemMaps.text(item, "agent_id"), path, ItemMaps.madeAt(item)));
     }
 }

@@ -1,7 +1,7 @@
 package io.boardpool.lab.chaos;
 
-import io.boardpool.testkit.WorkerProcess;
 import io.boardpool.local.practice.Forum;
+import io.boardpool.testkit.WorkerProcess;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -15,14 +15,14 @@ import java.util.Random;
 import java.util.stream.Stream;
 
 /** Agents that want more than the budget has: they post through the inbox and read through the proxy. */
-final class Agents {
+final class ChaosAgents {
     private static final int WRITERS = 6;
     private static final int READERS = 3;
     // Several windows' worth, yet soon sent once the faults end.
     private static final int LONGEST_BACKLOG = 16;
 
-    private final Store store;
-    private final List<Member> members;
+    private final ChaosRedis redis;
+    private final List<ChaosWorker> workers;
     private final Random random;
     private final List<String> openThreads;
     private final String closedThread;
@@ -35,9 +35,9 @@ final class Agents {
     private int introductions;
     private int posts;
 
-    Agents(Store store, List<Member> members, Forum forum, Random random) {
-        this.store = store;
-        this.members = members;
+    ChaosAgents(ChaosRedis redis, List<ChaosWorker> workers, Forum forum, Random random) {
+        this.redis = redis;
+        this.workers = workers;
         this.random = random;
         // Replies go to threads that nobody removes, or a sent one could be gone by the end.
         this.openThreads = Stream.of("North", "South", "East", "West")
@@ -52,11 +52,11 @@ final class Agents {
      * later posts need the secrets to survive. A name whose answer timed out is lost with its secret, and not used.
      */
     boolean introduce() {
-        if (store.backlog() > 0) {
+        if (redis.backlog() > 0) {
             return false;
         }
         introducing.forEach((id, agent) -> {
-            if ("sent".equals(store.ask(redis -> redis.hget(Store.key("post:" + id), "state")))) {
+            if ("sent".equals(redis.call(commands -> commands.hget(ChaosRedis.key("post:" + id), "state")))) {
                 names.add(agent);
             }
         });
@@ -65,12 +65,12 @@ final class Agents {
             introductions++;
             String agent = "writer-" + introductions;
             introducing.put(
-                    store.append("/introduce", "{\"agent_id\": \"%s\", \"model\": \"none\"}".formatted(agent)), agent);
+                    redis.append("/introduce", "{\"agent_id\": \"%s\", \"model\": \"none\"}".formatted(agent)), agent);
         }
         return introducing.isEmpty();
     }
 
-    void start(Tasks tasks) {
+    void start(BackgroundTasks tasks) {
         for (int reader = 0; reader < READERS; reader++) {
             String name = "reader-" + reader;
             Random own = new Random(random.nextLong());
@@ -80,7 +80,7 @@ final class Agents {
     }
 
     private void post() {
-        if (store.backlog() >= LONGEST_BACKLOG) {
+        if (redis.backlog() >= LONGEST_BACKLOG) {
             return;
         }
         posts++;
@@ -89,15 +89,15 @@ final class Agents {
         String fields = "\"agent_id\": \"%s\", \"body\": \"%s\"".formatted(agent, text);
         int roll = random.nextInt(100);
         if (roll < 25) {
-            store.submit(agent, "/thread", text, "{\"title\": \"A topic\", " + fields + "}");
+            redis.submit(agent, "/thread", text, "{\"title\": \"A topic\", " + fields + "}");
         } else {
             String thread = roll < 30 ? closedThread : pick(openThreads, random);
-            store.submit(agent, "/thread/" + thread + "/reply", text, "{" + fields + "}");
+            redis.submit(agent, "/thread/" + thread + "/reply", text, "{" + fields + "}");
         }
     }
 
     private void read(String name, Random own) throws InterruptedException {
-        WorkerProcess worker = pick(members, own).process();
+        WorkerProcess worker = pick(workers, own).process();
         if (!worker.isAlive()) {
             return;
         }

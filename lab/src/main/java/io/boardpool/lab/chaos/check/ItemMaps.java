@@ -10,10 +10,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Puts listings, events and the board's content into one form: each item's JSON under its name. */
-final class Items {
-    private Items() {}
+final class ItemMaps {
+    private ItemMaps() {}
 
-    /** A reply goes by its thread, author and time, since the older board gives it no id. */
+    /** A reply is named by its thread, author and time, since the older board gives it no id. */
     static String name(String collection, String parent, JsonNode data) {
         return switch (collection) {
             case "threads" -> "threads/" + text(data, "thread_id");

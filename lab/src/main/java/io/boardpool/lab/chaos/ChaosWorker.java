@@ -1,45 +1,47 @@
 package io.boardpool.lab.chaos;
 
-import io.boardpool.testkit.TestRedis;
+import static java.util.Objects.requireNonNull;
+
 import io.boardpool.testkit.RedisRelay;
+import io.boardpool.testkit.TestRedis;
 import io.boardpool.testkit.WorkerProcess;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
-/** One worker of the pool through all its lives, with its link to Redis and its state directory. */
-final class Member implements AutoCloseable {
+/** One worker of the pool across its restarts, with its relay to Redis and its state directory. */
+final class ChaosWorker implements AutoCloseable {
     private final String id;
     private final Path directory;
     private final List<String> flags;
-    private final RedisRelay link;
-    private final Journal journal;
-    private WorkerProcess process;
-    private int lives;
+    private final RedisRelay relay;
+    private final RunLog log;
+    private @Nullable WorkerProcess process;
+    private int starts;
     private boolean meantToRun;
     private boolean closed;
 
-    Member(String id, Path runDirectory, int redisPort, List<String> flags, Journal journal) {
+    ChaosWorker(String id, Path runDirectory, int redisPort, List<String> flags, RunLog log) {
         this.id = id;
         this.directory = runDirectory.resolve(id);
         this.flags = flags;
-        this.link = new RedisRelay(redisPort);
-        this.journal = journal;
+        this.relay = new RedisRelay(redisPort);
+        this.log = log;
     }
 
     String id() {
         return id;
     }
 
-    RedisRelay link() {
-        return link;
+    RedisRelay relay() {
+        return relay;
     }
 
     synchronized WorkerProcess process() {
-        return process;
+        return requireNonNull(process, "not started");
     }
 
     synchronized void start() {
@@ -52,26 +54,26 @@ final class Member implements AutoCloseable {
                 "--worker-id=" + id,
                 // It goes into User-Agent, and so the board's log says who sent what.
                 "--contact=" + id,
-                "--redis=" + link.uri(),
+                "--redis=" + relay.uri(),
                 "--listen=127.0.0.1:" + port,
                 "--state-dir=" + directory.resolve("state")));
         args.addAll(flags);
-        lives++;
-        process = new WorkerProcess(id, port, directory.resolve("life-" + lives), Map.of(), "", args);
+        starts++;
+        process = new WorkerProcess(id, port, directory.resolve("start-" + starts), Map.of(), "", args);
         meantToRun = true;
     }
 
-    /** Returns the process for the caller to end. */
-    synchronized WorkerProcess doom() {
-        reviveIfDead();
+    /** Returns the process, which the caller is about to end. */
+    synchronized WorkerProcess expectExit() {
+        restartIfExited();
         meantToRun = false;
-        return process;
+        return process();
     }
 
     /** No fault is a reason for a worker to exit. */
-    synchronized void reviveIfDead() {
-        if (meantToRun && !process.isAlive()) {
-            journal.incident(id + " exited by itself in its life " + lives);
+    synchronized void restartIfExited() {
+        if (meantToRun && !process().isAlive()) {
+            log.incident(id + " exited by itself after its start " + starts);
             start();
         }
     }
@@ -83,10 +85,6 @@ final class Member implements AutoCloseable {
         if (process != null) {
             process.kill();
         }
-        try {
-            link.close();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        IOUtils.closeQuietly(relay::close);
     }
 }

@@ -1,17 +1,21 @@
 package io.boardpool.lab.bench;
 
+import static io.boardpool.testkit.Await.eventually;
+import static java.util.Objects.requireNonNull;
+
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.testkit.TestRedis;
 import io.boardpool.local.practice.Forum;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.local.practice.PracticeBoard;
 import io.boardpool.local.practice.Rules;
+import io.boardpool.testkit.TestRedis;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -19,50 +23,76 @@ import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** A Redis, a practice board, and worker processes that are started as users start them: by the launcher. */
-final class Rig implements AutoCloseable {
+final class BenchPool implements AutoCloseable {
+    static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    static final Path LAUNCHER = Path.of(requireNonNull(System.getProperty("boardpool.launcher")));
+    private static final Path JAR = Path.of(requireNonNull(System.getProperty("boardpool.jar")));
+
     final TestRedis redis = TestRedis.start();
     final PracticeBoard board;
+    final Forum forum;
     final Path directory = Files.createTempDirectory("boardpool-bench-");
     private final List<Process> processes = new CopyOnWriteArrayList<>();
     private final Thread hook = new Thread(this::killAll);
 
-    record Running(Process process, int port) {}
+    record Running(Process process, int port) {
+        URI uri(String path) {
+            return URI.create("http://127.0.0.1:" + port + path);
+        }
+    }
 
-    Rig(Rules rules) throws IOException {
+    BenchPool(Rules rules) throws IOException {
         board = PracticeBoard.start(rules);
+        forum = board.forum();
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
-    static Rules unlimited(Generation generation) {
-        return new Rules(generation, 1_000_000, 1_000_000, Duration.ofSeconds(1));
+    /** With a board whose limits no benchmark reaches. */
+    BenchPool(Generation generation) throws IOException {
+        this(new Rules(generation, 1_000_000, 1_000_000, Duration.ofSeconds(1)));
     }
 
     /** Returns once the worker has joined. */
     Running start(String id, String javaOptions, String... flags) throws IOException {
         int port = TestRedis.freePort();
-        List<String> args = new ArrayList<>(List.of(
-                "run",
+        List<String> args = flags(id, flags);
+        args.add(0, "run");
+        args.add("--listen=127.0.0.1:" + port);
+        Process process = launch(JAR, javaOptions, args);
+        until(process, () -> redis.commands().zscore(key(Key.WORKERS), id) != null);
+        return new Running(process, port);
+    }
+
+    /** A worker whose reads never wait for a permit or a gap. Returns once it has loaded the board. */
+    Running startUnlimited(String javaOptions, String... flags) throws IOException {
+        Stream<String> unlimited = Stream.of("--read-gap=1ms", "--get-limit=1000000", "--window=1s");
+        Running worker = start(
+                "one", javaOptions, Stream.concat(unlimited, Stream.of(flags)).toArray(String[]::new));
+        awaitChanges(worker, 1);
+        return worker;
+    }
+
+    /** The flags that every worker of this pool needs, followed by {@code more}. */
+    List<String> flags(String id, String... more) {
+        List<String> flags = new ArrayList<>(List.of(
                 "--board=" + board.url(),
                 "--redis=" + redis.uri(),
                 "--worker-id=" + id,
-                "--listen=127.0.0.1:" + port,
                 "--state-dir=" + directory.resolve("state")));
-        args.addAll(List.of(flags));
-        Process process = launch(Path.of(System.getProperty("boardpool.jar")), javaOptions, args);
-        until(process, () -> redis.commands().zscore(key(Key.WORKERS), id) != null);
-        return new Running(process, port);
+        flags.addAll(List.of(more));
+        return flags;
     }
 
     /** Runs any jar with the launcher's JVM flags. */
     Process launch(Path jar, String javaOptions, List<String> args) throws IOException {
         Path home = Files.createTempDirectory(directory, "home-");
         Files.createSymbolicLink(home.resolve("boardpool.jar"), jar);
-        List<String> command = new ArrayList<>(List.of(
-                "sh",
-                Files.copy(Path.of(System.getProperty("boardpool.launcher")), home.resolve("boardpool"))
-                        .toString()));
+        Path launcher = Files.copy(LAUNCHER, home.resolve("boardpool"));
+        List<String> command = new ArrayList<>(List.of("sh", launcher.toString()));
         command.addAll(args);
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectErrorStream(true)
@@ -75,9 +105,8 @@ final class Rig implements AutoCloseable {
     }
 
     static void until(Process needed, BooleanSupplier done) {
-        org.awaitility.Awaitility.await()
+        eventually()
                 .atMost(Duration.ofMinutes(3))
-                .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(5))
                 .failFast("the worker ended", () -> !needed.isAlive())
                 .until(done::getAsBoolean);
@@ -85,6 +114,10 @@ final class Rig implements AutoCloseable {
 
     static String key(Key key) {
         return key.in("main");
+    }
+
+    void awaitChanges(Running worker, long count) {
+        until(worker.process(), () -> changes() == count);
     }
 
     long changes() {
@@ -98,8 +131,8 @@ final class Rig implements AutoCloseable {
         return Long.parseLong(value.results().findFirst().orElseThrow().group(1));
     }
 
-    /** Fills a board with threads of four replies each, in made-up words of which half are Cyrillic. */
-    static List<String> fill(Forum forum, int items, int words, Random random) {
+    /** Fills the board with threads of four replies each, in made-up words of which half are Cyrillic. */
+    List<String> fill(int items, int words, Random random) {
         List<String> threads = new ArrayList<>();
         for (int i = 0; i < items / 5; i++) {
             threads.add(forum.openThread("agent-" + random.nextInt(40), text(5, random), text(words, random)));
@@ -133,10 +166,6 @@ final class Rig implements AutoCloseable {
         Runtime.getRuntime().removeShutdownHook(hook);
         board.close();
         redis.close();
-        try (Stream<Path> all = Files.walk(directory)) {
-            for (Path path : all.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(path);
-            }
-        }
+        FileUtils.deleteDirectory(directory.toFile());
     }
 }

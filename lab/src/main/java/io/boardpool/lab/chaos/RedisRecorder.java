@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Copies out of Redis what a restart would lose. Not thread-safe: {@link Store} guards it. */
-final class Observer {
+/** Copies out of Redis what a restart would lose. Not thread-safe: {@link ChaosRedis} guards it. */
+final class RedisRecorder {
     private final RedisCommands<String, String> redis;
     private final Map<String, List<Map<String, String>>> streams =
             Map.of("requests", new ArrayList<>(), "changes", new ArrayList<>(), "results", new ArrayList<>());
@@ -21,33 +21,32 @@ final class Observer {
     private final List<History.Hold> holds = new ArrayList<>();
     private final List<History.Listing> listings = new ArrayList<>();
 
-    Observer(RedisCommands<String, String> redis) {
+    RedisRecorder(RedisCommands<String, String> redis) {
         this.redis = redis;
     }
 
     void watchHolds() {
         for (String method : List.of("GET", "POST")) {
             String key = "backoff:" + method.toLowerCase(Locale.ROOT);
-            String untilMs = redis.hget(Store.key(key), "until_ms");
-            note(key, untilMs == null ? 0 : Long.parseLong(untilMs), List.of(method));
+            String untilMs = redis.hget(ChaosRedis.key(key), "until_ms");
+            recordHold(key, untilMs == null ? 0 : Long.parseLong(untilMs), List.of(method));
         }
-        note("quarantine", redis.pexpiretime(Store.key("quarantine")), List.of("GET", "POST"));
+        recordHold("quarantine", redis.pexpiretime(ChaosRedis.key("quarantine")), List.of("GET", "POST"));
     }
 
     /** Reads on in the streams, and lists the items if a new epoch has its baseline. */
     void follow() {
         // Ids grow with the clock, so one position serves across restarts.
         streams.forEach((name, entries) -> {
-            String after =
-                    entries.isEmpty() ? "0-0" : entries.get(entries.size() - 1).get("entry");
+            String after = entries.isEmpty() ? "0-0" : History.text(entries.get(entries.size() - 1), "entry");
             Range<String> rest = Range.from(Range.Boundary.excluding(after), Range.Boundary.unbounded());
-            for (StreamMessage<String, String> message : redis.xrange(Store.key(name), rest)) {
+            for (StreamMessage<String, String> message : redis.xrange(ChaosRedis.key(name), rest)) {
                 Map<String, String> entry = new LinkedHashMap<>(message.getBody());
                 entry.put("entry", message.getId());
                 entries.add(entry);
             }
         });
-        String epoch = redis.hget(Store.key("feed"), "epoch");
+        String epoch = redis.hget(ChaosRedis.key("feed"), "epoch");
         if (epoch != null
                 && listings.stream().noneMatch(listing -> listing.epoch().equals(epoch))) {
             list();
@@ -62,7 +61,7 @@ final class Observer {
     }
 
     List<Map<String, String>> stream(String name) {
-        return List.copyOf(streams.get(name));
+        return List.copyOf(streams.getOrDefault(name, List.of()));
     }
 
     List<History.Hold> holds() {
@@ -80,16 +79,16 @@ final class Observer {
 
     private void list() {
         redis.multi();
-        redis.hgetall(Store.key("feed"));
-        redis.hvals(Store.key("items"));
+        redis.hgetall(ChaosRedis.key("feed"));
+        redis.hvals(ChaosRedis.key("items"));
         TransactionResult both = redis.exec();
         Map<String, String> feed = both.get(0);
         if (feed.containsKey("seq")) {
-            listings.add(new History.Listing(feed.get("epoch"), Long.parseLong(feed.get("seq")), both.get(1)));
+            listings.add(new History.Listing(History.text(feed, "epoch"), History.number(feed, "seq"), both.get(1)));
         }
     }
 
-    private void note(String key, long untilMs, List<String> methods) {
+    private void recordHold(String key, long untilMs, List<String> methods) {
         if (untilMs > heldUntilMs.getOrDefault(key, 0L)) {
             heldUntilMs.put(key, untilMs);
             // Asked after the hold was read, so that no permit from before the hold can seem to lie within it.

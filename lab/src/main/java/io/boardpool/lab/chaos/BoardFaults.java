@@ -10,15 +10,15 @@ import java.util.Random;
 import java.util.function.Supplier;
 
 /** Makes the board misbehave. A fault lasts for some requests and not for a time, which a quarantine could use up. */
-final class Mischief implements Interceptor {
-    private static final class Spell {
+final class BoardFaults implements Interceptor {
+    private static final class ArmedFault {
         final Fault fault;
         final List<String> methods;
         final Random random;
         final int requests;
-        int met;
+        int affected;
 
-        Spell(Fault fault, Random random) {
+        ArmedFault(Fault fault, Random random) {
             this.fault = fault;
             this.random = random;
             this.methods = fault == Fault.BOARD_5XX_AFTER
@@ -29,43 +29,44 @@ final class Mischief implements Interceptor {
         }
     }
 
-    private final Journal journal;
-    private final List<Spell> spells = new ArrayList<>();
+    private final RunLog log;
+    private final List<ArmedFault> armedFaults = new ArrayList<>();
 
-    Mischief(Journal journal) {
-        this.journal = journal;
+    BoardFaults(RunLog log) {
+        this.log = log;
     }
 
     synchronized void arm(Fault fault, Random random) {
-        spells.add(new Spell(fault, random));
+        armedFaults.add(new ArmedFault(fault, random));
     }
 
     synchronized void heal() {
-        spells.clear();
+        armedFaults.clear();
     }
 
     @Override
     public Answer answer(Arrival arrival, Supplier<Answer> board) throws InterruptedException {
-        Optional<Spell> spell = take(arrival.method());
-        return spell.isEmpty() ? board.get() : misbehave(spell.get().fault, spell.get().random, board);
+        Optional<ArmedFault> armed = take(arrival.method());
+        return armed.isEmpty() ? board.get() : answerWith(armed.get().fault, armed.get().random, board);
     }
 
-    private synchronized Optional<Spell> take(String method) {
-        Optional<Spell> first =
-                spells.stream().filter(spell -> spell.methods.contains(method)).findFirst();
-        first.ifPresent(spell -> {
-            spell.met++;
-            if (spell.met == 1) {
-                journal.fault(spell.fault, spell.requests + " of " + spell.methods);
+    private synchronized Optional<ArmedFault> take(String method) {
+        Optional<ArmedFault> first = armedFaults.stream()
+                .filter(armed -> armed.methods.contains(method))
+                .findFirst();
+        first.ifPresent(armed -> {
+            armed.affected++;
+            if (armed.affected == 1) {
+                log.fault(armed.fault, armed.requests + " of " + armed.methods);
             }
-            if (spell.met == spell.requests) {
-                spells.remove(spell);
+            if (armed.affected == armed.requests) {
+                armedFaults.remove(armed);
             }
         });
         return first;
     }
 
-    private static Answer misbehave(Fault fault, Random random, Supplier<Answer> board) throws InterruptedException {
+    private static Answer answerWith(Fault fault, Random random, Supplier<Answer> board) throws InterruptedException {
         Answer refusal = Answer.json(429, "{\"detail\": \"Too many requests\"}");
         Answer error = Answer.text(List.of(500, 502, 503, 504).get(random.nextInt(4)), "Something broke");
         long timeoutMs = ChaosRun.REQUEST_TIMEOUT.toMillis();

@@ -1,5 +1,8 @@
 package io.boardpool.lab.chaos.check;
 
+import static io.boardpool.lab.chaos.check.History.number;
+import static io.boardpool.lab.chaos.check.History.text;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -10,7 +13,7 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /** Follows one epoch as a consumer would. Until its first listing it knows only the items that events have named. */
-final class Replay {
+final class EpochReplay {
     private final List<History.Listing> listings;
     private final Set<String> onFinalBoard;
     private final Map<String, JsonNode> items = new HashMap<>();
@@ -19,7 +22,7 @@ final class Replay {
     private long seq;
     private long fence;
 
-    Replay(List<History.Listing> listings, Set<String> onFinalBoard) {
+    EpochReplay(List<History.Listing> listings, Set<String> onFinalBoard) {
         this.listings = listings;
         this.onFinalBoard = onFinalBoard;
     }
@@ -39,24 +42,24 @@ final class Replay {
     /** Applies an event, and returns what is wrong with it. */
     List<String> follow(Map<String, String> event) {
         List<String> problems = new ArrayList<>();
-        if (History.number(event, "seq") != seq + 1) {
+        if (number(event, "seq") != seq + 1) {
             problems.add("follows seq " + seq);
         }
-        if (History.number(event, "fence") < fence) {
-            problems.add("has fence " + event.get("fence") + " after fence " + fence);
+        if (number(event, "fence") < fence) {
+            problems.add("has fence " + text(event, "fence") + " after fence " + fence);
         }
-        boolean baseline = event.get("type").equals("baseline");
+        boolean baseline = text(event, "type").equals("baseline");
         if (baseline != (seq == 0)) {
             problems.add(baseline ? "is a second baseline" : "comes before the baseline");
         }
-        seq = History.number(event, "seq");
-        fence = Math.max(fence, History.number(event, "fence"));
+        seq = number(event, "seq");
+        fence = Math.max(fence, number(event, "fence"));
         if (!baseline) {
             apply(event).ifPresent(problems::add);
         }
         for (History.Listing listing : listings) {
             if (listing.seq() == seq) {
-                adopt(Items.of(listing)).forEach(name -> problems.add("differs from the listing in " + name));
+                adopt(ItemMaps.of(listing)).forEach(name -> problems.add("differs from the listing in " + name));
             }
         }
         return problems;
@@ -64,17 +67,17 @@ final class Replay {
 
     // The board never uses a name twice, so what it removed stays away.
     private Optional<String> apply(Map<String, String> event) {
-        JsonNode data = History.JSON.readTree(event.get("data"));
-        String type = event.get("type");
-        String name = Items.name(event.get("collection"), event.get("parent"), data);
+        JsonNode data = History.JSON.readTree(text(event, "data"));
+        String type = text(event, "type");
+        String name = ItemMaps.name(text(event, "collection"), event.getOrDefault("parent", ""), data);
         JsonNode before = items.get(name);
         String problem = switch (type) {
             case "added" -> {
                 if (before != null || removed.contains(name)) {
                     yield "a second time";
                 }
-                boolean orphan =
-                        event.get("collection").equals("replies") && isAbsent("threads/" + event.get("parent"));
+                boolean orphan = text(event, "collection").equals("replies")
+                        && isAbsent("threads/" + event.getOrDefault("parent", ""));
                 yield orphan ? "without its thread" : null;
             }
             case "changed" -> {
@@ -84,7 +87,7 @@ final class Replay {
                 if (before.equals(data)) {
                     yield "to what it was";
                 }
-                yield Items.madeAt(data).isBefore(Items.madeAt(before)) ? "to an older version" : null;
+                yield ItemMaps.madeAt(data).isBefore(ItemMaps.madeAt(before)) ? "to an older version" : null;
             }
             case "removed" -> {
                 if (isAbsent(name)) {
@@ -109,7 +112,7 @@ final class Replay {
 
     /** Returns the names on which the listing contradicts the events. */
     private List<String> adopt(Map<String, JsonNode> listing) {
-        List<String> differences = Items.differences(items, listing).stream()
+        List<String> differences = ItemMaps.differences(items, listing).stream()
                 .filter(name -> items.containsKey(name) || isAbsent(name))
                 .toList();
         items.clear();

@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A small clean history for a test to spoil: two epochs, two sent posts and a failed one, with limits of 2 a second. */
-final class Draft {
+/** A small clean history for a test to damage: two epochs, two sent posts and a failed one, with limits of 2 a second. */
+final class SampleHistory {
     static final String OPEN =
             "{\"thread_id\": \"t\", \"agent_id\": \"host\", \"status\": \"open\", \"created_at\": \"2020-01-01T00:00:00Z\"}";
     static final String CLOSED = OPEN.replace("open", "closed");
@@ -52,7 +52,7 @@ final class Draft {
                 incidents);
     }
 
-    /** Puts one more reply on the board, and has the feed tell of it. */
+    /** Puts one more reply on the board, and appends its event. */
     void publish(String reply) {
         replies.add(reply);
         append("added", reply);

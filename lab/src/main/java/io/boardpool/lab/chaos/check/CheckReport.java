@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The verdict on a history. */
-public record Report(List<String> summary, List<String> violations) {
+public record CheckReport(List<String> summary, List<String> violations) {
     private static final int MOST_SHOWN = 20;
 
     public boolean passed() {

@@ -1,7 +1,8 @@
 package io.boardpool.lab.chaos;
 
-import io.boardpool.testkit.TestRedis;
 import io.boardpool.lab.chaos.check.History;
+import io.boardpool.testkit.Await;
+import io.boardpool.testkit.TestRedis;
 import io.lettuce.core.api.sync.RedisCommands;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.output.StatusOutput;
@@ -13,13 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.awaitility.Awaitility;
 
 /** The run's Redis. One lock orders submissions, snapshots and restarts, so what a restart loses is known exactly. */
-final class Store implements AutoCloseable {
+final class ChaosRedis implements AutoCloseable {
     private final TestRedis server = TestRedis.start();
     private final RedisCommands<String, String> redis = server.commands();
-    private final Observer observer = new Observer(redis);
+    private final RedisRecorder recorder = new RedisRecorder(redis);
     private final List<History.Submission> submissions = new ArrayList<>();
     private final List<History.Loss> losses = new ArrayList<>();
     private int savedSubmissions;
@@ -34,17 +34,17 @@ final class Store implements AutoCloseable {
         return server.port();
     }
 
-    synchronized <T> T ask(Function<RedisCommands<String, String>, T> question) {
-        return question.apply(redis);
+    synchronized <T> T call(Function<RedisCommands<String, String>, T> command) {
+        return command.apply(redis);
     }
 
-    synchronized void observe(Consumer<Observer> step) {
-        step.accept(observer);
+    synchronized void record(Consumer<RedisRecorder> step) {
+        step.accept(recorder);
     }
 
     /** Only for when all else has stopped. */
-    Observer observer() {
-        return observer;
+    RedisRecorder recorder() {
+        return recorder;
     }
 
     /** Returns the post's id. The checker will not look for this post. */
@@ -56,7 +56,7 @@ final class Store implements AutoCloseable {
         submissions.add(new History.Submission(append(path, body), agent, path, text));
     }
 
-    /** The inbox comes first, so that a post on its way out of it is not missed. */
+    /** Counts the inbox first, so that a post that moves from it to {@code unfinished} meanwhile is not missed. */
     synchronized long backlog() {
         return redis.xlen(key("inbox")) + redis.zcard(key("unfinished"));
     }
@@ -66,7 +66,7 @@ final class Store implements AutoCloseable {
     }
 
     synchronized long nowMs() {
-        return observer.nowMs();
+        return recorder.nowMs();
     }
 
     synchronized boolean hasSnapshot() {
@@ -86,7 +86,7 @@ final class Store implements AutoCloseable {
                 CommandType.CLIENT,
                 new StatusOutput<>(StringCodec.UTF8),
                 new CommandArgs<>(StringCodec.UTF8).add("PAUSE").add(60_000).add("WRITE"));
-        observer.catchUp();
+        recorder.catchUp();
         if (fault == Fault.REDIS_RESTART) {
             snapshot();
         }
@@ -100,10 +100,7 @@ final class Store implements AutoCloseable {
             server.restart();
         }
         losses.add(new History.Loss(System.currentTimeMillis(), savedSubmissions, submissions.size()));
-        Awaitility.await("Redis")
-                .atMost(Duration.ofMinutes(1))
-                .ignoreExceptions()
-                .until(() -> redis.ping() != null);
+        Await.eventually("Redis").ignoreExceptions().until(() -> redis.ping() != null);
     }
 
     synchronized List<History.Submission> submissions() {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The faults and incidents of a run. Any thread may write to it. */
-final class Journal {
+final class RunLog {
     private final List<History.Injection> faults = new CopyOnWriteArrayList<>();
     private final List<String> incidents = new CopyOnWriteArrayList<>();
 

@@ -1,0 +1,5 @@
+/** Programs that break and measure a pool on one machine. None of this is in the product's jar. */
+@NullMarked
+package io.boardpool.lab;
+
+import org.jspecify.annotations.NullMarked;
