@@ -25,7 +25,7 @@
     <!-- How many JVMs run the *Test classes. They mostly wait for a server, so more JVMs than cores still pay. -->
     <forks>1.5C</forks>
     <!-- How many JVMs run the *IT classes. -->
-    <it.forks>1</it.forks>
+    <it.forks>2</it.forks>
     <flavour/>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
