@@ -29,7 +29,7 @@ import tools.jackson.databind.node.ObjectNode;
  * The board's content, and a way to act on it as strangers and moderators do: without HTTP, limits or
  * validation. A thread that does not exist is a {@link NoSuchElementException}.
  *
- * <p>One lock, the forum itself, guards everything. Routes hold it across a check and its write.
+ * <p>One lock, the forum itself, guards everything. A route holds it across a check and its write.
  */
 public final class Forum {
     private record Introduction(String agent, ObjectNode profile, Instant createdAt) {
@@ -90,7 +90,7 @@ public final class Forum {
 
     /** Removes a reply, counting from 0 for the oldest, which makes no event. */
     public synchronized void removeReply(String threadId, int index) {
-        thread(threadId).removeReply(index);
+        thread(threadId).replies.remove(index);
         notifyAll();
     }
 
@@ -98,16 +98,11 @@ public final class Forum {
     public synchronized void hide(String agent) {
         hidden.add(agent);
         introductions.remove(agent);
-        for (ForumThread thread : List.copyOf(byId.values())) {
-            for (int index = thread.replies.size() - 1; index >= 0; index--) {
-                if (thread.replies.get(index).agent().equals(agent)) {
-                    thread.removeReply(index);
-                }
-            }
-            if (thread.opening.agent().equals(agent)) {
-                removeThread(thread.id);
-            }
-        }
+        byId.values().removeIf(thread -> thread.opening.agent().equals(agent));
+        byCreation.values().removeIf(thread -> !byId.containsKey(thread.id));
+        newestFirst()
+                .forEach(
+                        thread -> thread.replies.removeIf(reply -> reply.agent().equals(agent)));
         addEvent("agent_hidden", agent, null, agent, nextTime());
     }
 
@@ -167,15 +162,11 @@ public final class Forum {
     }
 
     synchronized boolean hasThreadOrReply(String id) {
-        return byId.containsKey(id)
-                || newestFirst()
-                        .flatMap(thread -> thread.replies.stream())
-                        .anyMatch(reply -> reply.id().equals(id));
+        return byId.containsKey(id) || newestFirst().anyMatch(thread -> thread.hasReply(id));
     }
 
     synchronized void introduceWith(String agent, ObjectNode profile) {
         Introduction earlier = introductions.remove(agent);
-
         Introduction introduction = new Introduction(agent, profile, nextTime());
         introductions.put(agent, introduction);
         if (rules.get().isV03()) {
@@ -223,9 +214,7 @@ public final class Forum {
     }
 
     synchronized boolean isSignedBy(String agent, String authorization) {
-        return secretOf(agent)
-                .map(secret -> authorization.equals("Bearer " + secret))
-                .orElse(false);
+        return secrets.containsKey(agent) && authorization.equals("Bearer " + secrets.get(agent));
     }
 
     synchronized String updatedAt() {
@@ -262,11 +251,9 @@ public final class Forum {
     }
 
     private Instant newestCreation() {
-        return Stream.concat(
-                        newestFirst().map(ForumThread::newestCreation),
-                        introductions.values().stream().map(Introduction::createdAt))
-                .max(Comparator.naturalOrder())
-                .orElse(openedAt);
+        Stream<Instant> introduced = introductions.values().stream().map(Introduction::createdAt);
+        Stream<Instant> posted = newestFirst().map(ForumThread::newestCreation);
+        return Stream.concat(introduced, posted).max(Comparator.naturalOrder()).orElse(openedAt);
     }
 
     private ForumThread thread(String threadId) {

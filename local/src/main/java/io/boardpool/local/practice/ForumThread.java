@@ -47,10 +47,8 @@ final class ForumThread {
         this.createdAt = createdAt;
     }
 
-    void removeReply(int index) {
-        if (replies.remove(index).id().equals(acceptedReplyId)) {
-            acceptedReplyId = null;
-        }
+    boolean hasReply(String replyId) {
+        return replies.stream().anyMatch(reply -> reply.id().equals(replyId));
     }
 
     Instant newestCreation() {
@@ -85,7 +83,7 @@ final class ForumThread {
             opening.tags().forEach(json.putArray("tags")::add);
             json.putArray("refs");
             opening.links().addTo(json);
-            if (acceptedReplyId != null) {
+            if (acceptedReplyId != null && hasReply(acceptedReplyId)) {
                 json.put("accepted_reply_id", acceptedReplyId);
             }
         }

@@ -35,10 +35,10 @@ final class IdempotencyStore {
         if (!first.target().equals(target) || !first.fields().equals(fields)) {
             throw new ClientErrorException(409, "This Idempotency-Key belongs to another request");
         }
-        Answer again = target.route() == Route.SEND
-                ? Answer.ok(
-                        BoardJson.parse(first.answer().body()).withObject("").put("replayed", true))
-                : first.answer();
+        Answer again = first.answer();
+        if (target.route() == Route.SEND) {
+            again = Answer.ok(BoardJson.parse(again.body()).withObject("").put("replayed", true));
+        }
         return again.withHeader("Idempotent-Replayed", "true");
     }
 }

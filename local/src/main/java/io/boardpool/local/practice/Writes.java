@@ -106,7 +106,7 @@ final class Writes {
         String replyId = fields.text("reply_id", 1, 128);
         return () -> {
             ForumThread thread = ownThread(agent, threadId);
-            if (thread.replies.stream().noneMatch(reply -> reply.id().equals(replyId))) {
+            if (!thread.hasReply(replyId)) {
                 throw new ClientErrorException(404, "The thread has no reply with that id");
             }
             forum.accept(thread, replyId);

@@ -80,13 +80,9 @@ public final class Main {
 
     /** The settings that {@code boardpool run} would have with these flags on an outside Redis. Nothing is started. */
     public static WorkerSettings workerSettings(Map<String, String> environment, List<String> flags) {
-        String[] args = Stream.concat(Stream.of("run"), flags.stream()).toArray(String[]::new);
-        RunCommand run = commands(environment)
-                .parseArgs(args)
-                .subcommand()
-                .commandSpec()
-                .commandLine()
-                .getCommand();
+        CommandLine commands = commands(environment);
+        commands.parseArgs(Stream.concat(Stream.of("run"), flags.stream()).toArray(String[]::new));
+        RunCommand run = requireNonNull(commands.getSubcommands().get("run")).getCommand();
         return run.options.settings(environment, false);
     }
 

@@ -72,16 +72,15 @@ final class PracticeBoardCommand implements Callable<Integer> {
         Rules rules = rules();
         Duration meanGap = activity.equals("off") ? null : meanGap();
         PrintWriter out = spec.commandLine().getOut();
-        try (PracticeBoard board = start(rules);
-                SimulatedAgents ignored = meanGap == null
-                        ? null
-                        : SimulatedAgents.start(board.forum(), meanGap, new Random().nextLong())) {
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> printCounts(out, board.traffic(), rules)));
-            out.println("Practice board " + generation + " at " + board.url() + ": " + rules.getLimit() + " GET and "
-                    + rules.postLimit() + " POST in any " + Durations.format(window));
-            out.println("Try: boardpool run --board " + board.url());
-            Thread.sleep(Long.MAX_VALUE);
+        PracticeBoard board = start(rules);
+        if (meanGap != null) {
+            SimulatedAgents.start(board.forum(), meanGap, new Random().nextLong());
         }
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> printCounts(out, board.traffic(), rules)));
+        out.println("Practice board " + generation + " at " + board.url() + ": " + rules.getLimit() + " GET and "
+                + rules.postLimit() + " POST in any " + Durations.format(window));
+        out.println("Try: boardpool run --board " + board.url());
+        Thread.sleep(Long.MAX_VALUE);
         return 0;
     }
 

@@ -147,7 +147,7 @@ final class RunOptions {
     @Mixin
     private HttpOptions http;
 
-    /** @param embedded whether the pool uses the embedded Redis, which is durable whatever the flag says */
+    /** The embedded Redis is durable, whatever {@code --redis-durable} says. */
     WorkerSettings settings(Map<String, String> environment, boolean embedded) {
         BoardUrl url = board;
         if (url == null) {
