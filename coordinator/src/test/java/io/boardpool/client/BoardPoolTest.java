@@ -38,9 +38,9 @@ class BoardPoolTest {
     private static final TestRedis SERVER = TestRedis.start();
 
     @AutoClose
-    private final TestBoard pool = new TestBoard(SERVER);
+    private final TestBoard board = new TestBoard(SERVER);
 
-    private final TestLeader leader = new TestLeader(pool);
+    private final TestLeader leader = new TestLeader(board);
     private final String name = leader.node().redis.name();
 
     @AutoClose
@@ -62,7 +62,7 @@ class BoardPoolTest {
     @Test
     void aPostIsAwaitedUntilItsResultOrTheTimeout() throws Exception {
         String id = client.post(POST);
-        assertThat(pool.entries(Key.INBOX)).containsExactly(JsonCodec.fields(POST));
+        assertThat(board.entries(Key.INBOX)).containsExactly(JsonCodec.fields(POST));
         assertThat(client.awaitResult(id, Duration.ofMillis(20)).map(PostResult::state))
                 .contains(PostState.WAITING);
 
@@ -75,7 +75,7 @@ class BoardPoolTest {
 
     @Test
     void theStatusComesInBriefAndInFull() {
-        pool.commands().set(pool.key(Key.PAUSED), "lunch");
+        board.commands().set(board.key(Key.PAUSED), "lunch");
         client.post(POST);
 
         Status status = client.status().orElseThrow();
@@ -90,13 +90,13 @@ class BoardPoolTest {
     @ParameterizedTest
     @ValueSource(strings = {"0", "2"})
     void anotherFormatIsRefused(String format) {
-        pool.set(Key.META, Map.of("format", format));
+        board.set(Key.META, Map.of("format", format));
 
         assertThatThrownBy(() -> BoardPool.connect(SERVER.uri(), name))
                 .isInstanceOf(IllegalStateException.class)
                 .hasMessageContaining("has format '" + format + "', and this client reads only format 1");
         assertThatThrownBy(() -> client.post(POST)).isInstanceOf(IllegalStateException.class);
-        assertThat(pool.entries(Key.INBOX)).isEmpty();
+        assertThat(board.entries(Key.INBOX)).isEmpty();
     }
 
     @Test

@@ -28,14 +28,14 @@ class FollowTest {
     private static final TestRedis SERVER = TestRedis.start();
 
     @AutoClose
-    private final TestBoard pool = new TestBoard(SERVER);
+    private final TestBoard board = new TestBoard(SERVER);
 
-    private final TestLeader leader = new TestLeader(pool);
+    private final TestLeader leader = new TestLeader(board);
     private final Position start = leader.baseline();
 
     @AutoClose
     private final BoardPool client =
-            BoardPool.connect(SERVER.uri(), leader.node().redis.name(), QUICK, pool.clock);
+            BoardPool.connect(SERVER.uri(), leader.node().redis.name(), QUICK, board.clock);
 
     @Test
     void listThenFollowLosesNothingAndReplaysNothing() throws Exception {
@@ -56,11 +56,11 @@ class FollowTest {
         Agent slow = Agent.start(client, start, told -> finish.await());
         slow.awaitTold("slow");
         new GroupMember(leader.node().redis, "g", start, QUICK.lease()).take();
-        pool.clock.advance(QUICK.lease().dividedBy(2));
-        Range<Long> renewed = Range.create(pool.nowMs() + QUICK.lease().toMillis(), Long.MAX_VALUE);
+        board.clock.advance(QUICK.lease().dividedBy(2));
+        Range<Long> renewed = Range.create(board.nowMs() + QUICK.lease().toMillis(), Long.MAX_VALUE);
         eventually("the slow member's renewal")
-                .until(() -> pool.commands().zcount(pool.key(Key.MEMBERS) + "g", renewed) == 1);
-        pool.clock.advance(QUICK.lease().dividedBy(2));
+                .until(() -> board.commands().zcount(board.key(Key.MEMBERS) + "g", renewed) == 1);
+        board.clock.advance(QUICK.lease().dividedBy(2));
 
         Agent other = Agent.start(client, start, told -> {});
         other.awaitTold("orphan");
@@ -79,19 +79,19 @@ class FollowTest {
         });
 
         agent.awaitTold("bad", "bad", "bad", "bad", "bad", "aside bad", "good");
-        assertThat(pool.commands().xrange(pool.key(Key.ASIDE) + "g", Range.unbounded()))
+        assertThat(board.commands().xrange(board.key(Key.ASIDE) + "g", Range.unbounded()))
                 .singleElement()
                 .satisfies(entry -> assertThat(entry.getBody()).containsEntry("reason", "java.io.IOException: cannot"));
     }
 
     @Test
     void anEventThatCannotBeReadIsSetAsideAndTheRestGoOn() {
-        pool.commands().xadd(pool.key(Key.CHANGES), Map.of("epoch", start.epoch(), "seq", "2", "type", "mistyped"));
-        pool.set(Key.FEED, Map.of("seq", "2"));
+        board.commands().xadd(board.key(Key.CHANGES), Map.of("epoch", start.epoch(), "seq", "2", "type", "mistyped"));
+        board.set(Key.FEED, Map.of("seq", "2"));
         leader.add("good");
 
         Agent.start(client, start, told -> {}).awaitTold("good");
-        assertThat(pool.commands().xrange(pool.key(Key.ASIDE) + "g", Range.unbounded()))
+        assertThat(board.commands().xrange(board.key(Key.ASIDE) + "g", Range.unbounded()))
                 .singleElement()
                 .satisfies(entry -> assertThat(entry.getBody().get("reason")).contains("'mistyped' is not a type"));
     }
@@ -120,7 +120,7 @@ class FollowTest {
         });
         agent.awaitTold("TRIMMED", "TRIMMED", "b");
 
-        pool.commands().xgroupDestroy(pool.key(Key.CHANGES), "g");
+        board.commands().xgroupDestroy(board.key(Key.CHANGES), "g");
         agent.awaitTold("TRIMMED", "TRIMMED", "b", "RESET");
     }
 
@@ -153,7 +153,7 @@ class FollowTest {
 
         assertThat(agent.following.get(30, SECONDS)).isTrue();
         assertThat(agent.told).containsExactly("a");
-        assertThat(pool.commands().xinfoConsumers(pool.key(Key.CHANGES), "g")).isEmpty();
+        assertThat(board.commands().xinfoConsumers(board.key(Key.CHANGES), "g")).isEmpty();
         assertThatThrownBy(client::status).hasMessageContaining("closed");
     }
 
@@ -169,7 +169,7 @@ class FollowTest {
         next.awaitTold("a");
         eventually()
                 .until(() ->
-                        pool.commands().xpending(pool.key(Key.CHANGES), "g").getCount() == 0);
+                        board.commands().xpending(board.key(Key.CHANGES), "g").getCount() == 0);
         next.thread.interrupt();
         assertThatThrownBy(() -> next.following.get(30, SECONDS)).hasCauseInstanceOf(InterruptedException.class);
     }
@@ -177,7 +177,7 @@ class FollowTest {
     @Test
     void anotherFormatEndsTheMember() {
         leader.add("a");
-        Agent agent = Agent.start(client, start, told -> pool.set(Key.META, Map.of("format", "2")));
+        Agent agent = Agent.start(client, start, told -> board.set(Key.META, Map.of("format", "2")));
 
         assertThatThrownBy(() -> agent.following.get(30, SECONDS))
                 .cause()

@@ -32,11 +32,11 @@ class WithoutRedissonTest {
     private final TestRedis server = TestRedis.start();
 
     @AutoClose
-    private final TestBoard pool = new TestBoard(server);
+    private final TestBoard board = new TestBoard(server);
 
     @Test
     void everyCallOfTheClientWorks() throws Exception {
-        TestLeader leader = new TestLeader(pool);
+        TestLeader leader = new TestLeader(board);
         leader.baseline();
         leader.add("a");
 

@@ -1,5 +1,6 @@
 package io.boardpool.coordinator;
 
+import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Method;
@@ -24,7 +25,6 @@ import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.redis.RedisConnections;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.status.Inspector;
-import io.boardpool.testkit.Await;
 import io.boardpool.testkit.TestClock;
 import io.boardpool.testkit.TestRedis;
 import io.lettuce.core.Range;
@@ -35,7 +35,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import org.awaitility.core.ConditionFactory;
 
 /** A board with a name of its own on a real Redis, and the one place where tests build the coordinator's objects. */
 public final class TestBoard implements AutoCloseable {
@@ -62,10 +61,6 @@ public final class TestBoard implements AutoCloseable {
     public TestBoard(TestRedis server) {
         this.server = server;
         this.clock = new TestClock(server, name);
-    }
-
-    public static ConditionFactory eventually() {
-        return Await.eventually();
     }
 
     /** A worker that has joined. */

@@ -48,14 +48,6 @@ public final class Permit {
         return budgetHalfUsed;
     }
 
-    public boolean goesFirst() {
-        return isTrial();
-    }
-
-    public boolean crowded() {
-        return budgetHalfUsed();
-    }
-
     /** Call just before the write. False means that the request must not be sent. */
     public boolean trySpend() {
         return !remaining().isNegative() && spent.compareAndSet(false, true);

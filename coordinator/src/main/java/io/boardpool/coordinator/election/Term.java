@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.election;
 
 import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.redis.CheckReturnValue;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import io.boardpool.coordinator.redis.ScriptReply;
@@ -18,6 +19,7 @@ public record Term(String epoch, String owner, long fence) {
      *
      * @throws NotLeaderException if this term is over
      */
+    @CheckReturnValue
     public ScriptReply run(BoardRedis redis, Script script, ScriptArgs args) {
         ScriptReply reply = redis.run(script, addTo(args));
         if (reply.verdict().equals("not_leader")) {

@@ -28,7 +28,7 @@ import java.util.function.Consumer;
 /** Reads the items and the changes, in steps that are bounded in bytes. */
 public final class Feed {
     private static final Script AFTER = Script.load("feed/after");
-    private static final Script NOTES = Script.load("feed/notes");
+
     private static final Script SCAN = Script.load("feed/scan");
     private static final Script SEEK = Script.load("feed/seek");
     private static final int STEP_BYTES = 256 * 1024;
@@ -138,11 +138,6 @@ public final class Feed {
         return number > 0 ? ms + "-" + (number - 1) : (ms - 1) + "-" + Integer.MAX_VALUE;
     }
 
-    /** The leader's notes, the {@code poll} hash, with Redis's clock as {@code now}. */
-    public Fields notes() {
-        return redis.run(NOTES, new ScriptArgs()).fields();
-    }
-
     /** Some events after an entry, waiting up to a second for the first. The connection must be the caller's own. */
     public List<Change> awaitAfter(RedisConnection connection, String streamId) {
         // XREAD cannot stop at a size, so it fetches only the first.
@@ -160,10 +155,6 @@ public final class Feed {
         return redis.call(
                 connection,
                 commands -> commands.xread(XReadArgs.Builder.block(timeout).count(1), from));
-    }
-
-    static FeedHead head(Fields feed) {
-        return FeedHead.of(feed);
     }
 
     private static List<Change> changes(List<StreamMessage<String, String>> entries) {

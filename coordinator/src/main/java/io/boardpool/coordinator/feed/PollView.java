@@ -13,7 +13,7 @@ import io.boardpool.coordinator.redis.ScriptArgs;
  * @param proxyPostedMs the time of the latest post that a proxy has answered, or 0
  */
 public record PollView(long nowMs, boolean readsHeld, long proxyPostedMs, ReadSchedule schedule, StoredCopy copy) {
-    private static final Script VIEW = Script.load("feed/notes");
+    private static final Script VIEW = Script.load("feed/view");
 
     public static PollView load(BoardRedis redis) {
         Fields poll = redis.run(VIEW, new ScriptArgs()).expect("view").fields();

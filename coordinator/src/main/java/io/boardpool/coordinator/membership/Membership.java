@@ -52,10 +52,6 @@ public final class Membership {
         return join(checkpoint, false);
     }
 
-    public String visit(Checkpoint checkpoint) {
-        return joinWithoutBinding(checkpoint);
-    }
-
     private String join(Checkpoint checkpoint, boolean bind) {
         RedisServerInfo server = RedisServerInfo.read(redis);
         server.unsupportedReason().ifPresent(reason -> {

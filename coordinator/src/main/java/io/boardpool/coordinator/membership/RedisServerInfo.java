@@ -27,10 +27,6 @@ public record RedisServerInfo(String version, boolean cluster, boolean appendOnl
     }
 
     /** Why a pool cannot run on this server, if so. */
-    public Optional<String> objection() {
-        return unsupportedReason();
-    }
-
     public Optional<String> unsupportedReason() {
         if (version.matches("[0-6]\\..*")) {
             return Optional.of("Redis " + version + " is too old. Use Redis 7.0 or Valkey 7.2, or newer.");

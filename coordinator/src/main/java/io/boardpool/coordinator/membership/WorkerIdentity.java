@@ -10,10 +10,4 @@ import java.time.Duration;
  * @param durable whether Redis is said to lose no write that it acknowledged
  */
 public record WorkerIdentity(
-        String id, String version, String board, Duration lease, boolean waitOnColdStart, boolean durable) {
-
-    /** A worker on a Redis that nobody vouches for. */
-    public WorkerIdentity(String id, String version, String board, Duration lease, boolean waitOnColdStart) {
-        this(id, version, board, lease, waitOnColdStart, false);
-    }
-}
+        String id, String version, String board, Duration lease, boolean waitOnColdStart, boolean durable) {}

@@ -1,7 +1,6 @@
 package io.boardpool.coordinator.proxy;
 
 import io.boardpool.coordinator.redis.BoardRedis;
-import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import java.time.Duration;
@@ -30,10 +29,5 @@ public final class ProxiedPosts {
     /** Lets the read that a post has asked for start after {@code delay} at the latest, whatever the gap between reads. */
     public void hurryRead(Duration delay) {
         redis.run(HURRY, new ScriptArgs().with("delay", delay)).expect("done");
-    }
-
-    /** When the latest such post was answered, on Redis's clock, according to the leader's notes; 0 if there is none. */
-    public static long latestMs(Fields notes) {
-        return notes.number("proxy_posted_ms");
     }
 }

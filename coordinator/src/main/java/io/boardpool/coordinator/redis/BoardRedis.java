@@ -122,12 +122,14 @@ public final class BoardRedis implements AutoCloseable {
     }
 
     /** Throws {@link RedisUnavailableException} for the verdict {@code stale_epoch}. The caller checks any other. */
+    @CheckReturnValue
     public ScriptReply run(Script script, ScriptArgs args) {
         throwIfBlocked();
         return runUnjoined(script, args);
     }
 
     /** As {@link #run}, but also while calls are blocked: for the script that decides whether it may join. */
+    @CheckReturnValue
     public ScriptReply runUnjoined(Script script, ScriptArgs args) {
         ScriptReply reply;
         try {

@@ -65,11 +65,9 @@ final class FaultReporter {
     }
 
     private void record(RedisRefusedException refused) {
+        ScriptArgs args = new ScriptArgs().with("fault", refused.detail()).with("ttl", IN_STATUS);
         try {
-            scripts.apply(
-                            RECORD,
-                            new ScriptArgs().with("fault", refused.detail()).with("ttl", IN_STATUS))
-                    .expect("recorded");
+            scripts.apply(RECORD, args).expect("recorded");
         } catch (RedisUnavailableException e) {
             LOG.debug("Could not show a fault in the status.", e);
         }

@@ -1,12 +1,9 @@
 package io.boardpool.coordinator.redis;
 
-import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The fields of a hash, a stream entry or a script's reply. */
 public record Fields(Map<String, String> all) {
@@ -52,35 +49,5 @@ public record Fields(Map<String, String> all) {
 
     public long numberOr(String name, long fallback) {
         return optionalNumber(name).orElse(fallback);
-    }
-
-    /** A field of epoch milliseconds. Empty unless it is a positive number. */
-    public Optional<Instant> optionalTime(String name) {
-        return optionalNumber(name).filter(ms -> ms > 0).map(Instant::ofEpochMilli);
-    }
-
-    // TEMPORARY: text, number, millis and time go once nothing calls them.
-    /** Empty if the field is missing. */
-    public String text(String name) {
-        return all.getOrDefault(name, "");
-    }
-
-    /** Zero if the field is missing or not a whole number. */
-    public long number(String name) {
-        String text = text(name);
-        try {
-            return text.isEmpty() ? 0 : Long.parseLong(text);
-        } catch (NumberFormatException e) {
-            return 0;
-        }
-    }
-
-    public Duration millis(String name) {
-        return Duration.ofMillis(number(name));
-    }
-
-    /** A field of epoch milliseconds, or null. */
-    public @Nullable Instant time(String name) {
-        return number(name) > 0 ? Instant.ofEpochMilli(number(name)) : null;
     }
 }

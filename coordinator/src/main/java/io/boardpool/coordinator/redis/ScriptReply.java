@@ -16,7 +16,7 @@ public record ScriptReply(String script, String verdict, Fields fields, List<Fie
 
     /** Returns this reply if it has that verdict, and throws otherwise. */
     public ScriptReply expect(String word) {
-        if (!is(word)) {
+        if (!verdict.equals(word)) {
             throw unexpected();
         }
         return this;
@@ -24,10 +24,10 @@ public record ScriptReply(String script, String verdict, Fields fields, List<Fie
 
     /** True for the verdict {@code yes} and false for {@code no}. Throws for any other. */
     public boolean either(String yes, String no) {
-        if (!is(yes) && !is(no)) {
+        if (!verdict.equals(yes) && !verdict.equals(no)) {
             throw unexpected();
         }
-        return is(yes);
+        return verdict.equals(yes);
     }
 
     /** The rows whose field {@code row} names this kind, for a script that answers with several kinds. */
@@ -38,9 +38,5 @@ public record ScriptReply(String script, String verdict, Fields fields, List<Fie
     /** What to throw for a verdict that the caller does not know. */
     public IllegalStateException unexpected() {
         return new IllegalStateException(script + ".lua gave the unexpected reply " + Text.quoted(verdict));
-    }
-
-    public boolean is(String word) {
-        return verdict.equals(word);
     }
 }

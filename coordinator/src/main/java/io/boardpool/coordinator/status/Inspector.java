@@ -97,10 +97,7 @@ public final class Inspector {
     }
 
     private static Worker worker(Fields row) {
-        return new Worker(
-                row.required("id"),
-                row.textOr("version", ""),
-                row.optionalTime("seen_ms").orElse(null));
+        return new Worker(row.required("id"), row.textOr("version", ""), timeOrNull(row.numberOr("seen_ms", 0)));
     }
 
     private static Group group(Fields row) {
@@ -131,13 +128,13 @@ public final class Inspector {
             Instant until = leftMs < 0 ? null : now.plusMillis(leftMs);
             reply.fields()
                     .optional(kind.toString())
-                    .ifPresent(why -> holds.add(new ActiveHold(kind.toString(), BOTH, why, until)));
+                    .ifPresent(why -> holds.add(new ActiveHold(kind, BOTH, why, until)));
         }
         for (Fields row : reply.rows("budget")) {
             Hold hold = Hold.of(row);
             Instant until = Instant.ofEpochMilli(hold.untilMs());
             if (until.isAfter(now)) {
-                holds.add(new ActiveHold(HoldKind.BACKOFF.toString(), List.of(hold.method()), hold.reason(), until));
+                holds.add(new ActiveHold(HoldKind.BACKOFF, List.of(hold.method()), hold.reason(), until));
             }
         }
         return holds;
@@ -153,7 +150,7 @@ public final class Inspector {
                 board.requiredNumber("attention"),
                 board.requiredNumber("inbox"),
                 byAgent,
-                board.optionalTime("oldest_ms").orElse(null));
+                timeOrNull(board.numberOr("oldest_ms", 0)));
     }
 
     private static Polling polling(ScriptReply reply, Instant now) {

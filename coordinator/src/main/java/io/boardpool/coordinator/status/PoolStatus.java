@@ -103,12 +103,12 @@ public record PoolStatus(
 
     /** {@code until} is null if the hold lasts until an operator ends it. */
     public record ActiveHold(
-            String kind,
+            HoldKind kind,
             List<Method> methods,
             String reason,
             @Nullable Instant until) {
         public boolean is(HoldKind other) {
-            return kind.equals(other.toString());
+            return kind == other;
         }
     }
 

@@ -3,7 +3,7 @@
 -- Safe to repeat: a failure counts only if its permit was granted after the last one that counted.
 -- A: method (of the request), GET and POST (present for each method to hold), board_wide (the whole board is failing),
 --    failed, granted (ms), wait (the board's own, ms), reason,
---    policies ("NAME ..." of a quota that is used up, empty if it has no name; it holds the other method only if it counts it)
+--    policies ("NAME ..." of a quota that is used up, empty if it has no name; the other method is held only if it is under one)
 -- List: the delay after 1, 2, ... failures; the last one repeats   Reply: recorded
 --#include backoff/extend
 

@@ -21,16 +21,16 @@ class BackoffTest {
     private static final Duration BASE = TestBoard.POLICY.base();
 
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
-    private final Node ann = pool.worker("ann", ROOMY);
+    private final Node ann = board.worker("ann", ROOMY);
 
     @Test
     void theWaitDoublesUpToTheCap() {
         int attempts = 0;
         for (int times : new int[] {1, 2, 4, 5, 5}) {
             assertHeldFor(BASE.multipliedBy(times), ann.permit(GET), null);
-            assertThat(pool.hash(Key.BACKOFF_GET)).containsEntry("attempts", "" + ++attempts);
+            assertThat(board.hash(Key.BACKOFF_GET)).containsEntry("attempts", "" + ++attempts);
             waitOutTheHolds();
         }
     }
@@ -62,10 +62,10 @@ class BackoffTest {
 
         record(inFlight.get(1), BackoffSignal.Kind.REFUSED, Duration.ofSeconds(1));
         ann.finish(inFlight.get(2), 200);
-        ann.backoff.restore(List.of(new Hold(GET, 1, pool.nowMs() + 60_000, "from disk")));
+        ann.backoff.restore(List.of(new Hold(GET, 1, board.nowMs() + 60_000, "from disk")));
 
         assertThat(untilMs()).isEqualTo(until);
-        assertThat(pool.hash(Key.BACKOFF_GET)).containsEntry("attempts", "1").containsEntry("reason", "why");
+        assertThat(board.hash(Key.BACKOFF_GET)).containsEntry("attempts", "1").containsEntry("reason", "why");
     }
 
     @Test
@@ -73,8 +73,8 @@ class BackoffTest {
         List<Permit> inFlight = List.of(ann.permit(GET), ann.permit(GET), ann.permit(POST));
         inFlight.forEach(permit -> record(permit, BackoffSignal.Kind.BROKEN, null));
 
-        assertThat(pool.hash(Key.BACKOFF_GET)).containsEntry("attempts", "1");
-        assertThat(pool.hash(Key.BACKOFF_POST)).containsEntry("attempts", "1");
+        assertThat(board.hash(Key.BACKOFF_GET)).containsEntry("attempts", "1");
+        assertThat(board.hash(Key.BACKOFF_POST)).containsEntry("attempts", "1");
     }
 
     @Test
@@ -86,12 +86,12 @@ class BackoffTest {
 
     @Test
     void a429HoldsItsOwnMethodForEveryWorker() {
-        Node bob = pool.worker("bob", ROOMY);
+        Node bob = board.worker("bob", ROOMY);
         record(ann.permit(POST), BackoffSignal.Kind.REFUSED, null);
         bob.finish(bob.permit(GET), 200);
 
         assertThat(bob.denial(POST).reason()).isEqualTo(Grant.Reason.BACKOFF);
-        assertThat(pool.hash(Key.BACKOFF_POST)).containsEntry("attempts", "1");
+        assertThat(board.hash(Key.BACKOFF_POST)).containsEntry("attempts", "1");
     }
 
     @Test
@@ -102,8 +102,8 @@ class BackoffTest {
 
         waitOutTheHolds();
         ann.finish(ann.permit(GET), 200);
-        assertThat(pool.hash(Key.BACKOFF_GET)).isEmpty();
-        assertThat(pool.hash(Key.BACKOFF_POST)).isEmpty();
+        assertThat(board.hash(Key.BACKOFF_GET)).isEmpty();
+        assertThat(board.hash(Key.BACKOFF_POST)).isEmpty();
     }
 
     @Test
@@ -113,7 +113,7 @@ class BackoffTest {
         ann.finish(permit, 200);
 
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
-        assertThat(pool.hash(Key.BACKOFF_GET)).containsEntry("attempts", "0");
+        assertThat(board.hash(Key.BACKOFF_GET)).containsEntry("attempts", "0");
     }
 
     @Test
@@ -136,30 +136,30 @@ class BackoffTest {
         ann.permit(GET);
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
 
-        pool.clock.advance(ROOMY.requestTimeout());
+        board.clock.advance(ROOMY.requestTimeout());
         assertThat(ann.permit(GET).isTrial()).isTrue();
     }
 
     @Test
     void anOperatorEndsAHoldByDeletingIt() {
         record(ann.permit(GET), BackoffSignal.Kind.REFUSED, Duration.ofDays(1));
-        pool.delete(Key.BACKOFF_GET);
+        board.delete(Key.BACKOFF_GET);
         ann.permit(GET);
     }
 
     @Test
     void onlyHoldsThatStillRunAreRestored() {
-        ann.backoff.restore(
-                List.of(new Hold(GET, 3, pool.nowMs() + 600_000, "runs"), new Hold(POST, 3, pool.nowMs() - 1, "over")));
+        ann.backoff.restore(List.of(
+                new Hold(GET, 3, board.nowMs() + 600_000, "runs"), new Hold(POST, 3, board.nowMs() - 1, "over")));
 
-        assertThat(pool.hash(Key.BACKOFF_GET)).containsEntry("attempts", "3").containsEntry("reason", "runs");
-        assertThat(pool.hash(Key.BACKOFF_POST)).isEmpty();
+        assertThat(board.hash(Key.BACKOFF_GET)).containsEntry("attempts", "3").containsEntry("reason", "runs");
+        assertThat(board.hash(Key.BACKOFF_POST)).isEmpty();
     }
 
     private void assertHeldFor(Duration least, Permit permit, Duration boardWait) {
-        long before = pool.nowMs();
+        long before = board.nowMs();
         record(permit, BackoffSignal.Kind.REFUSED, boardWait);
-        assertThat(untilMs()).isBetween(before + least.toMillis(), pool.nowMs() + 1 + least.toMillis() * 6 / 5);
+        assertThat(untilMs()).isBetween(before + least.toMillis(), board.nowMs() + 1 + least.toMillis() * 6 / 5);
     }
 
     private void record(Permit permit, BackoffSignal.Kind kind, Duration boardWait) {
@@ -167,12 +167,12 @@ class BackoffTest {
     }
 
     private long untilMs() {
-        return Long.parseLong(pool.hash(Key.BACKOFF_GET).get("until_ms"));
+        return Long.parseLong(board.hash(Key.BACKOFF_GET).get("until_ms"));
     }
 
     private void waitOutTheHolds() {
         Stream.of(Key.BACKOFF_GET, Key.BACKOFF_POST)
-                .map(key -> pool.hash(key).getOrDefault("until_ms", "0"))
-                .forEach(untilMs -> pool.clock.advancePast(Long.parseLong(untilMs)));
+                .map(key -> board.hash(key).getOrDefault("until_ms", "0"))
+                .forEach(untilMs -> board.clock.advancePast(Long.parseLong(untilMs)));
     }
 }

@@ -29,9 +29,9 @@ class BudgetPropertyTest {
             throws Exception {
         ExecutorService threads = Executors.newFixedThreadPool(CALLERS);
         List<Long> arrivals = new ArrayList<>();
-        try (TestBoard pool = new TestBoard()) {
+        try (TestBoard board = new TestBoard()) {
             RateLimitConfig rateLimits = new RateLimitConfig(limit, limit, WINDOW, Duration.ofMillis(200));
-            List<Node> workers = List.of(pool.worker("ann", rateLimits), pool.worker("bob", rateLimits));
+            List<Node> workers = List.of(board.worker("ann", rateLimits), board.worker("bob", rateLimits));
             List<Callable<List<Long>>> callers = new ArrayList<>();
             for (int i = 0; i < CALLERS; i++) {
                 Node worker = workers.get(i % 2);

@@ -19,13 +19,13 @@ class BudgetTest {
     private static final long LONG_MS = TestBoard.LONG.toMillis();
 
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
-    private final Node ann = pool.worker("ann");
+    private final Node ann = board.worker("ann");
 
     @Test
     void workersShareOneBucketForEachMethod() {
-        Node bob = pool.worker("bob");
+        Node bob = board.worker("bob");
         ann.permit(POST);
         bob.permit(POST);
 
@@ -39,11 +39,11 @@ class BudgetTest {
     @Test
     void aPermitsWindowRunsFromItsResponse() {
         Permit permit = ann.permit(GET);
-        pool.clock.advance(Duration.ofSeconds(5));
-        long answeredMs = pool.nowMs();
+        board.clock.advance(Duration.ofSeconds(5));
+        long answeredMs = board.nowMs();
         ann.finish(permit, 200);
 
-        assertThat(windowRunsFromMs(permit)).isBetween(answeredMs, pool.nowMs() + 1);
+        assertThat(windowRunsFromMs(permit)).isBetween(answeredMs, board.nowMs() + 1);
     }
 
     @Test
@@ -58,12 +58,12 @@ class BudgetTest {
 
     @Test
     void thePermitOfADeadWorkerComesBackAfterTwoWindows() {
-        Node single = pool.worker("single", new RateLimitConfig(1, 1, TestBoard.LONG, TestBoard.LONG));
+        Node single = board.worker("single", new RateLimitConfig(1, 1, TestBoard.LONG, TestBoard.LONG));
         Permit lost = single.permit(GET);
 
-        pool.clock.advance(TestBoard.LONG.multipliedBy(3).minusMinutes(1));
+        board.clock.advance(TestBoard.LONG.multipliedBy(3).minusMinutes(1));
         assertThat(single.denial(GET).reason()).isEqualTo(Grant.Reason.BUDGET);
-        pool.clock.advance(Duration.ofSeconds(61));
+        board.clock.advance(Duration.ofSeconds(61));
         assertThat(single.permit(GET).grantedMs()).isGreaterThanOrEqualTo(lost.grantedMs() + 3 * LONG_MS);
         assertThat(lost.trySpend()).as("a permit past its deadline").isFalse();
     }
@@ -82,7 +82,7 @@ class BudgetTest {
             ScriptReply reply = ann.redis.run(Script.load("budget/acquire"), request.toArgs());
             assertThat(reply.verdict()).isEqualTo("granted");
         }
-        assertThat(pool.commands().zcard(pool.key(Key.BUDGET_GET))).isOne();
+        assertThat(board.commands().zcard(board.key(Key.BUDGET_GET))).isOne();
     }
 
     @Test
@@ -93,17 +93,17 @@ class BudgetTest {
 
     @Test
     void nothingIsGrantedWhilePaused() {
-        pool.commands().set(pool.key(Key.PAUSED), "maintenance");
+        board.commands().set(board.key(Key.PAUSED), "maintenance");
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.PAUSED);
         assertThat(ann.denial(POST).reason()).isEqualTo(Grant.Reason.PAUSED);
 
-        pool.delete(Key.PAUSED);
+        board.delete(Key.PAUSED);
         ann.permit(GET);
     }
 
     @Test
     void aPublishedLimitTightensTheBudgetAndNeverWidensIt() {
-        pool.set(
+        board.set(
                 Key.LIMITS, Map.of("published_get", "1", "published_post", "100", "published_window_ms", "" + LONG_MS));
         ann.permit(GET);
         ann.permit(POST);
@@ -116,9 +116,9 @@ class BudgetTest {
     @Test
     void aWorkerWithAShorterWindowHandsNoPermitsBackToTheOthers() {
         ann.membership.beat();
-        Node hasty = pool.worker("hasty", new RateLimitConfig(1, 1, Duration.ofMillis(1), TestBoard.LONG));
+        Node hasty = board.worker("hasty", new RateLimitConfig(1, 1, Duration.ofMillis(1), TestBoard.LONG));
         ann.finish(ann.permit(POST), 200);
-        pool.clock.advance(Duration.ofSeconds(1));
+        board.clock.advance(Duration.ofSeconds(1));
         hasty.permit(POST);
 
         assertThat(ann.denial(POST).reason()).isEqualTo(Grant.Reason.BUDGET);
@@ -127,8 +127,8 @@ class BudgetTest {
     @Test
     void everyRequestIsLogged() {
         ann.finish(ann.permit(POST), 429);
-        assertThat(pool.entries(Key.REQUESTS)).hasSize(1);
-        assertThat(pool.entries(Key.REQUESTS).get(0))
+        assertThat(board.entries(Key.REQUESTS)).hasSize(1);
+        assertThat(board.entries(Key.REQUESTS).get(0))
                 .containsAllEntriesOf(Map.of(
                         "worker", "ann", "caller", "test", "method", "POST", "path", "/path", "status", "429", "bytes",
                         "12"))
@@ -136,6 +136,6 @@ class BudgetTest {
     }
 
     private long windowRunsFromMs(Permit permit) {
-        return pool.commands().zscore(pool.key(Key.BUDGET_GET), permit.id()).longValue();
+        return board.commands().zscore(board.key(Key.BUDGET_GET), permit.id()).longValue();
     }
 }

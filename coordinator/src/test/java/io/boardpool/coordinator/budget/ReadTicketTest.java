@@ -20,10 +20,10 @@ import org.junit.jupiter.api.Test;
 
 class ReadTicketTest {
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
     /** Of its three permits, agents may have one. */
-    private final Node node = pool.worker("worker", new RateLimitConfig(3, 1, LONG, LONG));
+    private final Node node = board.worker("worker", new RateLimitConfig(3, 1, LONG, LONG));
 
     private final Map<String, ReadTicket> waiting = new LinkedHashMap<>();
 
@@ -43,7 +43,7 @@ class ReadTicketTest {
 
     @Test
     void theSmallestBudgetStillServesAgents() {
-        Node small = pool.worker("small", new RateLimitConfig(1, 1, LONG, LONG));
+        Node small = board.worker("small", new RateLimitConfig(1, 1, LONG, LONG));
 
         assertThat(ask(small.budget.queue("ann"))).isInstanceOf(Grant.Granted.class);
     }
@@ -57,7 +57,7 @@ class ReadTicketTest {
 
     @Test
     void nothingIsGrantedBeforeTheBoardsRulesAreRead() {
-        pool.commands().hdel(pool.key(Key.LIMITS), "checked_ms");
+        board.commands().hdel(board.key(Key.LIMITS), "checked_ms");
 
         assertThat(((Grant.Denied) ask(node.budget.queue("ann"))).reason()).isEqualTo(Grant.Reason.RULES);
     }
@@ -76,7 +76,7 @@ class ReadTicketTest {
         waiting.remove("ann 1").close();
 
         assertThat(serveAll()).containsExactly("bob 1");
-        assertThat(pool.commands().exists(pool.key(Key.READERS), pool.key(Key.READERS_SEEN)))
+        assertThat(board.commands().exists(board.key(Key.READERS), board.key(Key.READERS_SEEN)))
                 .isZero();
     }
 
@@ -84,9 +84,9 @@ class ReadTicketTest {
     void aCallerThatStopsAskingLosesItsPlace() {
         queue("ann 1", "bob 1");
         waiting.remove("ann 1");
-        pool.clock.advance(Duration.ofSeconds(1));
+        board.clock.advance(Duration.ofSeconds(1));
         assertThat(ask(waiting.get("bob 1"))).isInstanceOf(Grant.Denied.class);
-        pool.clock.advance(Duration.ofMillis(501));
+        board.clock.advance(Duration.ofMillis(501));
 
         assertThat(serveAll()).containsExactly("bob 1");
     }
@@ -95,13 +95,13 @@ class ReadTicketTest {
     void aQueueThatNobodyAsksAboutExpires() {
         queue("ann 1");
 
-        assertThat(pool.commands().pttl(pool.key(Key.READERS))).isPositive();
-        assertThat(pool.commands().pttl(pool.key(Key.READERS_SEEN))).isPositive();
+        assertThat(board.commands().pttl(board.key(Key.READERS))).isPositive();
+        assertThat(board.commands().pttl(board.key(Key.READERS_SEEN))).isPositive();
     }
 
     @Test
     void aWorkerThatDoesNotKnowThisRedisGetsNoTurn() {
-        pool.loseData();
+        board.loseData();
 
         assertThatThrownBy(() -> ask(node.budget.queue("ann")))
                 .isInstanceOf(RedisUnavailableException.class)
@@ -126,7 +126,7 @@ class ReadTicketTest {
     private List<String> serveAll() {
         List<String> served = new ArrayList<>();
         for (int left = waiting.size(); left > 0; left--) {
-            pool.delete(Key.BUDGET_GET);
+            board.delete(Key.BUDGET_GET);
             List<String> requests = List.copyOf(waiting.keySet());
             for (int i = requests.size() - 1; i >= 0; i--) {
                 if (ask(waiting.get(requests.get(i))) instanceof Grant.Granted) {

@@ -24,10 +24,10 @@ class ElectionTest {
     private static final PublishBatch BASELINE = new PublishBatch(List.of(), Map.of(), true);
 
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
-    private final Node ann = pool.worker("ann");
-    private final Node bob = pool.worker("bob");
+    private final Node ann = board.worker("ann");
+    private final Node bob = board.worker("bob");
 
     @Test
     void oneWorkerLeadsAndKeepsItsTerm() {
@@ -39,11 +39,11 @@ class ElectionTest {
 
         assertThat(ann.election.term()).contains(term);
         assertThat(bob.election.term()).isEmpty();
-        assertThat(pool.hash(Key.LEADER))
+        assertThat(board.hash(Key.LEADER))
                 .containsEntry("worker", "ann")
                 .containsEntry("fence", "" + term.fence())
                 .containsKey("since");
-        assertThat(pool.commands().pttl(pool.key(Key.LEADER))).isPositive();
+        assertThat(board.commands().pttl(board.key(Key.LEADER))).isPositive();
     }
 
     @Test
@@ -51,7 +51,7 @@ class ElectionTest {
         Term first = ann.lead();
         ann.election.close();
 
-        assertThat(pool.hash(Key.LEADER)).isEmpty();
+        assertThat(board.hash(Key.LEADER)).isEmpty();
         assertThat(bob.lead().fence()).isGreaterThan(first.fence());
     }
 
@@ -77,14 +77,14 @@ class ElectionTest {
         ann.election.electOnce(false);
         ann.election.electOnce(false);
 
-        assertThat(pool.hash(Key.LOCK)).isEmpty();
+        assertThat(board.hash(Key.LOCK)).isEmpty();
         assertCannotActAsLeader(ann, term);
     }
 
     @Test
     void aFrozenLeaderLosesItsLeaseAndKnowsIt() {
         Term term = ann.lead();
-        pool.clock.advance(TestBoard.LONG);
+        board.clock.advance(TestBoard.LONG);
         bob.lead();
 
         assertThat(ann.election.term()).isEmpty();
@@ -94,7 +94,7 @@ class ElectionTest {
     @Test
     void aDeposedLeaderCanNeitherGetAPermitNorPublish() {
         Term term = ann.lead();
-        pool.delete(Key.LOCK);
+        board.delete(Key.LOCK);
         assertCannotActAsLeader(ann, term);
 
         bob.lead();
@@ -104,12 +104,12 @@ class ElectionTest {
     @Test
     void aDeposedLeaderStepsDownAndLeavesItsSuccessorAlone() {
         ann.lead();
-        pool.delete(Key.LOCK);
+        board.delete(Key.LOCK);
         Term next = bob.lead();
         ann.election.electOnce(true);
 
         assertThat(ann.election.term()).isEmpty();
-        assertThat(pool.hash(Key.LEADER)).containsEntry("worker", "bob");
+        assertThat(board.hash(Key.LEADER)).containsEntry("worker", "bob");
         assertThat(bob.budget.tryAcquire(next, Duration.ZERO)).isInstanceOf(Grant.Granted.class);
     }
 
@@ -124,7 +124,7 @@ class ElectionTest {
     @Test
     void theSameOwnerAndFenceProveNothingAfterDataLoss() {
         Term old = ann.lead();
-        pool.loseData();
+        board.loseData();
         ann.join(Checkpoint.NONE);
         ann.election.electOnce(true);
         Term fresh = ann.lead();
@@ -136,7 +136,7 @@ class ElectionTest {
     @Test
     void aDeposedLeaderCanStillRecordAHold() {
         Permit permit = ((Grant.Granted) ann.budget.tryAcquire(ann.lead(), Duration.ZERO)).permit();
-        pool.delete(Key.LOCK);
+        board.delete(Key.LOCK);
         ann.backoff.record(new BackoffSignal(permit, BackoffSignal.Kind.REFUSED, Duration.ofHours(1), "429"));
 
         assertThat(bob.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
@@ -148,8 +148,8 @@ class ElectionTest {
                 .isInstanceOf(NotLeaderException.class);
         assertThatThrownBy(() -> node.writer.publish(term, node.feed.head(), BASELINE))
                 .isInstanceOf(NotLeaderException.class);
-        assertThat(pool.commands().exists(pool.key(Key.BUDGET_GET), pool.key(Key.POLL)))
+        assertThat(board.commands().exists(board.key(Key.BUDGET_GET), board.key(Key.POLL)))
                 .isZero();
-        assertThat(pool.entries(Key.CHANGES)).isEmpty();
+        assertThat(board.entries(Key.CHANGES)).isEmpty();
     }
 }

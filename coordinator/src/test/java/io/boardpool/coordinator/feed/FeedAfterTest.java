@@ -21,9 +21,9 @@ import org.junit.jupiter.api.Test;
 
 class FeedAfterTest {
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
-    private final TestLeader leader = new TestLeader(pool);
+    private final TestLeader leader = new TestLeader(board);
     private final Feed feed = leader.node().feed;
     private final Position start = leader.baseline();
 
@@ -93,7 +93,7 @@ class FeedAfterTest {
         feed.forEachItem("", all::add);
         List<StoredItem> firstStep = new ArrayList<>();
         feed.forEachItem("", stored -> {
-            pool.delete(Key.ITEMS);
+            board.delete(Key.ITEMS);
             firstStep.add(stored);
         });
 
@@ -122,7 +122,7 @@ class FeedAfterTest {
     @Test
     void aPositionIsFoundByItsAge() {
         leader.add("a");
-        pool.clock.advance(Duration.ofSeconds(1));
+        board.clock.advance(Duration.ofSeconds(1));
 
         assertThat(feed.positionAgo(Duration.ZERO)).isEqualTo(feed.head().position());
         assertThat(seqsAfter(feed.positionAgo(Duration.ofHours(1)))).contains(List.of(1L, 2L));

@@ -32,17 +32,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class FeedTest {
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
-    private final Node ann = pool.worker("ann");
+    private final Node ann = board.worker("ann");
     private final Term term = ann.lead();
 
     @Test
     void anEventCarriesTheDocumentedFields() {
-        pool.commands().sadd(pool.key(Key.AGENTS), "author");
+        board.commands().sadd(board.key(Key.AGENTS), "author");
         publish(edit(ChangeType.ADDED, "r1"));
 
-        assertThat(pool.entries(Key.CHANGES).get(0))
+        assertThat(board.entries(Key.CHANGES).get(0))
                 .containsOnly(
                         entry("seq", "1"),
                         entry("type", "added"),
@@ -86,15 +86,15 @@ class FeedTest {
 
         assertThat(ann.writer.publish(term, before, batch)).isEmpty();
         assertThat(ann.feed.head()).isEqualTo(after);
-        assertThat(pool.entries(Key.CHANGES)).hasSize(announced ? 1 : 0);
+        assertThat(board.entries(Key.CHANGES)).hasSize(announced ? 1 : 0);
     }
 
     @Test
     void aBatchThatCannotBeAnnouncedStoresNoItem() {
-        pool.commands().set(pool.key(Key.CHANGES), "not a stream");
+        board.commands().set(board.key(Key.CHANGES), "not a stream");
 
         assertThatThrownBy(() -> publish(edit(ChangeType.ADDED, "r1"))).isInstanceOf(RedisUnavailableException.class);
-        assertThat(pool.hash(Key.ITEMS)).isEmpty();
+        assertThat(board.hash(Key.ITEMS)).isEmpty();
     }
 
     @Test
@@ -107,11 +107,11 @@ class FeedTest {
         for (PublishBatch batch :
                 PublishBatch.split(edits, Map.of("validators", ""), Map.of("validators", "new"), true)) {
             assertThat(ann.writer.publish(term, ann.feed.head(), batch)).isPresent();
-            validators.add(pool.hash(Key.POLL).getOrDefault("validators", "none"));
+            validators.add(board.hash(Key.POLL).getOrDefault("validators", "none"));
         }
 
         assertThat(validators).containsExactly("none", "none", "new");
-        assertThat(pool.entries(Key.CHANGES)).hasSize(451);
+        assertThat(board.entries(Key.CHANGES)).hasSize(451);
         assertThat(ann.feed.latest(1).get(0).type()).isEqualTo(ChangeType.BASELINE);
         assertThat(ann.writer.load(term).hasBaseline()).isTrue();
     }
@@ -120,25 +120,25 @@ class FeedTest {
     void eventsOlderThanTheRetentionAreDropped() {
         for (String id : List.of("old", "recent")) {
             publish(edit(ChangeType.ADDED, id));
-            pool.clock.advance(TestBoard.LONG.dividedBy(3).multipliedBy(2));
+            board.clock.advance(TestBoard.LONG.dividedBy(3).multipliedBy(2));
             ann.lead();
         }
         publish();
-        assertThat(pool.entries(Key.CHANGES))
+        assertThat(board.entries(Key.CHANGES))
                 .extracting(event -> event.get("id"))
                 .containsExactly("recent");
     }
 
     @Test
     void theStreamKeepsAtMostAHundredThousandEvents() {
-        pool.commands()
+        board.commands()
                 .eval(
                         "for i = 1, 100000 do redis.call('XADD', KEYS[1], '*', 'n', i) end",
                         ScriptOutputType.VALUE,
-                        pool.key(Key.CHANGES));
+                        board.key(Key.CHANGES));
         publish(edit(ChangeType.ADDED, "r1"));
 
-        assertThat(pool.commands().xlen(pool.key(Key.CHANGES))).isEqualTo(100_000);
+        assertThat(board.commands().xlen(board.key(Key.CHANGES))).isEqualTo(100_000);
     }
 
     @Test

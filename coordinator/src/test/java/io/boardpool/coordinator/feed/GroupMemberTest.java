@@ -20,13 +20,13 @@ class GroupMemberTest {
     private static final Duration LEASE = Duration.ofMinutes(1);
 
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
-    private final TestLeader leader = new TestLeader(pool);
+    private final TestLeader leader = new TestLeader(board);
     private final Position start = leader.baseline();
-    private final String changes = pool.key(Key.CHANGES);
-    private final String members = pool.key(Key.MEMBERS) + "g";
-    private final String aside = pool.key(Key.ASIDE) + "g";
+    private final String changes = board.key(Key.CHANGES);
+    private final String members = board.key(Key.MEMBERS) + "g";
+    private final String aside = board.key(Key.ASIDE) + "g";
     private final GroupMember ann = member("g", start);
     private final GroupMember bob = member("g", start);
 
@@ -93,8 +93,8 @@ class GroupMemberTest {
         assertThat(drain(bob)).containsExactly("a");
 
         bob.leave();
-        assertThat(pool.commands().xinfoConsumers(changes, "g")).isEmpty();
-        assertThat(pool.commands().zcard(members)).isZero();
+        assertThat(board.commands().xinfoConsumers(changes, "g")).isEmpty();
+        assertThat(board.commands().zcard(members)).isZero();
     }
 
     @Test
@@ -107,8 +107,8 @@ class GroupMemberTest {
         letLeasesRunOut();
         ann.take();
 
-        assertThat(pool.commands().xinfoConsumers(changes, "g")).isEmpty();
-        assertThat(pool.commands().zcard(members)).isOne();
+        assertThat(board.commands().xinfoConsumers(changes, "g")).isEmpty();
+        assertThat(board.commands().zcard(members)).isOne();
     }
 
     @Test
@@ -122,7 +122,7 @@ class GroupMemberTest {
         letLeasesRunOut();
 
         assertThat(drain(bob)).containsExactly("aside poison", "b");
-        assertThat(pool.commands().xrange(aside, Range.unbounded()))
+        assertThat(board.commands().xrange(aside, Range.unbounded()))
                 .singleElement()
                 .satisfies(entry -> assertThat(entry.getBody())
                         .containsEntry("id", "poison")
@@ -131,13 +131,13 @@ class GroupMemberTest {
 
     @Test
     void whatIsSetAsideIsBounded() {
-        IntStream.range(0, 1000).forEach(n -> pool.commands().xadd(aside, Map.of("id", "old")));
+        IntStream.range(0, 1000).forEach(n -> board.commands().xadd(aside, Map.of("id", "old")));
         leader.add("a");
         for (int n = 0; n < GroupMember.ATTEMPTS; n++) {
             ann.failed((GroupTask.Event) ann.take(), "no");
         }
         assertThat(drain(ann)).containsExactly("aside a");
-        assertThat(pool.commands().xlen(aside)).isEqualTo(1000);
+        assertThat(board.commands().xlen(aside)).isEqualTo(1000);
     }
 
     @Test
@@ -195,7 +195,7 @@ class GroupMemberTest {
     void aVanishedGroupGoesOnWhereItWas() {
         leader.add("a");
         drain(ann);
-        pool.commands().xgroupDestroy(changes, "g");
+        board.commands().xgroupDestroy(changes, "g");
         leader.add("b");
 
         assertThat(drain(bob)).containsExactly("gap reset", "b");
@@ -206,11 +206,11 @@ class GroupMemberTest {
     void aVanishedStreamIsAGap() {
         leader.add("a");
         GroupTask.Event event = (GroupTask.Event) ann.take();
-        pool.delete(Key.CHANGES);
+        board.delete(Key.CHANGES);
         ann.failed(event, "no");
         assertThat(drain(ann)).containsExactly("gap reset");
 
-        pool.clock.advance(Duration.ofSeconds(1));
+        board.clock.advance(Duration.ofSeconds(1));
         leader.add("b");
         assertThat(drain(ann)).containsExactly("b");
     }
@@ -218,7 +218,7 @@ class GroupMemberTest {
     @Test
     void afterDataLossTheGapWaitsForItemsToList() {
         drain(ann);
-        pool.loseData();
+        board.loseData();
         assertThat(ann.take()).isEqualTo(new GroupTask.Blocked());
 
         leader.newEpoch();
@@ -231,7 +231,7 @@ class GroupMemberTest {
     void aLossIsToldEvenIfANewMemberCreatesTheGroupAgain() {
         drain(ann);
         drain(bob);
-        pool.loseData();
+        board.loseData();
         leader.newEpoch();
         assertThat(drain(member("g", leader.baseline()))).isEmpty();
 
@@ -244,14 +244,14 @@ class GroupMemberTest {
         Position first = leader.add("a");
         leader.add("b");
         drain(ann);
-        pool.commands().xgroupSetid(StreamOffset.from(changes, first.streamId()), "g");
+        board.commands().xgroupSetid(StreamOffset.from(changes, first.streamId()), "g");
 
         assertThat(drain(ann)).containsExactly("b");
     }
 
     @Test
     void anEntryThatIsNoEventIsPassedOver() {
-        pool.commands().xadd(changes, Map.of("path", "/thread"));
+        board.commands().xadd(changes, Map.of("path", "/thread"));
         leader.add("a");
         assertThat(ann.take()).isEqualTo(new GroupTask.Idle());
         assertThat(drain(ann)).containsExactly("a");
@@ -262,7 +262,7 @@ class GroupMemberTest {
     }
 
     private void letLeasesRunOut() {
-        pool.clock.advance(LEASE);
+        board.clock.advance(LEASE);
     }
 
     private static List<String> drain(GroupMember member) {

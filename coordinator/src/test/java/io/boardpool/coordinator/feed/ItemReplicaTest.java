@@ -22,12 +22,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ItemReplicaTest {
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
-    private final TestLeader leader = new TestLeader(pool);
+    private final TestLeader leader = new TestLeader(board);
     private final Feed feed = leader.node().feed;
     private final ItemReplica replica = new ItemReplica(feed);
-    private final Map<String, StoredItem> board = new HashMap<>();
+    private final Map<String, StoredItem> itemsByField = new HashMap<>();
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
@@ -64,7 +64,7 @@ class ItemReplicaTest {
         BoardSnapshot first = replica.current().orElseThrow();
         assertThat(replica.current()).containsSame(first);
 
-        pool.delete(Key.ITEMS);
+        board.delete(Key.ITEMS);
         leader.add("b");
         assertThat(replica.current().orElseThrow().threads()).hasSize(2);
         assertThat(first.threads()).hasSize(1);
@@ -137,7 +137,7 @@ class ItemReplicaTest {
 
     private void assertEqualsStored(BoardSnapshot snapshot) {
         List<StoredItem> stored = new ArrayList<>();
-        pool.hash(Key.ITEMS).forEach((field, json) -> stored.add(StoredItem.parse(field, json)));
+        board.hash(Key.ITEMS).forEach((field, json) -> stored.add(StoredItem.parse(field, json)));
         stored.sort(Comparator.comparing(StoredItem::position));
 
         List<BoardSnapshot.Entry> entries = new ArrayList<>(snapshot.introductions());
@@ -165,13 +165,13 @@ class ItemReplicaTest {
         String parent = kind == ItemKind.REPLY ? "i" + random.nextInt(2) : "";
         String id = "i" + random.nextInt(5);
         String field = kind.collection() + "/" + parent + "/" + id;
-        StoredItem old = board.remove(field);
+        StoredItem old = itemsByField.remove(field);
         if (old != null && random.nextInt(3) == 0) {
             return new ItemEdit(ChangeType.REMOVED, old, announced);
         }
         Item item = new Item(kind, id, parent, "ann", "bob", "{\"step\":" + step + "}");
         StoredItem stored = new StoredItem(field, item, old == null ? step : old.position());
-        board.put(field, stored);
+        itemsByField.put(field, stored);
         return new ItemEdit(old == null ? ChangeType.ADDED : ChangeType.CHANGED, stored, announced);
     }
 }

@@ -14,13 +14,13 @@ import java.util.stream.Stream;
 
 /** A leader that publishes what a test tells it to. Each call returns the feed's position after it. */
 public final class TestLeader {
-    private final TestBoard pool;
+    private final TestBoard board;
     private Node node;
     private Term term;
 
-    public TestLeader(TestBoard pool) {
-        this.pool = pool;
-        node = pool.worker("leader");
+    public TestLeader(TestBoard board) {
+        this.board = board;
+        node = board.worker("leader");
         term = node.lead();
     }
 
@@ -30,8 +30,8 @@ public final class TestLeader {
 
     /** Begins an epoch, which has no baseline yet. */
     public void newEpoch() {
-        pool.delete(Key.META);
-        node = pool.worker("leader");
+        board.delete(Key.META);
+        node = board.worker("leader");
         term = node.lead();
     }
 
@@ -59,6 +59,6 @@ public final class TestLeader {
 
     /** Drops all but the last entries of the stream. */
     public void trimTo(int length) {
-        pool.commands().xtrim(pool.key(Key.CHANGES), length);
+        board.commands().xtrim(board.key(Key.CHANGES), length);
     }
 }

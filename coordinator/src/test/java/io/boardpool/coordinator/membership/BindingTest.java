@@ -27,9 +27,9 @@ class BindingTest {
     private static final String OTHER = "http://corrected.invalid";
 
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
-    private final Node first = pool.worker("first");
+    private final Node first = board.worker("first");
 
     @Test
     void aBoardThatNeverAnsweredGivesWayWithItsHoldsAndItsWorkersStop() {
@@ -38,7 +38,7 @@ class BindingTest {
         Node corrected = of(OTHER);
         corrected.join(Checkpoint.NONE);
 
-        assertThat(pool.hash(Key.META)).containsEntry("board", OTHER);
+        assertThat(board.hash(Key.META)).containsEntry("board", OTHER);
         corrected.permit(GET);
         assertThatThrownBy(() -> first.budget.tryAcquire(GET)).isInstanceOf(RedisUnavailableException.class);
         assertThatThrownBy(() -> first.join(checkpoint)).isInstanceOf(JoinRefusedException.class);
@@ -59,15 +59,15 @@ class BindingTest {
 
     @Test
     void aBoardThatHasAnsweredStaysBoundAlsoAcrossDataLoss() {
-        pool.set(Key.META, Map.of("answered", "1"));
+        board.set(Key.META, Map.of("answered", "1"));
         Checkpoint checkpoint = first.membership.beat().checkpoint();
         assertThatThrownBy(() -> of(OTHER).join(Checkpoint.NONE)).isInstanceOf(JoinRefusedException.class);
 
-        pool.loseData();
+        board.loseData();
         of(OTHER).join(Checkpoint.NONE);
         first.join(checkpoint);
 
-        assertThat(pool.hash(Key.META)).containsEntry("board", TestBoard.BOARD);
+        assertThat(board.hash(Key.META)).containsEntry("board", TestBoard.BOARD);
         assertThat(first.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
         assertThatThrownBy(() -> of(OTHER).join(Checkpoint.NONE)).isInstanceOf(JoinRefusedException.class);
     }
@@ -75,13 +75,13 @@ class BindingTest {
     @Test
     void joiningWithoutBindingKeepsTheNamesBoard() {
         assertThat(of(OTHER).membership.joinWithoutBinding(Checkpoint.NONE)).isEqualTo(first.redis.epoch());
-        assertThat(pool.hash(Key.META)).containsEntry("board", TestBoard.BOARD);
+        assertThat(board.hash(Key.META)).containsEntry("board", TestBoard.BOARD);
     }
 
     @Test
     void differentLimitsAreNamedForAsLongAsTheyDiffer() {
         first.lead();
-        Node second = pool.worker("second", new RateLimitConfig(40, 2, Duration.ofMinutes(1), TestBoard.LONG));
+        Node second = board.worker("second", new RateLimitConfig(40, 2, Duration.ofMinutes(1), TestBoard.LONG));
         second.membership.beat();
         assertThat(warningOf(first))
                 .contains(
@@ -136,8 +136,8 @@ class BindingTest {
                 .getOrDefault("warning", "");
     }
 
-    private Node of(String board) {
-        return pool.newcomer(
-                new WorkerIdentity("other", "1.0", board, TestBoard.LONG, false, false), TestBoard.RATE_LIMITS);
+    private Node of(String url) {
+        return board.newcomer(
+                new WorkerIdentity("other", "1.0", url, TestBoard.LONG, false, false), TestBoard.RATE_LIMITS);
     }
 }

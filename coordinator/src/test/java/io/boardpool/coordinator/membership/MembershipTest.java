@@ -26,22 +26,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class MembershipTest {
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
-    private final Node ann = pool.worker("ann");
+    private final Node ann = board.worker("ann");
 
     @Test
     void workersWithoutACheckpointStartAtOnceInOneEpoch() {
-        Node bob = pool.worker("bob");
+        Node bob = board.worker("bob");
         assertThat(bob.redis.epoch()).isEqualTo(ann.redis.epoch());
-        assertThat(pool.hash(Key.META)).containsEntry("board", TestBoard.BOARD).containsEntry("format", "1");
+        assertThat(board.hash(Key.META)).containsEntry("board", TestBoard.BOARD).containsEntry("format", "1");
         bob.permit(GET);
     }
 
     @Test
     void coldStartWaitTakesAnEmptyRedisForALoss() {
-        pool.loseData();
-        Node wary = pool.newcomer(
+        board.loseData();
+        Node wary = board.newcomer(
                 new WorkerIdentity("wary", "1.0", TestBoard.BOARD, TestBoard.LONG, true, false), TestBoard.RATE_LIMITS);
         wary.join(Checkpoint.NONE);
         assertThat(wary.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
@@ -50,20 +50,20 @@ class MembershipTest {
     @Test
     void anotherBoardIsRefused() {
         ann.writer.publish(ann.lead(), ann.feed.head(), new PublishBatch(List.of(), Map.of(), true));
-        Map<String, String> meta = pool.hash(Key.META);
-        Node other = pool.newcomer(
+        Map<String, String> meta = board.hash(Key.META);
+        Node other = board.newcomer(
                 new WorkerIdentity("other", "1.0", "http://other.invalid", TestBoard.LONG, false, false),
                 TestBoard.RATE_LIMITS);
 
         assertThatThrownBy(() -> other.join(Checkpoint.NONE))
                 .isInstanceOf(JoinRefusedException.class)
                 .hasMessageContainingAll(TestBoard.BOARD, "--name");
-        assertThat(pool.hash(Key.META)).isEqualTo(meta);
+        assertThat(board.hash(Key.META)).isEqualTo(meta);
     }
 
     @Test
     void anotherFormatIsRefusedAndStopsThoseWhoHadJoined() {
-        pool.set(Key.META, Map.of("format", "2"));
+        board.set(Key.META, Map.of("format", "2"));
 
         assertThatThrownBy(() -> ann.join(Checkpoint.NONE))
                 .isInstanceOf(JoinRefusedException.class)
@@ -75,7 +75,7 @@ class MembershipTest {
     void everyGuardedScriptRefusesAWorkerAfterDataLoss() {
         Term term = ann.lead();
         PoolStatus status = ann.inspector.status().orElseThrow();
-        pool.loseData();
+        board.loseData();
 
         assertStaleEpoch(() -> ann.budget.tryAcquire(GET));
         assertStaleEpoch(ann.membership::beat);
@@ -90,8 +90,8 @@ class MembershipTest {
         ann.backoff.record(
                 new BackoffSignal(ann.permit(POST), BackoffSignal.Kind.REFUSED, Duration.ofDays(1), "slow down"));
         Checkpoint checkpoint = ann.membership.beat().checkpoint();
-        pool.loseData();
-        long before = pool.nowMs();
+        board.loseData();
+        long before = board.nowMs();
 
         assertThat(ann.join(checkpoint)).isNotEqualTo(checkpoint.epoch());
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
@@ -102,9 +102,9 @@ class MembershipTest {
     @Test
     void aLongWindowWhoseCountNobodyHasIsWaitedOutTwice() {
         long windowMs = Duration.ofHours(1).toMillis();
-        pool.set(Key.LIMITS, Map.of("published_get", "9", "published_window_ms", "" + windowMs));
-        pool.set(Key.META, Map.of("run_id", "the primary before a failover"));
-        long before = pool.nowMs();
+        board.set(Key.LIMITS, Map.of("published_get", "9", "published_window_ms", "" + windowMs));
+        board.set(Key.META, Map.of("run_id", "the primary before a failover"));
+        long before = board.nowMs();
         ann.join(Checkpoint.NONE);
 
         assertThat(quarantineEndsMs()).isGreaterThanOrEqualTo(before + TestBoard.LONG.toMillis() + 2 * windowMs);
@@ -113,18 +113,18 @@ class MembershipTest {
     @Test
     void oneLossStartsOneEpochHoweverManyWorkersNotice() {
         Checkpoint checkpoint = ann.membership.beat().checkpoint();
-        pool.loseData();
+        board.loseData();
         String epoch = ann.join(checkpoint);
 
-        assertThat(pool.newcomer("bob").join(checkpoint)).isEqualTo(epoch);
+        assertThat(board.newcomer("bob").join(checkpoint)).isEqualTo(epoch);
         assertThat(ann.join(checkpoint)).isEqualTo(epoch);
     }
 
     @Test
     void aLossIsNoticedEvenIfAWorkerWithoutACheckpointCameFirst() {
         Checkpoint checkpoint = ann.membership.beat().checkpoint();
-        pool.loseData();
-        Node bob = pool.worker("bob");
+        board.loseData();
+        Node bob = board.worker("bob");
         ann.join(checkpoint);
 
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
@@ -153,21 +153,21 @@ class MembershipTest {
         ann.backoff.record(
                 new BackoffSignal(ann.permit(GET), BackoffSignal.Kind.REFUSED, Duration.ofDays(1), "slow down"));
         Checkpoint checkpoint = ann.membership.beat().checkpoint();
-        pool.delete(Key.BACKOFF_GET);
+        board.delete(Key.BACKOFF_GET);
         ann.join(checkpoint);
         ann.permit(GET);
     }
 
     @Test
     void aWorkerIsListedFromItsFirstBeatUntilItLeavesOrFallsSilent() {
-        String workers = pool.key(Key.WORKERS);
-        pool.worker("silent").membership.beat();
-        pool.clock.advance(TestBoard.LONG);
+        String workers = board.key(Key.WORKERS);
+        board.worker("silent").membership.beat();
+        board.clock.advance(TestBoard.LONG);
         ann.membership.beat();
-        assertThat(pool.commands().zrange(workers, 0, -1)).containsExactly("ann");
+        assertThat(board.commands().zrange(workers, 0, -1)).containsExactly("ann");
 
         ann.membership.leave();
-        assertThat(pool.commands().zcard(workers)).isZero();
+        assertThat(board.commands().zcard(workers)).isZero();
     }
 
     @ParameterizedTest
@@ -178,7 +178,7 @@ class MembershipTest {
     }
 
     private long quarantineEndsMs() {
-        return pool.commands().pexpiretime(pool.key(Key.QUARANTINE));
+        return board.commands().pexpiretime(board.key(Key.QUARANTINE));
     }
 
     private static void assertStaleEpoch(Runnable call) {

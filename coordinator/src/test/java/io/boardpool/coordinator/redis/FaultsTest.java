@@ -26,87 +26,87 @@ class FaultsTest {
     private static final Script FAULTY = Script.load("faulty/script");
 
     private final TestRedis server = TestRedis.start();
-    private final TestBoard pool = new TestBoard(server);
-    private final Node ann = pool.worker("ann");
+    private final TestBoard board = new TestBoard(server);
+    private final Node ann = board.worker("ann");
 
     @AfterEach
     void close() {
-        pool.close();
+        board.close();
         server.close();
     }
 
     @Test
     void aScriptNamesAKeyOfTheWrongTypeBeforeItWritesAndWorksOnceThatIsFixed() {
         var permit = ann.permit(Method.GET);
-        String budget = pool.key(Key.BUDGET_GET);
-        Double held = pool.commands().zscore(budget, permit.id());
-        pool.commands().sadd(pool.key(Key.REQUESTS), "by mistake");
+        String budget = board.key(Key.BUDGET_GET);
+        Double held = board.commands().zscore(budget, permit.id());
+        board.commands().sadd(board.key(Key.REQUESTS), "by mistake");
 
         assertRefused(
                 () -> ann.finish(permit, 200),
                 Kind.WRONG_TYPE,
-                pool.key(Key.REQUESTS) + " is a set and must be a stream");
-        assertThat(pool.commands().zscore(budget, permit.id())).isEqualTo(held);
+                board.key(Key.REQUESTS) + " is a set and must be a stream");
+        assertThat(board.commands().zscore(budget, permit.id())).isEqualTo(held);
 
-        pool.delete(Key.REQUESTS);
+        board.delete(Key.REQUESTS);
         ann.finish(permit, 200);
-        assertThat(pool.entries(Key.REQUESTS)).hasSize(1);
+        assertThat(board.entries(Key.REQUESTS)).hasSize(1);
     }
 
     @Test
     @SuppressWarnings("unchecked") // Lettuce's varargs.
     void aPlainCommandNamesItsKeyToo() {
-        pool.commands().set(pool.key(Key.QUEUE) + "an agent", "by mistake");
-        pool.commands().set(pool.key(Key.CHANGES), "by mistake");
+        board.commands().set(board.key(Key.QUEUE) + "an agent", "by mistake");
+        board.commands().set(board.key(Key.CHANGES), "by mistake");
 
         assertRefused(
                 () -> new Outbox(ann.redis).inDoubtUntil("an agent"),
                 Kind.WRONG_TYPE,
-                pool.key(Key.QUEUE) + "an agent is a string and must be a list");
+                board.key(Key.QUEUE) + "an agent is a string and must be a list");
         try (RedisConnection connection = ann.redis.connections().open()) {
             assertRefused(
                     () -> ann.redis.call(
                             connection,
-                            commands -> commands.xread(XReadArgs.StreamOffset.from(pool.key(Key.CHANGES), "0"))),
+                            commands -> commands.xread(XReadArgs.StreamOffset.from(board.key(Key.CHANGES), "0"))),
                     Kind.WRONG_TYPE,
-                    pool.key(Key.CHANGES));
+                    board.key(Key.CHANGES));
         }
     }
 
     @Test
     void theStatusNamesEveryKeyOfTheWrongTypeAndStillWorks() {
         for (Key key : Key.values()) {
-            String name = pool.key(key);
+            String name = board.key(key);
             if (key.type() != Key.Type.ANY && key != Key.META && !name.endsWith(":")) {
-                pool.delete(key);
+                board.delete(key);
                 if (key.type() == Key.Type.SET) {
-                    pool.commands().set(name, "by mistake");
+                    board.commands().set(name, "by mistake");
                 } else {
-                    pool.commands().sadd(name, "by mistake");
+                    board.commands().sadd(name, "by mistake");
                 }
                 assertThat(warnings()).contains("the key " + name + " is a");
-                pool.delete(key);
+                board.delete(key);
             }
         }
         assertThat(warnings()).isEmpty();
 
-        pool.commands().set(pool.key(Key.META), "by mistake");
-        assertRefused(ann.inspector::status, Kind.WRONG_TYPE, pool.key(Key.META));
+        board.commands().set(board.key(Key.META), "by mistake");
+        assertRefused(ann.inspector::status, Kind.WRONG_TYPE, board.key(Key.META));
     }
 
     @Test
     void aMissingRightIsNamedBeforeAScriptWrites() {
         var permit = ann.permit(Method.GET);
-        Double held = pool.commands().zscore(pool.key(Key.BUDGET_GET), permit.id());
+        Double held = board.commands().zscore(board.key(Key.BUDGET_GET), permit.id());
         deny(CommandType.XADD);
 
         assertRefused(() -> ann.finish(permit, 200), Kind.MISSING_RIGHT, "may not run XADD");
-        assertThat(pool.commands().zscore(pool.key(Key.BUDGET_GET), permit.id()))
+        assertThat(board.commands().zscore(board.key(Key.BUDGET_GET), permit.id()))
                 .isEqualTo(held);
         assertThat(warnings()).contains("XADD");
-        assertThat(pool.hash(Key.STATUS).get("warning")).contains("XADD");
+        assertThat(board.hash(Key.STATUS).get("warning")).contains("XADD");
 
-        pool.commands().aclSetuser("default", AclSetuserArgs.Builder.allCommands());
+        board.commands().aclSetuser("default", AclSetuserArgs.Builder.allCommands());
         ann.finish(permit, 200);
     }
 
@@ -117,19 +117,20 @@ class FaultsTest {
         deny(CommandType.ZREVRANGE);
         assertRefused(() -> new Backlog(ann.redis).givenUp(1), Kind.MISSING_RIGHT, "zrevrange");
 
-        pool.commands().aclSetuser("default", AclSetuserArgs.Builder.resetKeys().keyPattern("other:*"));
+        board.commands()
+                .aclSetuser("default", AclSetuserArgs.Builder.resetKeys().keyPattern("other:*"));
         assertRefused(() -> ann.permit(Method.GET), Kind.MISSING_RIGHT, "boardpool:{" + ann.redis.name() + "}:");
-        assertRefused(ann.feed::head, Kind.MISSING_RIGHT, pool.key(Key.FEED));
+        assertRefused(ann.feed::head, Kind.MISSING_RIGHT, board.key(Key.FEED));
     }
 
     @Test
     void aFullRedisIsNamed() {
-        pool.commands().configSet("maxmemory", "1");
+        board.commands().configSet("maxmemory", "1");
 
         assertRefused(() -> new Outbox(ann.redis).submit(Post.thread("ann", "Title", "text")), Kind.FULL, "is full");
         assertThat(warnings()).contains("Redis is full");
 
-        pool.commands().configSet("maxmemory", "0");
+        board.commands().configSet("maxmemory", "0");
         assertThat(warnings()).isEmpty();
     }
 
@@ -143,7 +144,7 @@ class FaultsTest {
 
     @Test
     void aProcessThatHasNotJoinedPutsNothingIntoTheStatus() {
-        Node command = pool.newcomer("command");
+        Node command = board.newcomer("command");
 
         assertThatThrownBy(() -> command.redis.run(FAULTY, new ScriptArgs()).expect("never"))
                 .isInstanceOf(RedisRefusedException.class);
@@ -152,11 +153,11 @@ class FaultsTest {
 
     @Test
     void theLocksOwnKeysAndRightsAreNamed() {
-        String counter = "redisson_lock_token:" + pool.key(Key.LOCK);
-        pool.commands().sadd(counter, "by mistake");
+        String counter = "redisson_lock_token:" + board.key(Key.LOCK);
+        board.commands().sadd(counter, "by mistake");
         assertRefused(this::takeLock, Kind.WRONG_TYPE, counter);
 
-        pool.commands().del(counter, pool.key(Key.LOCK));
+        board.commands().del(counter, board.key(Key.LOCK));
         deny(CommandType.HINCRBY);
         assertRefused(this::takeLock, Kind.MISSING_RIGHT, "HINCRBY");
     }
@@ -172,10 +173,10 @@ class FaultsTest {
 
     @Test
     void namesAreFoundAmongManyKeysByTheirMetaAlone() {
-        pool.commands().mset(IntStream.range(0, 5000).boxed().collect(Collectors.toMap(n -> "other" + n, n -> "x")));
-        pool.commands().hset(Key.META.in("main"), Map.of("format", "1"));
-        pool.commands().rpush(Key.QUEUE.in("main") + "{odd}:meta", "1-0");
-        pool.commands().xadd(Key.INBOX.in("mian"), Map.of("path", "/thread"));
+        board.commands().mset(IntStream.range(0, 5000).boxed().collect(Collectors.toMap(n -> "other" + n, n -> "x")));
+        board.commands().hset(Key.META.in("main"), Map.of("format", "1"));
+        board.commands().rpush(Key.QUEUE.in("main") + "{odd}:meta", "1-0");
+        board.commands().xadd(Key.INBOX.in("mian"), Map.of("path", "/thread"));
 
         assertThat(BoardNames.names(ann.redis)).isEqualTo(List.of("main", ann.redis.name()));
     }
@@ -193,7 +194,7 @@ class FaultsTest {
     }
 
     private void deny(CommandType command) {
-        pool.commands().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(command));
+        board.commands().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(command));
     }
 
     private String warnings() {

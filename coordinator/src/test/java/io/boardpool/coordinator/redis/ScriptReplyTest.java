@@ -14,9 +14,9 @@ class ScriptReplyTest {
     private static final Script ECHO = Script.load("faulty/echo");
 
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
-    private final TestBoard.Node ann = pool.worker("ann");
+    private final TestBoard.Node ann = board.worker("ann");
     private final PermitRequest request = ann.budget.request(Method.GET, Duration.ZERO);
 
     @Test

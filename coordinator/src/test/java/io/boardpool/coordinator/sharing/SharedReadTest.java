@@ -21,9 +21,9 @@ class SharedReadTest {
     private static final byte[] BODY = randomBytes(200_000);
 
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
-    private final Node node = pool.worker("worker");
+    private final Node node = board.worker("worker");
     private final Permit permit = node.permit(GET);
     private final SharedRead first = caller();
     private final SharedRead second = caller();
@@ -108,7 +108,7 @@ class SharedReadTest {
         markSent();
         first.complete(permit, "the head", BODY, null);
 
-        assertThat(pool.commands().keys(pool.key(Key.SHARED) + "*")).isEmpty();
+        assertThat(board.commands().keys(board.key(Key.SHARED) + "*")).isEmpty();
     }
 
     @Test
@@ -130,7 +130,7 @@ class SharedReadTest {
         markSent();
         first.complete(permit, "the head", BODY, LONG);
         Role.Answered answer = (Role.Answered) second.join();
-        pool.commands().keys(pool.key(Key.SHARED) + "*").forEach(pool.commands()::del);
+        board.commands().keys(board.key(Key.SHARED) + "*").forEach(board.commands()::del);
 
         assertThat(second.body(answer)).isEmpty();
     }
@@ -166,8 +166,8 @@ class SharedReadTest {
     }
 
     private void post() {
-        pool.clock.advance(Duration.ofMillis(1));
-        pool.set(Key.POLL, Map.of("posted_ms", Long.toString(pool.nowMs())));
+        board.clock.advance(Duration.ofMillis(1));
+        board.set(Key.POLL, Map.of("posted_ms", Long.toString(board.nowMs())));
     }
 
     private static void assertAnswered(SharedRead read) {
@@ -184,9 +184,9 @@ class SharedReadTest {
     }
 
     private void assertAllExpire() {
-        List<String> keys = pool.commands().keys(pool.key(Key.SHARED) + "*");
+        List<String> keys = board.commands().keys(board.key(Key.SHARED) + "*");
         assertThat(keys)
                 .isNotEmpty()
-                .allSatisfy(key -> assertThat(pool.commands().pttl(key)).isPositive());
+                .allSatisfy(key -> assertThat(board.commands().pttl(key)).isPositive());
     }
 }

@@ -10,28 +10,29 @@ import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.status.PoolStatus.HoldKind;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class InspectorTest {
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
     @Test
     void aNameThatNobodyUsedHasNoStatus() {
-        assertThat(pool.newcomer("ann").inspector.status()).isEmpty();
+        assertThat(board.newcomer("ann").inspector.status()).isEmpty();
     }
 
     @Test
     void anyoneSeesTheLeaderTheWorkersAndTheBudget() {
-        Node ann = pool.worker("ann");
-        pool.worker("bob").membership.beat();
+        Node ann = board.worker("ann");
+        board.worker("bob").membership.beat();
         ann.membership.beat();
         ann.lead();
         ann.permit(GET);
 
-        PoolStatus status = pool.newcomer("onlooker").inspector.status().orElseThrow();
+        PoolStatus status = board.newcomer("onlooker").inspector.status().orElseThrow();
         assertThat(status.leader().worker()).isEqualTo("ann");
         assertThat(status.workers()).extracting(PoolStatus.Worker::id).containsExactly("ann", "bob");
         assertThat(StatusSummary.of(status))
@@ -42,42 +43,42 @@ class InspectorTest {
 
     @Test
     void everyHoldIsShownWithItsReason() {
-        Node ann = pool.worker("ann");
+        Node ann = board.worker("ann");
         ann.membership.beat();
         ann.backoff.record(new BackoffSignal(ann.permit(POST), BackoffSignal.Kind.REFUSED, null, "got 429"));
-        pool.commands().set(pool.key(Key.PAUSED), "lunch");
-        pool.commands().psetex(pool.key(Key.QUARANTINE), 600_000, "lost");
+        board.commands().set(board.key(Key.PAUSED), "lunch");
+        board.commands().psetex(board.key(Key.QUARANTINE), 600_000, "lost");
 
         assertThat(ann.inspector.status().orElseThrow().holds())
                 .extracting(PoolStatus.ActiveHold::kind, PoolStatus.ActiveHold::reason, hold -> hold.until() != null)
                 .containsExactly(
-                        tuple("paused", "lunch", false),
-                        tuple("quarantine", "lost", true),
-                        tuple("backoff", "got 429", true));
+                        tuple(HoldKind.PAUSED, "lunch", false),
+                        tuple(HoldKind.QUARANTINE, "lost", true),
+                        tuple(HoldKind.BACKOFF, "got 429", true));
         assertThat(Json.read(Json.write(ann.inspector.status().orElseThrow())).findValuesAsString("kind"))
                 .containsExactly("paused", "quarantine", "backoff");
     }
 
     @Test
     void aFaultOfRedisIsShownBeforeTheProbesWarning() {
-        Node ann = pool.worker("ann");
-        pool.set(Key.POLL, Map.of("probe_warning", "the probe misses changes"));
-        pool.commands().set(pool.key(Key.ITEMS), "by mistake");
+        Node ann = board.worker("ann");
+        board.set(Key.POLL, Map.of("probe_warning", "the probe misses changes"));
+        board.commands().set(board.key(Key.ITEMS), "by mistake");
 
         assertThat(ann.inspector.status().orElseThrow().poll().warnings())
-                .containsExactly("the key " + pool.key(Key.ITEMS)
+                .containsExactly("the key " + board.key(Key.ITEMS)
                         + " is a string and must be a hash. Delete or rename it; the probe misses changes");
     }
 
     @Test
     void theSummaryInRedisIsPrintableAndExpires() {
-        Node ann = pool.worker("ann");
-        pool.commands().set(pool.key(Key.PAUSED), "two\nlines");
+        Node ann = board.worker("ann");
+        board.commands().set(board.key(Key.PAUSED), "two\nlines");
         ann.inspector.show(ann.inspector.status().orElseThrow());
 
-        assertThat(pool.hash(Key.STATUS))
+        assertThat(board.hash(Key.STATUS))
                 .containsKey("as_of")
                 .containsEntry("holds", "paused until an operator resumes: two lines");
-        assertThat(pool.commands().pttl(pool.key(Key.STATUS))).isPositive();
+        assertThat(board.commands().pttl(board.key(Key.STATUS))).isPositive();
     }
 }

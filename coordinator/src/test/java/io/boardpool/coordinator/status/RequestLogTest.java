@@ -18,12 +18,12 @@ import org.junit.jupiter.api.Test;
 
 class RequestLogTest {
     @AutoClose
-    private final TestBoard pool = new TestBoard();
+    private final TestBoard board = new TestBoard();
 
     @Test
     void itReadsWhatTheBudgetLogs() {
-        Node ann = pool.worker("ann");
-        long fromMs = pool.nowMs();
+        Node ann = board.worker("ann");
+        long fromMs = board.nowMs();
         ann.finish(ann.permit(GET), 200);
         ann.finish(ann.permit(POST), 429);
 
@@ -35,13 +35,13 @@ class RequestLogTest {
     @Test
     void aLongLogIsCutAtItsOldEndAndSaysWhere() {
         for (long sentMs = 1000; sentMs <= 4000; sentMs += 1000) {
-            pool.commands()
+            board.commands()
                     .xadd(
-                            pool.key(Key.REQUESTS),
+                            board.key(Key.REQUESTS),
                             new XAddArgs().id((sentMs + 5) + "-0"),
                             Map.of("method", "GET", "granted_ms", Long.toString(sentMs), "status", "200"));
         }
-        RequestLog log = new RequestLog(pool.newcomer("onlooker").redis);
+        RequestLog log = new RequestLog(board.newcomer("onlooker").redis);
         List<Request> lastTwo = List.of(new Request(GET, 3000, 200), new Request(GET, 4000, 200));
 
         assertThat(log.since(2500, 2)).isEqualTo(new Excerpt(2500, lastTwo));

@@ -50,10 +50,14 @@ public final class CheckpointFiles {
         directory.delete(name);
     }
 
-    /** Every release writes the epoch and the holds. Any other field that the file lacks gets its default. */
+    /** Every release writes the epoch and the holds. Any other field that is missing, or of another type, gets its default. */
     private static Checkpoint decode(JsonNode file) {
-        ObjectNode defaults =
-                Json.MAPPER.<ObjectNode>valueToTree(Checkpoint.NONE).remove(List.of("epoch", "holds"));
-        return StateDirectory.bind(defaults.setAll(file.asObject()), Checkpoint.class);
+        ObjectNode whole = Json.MAPPER.valueToTree(Checkpoint.NONE);
+        whole.properties().stream()
+                .filter(field -> file.path(field.getKey()).getNodeType()
+                        == field.getValue().getNodeType())
+                .forEach(field -> field.setValue(file.get(field.getKey())));
+        whole.set("epoch", file.required("epoch")).set("holds", file.required("holds"));
+        return StateDirectory.bind(whole, Checkpoint.class);
     }
 }

@@ -41,7 +41,7 @@ class CheckpointFilesTest {
     @Test
     void aFileOpensWholeThoughItLacksNewerFieldsOrHasUnknownOnes() {
         directory.write("memory.json", Json.readObject("""
-                {"epoch": "e", "run_id": "r", "updated_at": "u", "window_ms": 60000, "of_a_later_release": 1,
+                {"epoch": "e", "run_id": "r", "updated_at": "u", "window_ms": 60000, "of_a_later_release": 1, "limits": null,
                  "holds": [{"method": "GET", "attempts": 2, "until_ms": 1234, "reason": "slow down"}]}
                 """).orElseThrow());
 
