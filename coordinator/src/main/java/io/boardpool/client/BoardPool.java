@@ -11,7 +11,7 @@ import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.ItemReplica;
 import io.boardpool.coordinator.outbox.Outbox;
-import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisAddress;
@@ -139,7 +139,7 @@ public final class BoardPool implements AutoCloseable {
     public Optional<PostResult> awaitResult(String postId, Duration timeout) throws InterruptedException {
         return access.poll(
                 timeout,
-                () -> outbox.find(postId).map(PostReport::result),
+                () -> outbox.find(postId).map(StoredPost::result),
                 found -> found.isEmpty() || found.get().state().isResult());
     }
 

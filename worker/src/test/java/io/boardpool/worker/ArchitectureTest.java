@@ -1,5 +1,6 @@
 package io.boardpool.worker;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,9 +8,11 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.boardpool.coordinator.election.LeaderLocks;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisConnection;
 import io.boardpool.worker.board.Gateway;
+import io.boardpool.worker.loop.Scheduler;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -21,6 +24,7 @@ class ArchitectureTest {
     private static final String COORDINATOR = "io.boardpool.coordinator..";
     private static final String WORKER = "io.boardpool.worker..";
     private static final String BOARD = "io.boardpool.worker.board..";
+    private static final String RENDEZVOUS = "io.boardpool.worker.rendezvous..";
     private static final String PRACTICE = "io.boardpool.local.practice..";
 
     private static final String REDIS_CLIENT = "(io\\.lettuce|org\\.redisson)\\..*";
@@ -28,6 +32,9 @@ class ArchitectureTest {
             "(okhttp3|java\\.net\\.http|org\\.eclipse\\.jetty\\.client)\\..*|java\\.net\\.(URL|URLConnection|HttpURLConnection)";
     private static final String HTTP_SERVER =
             "(io\\.javalin|org\\.eclipse\\.jetty|jakarta\\.servlet|com\\.sun\\.net\\.httpserver)\\..*";
+
+    private static final String NEW_THREADS =
+            "java\\.lang\\.Thread\\.<init>.*|java\\.util\\.concurrent\\.(Executors\\.|\\w*ThreadPoolExecutor\\.<init>).*";
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(location -> !location.contains("/test-classes") && !location.contains("testkit"))
@@ -126,6 +133,59 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(PRACTICE)
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTheCommandsChooseTheRendezvousProfile() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(RENDEZVOUS, "..cli..", "..demo..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(RENDEZVOUS)
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTheLeadersLocksNeedRedisson() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(LeaderLocks.class)
+                .and()
+                .haveNameNotMatching(".*LeaderLocks\\$.*")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.redisson..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void aBoardOwnsNoThread() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(COORDINATOR, WORKER)
+                .and()
+                .resideOutsideOfPackages("..cli..", "..demo..")
+                .and()
+                .doNotBelongToAnyOf(Scheduler.class)
+                .and()
+                .doNotHaveSimpleName("EventStreams")
+                .should()
+                .accessTargetWhere(describe(
+                        "makes threads",
+                        access -> access.getTarget().getFullName().matches(NEW_THREADS)))
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTheTickerReadsTheMonotonicClock() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(COORDINATOR, WORKER, "io.boardpool.client..")
+                .should()
+                .accessTargetWhere(describe(
+                        "is System.nanoTime", access -> access.getName().equals("nanoTime")))
                 .check(CLASSES);
     }
 

@@ -1,6 +1,8 @@
 package io.boardpool.common.internal;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
@@ -45,6 +47,16 @@ public final class Json {
             return read(text) instanceof ObjectNode object ? Optional.of(object) : Optional.empty();
         } catch (JacksonException | NumberFormatException notJson) {
             return Optional.empty();
+        }
+    }
+
+    /** Empty unless the text is a JSON array of such records, each with all that {@code isComplete} asks for. */
+    public static <T> List<T> readList(String text, Class<T> type, Predicate<T> isComplete) {
+        try {
+            List<T> all = MAPPER.readerForListOf(type).readValue(text.isEmpty() ? "[]" : text);
+            return all != null && !all.contains(null) && all.stream().allMatch(isComplete) ? all : List.of();
+        } catch (JacksonException damaged) {
+            return List.of();
         }
     }
 

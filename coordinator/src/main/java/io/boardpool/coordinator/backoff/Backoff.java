@@ -8,17 +8,9 @@ import java.time.Duration;
 import java.util.List;
 
 /** Writes holds to Redis, where the budget enforces them. */
-public final class Backoff {
+public record Backoff(BoardRedis redis, BackoffPolicy policy) {
     private static final Script RECORD = Script.load("backoff/record");
     private static final Script RESTORE = Script.load("backoff/restore");
-
-    private final BoardRedis redis;
-    private final BackoffPolicy policy;
-
-    public Backoff(BoardRedis redis, BackoffPolicy policy) {
-        this.redis = redis;
-        this.policy = policy;
-    }
 
     public void record(BackoffSignal signal) {
         Duration boardWait = signal.boardWait();

@@ -11,27 +11,13 @@ import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The GET and POST buckets that all workers share. */
-public final class Budget {
+public record Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker) {
     /** The GET permits that agents' reads leave to the poller. */
     public static final int POLLER_RESERVE = 2;
 
     private static final Script ACQUIRE = Script.load("budget/acquire");
     private static final Script STORE_POLICIES = Script.load("budget/store_policies");
     private static final Script FINISH = Script.load("budget/finish");
-
-    private final BoardRedis redis;
-    private final RateLimitConfig rateLimits;
-    private final String worker;
-
-    public Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker) {
-        this.redis = redis;
-        this.rateLimits = rateLimits;
-        this.worker = worker;
-    }
-
-    public RateLimitConfig rateLimits() {
-        return rateLimits;
-    }
 
     /** Asks for a permit, without waiting and without leaving any to others. */
     public Grant tryAcquire(Method method) {

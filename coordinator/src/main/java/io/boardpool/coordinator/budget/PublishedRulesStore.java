@@ -12,15 +12,9 @@ import io.boardpool.coordinator.redis.ScriptArgs;
 import java.util.Map;
 
 /** The limits and the robots.txt that the board publishes, stored for all workers. */
-public final class PublishedRulesStore {
+public record PublishedRulesStore(BoardRedis redis) {
     private static final Script STORE_LIMITS = Script.load("budget/store_limits");
     private static final Script STORE_ROBOTS = Script.load("budget/store_robots");
-
-    private final BoardRedis redis;
-
-    public PublishedRulesStore(BoardRedis redis) {
-        this.redis = redis;
-    }
 
     /**
      * Puts the board's limits in force beside the configured ones. Until the first call, no post is sent.

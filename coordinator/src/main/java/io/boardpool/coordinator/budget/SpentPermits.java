@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Copies the permits in use out of Redis and back, so that a long window need not be waited out after data loss. */
-public final class SpentPermits {
+public record SpentPermits(BoardRedis redis) {
     /** A quarantine waits out a window up to this long. The permits of a longer one are kept outside Redis too. */
     public static final Duration LONGEST_WAITED_OUT = Duration.ofMinutes(5);
 
@@ -18,12 +18,6 @@ public final class SpentPermits {
 
     /** {@code fromMs} is the time from which the permit's window runs, on Redis's clock. */
     public record Spent(Method method, String id, long fromMs) {}
-
-    private final BoardRedis redis;
-
-    public SpentPermits(BoardRedis redis) {
-        this.redis = redis;
-    }
 
     /** The permits whose window runs from this time or later, which includes every permit in flight. */
     public List<Spent> since(long fromMs) {

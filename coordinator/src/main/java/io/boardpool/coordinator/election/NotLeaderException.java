@@ -2,8 +2,6 @@ package io.boardpool.coordinator.election;
 
 /** Redis refused a leader-only call, because the caller's term is over. Nothing was written. */
 public final class NotLeaderException extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
     public NotLeaderException() {
         super("This worker no longer leads");
     }

@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Reads the items and the changes, in steps that are bounded in bytes. */
-public final class Feed {
+public record Feed(BoardRedis redis) {
     private static final Script AFTER = Script.load("feed/after");
 
     private static final Script SCAN = Script.load("feed/scan");
@@ -37,12 +37,6 @@ public final class Feed {
 
     /** HMGET cannot stop at a size. This many items of 20 kB are about a megabyte. */
     private static final int STEP_FIELDS = 50;
-
-    private final BoardRedis redis;
-
-    public Feed(BoardRedis redis) {
-        this.redis = redis;
-    }
 
     public FeedHead head() {
         return FeedHead.of(new Fields(redis.call(commands -> commands.hgetall(redis.key(Key.FEED)))));

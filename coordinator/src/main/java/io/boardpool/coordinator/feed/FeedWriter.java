@@ -11,17 +11,9 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** The leader's side of the feed. Every call throws {@link NotLeaderException} once the term is over. */
-public final class FeedWriter {
+public record FeedWriter(BoardRedis redis, Duration retention) {
     private static final Script POLL = Script.load("feed/poll");
     private static final Script PUBLISH = Script.load("feed/publish");
-
-    private final BoardRedis redis;
-    private final Duration retention;
-
-    public FeedWriter(BoardRedis redis, Duration retention) {
-        this.redis = redis;
-        this.retention = retention;
-    }
 
     public PollState load(Term term) {
         return update(term, new PollUpdate());

@@ -2,8 +2,6 @@ package io.boardpool.coordinator.membership;
 
 /** This worker cannot join on this Redis, and waiting will not change that. Nothing was written. */
 public final class JoinRefusedException extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
     JoinRefusedException(String message) {
         super(message);
     }

@@ -16,7 +16,7 @@ import java.util.Set;
  * Turns what agents appended into posts, strictly in the order of the stream. Any number of workers may race: the
  * methods that take an entry return false if another worker has taken it.
  */
-public final class Inbox {
+public record Inbox(BoardRedis redis) {
     public static final int LARGEST_BODY = 256 * 1024;
 
     private static final Script PEEK = Script.load("outbox/peek");
@@ -43,12 +43,6 @@ public final class Inbox {
 
     /** The most posts that may be unfinished. */
     public record Bounds(int perAgent, int total) {}
-
-    private final BoardRedis redis;
-
-    public Inbox(BoardRedis redis) {
-        this.redis = redis;
-    }
 
     /** The first few entries. */
     public List<Entry> peek() {

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** The outbox as agents and operators use it. None of this needs a worker to be up. */
-public final class Outbox {
+public record Outbox(BoardRedis redis) {
     private static final Script SUBMIT = Script.load("outbox/submit");
     private static final Script FIND = Script.load("outbox/find");
     private static final Script LIST = Script.load("outbox/list_open");
@@ -37,13 +37,7 @@ public final class Outbox {
     }
 
     /** The start of a listing, which has {@code total} posts in all. */
-    public record Page(List<PostReport> posts, long total) {}
-
-    private final BoardRedis redis;
-
-    public Outbox(BoardRedis redis) {
-        this.redis = redis;
-    }
+    public record Page(List<StoredPost> posts, long total) {}
 
     /** Appends a post to the inbox, and returns its id. */
     public String submit(Post post) {
@@ -73,12 +67,12 @@ public final class Outbox {
     }
 
     /** Empty if there is no such post, or it has aged out. */
-    public Optional<PostReport> find(String id) {
+    public Optional<StoredPost> find(String id) {
         return find(id, lookupArgs());
     }
 
     /** As {@link #find}, and counts the posts that go out before it. */
-    public Optional<PostReport> findWithPlace(String id) {
+    public Optional<StoredPost> findWithPlace(String id) {
         return find(id, lookupArgs().with("count_ahead", true));
     }
 
@@ -92,16 +86,16 @@ public final class Outbox {
     public Page open(String agent, int most) {
         ScriptReply reply = list(agent, most, lookupArgs().with("response_bytes", RESPONSE_BYTES_PER_PAGE));
         return new Page(
-                reply.rows().stream().map(PostReport::decode).toList(),
+                reply.rows().stream().map(StoredPost::decode).toList(),
                 reply.fields().requiredNumber("total"));
     }
 
     /** As {@link #open}, but complete. It reads in short steps, so that Redis is never busy for long. */
-    public void forEachOpen(String agent, Consumer<PostReport> action) {
+    public void forEachOpen(String agent, Consumer<StoredPost> action) {
         String after = null;
         do {
             ScriptReply reply = list(agent, POSTS_PER_STEP, lookupArgs().with("after", after));
-            reply.rows().stream().map(PostReport::decode).forEach(action);
+            reply.rows().stream().map(StoredPost::decode).forEach(action);
             after = reply.fields().optional("next").orElse(null);
         } while (after != null);
     }
@@ -125,10 +119,10 @@ public final class Outbox {
         return reply.expect("submitted").fields().required("id");
     }
 
-    private Optional<PostReport> find(String id, ScriptArgs args) {
+    private Optional<StoredPost> find(String id, ScriptArgs args) {
         return runOnPost(FIND, id, args)
                 .filter(reply -> reply.either("found", "missing"))
-                .map(reply -> PostReport.decode(reply.fields()));
+                .map(reply -> StoredPost.decode(reply.fields()));
     }
 
     private ScriptReply list(String agent, int count, ScriptArgs args) {

@@ -13,7 +13,7 @@ import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Duration;
 
 /** The senders' side of the outbox. */
-public final class PostClaims {
+public record PostClaims(BoardRedis redis, Budget budget, BackoffPolicy policy, String worker) {
     private static final Script CLAIM = Script.load("outbox/claim");
     private static final Script RECORD = Script.load("outbox/record");
 
@@ -27,18 +27,6 @@ public final class PostClaims {
         record Denied(Grant.Denied denial, boolean inboxHasEntries) implements Claim {}
 
         record Idle(boolean inboxHasEntries) implements Claim {}
-    }
-
-    private final BoardRedis redis;
-    private final Budget budget;
-    private final BackoffPolicy policy;
-    private final String worker;
-
-    public PostClaims(BoardRedis redis, Budget budget, BackoffPolicy policy, String worker) {
-        this.redis = redis;
-        this.budget = budget;
-        this.policy = policy;
-        this.worker = worker;
     }
 
     /** Claims the next post, without waiting. A {@code busy} caller gets none, and only applies deadlines and ttls. */
@@ -83,6 +71,6 @@ public final class PostClaims {
     }
 
     private static SendAttempt attempt(Fields row, Grant.Granted grant) {
-        return new SendAttempt(PostReport.decode(row), grant.permit(), row.textOr("secret", ""), row.has("has_caller"));
+        return new SendAttempt(StoredPost.decode(row), grant.permit(), row.textOr("secret", ""), row.has("has_caller"));
     }
 }

@@ -7,7 +7,7 @@ import io.boardpool.coordinator.redis.ScriptArgs;
 import java.util.List;
 
 /** The posts that may or may not be on the board. */
-public final class PostsInDoubt {
+public record PostsInDoubt(BoardRedis redis, int maxAttempts) {
     private static final Script LIST = Script.load("outbox/list_doubts");
     private static final Script RESOLVE = Script.load("outbox/resolve");
 
@@ -17,7 +17,7 @@ public final class PostsInDoubt {
      * @param introduced whether the pool has this agent's secret, or has introduced it before
      * @param sameTextResponse the board's answer to an earlier post with the same text and other fields; or empty
      */
-    public record Doubt(PostReport post, boolean introduced, String sameTextResponse) {}
+    public record Doubt(StoredPost post, boolean introduced, String sameTextResponse) {}
 
     /** What the board showed. */
     public enum Finding {
@@ -33,19 +33,11 @@ public final class PostsInDoubt {
         public static final Evidence ABSENT = new Evidence(Finding.ABSENT, "");
     }
 
-    private final BoardRedis redis;
-    private final int maxAttempts;
-
-    public PostsInDoubt(BoardRedis redis, int maxAttempts) {
-        this.redis = redis;
-        this.maxAttempts = maxAttempts;
-    }
-
     /** A batch of those that the last complete read can settle, oldest first. */
     public List<Doubt> ready() {
         return redis.run(LIST, new ScriptArgs()).expect("doubts").rows().stream()
                 .map(row ->
-                        new Doubt(PostReport.decode(row), row.has("introduced"), row.textOr("same_text_response", "")))
+                        new Doubt(StoredPost.decode(row), row.has("introduced"), row.textOr("same_text_response", "")))
                 .toList();
     }
 

@@ -8,7 +8,7 @@ import io.boardpool.coordinator.budget.Permit;
  * @param secret the secret to sign it with, or empty
  * @param hasCaller whether it came with a {@link WaitingCaller}
  */
-public record SendAttempt(PostReport post, Permit permit, String secret, boolean hasCaller) {
+public record SendAttempt(StoredPost post, Permit permit, String secret, boolean hasCaller) {
 
     /** Leaves the secret and the body out. */
     @Override

@@ -6,15 +6,9 @@ import io.boardpool.coordinator.redis.ScriptArgs;
 import java.time.Duration;
 
 /** Tells every worker whether the pool's copy shows all posts that a proxy has answered. */
-public final class ProxiedPosts {
+public record ProxiedPosts(BoardRedis redis) {
     private static final Script ANSWERED = Script.load("proxy/answered");
     private static final Script HURRY = Script.load("proxy/hurry_read");
-
-    private final BoardRedis redis;
-
-    public ProxiedPosts(BoardRedis redis) {
-        this.redis = redis;
-    }
 
     /** Call before a caller is told that the outbox has sent its post. */
     public void answeredFromOutbox() {

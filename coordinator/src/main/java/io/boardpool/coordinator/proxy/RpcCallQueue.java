@@ -12,19 +12,11 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** POST permits for JSON-RPC calls, whose callers take turns with each other and with the agents of the outbox. */
-public final class RpcCallQueue {
+public record RpcCallQueue(BoardRedis redis, Budget budget) {
     /** A caller keeps its place by asking at least this often. */
     public static final Duration ASK_AGAIN = Duration.ofMillis(250);
 
     private static final Script ACQUIRE = Script.load("proxy/acquire_for_call");
-
-    private final BoardRedis redis;
-    private final Budget budget;
-
-    public RpcCallQueue(BoardRedis redis, Budget budget) {
-        this.redis = redis;
-        this.budget = budget;
-    }
 
     /** Asks without waiting. {@code author} is the agent that the call may write as. */
     public Grant tryAcquire(String caller, @Nullable String author) throws MutedException {
@@ -39,8 +31,6 @@ public final class RpcCallQueue {
 
     /** An operator has muted the author. The message is the operator's reason. */
     public static final class MutedException extends Exception {
-        private static final long serialVersionUID = 1;
-
         private MutedException(String reason) {
             super(reason);
         }

@@ -10,8 +10,6 @@ import org.jspecify.annotations.Nullable;
  * can treat it as its superclass, and so resume once it is fixed.
  */
 public final class RedisRefusedException extends RedisUnavailableException {
-    private static final long serialVersionUID = 1;
-
     private static final Pattern LINE = Pattern.compile("user_script:(\\d+):? ?");
     private static final Pattern NO_RIGHT =
             Pattern.compile("^NOPERM |^ERR (ACL failure in script: |(?=The user executing the script))");

@@ -10,8 +10,6 @@ import org.jspecify.annotations.Nullable;
  * is a {@link RedisRefusedException}, this is an outage.
  */
 public sealed class RedisUnavailableException extends RuntimeException permits RedisRefusedException {
-    private static final long serialVersionUID = 1;
-
     public RedisUnavailableException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads and writes the secrets in Redis. */
-public final class Secrets {
+public record Secrets(BoardRedis redis) {
     private static final Script PUT = Script.load("secrets/put");
     private static final Pattern ORIGIN = Pattern.compile("(\\d{1,18}) (\\S+)");
 
@@ -37,12 +37,6 @@ public final class Secrets {
     }
 
     private record Offer(Secret secret, String versionToReplace) {}
-
-    private final BoardRedis redis;
-
-    public Secrets(BoardRedis redis) {
-        this.redis = redis;
-    }
 
     /**
      * Returns the agents for which another secret is held, and stays. A replacement is a compare-and-set: if another

@@ -37,16 +37,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the pool's status, and keeps the {@code status} hash fresh for people with only redis-cli. */
-public final class Inspector {
+public record Inspector(BoardRedis redis) {
     private static final Script SNAPSHOT = Script.load("status/snapshot");
     private static final Script SHOW = Script.load("status/show");
     private static final List<Method> BOTH = List.of(Method.values());
-
-    private final BoardRedis redis;
-
-    public Inspector(BoardRedis redis) {
-        this.redis = redis;
-    }
 
     /** Empty if no worker has ever run under this name. */
     public Optional<PoolStatus> status() {

@@ -8,14 +8,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The operator's switch. It does just what setting and deleting the key with redis-cli does. */
-public final class Pause {
+public record Pause(BoardRedis redis) {
     private static final Script PAUSE = Script.load("status/pause");
-
-    private final BoardRedis redis;
-
-    public Pause(BoardRedis redis) {
-        this.redis = redis;
-    }
 
     /** Without a length, it lasts until {@link #end}. */
     public void begin(String reason, @Nullable Duration length) {

@@ -12,7 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Reads the {@code requests} stream. A request is logged when it ends, so one in flight is missing. */
-public final class RequestLog {
+public record RequestLog(BoardRedis redis) {
     /**
      * One request to the board.
      *
@@ -23,12 +23,6 @@ public final class RequestLog {
 
     /** The logged requests that were sent from {@code fromMs} on, oldest first. */
     public record Excerpt(long fromMs, List<Request> requests) {}
-
-    private final BoardRedis redis;
-
-    public RequestLog(BoardRedis redis) {
-        this.redis = redis;
-    }
 
     /** If there are more than {@code limit}, the excerpt begins later than was asked for. */
     public Excerpt since(long fromMs, int limit) {

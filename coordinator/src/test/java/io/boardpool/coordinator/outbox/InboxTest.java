@@ -175,7 +175,7 @@ class InboxTest {
         steps.post("ann");
         assertThat(steps.find(steps.post("ann")).result().reason()).isEqualTo("this agent already has 2 posts waiting");
         assertThat(steps.state(steps.post("bob"))).isEqualTo(WAITING);
-        PostReport overall = steps.find(steps.post("cat"));
+        StoredPost overall = steps.find(steps.post("cat"));
         assertThat(overall.result().state()).isEqualTo(REJECTED);
         assertThat(overall.result().reason()).isEqualTo("the pool already has 3 posts waiting");
         assertThat(overall.cause()).isEqualTo("full");

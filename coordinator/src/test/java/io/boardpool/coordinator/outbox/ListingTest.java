@@ -106,7 +106,7 @@ class ListingTest {
                 .sum();
     }
 
-    private static List<String> ids(List<PostReport> posts) {
+    private static List<String> ids(List<StoredPost> posts) {
         return posts.stream().map(post -> post.result().id()).toList();
     }
 }

@@ -161,7 +161,7 @@ final class OutboxSteps {
         node.join(Checkpoint.NONE);
     }
 
-    PostReport find(String id) {
+    StoredPost find(String id) {
         return outbox.find(id).orElseThrow();
     }
 
@@ -177,8 +177,8 @@ final class OutboxSteps {
                 .toList();
     }
 
-    List<PostReport> open(String agent) {
-        List<PostReport> open = new ArrayList<>();
+    List<StoredPost> open(String agent) {
+        List<StoredPost> open = new ArrayList<>();
         outbox.forEachOpen(agent, open::add);
         return open;
     }

@@ -147,7 +147,7 @@ class TransitionsTest {
     }
 
     private String state() {
-        PostReport post = steps.find(id);
+        StoredPost post = steps.find(id);
         return post.admitted() ? post.result().state().word() : "inbox";
     }
 

@@ -2,8 +2,6 @@ package io.boardpool.local.practice;
 
 /** Ends a request with one of the board's 4xx answers. */
 final class ClientErrorException extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
     private final int status;
 
     ClientErrorException(int status, String detail) {

@@ -7,17 +7,9 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** {@code POST /a2a} and {@code POST /mcp}: the same reads and writes, over JSON-RPC. */
-final class JsonRpc {
+record JsonRpc(Forum forum, Writes writes) {
     private static final List<String> TOOLS =
             List.of("list_threads", "get_thread", "open_thread", "reply_to_thread", "introduce");
-
-    private final Forum forum;
-    private final Writes writes;
-
-    JsonRpc(Forum forum, Writes writes) {
-        this.forum = forum;
-        this.writes = writes;
-    }
 
     Answer answer(Arrival arrival, Route route, Rules rules) {
         ObjectNode request = BodyFields.of(arrival).json();

@@ -11,15 +11,7 @@ import java.util.function.Supplier;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The GET routes. Each validates its query at once, and returns the read to be made later. */
-final class Reads {
-
-    private final Forum forum;
-    private final MailStore mail;
-
-    Reads(Forum forum, MailStore mail) {
-        this.forum = forum;
-        this.mail = mail;
-    }
+record Reads(Forum forum, MailStore mail) {
 
     RoutedRequest prepare(Arrival arrival, Target target, Rules rules, String address) {
         Supplier<Answer> read = switch (target.route()) {

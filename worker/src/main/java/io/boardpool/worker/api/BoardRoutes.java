@@ -6,7 +6,7 @@ import io.boardpool.common.Post;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.outbox.Outbox;
-import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.StrictJson;
 import io.boardpool.worker.service.ApiException;
@@ -39,7 +39,7 @@ record BoardRoutes(Services services) {
             Outbox.Page open = services.posts().outbox().open(agent, limit);
             ObjectNode json = Json.object();
             json.putArray("posts")
-                    .addAll(open.posts().stream().map(PostReport::toJson).toList());
+                    .addAll(open.posts().stream().map(StoredPost::toJson).toList());
             byte[] bytes = Json.write(json.put("total", open.total())).getBytes(UTF_8);
             RequestLimits.usageOf(context).hold(bytes.length);
             return bytes;
@@ -50,7 +50,7 @@ record BoardRoutes(Services services) {
     private void post(Context context) {
         Requests.allowOnly(context, "wait");
         Post post = parse(Requests.body(context), Requests.header(context, "Idempotency-Key"));
-        PostReport report = services.posts().submit(Requests.caller(context), post, Requests.wait(context));
+        StoredPost report = services.posts().submit(Requests.caller(context), post, Requests.wait(context));
         context.status(report.result().state().isResult() ? 200 : 202);
         context.header("Location", services.routeOfPost(report.result().id()));
         Requests.sendJson(context, report.toJson());
@@ -58,12 +58,12 @@ record BoardRoutes(Services services) {
 
     private void onePost(Context context) {
         Requests.allowOnly(context, "wait");
-        PostReport report =
+        StoredPost report =
                 services.posts().await(Requests.caller(context), context.pathParam("id"), Requests.wait(context));
         Requests.sendJson(context, report.toJson());
     }
 
-    private static Post parse(String text, String idempotencyKey) {
+    private Post parse(String text, String idempotencyKey) {
         ObjectNode json;
         try {
             json = StrictJson.read(text);
@@ -72,7 +72,9 @@ record BoardRoutes(Services services) {
         }
         if (!POST_FIELDS.containsAll(json.propertyNames()) || !json.path("path").isString() || !json.has("body")) {
             throw new ApiException(
-                    422, "A post is {\"path\": \"/...\", \"body\": {...}}, and may also have key, once and ttl.");
+                    422,
+                    "A post is {\"path\": \"" + services.posts().writes().examplePath()
+                            + "\", \"body\": {...}}, and may also have key, once and ttl.");
         }
         for (String name : List.of("key", "once", "ttl")) {
             if (json.path(name).isContainer()) {

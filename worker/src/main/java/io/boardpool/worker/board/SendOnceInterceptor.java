@@ -46,8 +46,6 @@ final class SendOnceInterceptor implements Interceptor {
     }
 
     static final class PermitRefusedException extends IOException {
-        private static final long serialVersionUID = 1;
-
         PermitRefusedException() {
             super("its token was spent or too old");
         }

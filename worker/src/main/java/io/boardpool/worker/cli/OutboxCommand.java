@@ -8,7 +8,7 @@ import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Outbox;
-import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.redis.BoardRedis;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,7 +87,7 @@ final class OutboxCommand extends PoolCommand implements Runnable {
         }
     }
 
-    private static String describe(Outbox.Effect effect, Optional<PostReport> after) {
+    private static String describe(Outbox.Effect effect, Optional<StoredPost> after) {
         String state = after.map(post -> post.result().state().word()).orElse("gone");
         return switch (effect) {
             case DONE -> "is now " + state + ".";
@@ -107,7 +107,7 @@ final class OutboxCommand extends PoolCommand implements Runnable {
         return ids;
     }
 
-    private void forEachOpenPost(Outbox outbox, Consumer<PostReport> action) {
+    private void forEachOpenPost(Outbox outbox, Consumer<StoredPost> action) {
         // An empty --agent, as an unset variable gives, must not select everyone's posts.
         outbox.forEachOpen(requireNonNullElse(agent, ""), post -> {
             if (agent == null || agent.equals(post.result().agent())) {

@@ -11,7 +11,7 @@ import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Outbox;
-import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.PostCheck;
@@ -143,7 +143,7 @@ final class PostCommand extends PoolCommand {
         try (BoardRedis redis = pool.open()) {
             warnUnlessHasRun(redis);
             PostFollower follower = new PostFollower(redis, new Outbox(redis).submit(post), err());
-            PostReport report = waitForResult ? follower.awaitResult() : follower.currentReport();
+            StoredPost report = waitForResult ? follower.awaitResult() : follower.currentReport();
             PostResult result = report.result();
             String line = waitForResult ? PostLines.outcome(result) : result.id();
             out().println(json ? Json.write(report.toJson()) : line);

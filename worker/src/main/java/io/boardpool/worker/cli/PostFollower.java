@@ -5,7 +5,7 @@ import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Outbox;
-import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.status.Inspector;
@@ -31,18 +31,18 @@ final class PostFollower {
         this.progress = progress;
     }
 
-    PostReport currentReport() {
+    StoredPost currentReport() {
         if (inspector.status().filter(PoolStatus::hasLiveWorker).isEmpty()) {
             progress.println("No worker is up. The post waits until one is.");
         }
         return find();
     }
 
-    PostReport awaitResult() {
+    StoredPost awaitResult() {
         while (true) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(400));
             try {
-                PostReport post = find();
+                StoredPost post = find();
                 if (post.result().state().isResult()) {
                     return post;
                 }
@@ -53,7 +53,7 @@ final class PostFollower {
         }
     }
 
-    private void printProgress(PostReport post) {
+    private void printProgress(StoredPost post) {
         if (post.result().state() == PostState.DOUBT) {
             printIfNew(
                     "is in doubt",
@@ -78,7 +78,7 @@ final class PostFollower {
         }
     }
 
-    private PostReport find() {
+    private StoredPost find() {
         return outbox.findWithPlace(id)
                 .orElseThrow(() -> new UsageException(
                         "Redis has lost post " + id + ". Look on the board before posting it again."));

@@ -2,7 +2,7 @@ package io.boardpool.worker.cli;
 
 import io.boardpool.common.PostResult;
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.outbox.StoredPost;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 final class PostLines {
     private PostLines() {}
 
-    static String listed(PostReport post) {
+    static String listed(StoredPost post) {
         PostResult result = post.result();
         String excerpt = post.excerpt().isEmpty() ? "" : " " + Text.quoted(post.excerpt());
         String agentAndPath = Text.printable(result.agent(), 40) + " " + Text.printable(result.path(), 60);

@@ -6,8 +6,6 @@ import java.util.function.Supplier;
 
 /** A command cannot do what it was asked. The message is one line that says what to change. */
 final class UsageException extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
     UsageException(String message) {
         super(message);
     }

@@ -6,7 +6,7 @@ import io.boardpool.common.PostResult;
 import io.boardpool.common.internal.ItemFields;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.service.DisplayProfile;
 import java.util.List;
@@ -54,7 +54,7 @@ record DashboardView(
 
     record PostRow(String id, long atMs, String state, String agent, String text, String reason) {
 
-        static PostRow of(PostReport report) {
+        static PostRow of(StoredPost report) {
             PostResult post = report.result();
             return new PostRow(
                     post.id(),

@@ -2,8 +2,6 @@ package io.boardpool.worker.demo;
 
 /** The demo cannot go on. The message is fit to print, and may end in lines from the workers' logs. */
 final class DemoException extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
     DemoException(String message) {
         super(message);
     }

@@ -17,28 +17,14 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** Sends the doctor's requests. It waits for each permit, but not for ever. */
-final class DoctorRequests {
+record DoctorRequests(Gateway gateway, Budget budget, Ticker ticker, Consumer<String> progress) {
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(3);
 
     /** Nothing more can be learned for now. The message says why, and what to do. */
     static final class HeldException extends RuntimeException {
-        private static final long serialVersionUID = 1;
-
         HeldException(String why) {
             super(why);
         }
-    }
-
-    private final Gateway gateway;
-    private final Budget budget;
-    private final Ticker ticker;
-    private final Consumer<String> progress;
-
-    DoctorRequests(Gateway gateway, Budget budget, Ticker ticker, Consumer<String> progress) {
-        this.gateway = gateway;
-        this.budget = budget;
-        this.ticker = ticker;
-        this.progress = progress;
     }
 
     PollResponse get(String target, Map<String, String> headers) {

@@ -2,7 +2,7 @@ package io.boardpool.worker.mcp;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.worker.service.PostService;
 import java.time.Duration;
 import tools.jackson.databind.JsonNode;
@@ -42,7 +42,7 @@ record WriteTools(PostService posts) {
         return show(posts.submit(call.caller(), keyed, Duration.ZERO));
     }
 
-    private static JsonNode show(PostReport report) {
+    private static JsonNode show(StoredPost report) {
         ObjectNode result = report.toJson().without("response");
         String response = report.result().response();
         if (!response.isEmpty()) {

@@ -19,32 +19,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes a read from its first permit, through one page in each step, to the publishing of what it found. */
-final class BoardReader {
+record BoardReader(
+        ReadProfile profile, PollSettings settings, LeaderRequests requests, FeedWriter writer, Publisher publisher) {
     private static final Logger LOG = LoggerFactory.getLogger(BoardReader.class);
 
     /** Without a Date header, the board's clock is taken to be at most a minute behind. */
     private static final long UNKNOWN_OFFSET_MS = -60_000;
-
-    private final ReadProfile profile;
-    private final PollSettings settings;
-    private final LeaderRequests requests;
-    private final FeedWriter writer;
-    private final Publisher publisher;
-    private final FailureCounter failures;
-
-    BoardReader(
-            ReadProfile profile,
-            PollSettings settings,
-            LeaderRequests requests,
-            FeedWriter writer,
-            Publisher publisher) {
-        this.profile = profile;
-        this.settings = settings;
-        this.requests = requests;
-        this.writer = writer;
-        this.publisher = publisher;
-        this.failures = new FailureCounter("read", settings);
-    }
 
     /** Stores whether robots.txt forbids reading. True if that has changed. */
     boolean updateBlocked(PollState state) {
@@ -91,7 +71,7 @@ final class BoardReader {
             }
         } catch (PollFailure failure) {
             PollUpdate update = new PollUpdate();
-            long retryMs = failures.add(state.schedule().failures(), failure, state.nowMs(), update);
+            long retryMs = failures().add(state.schedule().failures(), failure, state.nowMs(), update);
             writer.update(state.term(), update.add(state.schedule().retryAt(retryMs)));
         }
     }
@@ -123,7 +103,7 @@ final class BoardReader {
     private PollUpdate reschedule(Scan scan, Coverage coverage) {
         PollState state = scan.read.state();
         ReadSchedule schedule = state.schedule();
-        PollUpdate update = schedule.succeed().add(failures.reset(schedule.failures()));
+        PollUpdate update = schedule.succeed().add(failures().reset(schedule.failures()));
         if (coverage != Coverage.FIRST_PAGE) {
             update.add(schedule.scheduleAt(state.msAfter(settings.nextScheduledRead())));
         }
@@ -206,6 +186,10 @@ final class BoardReader {
     /** Written with the first edits too, so that an older copy cannot undo them after a crash. */
     private static PollUpdate freshnessOf(Scan scan) {
         return scan.read.state().copy().setFreshness(scan.freshness.toJson());
+    }
+
+    private FailureCounter failures() {
+        return new FailureCounter("read", settings);
     }
 
     private long gapEndMs(Permit permit, int gaps) {

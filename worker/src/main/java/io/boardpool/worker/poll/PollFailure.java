@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A probe or a read gave nothing usable. */
 public final class PollFailure extends Exception {
-    private static final long serialVersionUID = 1;
-
     /** Null if the board answered with a 200, but not with what was asked for. */
     private final transient @Nullable Outcome outcome;
 

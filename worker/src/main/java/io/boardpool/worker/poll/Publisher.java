@@ -21,9 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Publishes edits in batches, and keeps the leader's index in step with the stored items. */
 public final class Publisher {
     /** The feed is not where this leader left it, for instance after a batch whose reply was lost. */
-    static final class ConflictException extends RuntimeException {
-        private static final long serialVersionUID = 1;
-    }
+    static final class ConflictException extends RuntimeException {}
 
     /** An index that matches the stored items as long as the feed is at that head. */
     private record Loaded(ItemIndex index, FeedHead head) {}

@@ -14,31 +14,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads robots.txt and the board's published limits. */
-final class RuleReader {
+record RuleReader(
+        ReadProfile profile,
+        PollSettings settings,
+        LeaderRequests requests,
+        FeedWriter writer,
+        PublishedRulesStore store) {
     private static final Logger LOG = LoggerFactory.getLogger(RuleReader.class);
     private static final long DAILY_MS = Duration.ofDays(1).toMillis();
     private static final long SOON_MS = Duration.ofMinutes(10).toMillis();
-
-    private final ReadProfile profile;
-    private final PollSettings settings;
-    private final LeaderRequests requests;
-    private final FeedWriter writer;
-    private final PublishedRulesStore store;
-    private final FailureCounter robotsFailures;
-
-    RuleReader(
-            ReadProfile profile,
-            PollSettings settings,
-            LeaderRequests requests,
-            FeedWriter writer,
-            PublishedRulesStore store) {
-        this.profile = profile;
-        this.settings = settings;
-        this.requests = requests;
-        this.writer = writer;
-        this.store = store;
-        this.robotsFailures = new FailureCounter("read of robots.txt", settings);
-    }
 
     /** Takes up a robots.txt that another leader has read. */
     void obeyStoredRobots(PollState state) {
@@ -83,6 +67,7 @@ final class RuleReader {
         if (hasCopy && (doubtful || text.isEmpty())) {
             return rules.readRobotsAt(state.nowMs() + SOON_MS);
         }
+        FailureCounter robotsFailures = new FailureCounter("read of robots.txt", settings);
         PollUpdate update = new PollUpdate();
         if (text.isEmpty()) {
             PollFailure failure = new PollFailure(response.request(), response.outcome());

@@ -7,9 +7,6 @@ import io.boardpool.coordinator.feed.StoredCopy;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.type.TypeReference;
 
 /**
  * Records that the board has, but that the last complete read could not store. Any of them may be a stored item that
@@ -37,13 +34,7 @@ public record UnstoredRecords(
 
     /** Damaged JSON counts as no records. */
     public static List<UnstoredRecords> in(StoredCopy copy) {
-        String json = copy.unstored();
-        try {
-            List<UnstoredRecords> all = json.isEmpty() ? null : Json.MAPPER.readValue(json, new TypeReference<>() {});
-            return all != null && all.stream().allMatch(UnstoredRecords::isComplete) ? all : List.of();
-        } catch (JacksonException e) {
-            return List.of();
-        }
+        return Json.readList(copy.unstored(), UnstoredRecords.class, UnstoredRecords::isComplete);
     }
 
     /** Whether one of them can be such an item. {@code parent} is a reply's thread, and otherwise empty. */
@@ -57,9 +48,8 @@ public record UnstoredRecords(
         return id.isEmpty() ? "" : Digests.of(id).substring(0, 12);
     }
 
-    private static boolean isComplete(@Nullable UnstoredRecords read) {
-        return read != null
-                && Stream.of(read.key, read.kind, read.thread, read.agent, read.madeAt, read.kept)
-                        .allMatch(Objects::nonNull);
+    private static boolean isComplete(UnstoredRecords read) {
+        return Stream.of(read.key, read.kind, read.thread, read.agent, read.madeAt, read.kept)
+                .allMatch(Objects::nonNull);
     }
 }

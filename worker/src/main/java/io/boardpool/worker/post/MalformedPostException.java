@@ -2,8 +2,6 @@ package io.boardpool.worker.post;
 
 /** A post that the pool will not take. The message says why, and what to change. */
 public final class MalformedPostException extends Exception {
-    private static final long serialVersionUID = 1;
-
     MalformedPostException(String reason) {
         super(reason);
     }

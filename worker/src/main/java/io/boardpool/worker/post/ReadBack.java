@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /** Settles posts in doubt by looking for them in the board as last read. */
-public final class ReadBack {
+public record ReadBack(WriteProfile profile, PostsInDoubt doubts, Feed feed, RepeatingTask task) {
     /**
      * What a matcher has to go by.
      *
@@ -39,18 +39,6 @@ public final class ReadBack {
         static Matcher inconclusive(String why) {
             return () -> new Evidence(Finding.INCONCLUSIVE, why);
         }
-    }
-
-    private final WriteProfile profile;
-    private final PostsInDoubt doubts;
-    private final Feed feed;
-    private final RepeatingTask task;
-
-    public ReadBack(WriteProfile profile, PostsInDoubt doubts, Feed feed, RepeatingTask task) {
-        this.profile = profile;
-        this.doubts = doubts;
-        this.feed = feed;
-        this.task = task;
     }
 
     /** {@code clockOffset} is how far the board's clock is ahead of Redis's, at the least. */

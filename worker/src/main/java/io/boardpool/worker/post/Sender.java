@@ -5,9 +5,9 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.AttemptResult;
 import io.boardpool.coordinator.outbox.PostClaims;
-import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.coordinator.outbox.RawResponse;
 import io.boardpool.coordinator.outbox.SendAttempt;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.coordinator.secrets.Secrets;
@@ -32,14 +32,14 @@ public final class Sender {
     private static final Duration REDIS_RETRY_INTERVAL = Duration.ofMillis(500);
 
     private final WriteProfile profile;
-    private final ResponseClassifier classifier;
+
     private final Gateway gateway;
     private final PostClaims claims;
     private final SecretMirror secrets;
 
     public Sender(WriteProfile profile, Gateway gateway, PostClaims claims, SecretMirror secrets) {
         this.profile = profile;
-        this.classifier = new ResponseClassifier(profile.secretField());
+
         this.gateway = gateway;
         this.claims = claims;
         this.secrets = secrets;
@@ -47,7 +47,8 @@ public final class Sender {
 
     /** Returns once the result is recorded, or the thread is interrupted while Redis is away. */
     void send(SendAttempt attempt) {
-        PostReport post = attempt.post();
+        StoredPost post = attempt.post();
+        ResponseClassifier classifier = new ResponseClassifier(profile.secretField());
         long sentMs = attempt.permit().redisNowMs();
         Function<Outcome, Optional<Secret>> issuedIn = answer ->
                 classifier.issuedSecret(answer).map(value -> new Secret(post.agent(), value, "board", sentMs));
@@ -74,7 +75,7 @@ public final class Sender {
     }
 
     private void record(SendAttempt attempt, Outcome outcome, AttemptResult result) {
-        PostReport post = attempt.post();
+        StoredPost post = attempt.post();
         if (attempt.hasCaller()
                 && result.kind() == AttemptResult.Kind.SENT
                 && !attempt.secret().isEmpty()) {
@@ -88,7 +89,7 @@ public final class Sender {
     }
 
     private BoardRequest request(SendAttempt attempt) {
-        PostReport post = attempt.post();
+        StoredPost post = attempt.post();
         Map<String, String> headers = new HashMap<>(Map.of(profile.idempotencyHeader(), idempotencyKey(post)));
         if (Secret.fitsHeader(attempt.secret())) {
             headers.putAll(profile.authHeaders().apply(attempt.secret()));
@@ -97,7 +98,7 @@ public final class Sender {
     }
 
     /** The same for every attempt: the agent's own key if it is short and fits a header, and otherwise a digest. */
-    private static String idempotencyKey(PostReport post) {
+    private static String idempotencyKey(StoredPost post) {
         String key = post.result().key();
         if (key.matches("[!-~]{1,128}")) {
             return key;

@@ -5,8 +5,8 @@ import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Ticker;
-import io.boardpool.coordinator.outbox.PostReport;
 import io.boardpool.coordinator.outbox.RawResponse;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.outbox.WaitingCaller;
 import io.boardpool.coordinator.proxy.ProxiedPosts;
 import io.boardpool.coordinator.redis.RedisRefusedException;
@@ -43,11 +43,11 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
     private ProxyAnswer awaitAnswer(ProxyRequest request, String id, Waiter waiter) {
         Ticker.Deadline sendBy =
                 upstream.services().ticker().after(upstream.advice().maxWait());
-        PostReport report = posts.follow(id, waiter, ForwardedPosts::isSettled);
+        StoredPost report = posts.follow(id, waiter, ForwardedPosts::isSettled);
         PostResult result = PostService.refuseIfRejected(isSettled(report) ? report : withdraw(id, sendBy))
                 .result();
         if (result.state() == PostState.DUPLICATE) {
-            PostReport first = posts.follow(result.duplicateOf(), waiter, ForwardedPosts::isSettled);
+            StoredPost first = posts.follow(result.duplicateOf(), waiter, ForwardedPosts::isSettled);
             return replay(request, first.result()).with("idempotent-replayed", true);
         }
         recordIfSent(result);
@@ -56,7 +56,7 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
     }
 
     /** A post that is being sent cannot be withdrawn, so this waits until it is answered or in doubt. */
-    private PostReport withdraw(String id, Ticker.Deadline sendBy) {
+    private StoredPost withdraw(String id, Ticker.Deadline sendBy) {
         Ticker.Deadline answerBy = sendBy.ticker().after(requestTimeout.plusSeconds(2));
         while (true) {
             try {
@@ -70,7 +70,7 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
                     throw refused;
                 }
             }
-            PostReport report = posts.find(id);
+            StoredPost report = posts.find(id);
             if (isSettled(report) || answerBy.hasPassed()) {
                 return report;
             }
@@ -121,7 +121,7 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
         };
     }
 
-    private static boolean isSettled(PostReport report) {
+    private static boolean isSettled(StoredPost report) {
         return report.result().state().isResult() || report.result().state() == PostState.DOUBT;
     }
 

@@ -8,9 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.type.TypeReference;
 
 /** What a conditional request for one page needs, and what that page said, since a 304 does not repeat it. */
 record PageValidator(long offset, String etag, String lastModified, ListingPage page) {
@@ -32,17 +29,11 @@ record PageValidator(long offset, String etag, String lastModified, ListingPage 
 
     /** Damaged validators count as none: the read is then unconditional. */
     static List<PageValidator> fromJson(String json) {
-        try {
-            List<PageValidator> all = json.isEmpty() ? null : Json.MAPPER.readValue(json, new TypeReference<>() {});
-            return all != null && all.stream().allMatch(PageValidator::isComplete) ? all : List.of();
-        } catch (JacksonException e) {
-            return List.of();
-        }
+        return Json.readList(json, PageValidator.class, PageValidator::isComplete);
     }
 
-    private static boolean isComplete(@Nullable PageValidator read) {
-        return read != null
-                && Stream.of(read.etag, read.lastModified, read.page).allMatch(Objects::nonNull)
+    private static boolean isComplete(PageValidator read) {
+        return Stream.of(read.etag, read.lastModified, read.page).allMatch(Objects::nonNull)
                 && Stream.of(read.page.updatedAt(), read.page.fields()).allMatch(Objects::nonNull);
     }
 }

@@ -8,8 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A request that is not served, with what the caller should do about it. */
 public final class ApiException extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
     private final int status;
     private final @Nullable Duration retryAfter;
     private final @Nullable String postId;

@@ -9,7 +9,7 @@ import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.outbox.Outbox;
-import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.outbox.WaitingCaller;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
@@ -27,18 +27,18 @@ public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiter
     private static final Duration ADMISSION = Duration.ofMillis(700);
 
     /** Returns once the post has its result, or after {@code wait}. A rejected post is an {@link ApiException}. */
-    public PostReport submit(Caller caller, Post post, Duration wait) {
+    public StoredPost submit(Caller caller, Post post, Duration wait) {
         if (wait.isZero() && waiters.count() == WaiterLimit.MAX_WAITERS) {
             // This caller did not ask to wait, so it is not refused. It hears of a rejection only when it asks again.
             return enqueueAndThen(post, this::find);
         }
         try (WaiterLimit.Waiter waiter = waiters.enter(caller, Durations.max(wait, ADMISSION))) {
-            Predicate<PostReport> wanted = wait.isZero() ? PostReport::admitted : PostService::hasResult;
+            Predicate<StoredPost> wanted = wait.isZero() ? StoredPost::admitted : PostService::hasResult;
             return enqueueAndThen(post, id -> follow(id, waiter, wanted));
         }
     }
 
-    private PostReport enqueueAndThen(Post post, Function<String, PostReport> lookUp) {
+    private StoredPost enqueueAndThen(Post post, Function<String, StoredPost> lookUp) {
         String id = enqueue(post, null);
         try {
             return refuseIfRejected(lookUp.apply(id));
@@ -52,7 +52,7 @@ public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiter
     }
 
     /** Returns once the post has its result, or after {@code wait}. */
-    public PostReport await(Caller caller, String id, Duration wait) {
+    public StoredPost await(Caller caller, String id, Duration wait) {
         if (wait.isZero()) {
             return find(id);
         }
@@ -75,8 +75,8 @@ public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiter
     }
 
     /** Polls a post until it is as wanted or the wait is over, and returns it as it was then. */
-    public PostReport follow(String id, WaiterLimit.Waiter waiter, Predicate<PostReport> wanted) {
-        PostReport report = find(id);
+    public StoredPost follow(String id, WaiterLimit.Waiter waiter, Predicate<StoredPost> wanted) {
+        StoredPost report = find(id);
         for (long pauseMs = 10; !wanted.test(report); pauseMs = Math.min(pauseMs * 2, 100)) {
             boolean more = waiter.sleep(Duration.ofMillis(pauseMs));
             report = find(id);
@@ -87,17 +87,17 @@ public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiter
         return report;
     }
 
-    public PostReport find(String id) {
+    public StoredPost find(String id) {
         return outbox.find(id)
                 .orElseThrow(() ->
                         new ApiException(404, "There is no post " + Text.quoted(id) + ". Finished posts age out."));
     }
 
-    private static boolean hasResult(PostReport report) {
+    private static boolean hasResult(StoredPost report) {
         return report.result().state().isResult();
     }
 
-    public static PostReport refuseIfRejected(PostReport report) {
+    public static StoredPost refuseIfRejected(StoredPost report) {
         PostResult result = report.result();
         if (result.state() != PostState.REJECTED) {
             return report;

@@ -11,16 +11,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The worker's {@link Checkpoint} on disk, and the holds that could not be recorded in Redis yet. */
-public final class CheckpointFiles {
+public record CheckpointFiles(StateDirectory directory) {
     private static final String CHECKPOINT = "memory.json";
 
     private record Unrecorded(List<Hold> holds) {}
-
-    private final StateDirectory directory;
-
-    public CheckpointFiles(StateDirectory directory) {
-        this.directory = directory;
-    }
 
     public Checkpoint load() {
         return directory.read(CHECKPOINT, CheckpointFiles::decode).orElse(Checkpoint.NONE);

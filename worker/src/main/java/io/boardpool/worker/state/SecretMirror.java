@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.databind.JsonNode;
 
 /** Keeps the agents' secrets both in Redis and in the state directory, so that either can be lost. */
 public final class SecretMirror {
@@ -52,7 +51,7 @@ public final class SecretMirror {
         List<Secret> all = new ArrayList<>(latest.values());
         directory
                 .list("secret-*.json")
-                .forEach(name -> directory.read(name, SecretMirror::parse).ifPresent(all::add));
+                .forEach(name -> directory.read(name, Secret.class).ifPresent(all::add));
         secrets.put(all, Secrets.Rule.IF_OUTRANKS);
         if (!mountedStored) {
             for (String agent : secrets.put(mounted, Secrets.Rule.OVER_MOUNTED)) {
@@ -85,7 +84,7 @@ public final class SecretMirror {
             return false;
         }
         return directory
-                .read(fileOf(inRedis.agent()), SecretMirror::parse)
+                .read(fileOf(inRedis.agent()), Secret.class)
                 .filter(onDisk -> onDisk.outranks(inRedis))
                 .isEmpty();
     }
@@ -93,13 +92,5 @@ public final class SecretMirror {
     /** One file for each agent, so that workers that share the directory never overwrite each other's. */
     private static String fileOf(String agent) {
         return "secret-" + Digests.of(agent) + ".json";
-    }
-
-    private static Secret parse(JsonNode file) {
-        return new Secret(
-                file.required("agent").asString(),
-                file.required("value").asString(),
-                file.required("source").asString(),
-                file.required("since_ms").asLong());
     }
 }

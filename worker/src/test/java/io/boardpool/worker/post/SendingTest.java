@@ -19,7 +19,7 @@ import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.outbox.Inbox;
-import io.boardpool.coordinator.outbox.PostReport;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Arrival;
@@ -277,7 +277,7 @@ class SendingTest {
     /** Dispatches until that attempt is over, whatever came of it. */
     private PostResult awaitAttempt(String id, int number) {
         worker.dispatchUntil(() -> {
-            PostReport post = worker.outbox.find(id).orElseThrow();
+            StoredPost post = worker.outbox.find(id).orElseThrow();
             return post.attempts() >= number && post.result().state() != SENDING;
         });
         return worker.result(id);

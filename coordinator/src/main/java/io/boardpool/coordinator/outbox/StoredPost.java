@@ -17,7 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param ahead how many posts go out before a waiting one, if that was asked for
  * @param admitted false while it is still an entry of the inbox
  */
-public record PostReport(
+public record StoredPost(
         PostResult result,
         String body,
         Instant submitted,
@@ -29,8 +29,8 @@ public record PostReport(
         boolean admitted) {
 
     /** Scripts always give the id and the state. The rest depends on the state, and an operator may have deleted it. */
-    static PostReport decode(Fields post) {
-        return new PostReport(
+    static StoredPost decode(Fields post) {
+        return new StoredPost(
                 new PostResult(
                         post.required("id"),
                         post.textOr("agent", ""),
