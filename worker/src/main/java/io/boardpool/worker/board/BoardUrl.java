@@ -53,6 +53,10 @@ public final class BoardUrl {
                 : HttpUrl.get(this + target);
     }
 
+    public String path() {
+        return base.encodedPath();
+    }
+
     boolean sameOrigin(HttpUrl other) {
         return base.scheme().equals(other.scheme()) && base.host().equals(other.host()) && base.port() == other.port();
     }

@@ -60,7 +60,7 @@ final class Values {
 
     private static BoardUrl boardUrl(String text) {
         BoardUrl url = BoardUrl.parse(text);
-        Rendezvous.checkUrl(text);
+        Rendezvous.checkUrl(text, url);
         return url;
     }
 

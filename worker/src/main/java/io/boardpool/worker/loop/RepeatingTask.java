@@ -59,8 +59,13 @@ public final class RepeatingTask {
             if (nextRun != null) {
                 nextRun.cancel(false);
             }
-            running = true;
-            run = CompletableFuture.runAsync(() -> scheduleNext(runOnce(due)), threads);
+            try {
+                run = CompletableFuture.runAsync(() -> scheduleNext(runOnce(due)), threads);
+                running = true;
+            } catch (OutOfMemoryError noThread) {
+                LOG.error("The {} loop got no thread, and tries again.", name, noThread);
+                nextRun = timer.schedule(this::wake, AFTER_FAILURE.toNanos(), TimeUnit.NANOSECONDS);
+            }
         }
     }
 
@@ -92,7 +97,15 @@ public final class RepeatingTask {
             stopped = true;
             ended = run.exceptionally(error -> null).thenRunAsync(last, threads);
         }
-        ended.completeOnTimeout(null, most.toNanos(), TimeUnit.NANOSECONDS).join();
+        // The timeout completes a later stage, because a stage that is complete no longer runs its action.
+        ended.exceptionally(this::logEnd)
+                .completeOnTimeout(null, most.toNanos(), TimeUnit.NANOSECONDS)
+                .join();
+    }
+
+    private @Nullable Void logEnd(Throwable failure) {
+        LOG.error("The {} loop has ended with a failure.", name, failure);
+        return null;
     }
 
     private synchronized void scheduleNext(Duration wait) {
@@ -116,7 +129,7 @@ public final class RepeatingTask {
                 LOG.error("The {} loop failed, and goes on.", name, e);
             }
         } catch (Error fatal) {
-            LOG.error("The {} loop has ended.", name, fatal);
+            logEnd(fatal);
             throw fatal;
         }
         return AFTER_FAILURE;

@@ -85,15 +85,15 @@ public final class LeaderRequests {
         return result;
     }
 
-    /** Tries to go on with the unfinished request, and returns when to take the next step. Empty if this term has none. */
-    Optional<Duration> resume(Term term) {
+    /** Tries to go on with the unfinished request, and returns when to take the next step. Empty if there is none. */
+    Optional<Duration> resume() {
         Unfinished next = unfinished;
         // If Redis fails from here on, the request is dropped, and the stored schedule has it tried again.
         forget();
-        if (next == null || !next.request().term().equals(term)) {
+        if (next == null) {
             return Optional.empty();
         }
-        Grant grant = budget.tryAcquire(term, Duration.ZERO);
+        Grant grant = budget.tryAcquire(next.request().term(), Duration.ZERO);
         if (grant instanceof Grant.Denied denied) {
             unfinished = next;
             return Optional.of(denied.retryIn());

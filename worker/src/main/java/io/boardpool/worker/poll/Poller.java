@@ -49,8 +49,9 @@ public final class Poller {
     /** Goes on with an unfinished scan or redirect, or else starts what is due. Returns when to call again. */
     public Duration pollOnce() {
         try {
-            return terms.get()
-                    .map(term -> requests.resume(term).orElseGet(() -> startNext(writer.load(term))))
+            // Redis alone judges the term of an unfinished scan, so that a late renewal of the lease does not end it.
+            return requests.resume()
+                    .or(() -> terms.get().map(term -> startNext(writer.load(term))))
                     .orElseGet(this::forget);
         } catch (NotLeaderException | Publisher.ConflictException e) {
             return forget();

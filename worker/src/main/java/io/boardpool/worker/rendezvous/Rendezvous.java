@@ -1,6 +1,7 @@
 package io.boardpool.worker.rendezvous;
 
 import io.boardpool.common.internal.Text;
+import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.run.Profile;
 
 /** The profile of the Agent Rendezvous Board. */
@@ -15,9 +16,9 @@ public final class Rendezvous {
      *
      * @throws IllegalArgumentException with a message that can follow "--board is "
      */
-    public static void checkUrl(String url) {
-        if (url.strip().endsWith("/board.json")) {
-            throw new IllegalArgumentException(Text.quoted(url) + ". Leave /board.json off.");
+    public static void checkUrl(String text, BoardUrl url) {
+        if (url.path().endsWith("/board.json")) {
+            throw new IllegalArgumentException(Text.quoted(text) + ". Leave /board.json off.");
         }
     }
 }

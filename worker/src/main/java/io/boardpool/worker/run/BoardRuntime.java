@@ -223,14 +223,16 @@ public final class BoardRuntime {
                 .plus(settings.identity().lease());
     }
 
-    /** The first part of stopping, which does not wait: takes no more permits, and cancels the long polls. */
+    /** The first part of stopping, which does not wait: takes no more permits. */
     public void stop() {
-        Stream.of(polling, posting, following).forEach(RepeatingTask::stop);
-        gateway.stopLongPolls();
+        polling.stop();
+        posting.stop();
     }
 
-    /** The second part: hands the lock over, and waits until the requests in flight are recorded. */
+    /** The second part: cancels the long polls, hands the lock over, and waits until the requests in flight are recorded. */
     public void drain() {
+        following.stop();
+        gateway.stopLongPolls();
         // A read that is nearly done is worth a short wait, but a slow one must not delay the next leader.
         polling.stopAndWait(Duration.ofMillis(250));
         electing.stopAndThen(election::close, BoardRedis.TIMEOUT.multipliedBy(2));

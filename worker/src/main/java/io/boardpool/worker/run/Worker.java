@@ -120,9 +120,9 @@ public final class Worker implements Health, AutoCloseable {
             return;
         }
         stopping = true;
+        board.stop();
         process.waiters().close();
         http.endStreams();
-        board.stop();
         board.drain();
         heartbeat.stopAndWait(BoardRedis.TIMEOUT);
         sentinelWatch.stop();

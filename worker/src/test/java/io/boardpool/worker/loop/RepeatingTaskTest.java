@@ -2,6 +2,7 @@ package io.boardpool.worker.loop;
 
 import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -62,6 +64,28 @@ class RepeatingTaskTest {
         task.stopAndWait(HOUR);
 
         assertThat(runs).hasValue(2);
+    }
+
+    @Test
+    void theLastActionRunsEvenIfTheWaitForItTimesOut() {
+        CompletableFuture<Duration> step = new CompletableFuture<>();
+        RepeatingTask task = scheduler.newElectionTask();
+        task.start(step::join);
+        task.stopAndThen(runs::incrementAndGet, Duration.ofMillis(1));
+        assertThat(runs).hasValue(0);
+
+        step.complete(HOUR);
+        eventually().until(() -> runs.get() == 1);
+    }
+
+    @Test
+    void aDrainedGroupStartsNoRequest() {
+        TaskGroup group = scheduler.newGroup();
+        group.execute(runs::incrementAndGet);
+        group.drain(Ticker.SYSTEM.after(HOUR));
+
+        assertThatThrownBy(() -> group.execute(runs::incrementAndGet)).isInstanceOf(RejectedExecutionException.class);
+        assertThat(runs).hasValue(1);
     }
 
     @Test

@@ -42,6 +42,18 @@ class EmptyBudgetTest {
     }
 
     @Test
+    void aLateRenewalOfTheLeaseDoesNotDropTheScan() {
+        pool.with("--lease=1000s");
+        List<String> changes = stopAfterPageOne();
+
+        pool.clock.advance(Duration.ofSeconds(850));
+        assertThat(worker.runtime.leads()).isFalse();
+        worker.runtime.pollOnce();
+        assertThat(newRequests()).containsExactly(PAGE_ONE, PAGE_TWO);
+        assertThat(worker.news()).containsExactlyElementsOf(changes);
+    }
+
+    @Test
     void aNewTermDropsTheScanAndReadsFromPageOne() {
         List<String> changes = stopAfterPageOne();
 
