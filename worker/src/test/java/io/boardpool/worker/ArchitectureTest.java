@@ -94,6 +94,8 @@ class ArchitectureTest {
                 .should()
                 .callMethod(BoardRedis.class, "call", Function.class)
                 .orShould()
+                .callMethod(BoardRedis.class, "callQuietly", Function.class)
+                .orShould()
                 .callMethod(BoardRedis.class, "call", RedisConnection.class, Function.class)
                 .check(CLASSES);
     }

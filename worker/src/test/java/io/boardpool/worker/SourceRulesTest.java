@@ -40,7 +40,7 @@ class SourceRulesTest {
             "ItemService.java", Set.of("created_at"),
             // The arguments and results of the MCP tools.
             "tools.json", Set.of("current_goal", "next_offset", "reply_id", "thread_id"),
-            "ReadTools.java", Set.of("created_at", "next_offset", "thread_id"),
+            "ReadTools.java", Set.of("next_offset", "thread_id"),
             "WriteTools.java", Set.of("current_goal", "reply_id", "thread_id"));
 
     @Test

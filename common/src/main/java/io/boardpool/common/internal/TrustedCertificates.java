@@ -25,11 +25,11 @@ public final class TrustedCertificates {
     }
 
     /** Trusts the authorities in a PEM text, beside the JVM's own. */
-    public static X509TrustManager besideTheJvms(String pem) {
+    public static X509TrustManager withJvmDefaults(String pem) {
         return (X509TrustManager) trust(pem, true).getTrustManagers()[0];
     }
 
-    private static TrustManagerFactory trust(String pem, boolean withTheJvms) {
+    private static TrustManagerFactory trust(String pem, boolean withJvmDefaults) {
         try {
             List<Certificate> certificates = new ArrayList<>(CertificateFactory.getInstance("X.509")
                     .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8))));
@@ -37,7 +37,7 @@ public final class TrustedCertificates {
                 throw new CertificateException();
             }
             TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            if (withTheJvms) {
+            if (withJvmDefaults) {
                 factory.init((KeyStore) null);
                 certificates.addAll(List.of(((X509TrustManager) factory.getTrustManagers()[0]).getAcceptedIssuers()));
             }

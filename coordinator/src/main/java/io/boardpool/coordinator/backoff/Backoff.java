@@ -17,7 +17,7 @@ public record Backoff(BoardRedis redis, BackoffPolicy policy) {
         boolean exhausted = signal.kind() == BackoffSignal.Kind.EXHAUSTED;
         ScriptArgs args = new ScriptArgs()
                 .with("method", signal.permit().method())
-                .with("board_wide", signal.kind() == BackoffSignal.Kind.BROKEN)
+                .with("board_wide", signal.kind() == BackoffSignal.Kind.BOARD_DOWN)
                 .with("policies", exhausted ? QuotaPolicies.encode(signal.policies()) : null)
                 .with("failed", signal.isFailure())
                 .with("granted", signal.permit().grantedMs())

@@ -21,21 +21,21 @@ public record BackoffSignal(
 
     /** True unless the board only asked for a pause. */
     public boolean isFailure() {
-        return kind == Kind.REFUSED || kind == Kind.BROKEN;
+        return kind == Kind.REFUSED || kind == Kind.BOARD_DOWN;
     }
 
     List<Method> methodsToHold() {
-        return kind == Kind.BROKEN || kind == Kind.EXHAUSTED ? List.of(Method.values()) : List.of(permit.method());
+        return kind == Kind.BOARD_DOWN || kind == Kind.EXHAUSTED ? List.of(Method.values()) : List.of(permit.method());
     }
 
     public enum Kind {
         /** The request worked, but the board asked for a pause. Holds this method and counts no failure. */
-        ADVISED,
+        WAIT_REQUESTED,
         /** A policy's quota is used up. Holds each method, except one whose responses name only other policies. */
         EXHAUSTED,
         /** A 429, or a refusal that means the same. Holds this method. */
         REFUSED,
         /** A 5xx or a network failure. Holds both methods. */
-        BROKEN
+        BOARD_DOWN
     }
 }

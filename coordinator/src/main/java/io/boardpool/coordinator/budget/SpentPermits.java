@@ -10,7 +10,7 @@ import java.util.List;
 /** Copies the permits in use out of Redis and back, so that a long window need not be waited out after data loss. */
 public record SpentPermits(BoardRedis redis) {
     /** A quarantine waits out a window up to this long. The permits of a longer one are kept outside Redis too. */
-    public static final Duration LONGEST_WAITED_OUT = Duration.ofMinutes(5);
+    public static final Duration MAX_QUARANTINED_WINDOW = Duration.ofMinutes(5);
 
     private static final Script SPENT = Script.load("budget/spent");
     private static final Script RESTORE = Script.load("budget/restore");

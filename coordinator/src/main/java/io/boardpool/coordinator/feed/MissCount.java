@@ -6,7 +6,7 @@ import java.util.Optional;
 /**
  * The changes that only a scheduled read found.
  *
- * @param suspects those of the last such read, until the next probe shows whether it would have seen them
+ * @param suspects those that the last such read found; they count as missed if the next probe shows no change
  * @param streak how many such reads there were since the probe last caught a change
  * @param warning for the status, or empty
  */

@@ -10,9 +10,9 @@ import java.util.Optional;
  * @param name empty until the leader has chosen one
  * @param note why no better one is in use
  * @param retryBestMs when the best one is tried again
- * @param earliestLongPollMs the end of a gap that a proxy has cut short for a read; a long poll still waits for it
- * @param strikes those of its failures that may be the route's own fault, which a 429 is not
- * @param firstStrikeMs the time of the first of those
+ * @param earliestLongPollMs what {@code earliest_read_ms} was before a proxy lowered it; no long poll starts earlier
+ * @param routeFailures those of its failures that may be the route's own fault, which a 429 is not
+ * @param firstRouteFailureMs the time of the first of those
  */
 public record ProbeState(
         String flag,
@@ -21,8 +21,8 @@ public record ProbeState(
         Optional<Long> retryBestMs,
         long nextMs,
         long earliestLongPollMs,
-        long strikes,
-        long firstStrikeMs,
+        long routeFailures,
+        long firstRouteFailureMs,
         FailureCount failures,
         MissCount missed) {
 
@@ -52,6 +52,7 @@ public record ProbeState(
                 .set("probe_retry_ms", Math.min(retryMs, retryBestMs.orElse(retryMs)));
     }
 
+    /** Sets a time that has long passed. */
     public PollUpdate retryBestNow() {
         return new PollUpdate().set("probe_retry_ms", 1);
     }
@@ -60,17 +61,17 @@ public record ProbeState(
         return new PollUpdate().set("next_probe_ms", ms);
     }
 
-    public PollUpdate strike(long nowMs) {
-        PollUpdate update = new PollUpdate().set("probe_strikes", strikes + 1);
-        return strikes == 0 ? update.set("probe_failing_since_ms", nowMs) : update;
+    public PollUpdate countRouteFailure(long nowMs) {
+        PollUpdate update = new PollUpdate().set("probe_strikes", routeFailures + 1);
+        return routeFailures == 0 ? update.set("probe_failing_since_ms", nowMs) : update;
     }
 
-    public PollUpdate clearStrikes() {
+    public PollUpdate clearRouteFailures() {
         return new PollUpdate().clear("probe_strikes", "probe_failing_since_ms");
     }
 
     private PollUpdate use(String probe) {
-        return clearStrikes()
+        return clearRouteFailures()
                 .add(failures.reset())
                 .add(missed.dropSuspects())
                 .set("probe", probe)

@@ -115,7 +115,7 @@ public final class Membership {
         return new ScriptArgs()
                 .with("silence", silence())
                 .with("window", rateLimits.window())
-                .with("waited_out", SpentPermits.LONGEST_WAITED_OUT);
+                .with("waited_out", SpentPermits.MAX_QUARANTINED_WINDOW);
     }
 
     /** How long after its last heartbeat a worker counts as gone. */

@@ -21,7 +21,7 @@ public record ProxiedPosts(BoardRedis redis) {
     }
 
     /** Lets the read that a post has asked for start after {@code delay} at the latest, whatever the gap between reads. */
-    public void hurryRead(Duration delay) {
+    public void shortenReadGap(Duration delay) {
         redis.run(HURRY, new ScriptArgs().with("delay", delay)).expect("done");
     }
 }

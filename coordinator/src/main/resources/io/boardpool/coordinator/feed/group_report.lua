@@ -14,6 +14,8 @@ elseif A.report == 'failed' then
   if event then count_failure(id, event, attempt, A.reason) end
 elseif A.report == 'gap_done' then
   if redis.call('HGET', GROUP, 'gap_holder') == A.member then redis.call('HDEL', GROUP, 'gap', 'gap_holder') end
+elseif A.report ~= 'leaving' then
+  error('unknown report')
 elseif held_by(A.member) then
   -- Deleting the consumer would discard its entry. Ending its lease lets another member take the entry at once.
   redis.call('ZADD', MEMBERS, 0, A.member)

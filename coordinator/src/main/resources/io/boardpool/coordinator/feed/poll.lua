@@ -14,7 +14,7 @@ for i = REST, #ARGV, 2 do set_poll_field(ARGV[i], ARGV[i + 1]) end
 local read = tonumber(redis.call('HGET', K.poll, 'complete_read_ms')) or 0
 local first = redis.call('ZRANGE', K.doubts, read + 1, '+inf', 'BYSCORE', 'LIMIT', 0, 1, 'WITHSCORES')
 
--- Posts in doubt share one read: the first waits as long again for those that were sent while it was waiting.
+-- Posts in doubt share one read: it is put off by up to the first post's own wait, so that it settles later posts too.
 local LONGEST_EXTRA_WAIT = 300000
 local read_back = ''
 if first[1] then

@@ -16,12 +16,6 @@ local feed = hash(K.feed)
 local seq, revision = tonumber(feed.seq) or 0, tonumber(feed.revision) or 0
 if seq ~= tonumber(A.seq) or revision ~= tonumber(A.revision) then return reply('conflict') end
 
--- A script that fails keeps its earlier writes, so a key of the wrong type must fail it before the first write.
-redis.call('XLEN', K.changes)
-redis.call('HLEN', K.items)
-redis.call('HLEN', K.poll)
-redis.call('SCARD', K.agents)
-
 local function append_event(type, collection, id, parent, agent, thread_agent, data)
   seq = seq + 1
   local own = redis.call('SISMEMBER', K.agents, agent) == 1

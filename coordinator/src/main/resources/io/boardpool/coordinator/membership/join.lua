@@ -33,7 +33,7 @@ local function why_lost()
   elseif A.known_epoch == meta.epoch then
     return A.durable and is_behind(meta, tonumber(A.known_written)) and 'Redis is behind what a worker remembers'
   end
-  -- A later epoch that began in quarantine has waited for the caller's permits too. Any other has not.
+  -- If a later epoch began with a quarantine, the caller's old permits have expired during it. Otherwise they may not have.
   local covered = not A.known_epoch or (meta.quarantined_until_ms and start_ms(meta.epoch) >= start_ms(A.known_epoch))
   return not covered and 'Redis holds other data than a worker remembers'
 end

@@ -37,7 +37,7 @@ local function update_quarantine(meta, configured)
   if applied == meta.quarantine_ends then return end
   meta.quarantine_ends, meta.uncounted_until_ms = applied, uncounted
   store(K.meta, { quarantine_ends = applied, uncounted_until_ms = uncounted })
-  -- The wait for permits that a worker may still restore goes into `quarantine`, because a hold could not be shortened then.
+  -- `quarantine` takes the wait for unknown permits, since it can be shortened when a worker restores them. A hold only grows.
   local both = math.max(math.min(ends.GET, ends.POST), uncounted)
   if both > now then redis.call('SET', K.quarantine, meta.lost, 'PX', both - now) else redis.call('DEL', K.quarantine) end
   for method, until_ms in pairs(ends) do

@@ -11,7 +11,7 @@ if not post or post.token ~= A.permit or post.attempts ~= A.attempt then return 
 if (A.kind == 'SENT' or A.kind == 'FAILED') and A.answer and caller_waits(A.id) then
   store(K.handoff .. A.id, { answer = A.answer, headers = A.headers })
 end
--- A success overrules whatever was decided while the report was late. Any other report counts only until then.
+-- SENT is accepted in any state but sent. Any other report is accepted only in sending or doubt.
 if post.state == 'sent' or (A.kind ~= 'SENT' and not may_be_on_board(post)) then return reply('outdated') end
 
 local result, delay = { status = A.status, response = A.response, reason = A.reason }, tonumber(A.delay)
@@ -35,7 +35,9 @@ elseif A.kind == 'TURNED_AWAY' then
   post.attempts = post.attempts - 1
   store(K.post .. post.id, { attempts = post.attempts, turned_away_ms = delay })
   retry_or_finish(post, math.huge, delay, result)
-else
+elseif A.kind == 'DOUBT' then
   put_in_doubt(post.id, math.max(tonumber(post.check_after_ms), now + delay), A.reason)
+else
+  error('unknown kind')
 end
 return reply('recorded')

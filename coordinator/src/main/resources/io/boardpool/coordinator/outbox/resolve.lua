@@ -17,7 +17,9 @@ if A.finding == 'FOUND' or (A.finding == 'IN_EFFECT' and first) then
   finish_post(post, { state = 'sent', response = A.detail, reason = 'found on the board' })
 elseif A.finding == 'INCONCLUSIVE' then
   finish_post(post, { state = 'unknown', reason = post.reason .. ', and ' .. A.detail })
-else
+elseif A.finding == 'ABSENT' or A.finding == 'IN_EFFECT' then
   retry_or_finish(post, tonumber(A.max_attempts), 0, { reason = post.reason .. ', and it is not on the board' })
+else
+  error('unknown finding')
 end
 return reply('resolved')

@@ -71,7 +71,7 @@ class BackoffTest {
     @Test
     void failuresInFlightTogetherCountOnce() {
         List<Permit> inFlight = List.of(ann.permit(GET), ann.permit(GET), ann.permit(POST));
-        inFlight.forEach(permit -> record(permit, BackoffSignal.Kind.BROKEN, null));
+        inFlight.forEach(permit -> record(permit, BackoffSignal.Kind.BOARD_DOWN, null));
 
         assertThat(board.hash(Key.BACKOFF_GET)).containsEntry("attempts", "1");
         assertThat(board.hash(Key.BACKOFF_POST)).containsEntry("attempts", "1");
@@ -96,7 +96,7 @@ class BackoffTest {
 
     @Test
     void aBrokenBoardHoldsBothMethodsAndAnySuccessClearsBoth() {
-        record(ann.permit(POST), BackoffSignal.Kind.BROKEN, null);
+        record(ann.permit(POST), BackoffSignal.Kind.BOARD_DOWN, null);
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
         assertThat(ann.denial(POST).reason()).isEqualTo(Grant.Reason.BACKOFF);
 
@@ -109,7 +109,7 @@ class BackoffTest {
     @Test
     void aWaitThatComesWithASuccessHoldsButIsNoFailure() {
         Permit permit = ann.permit(GET);
-        record(permit, BackoffSignal.Kind.ADVISED, Duration.ofHours(1));
+        record(permit, BackoffSignal.Kind.WAIT_REQUESTED, Duration.ofHours(1));
         ann.finish(permit, 200);
 
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);

@@ -33,7 +33,7 @@ class BindingTest {
 
     @Test
     void aBoardThatNeverAnsweredGivesWayWithItsHoldsAndItsWorkersStop() {
-        first.backoff.record(new BackoffSignal(first.permit(GET), BackoffSignal.Kind.BROKEN, null, "no such host"));
+        first.backoff.record(new BackoffSignal(first.permit(GET), BackoffSignal.Kind.BOARD_DOWN, null, "no such host"));
         Checkpoint checkpoint = first.membership.beat().checkpoint();
         Node corrected = of(OTHER);
         corrected.join(Checkpoint.NONE);

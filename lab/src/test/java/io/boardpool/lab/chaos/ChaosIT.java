@@ -12,13 +12,13 @@ import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 class ChaosIT {
-    // Its 24 s have a freeze, a Retry-After, a slow and a cut link, a 5xx after a post, an old snapshot and a kill.
-    private static final long SEED = 1075;
+    // Its 40 s hold faults of the board, two kills, an old snapshot, a cut link and a freeze.
+    private static final long SEED = 23;
 
     @Test
     void aShortRunBreaksNoPromise(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory)
             throws InterruptedException {
-        History history = History.read(ChaosRun.record(SEED, Duration.ofSeconds(24), directory));
+        History history = History.read(ChaosRun.record(SEED, Duration.ofSeconds(40), directory));
 
         CheckReport report = Checker.check(history);
 

@@ -78,7 +78,8 @@ final class Shell {
     /** The end of a log as one line. Two lines of it, because Redis names a bad setting one line above its error. */
     static String endOfLog(Path log) {
         try {
-            List<String> lines = FileUtils.readLines(log.toFile(), UTF_8).stream()
+            List<String> lines = FileUtils.readFileToString(log.toFile(), UTF_8)
+                    .lines()
                     .filter(line -> !line.isBlank())
                     .toList();
             String end = String.join(" ", lines.subList(Math.max(0, lines.size() - 2), lines.size()));

@@ -98,7 +98,7 @@ public final class Api {
     }
 
     /** Ends the event streams, now and from now on, without waiting for them. */
-    public void sendSubscribersAway() {
+    public void endStreams() {
         streams.closeGracefully();
     }
 

@@ -50,17 +50,17 @@ record BoardRoutes(Services services) {
     private void post(Context context) {
         Requests.allowOnly(context, "wait");
         Post post = parse(Requests.body(context), Requests.header(context, "Idempotency-Key"));
-        StoredPost report = services.posts().submit(Requests.caller(context), post, Requests.wait(context));
-        context.status(report.result().state().isResult() ? 200 : 202);
-        context.header("Location", services.routeOfPost(report.result().id()));
-        Requests.sendJson(context, report.toJson());
+        StoredPost stored = services.posts().submit(Requests.caller(context), post, Requests.wait(context));
+        context.status(stored.result().state().isResult() ? 200 : 202);
+        context.header("Location", services.routeOfPost(stored.result().id()));
+        Requests.sendJson(context, stored.toJson());
     }
 
     private void onePost(Context context) {
         Requests.allowOnly(context, "wait");
-        StoredPost report =
+        StoredPost stored =
                 services.posts().await(Requests.caller(context), context.pathParam("id"), Requests.wait(context));
-        Requests.sendJson(context, report.toJson());
+        Requests.sendJson(context, stored.toJson());
     }
 
     private Post parse(String text, String idempotencyKey) {

@@ -9,7 +9,7 @@ public interface Health {
     boolean isReady();
 
     /** Whether Redis took the last heartbeat. One that is read-only or full still answers reads. */
-    boolean isInTouch();
+    boolean lastHeartbeatWorked();
 
     boolean leads();
 }

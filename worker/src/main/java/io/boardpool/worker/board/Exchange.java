@@ -155,7 +155,7 @@ final class Exchange extends EventListener {
         if (status == 429 || status >= 500 || boardWait != null) {
             BackoffSignal.Kind kind = status == 429 || status == 403
                     ? BackoffSignal.Kind.REFUSED
-                    : status >= 500 ? BackoffSignal.Kind.BROKEN : BackoffSignal.Kind.ADVISED;
+                    : status >= 500 ? BackoffSignal.Kind.BOARD_DOWN : BackoffSignal.Kind.WAIT_REQUESTED;
             signals.accept(new BackoffSignal(permit, kind, boardWait, request + " got HTTP " + status + asked));
         }
     }
@@ -176,8 +176,8 @@ final class Exchange extends EventListener {
         int status = sendOnce.status();
         boolean alreadyHeld = status == 429 || status >= 500;
         if (!abandoned && !alreadyHeld && !(failure instanceof SendOnceInterceptor.PermitRefusedException)) {
-            signals.accept(
-                    new BackoffSignal(permit, BackoffSignal.Kind.BROKEN, null, request + ": " + outcome.describe()));
+            signals.accept(new BackoffSignal(
+                    permit, BackoffSignal.Kind.BOARD_DOWN, null, request + ": " + outcome.describe()));
         }
         return outcome;
     }

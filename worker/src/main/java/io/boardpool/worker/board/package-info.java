@@ -1,6 +1,6 @@
 /**
  * The one way to the board. Each request on the wire spends one permit, before that permit's deadline, and
- * whatever the board says about slowing down is recorded before its body is read. Traffic from other
+ * the wait in a refusal's headers is recorded before its body is read. Traffic from other
  * programs is beyond its reach.
  */
 @NullMarked

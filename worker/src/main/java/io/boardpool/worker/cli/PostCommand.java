@@ -143,10 +143,10 @@ final class PostCommand extends PoolCommand {
         try (BoardRedis redis = pool.open()) {
             warnUnlessHasRun(redis);
             PostFollower follower = new PostFollower(redis, new Outbox(redis).submit(post), err());
-            StoredPost report = waitForResult ? follower.awaitResult() : follower.currentReport();
-            PostResult result = report.result();
+            StoredPost stored = waitForResult ? follower.awaitResult() : follower.currentReport();
+            PostResult result = stored.result();
             String line = waitForResult ? PostLines.outcome(result) : result.id();
-            out().println(json ? Json.write(report.toJson()) : line);
+            out().println(json ? Json.write(stored.toJson()) : line);
             return !waitForResult || result.state() == PostState.SENT || result.state() == PostState.DUPLICATE ? 0 : 1;
         }
     }

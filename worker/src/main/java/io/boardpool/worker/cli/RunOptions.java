@@ -162,7 +162,7 @@ final class RunOptions {
         Proxies proxies = parsing("", () -> Proxies.of(environment, url));
         X509TrustManager trust = boardCaFile == null
                 ? null
-                : TextInput.parse("--board-ca-file", boardCaFile, TrustedCertificates::besideTheJvms);
+                : TextInput.parse("--board-ca-file", boardCaFile, TrustedCertificates::withJvmDefaults);
         boolean durable = redisDurable || embedded;
         BoardSettings settings = new BoardSettings(
                 Rendezvous.PROFILE,

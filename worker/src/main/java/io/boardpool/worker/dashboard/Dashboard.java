@@ -52,7 +52,7 @@ public record Dashboard(Services services, Health health, RequestLog requests, F
         RequestLog.Excerpt log = requests.since(nowMs - reachMs, MOST_REQUESTS);
         return new DashboardView(
                 status,
-                health.isInTouch(),
+                health.lastHeartbeatWorked(),
                 status.budget().stream()
                         .map(bucket -> Plot.of(bucket, log, nowMs))
                         .toList(),

@@ -54,14 +54,14 @@ record DashboardView(
 
     record PostRow(String id, long atMs, String state, String agent, String text, String reason) {
 
-        static PostRow of(StoredPost report) {
-            PostResult post = report.result();
+        static PostRow of(StoredPost stored) {
+            PostResult post = stored.result();
             return new PostRow(
                     post.id(),
-                    report.submitted().toEpochMilli(),
+                    stored.submitted().toEpochMilli(),
                     post.state().word(),
                     Text.printable(post.agent(), 40),
-                    Text.printable(report.excerpt().isEmpty() ? post.path() : report.excerpt(), 160),
+                    Text.printable(stored.excerpt().isEmpty() ? post.path() : stored.excerpt(), 160),
                     Text.printable(post.reason(), 160));
         }
     }

@@ -50,7 +50,8 @@ record DemoWorker(String id, URI url, Path log, Process process) implements Auto
     /** A heading and the last lines. */
     String endOfLog() {
         try {
-            List<String> lines = FileUtils.readLines(log.toFile(), UTF_8);
+            List<String> lines =
+                    FileUtils.readFileToString(log.toFile(), UTF_8).lines().toList();
             return lines.stream()
                     .skip(Math.max(0, lines.size() - SHOWN_LOG_LINES))
                     .map(line -> "\n  " + Text.printable(line, 400))

@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 public final class OutageLog {
     private static final Logger LOG = LoggerFactory.getLogger(OutageLog.class);
     private static final long REMIND_NANOS = TimeUnit.MINUTES.toNanos(1);
-    private static final long CALM_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final long RECOVERY_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private final Ticker ticker;
     private boolean ongoing;
@@ -29,7 +29,7 @@ public final class OutageLog {
             return;
         }
         failedAtNanos = ticker.nanos();
-        // A refusal follows a vaguer failure, and only a person can end it, so it does not wait for the reminder.
+        // A refused join is logged at once, even during an outage that was logged, because it needs an operator.
         boolean newRefusal = !refused && failure.getCause() instanceof JoinRefusedException;
         refused |= newRefusal;
         if (!ongoing || newRefusal || failedAtNanos - loggedAtNanos > REMIND_NANOS) {
@@ -41,7 +41,7 @@ public final class OutageLog {
 
     /** Says that a call worked. The outage is over once no other has failed for a while. */
     public synchronized void worked() {
-        if (ongoing && ticker.nanos() - failedAtNanos > CALM_NANOS) {
+        if (ongoing && ticker.nanos() - failedAtNanos > RECOVERY_NANOS) {
             ongoing = false;
             refused = false;
             LOG.info("Redis is usable again.");

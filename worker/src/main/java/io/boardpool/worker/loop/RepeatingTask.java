@@ -74,10 +74,10 @@ public final class RepeatingTask {
         progressedAtNanos = ticker.nanos();
     }
 
-    /** False if an {@link Error} has ended the task, or it has made no progress for that long. */
+    /** False if a stop or an {@link Error} has ended the task, or it has made no progress for that long. */
     public synchronized boolean progressedWithin(Duration limit) {
-        return !run.isCompletedExceptionally()
-                && ticker.since(progressedAtNanos).compareTo(limit) < 0;
+        boolean ended = run.isCompletedExceptionally() || (stopped && !running);
+        return !ended && ticker.since(progressedAtNanos).compareTo(limit) < 0;
     }
 
     /** Lets the present run finish, and starts no other. */

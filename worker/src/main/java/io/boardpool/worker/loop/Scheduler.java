@@ -1,6 +1,7 @@
 package io.boardpool.worker.loop;
 
 import io.boardpool.common.internal.Ticker;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -23,11 +24,7 @@ public final class Scheduler implements AutoCloseable {
     }
 
     public static ThreadFactory daemons(String name) {
-        return task -> {
-            Thread thread = new Thread(task, name);
-            thread.setDaemon(true);
-            return thread;
-        };
+        return new DefaultThreadFactory(name, true);
     }
 
     /** Where every task reports that Redis is away. */

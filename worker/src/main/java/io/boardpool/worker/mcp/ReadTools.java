@@ -115,16 +115,14 @@ record ReadTools(Services services) {
 
     private ObjectNode show(Item item, int longestText) {
         JsonNode data = Json.read(item.data());
-        ItemFields fields = ItemFields.of(data);
+
         ObjectNode shown = Json.object();
         if (!item.parent().isEmpty()) {
             shown.put("thread_id", Text.printable(item.parent(), EXCERPT));
         }
         services.display().details().forEach(name -> putShortened(shown, name, Json.text(data, name), EXCERPT));
-        putShortened(shown, "created_at", fields.createdAt(), EXCERPT);
-        putShortened(shown, "status", fields.status(), EXCERPT);
-        putShortened(shown, "title", fields.title(), EXCERPT);
-        putShortened(shown, "body", fields.text(), longestText);
+
+        putShortened(shown, "body", ItemFields.of(data).text(), longestText);
         return shown;
     }
 

@@ -42,9 +42,9 @@ record WriteTools(PostService posts) {
         return show(posts.submit(call.caller(), keyed, Duration.ZERO));
     }
 
-    private static JsonNode show(StoredPost report) {
-        ObjectNode result = report.toJson().without("response");
-        String response = report.result().response();
+    private static JsonNode show(StoredPost stored) {
+        ObjectNode result = stored.toJson().without("response");
+        String response = stored.result().response();
         if (!response.isEmpty()) {
             ReadTools.untrusted(result).put("response", Text.printable(response, 2000));
         }

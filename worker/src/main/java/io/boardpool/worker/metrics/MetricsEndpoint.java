@@ -23,7 +23,7 @@ public record MetricsEndpoint(Services services, RequestCounters counters, Healt
     private String scrape() {
         try (Scrape scrape = new Scrape(services.board())) {
             Optional<PoolStatus> status = status();
-            scrape.addWorker(counters, health.leads(), status.isPresent() && health.isInTouch());
+            scrape.addWorker(counters, health.leads(), status.isPresent() && health.lastHeartbeatWorked());
             status.ifPresent(scrape::addPool);
             return scrape.text();
         }

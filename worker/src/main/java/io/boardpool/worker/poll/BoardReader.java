@@ -60,7 +60,7 @@ record BoardReader(
         PollState state = scan.read.state();
         try {
             Optional<Coverage> end = scan.accept(response);
-            if (!state.hasBaseline() && !end.equals(Optional.of(Coverage.OLDER))) {
+            if (!state.hasBaseline() && !end.equals(Optional.of(Coverage.STALE_COPY))) {
                 // A baseline needs no order, so each page is stored as it comes, which saves memory.
                 publisher.publishPart(state, scan.diff.takeEdits(), new PollUpdate());
             }
@@ -93,7 +93,7 @@ record BoardReader(
                 throw new PollFailure(
                         "the pages of " + profile.route() + " did not add up, so no removal was published");
             }
-            case OLDER ->
+            case STALE_COPY ->
                 writer.update(state.term(), reschedule(scan, coverage).add(scan.read.reread(true, profile.route())));
             case WHOLE, WHOLE_BY_COUNT, FIRST_PAGE -> publish(scan, coverage);
         }
@@ -132,7 +132,7 @@ record BoardReader(
                 state,
                 edits,
                 freshnessOf(scan),
-                items -> update.add(judgeCopy(scan, items, whole, !edits.isEmpty())),
+                items -> update.add(updateAfterRead(scan, items, whole, !edits.isEmpty())),
                 whole);
         if (!state.hasBaseline()) {
             LOG.info("Loaded the board ({} threads) and published the baseline.", scan.diff.threadCount());
@@ -162,7 +162,7 @@ record BoardReader(
     }
 
     /** Decides, given the items with the read's edits applied, how new the copy is and whether to read again. */
-    private PollUpdate judgeCopy(Scan scan, ItemIndex items, boolean whole, boolean edited) {
+    private PollUpdate updateAfterRead(Scan scan, ItemIndex items, boolean whole, boolean edited) {
         ReadAttempt read = scan.read;
         PollState state = read.state();
         long copyMs = Math.min(read.beganMs(), scan.freshness.earliestMs());
@@ -188,8 +188,8 @@ record BoardReader(
         return scan.read.state().copy().setFreshness(scan.freshness.toJson());
     }
 
-    private FailureCounter failures() {
-        return new FailureCounter("read", settings);
+    private FailurePolicy failures() {
+        return new FailurePolicy("read", settings);
     }
 
     private long gapEndMs(Permit permit, int gaps) {

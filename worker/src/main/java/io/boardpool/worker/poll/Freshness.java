@@ -57,7 +57,8 @@ public final class Freshness {
         // A Date that steps further back either counts in the answer's age, or means that the board's clock was reset.
         boolean stepsBack = dateMs < before.dateMs() && before.dateMs() - dateMs <= BoardClock.DATE_LAG_MS;
         boolean newer = (!answer.age().isCached() || Math.max(0, earliest) >= before.latestMs()) && !stepsBack;
-        // A time of change that was never seen can still be old: its item may have been removed before the last read.
+        // A later updated_at alone proves no newer copy: it may be that of an item which was removed before the last
+        // read. So it is also compared with that read's Date.
         Instant stamp = Timestamps.parse(updatedAt).orElse(Instant.EPOCH);
         boolean showsNewerItem = before.updatedAt().isAfter(Instant.EPOCH)
                 && stamp.isAfter(before.updatedAt())

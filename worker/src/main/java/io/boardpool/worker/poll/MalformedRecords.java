@@ -151,7 +151,7 @@ public final class MalformedRecords {
             ItemList list, Group group, long size, List<String> missing, @Nullable UnstoredRecords old, long nowMs) {
         Set<String> digests = missing.stream().map(UnstoredRecords::digest).collect(Collectors.toSet());
         long settled = old == null ? 0 : old.settledCount();
-        // If a kept item is back while as many records are unusable, another item may have taken its place.
+        // If a kept item has reappeared and no fewer records are malformed, another item may be among them now.
         boolean keepAll = size > settled && (old == null || size > old.count() || !digests.containsAll(old.kept()));
         Set<String> earlier = old == null || size <= settled ? Set.of() : Set.copyOf(old.kept());
         List<String> kept = missing.stream()

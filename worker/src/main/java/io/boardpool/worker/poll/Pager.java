@@ -36,7 +36,7 @@ public interface Pager {
         /** Page one showed that the board has not changed, and the scan ended there. */
         FIRST_PAGE,
         /** A page may be older than the stored copy, and the scan ended there. */
-        OLDER
+        STALE_COPY
     }
 
     /** Empty after the last page. */

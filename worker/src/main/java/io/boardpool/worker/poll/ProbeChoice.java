@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 record ProbeChoice(List<Probe> probes, ProbeMode flag) {
     private static final Logger LOG = LoggerFactory.getLogger(ProbeChoice.class);
     private static final Set<Integer> NO_SUCH_ROUTE = Set.of(401, 403, 404, 405, 410, 501);
-    private static final int STRIKES = 3;
+    private static final int MOST_ROUTE_FAILURES = 3;
 
     /** Starts from the best probe if that is due: at first, after a change of the flag, and at the time for a retry. */
     Optional<PollUpdate> restart(PollState state) {
@@ -32,19 +32,19 @@ record ProbeChoice(List<Probe> probes, ProbeMode flag) {
         if (flag != ProbeMode.AUTO || failure.isAnswer(ProbeChoice::asksToWait)) {
             return false;
         }
-        long strikes = state.probe().strikes() + 1;
-        update.add(state.probe().strike(state.nowMs()));
+        long routeFailures = state.probe().routeFailures() + 1;
+        update.add(state.probe().countRouteFailure(state.nowMs()));
         boolean gone = failure.isAnswer(answer -> NO_SUCH_ROUTE.contains(answer.status()) && !answer.isTurnedAway());
         // When the whole board is down, the route is not at fault. A read that works meanwhile shows that it is up.
         boolean boardIsUp = !failure.heldThePool()
-                || state.copy().lastSuccessMs() > state.probe().firstStrikeMs();
-        if (gone || (strikes >= STRIKES && boardIsUp)) {
+                || state.copy().lastSuccessMs() > state.probe().firstRouteFailureMs();
+        if (gone || (routeFailures >= MOST_ROUTE_FAILURES && boardIsUp)) {
             // If even the last probe fails, a host's error page is the likely cause, and that does not last.
             boolean lasting = (gone || !failure.heldThePool()) && after(probe).isPresent();
             update.add(giveUp(state, probe, String.valueOf(failure.getMessage()), Duration.ofHours(lasting ? 24 : 1)));
             return true;
         }
-        if (strikes == STRIKES - 1 && failure.heldThePool()) {
+        if (routeFailures == MOST_ROUTE_FAILURES - 1 && failure.heldThePool()) {
             update.add(state.schedule().force());
         }
         return false;

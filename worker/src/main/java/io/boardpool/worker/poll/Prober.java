@@ -28,7 +28,7 @@ final class Prober {
     private final LeaderRequests requests;
     private final FeedWriter writer;
     private final ProbeChoice choice;
-    private final FailureCounter failures;
+    private final FailurePolicy failures;
     private @Nullable LongPoll longPoll;
 
     Prober(ReadProfile profile, PollSettings settings, LeaderRequests requests, FeedWriter writer) {
@@ -37,7 +37,7 @@ final class Prober {
         this.requests = requests;
         this.writer = writer;
         this.choice = new ProbeChoice(profile.probes(), settings.probe());
-        this.failures = new FailureCounter("probe", settings);
+        this.failures = new FailurePolicy("probe", settings);
     }
 
     Probing probing(PollState state) {
@@ -86,7 +86,8 @@ final class Prober {
     Duration tryProbe(PollState state) {
         Probe probe = current(state).orElseThrow();
         return requests.withPermit(state.term(), nextWait(probe, state), permit -> {
-            // A long poll that dies with its leader must be replaced soon, but not by every start of a crash loop.
+            // The next probe's time is stored before sending. For a long poll it is the backoff base, so that a new
+            // leader resumes soon and a crash loop is still throttled.
             Duration interval = probe.longPoll().isZero()
                     ? settings.probeInterval()
                     : settings.backoff().base();
@@ -111,7 +112,7 @@ final class Prober {
         try {
             Probe.Result result = probe.interpret(state, response, update);
             if (result == Probe.Result.WORKS) {
-                update.add(failures.reset(before.failures())).add(before.clearStrikes());
+                update.add(failures.reset(before.failures())).add(before.clearRouteFailures());
             }
             if (result != Probe.Result.SEEKING) {
                 boolean moved = state.schedule().trigger().isMovedBy(update);

@@ -23,7 +23,7 @@ record ReadAttempt(PollState state, Permit permit, long beganMs, Duration longes
 
     private static final int WARN_AT_REREAD = 3;
 
-    /** A cache can keep one validator for ever, and a post that a read wrongly lacks is sent twice. */
+    /** Not after two rereads, or for a post in doubt: a wrong 304 from a cache would have the post sent again. */
     boolean mayUseValidators() {
         return rereads().count() < 2
                 && state.firstDoubtMs() > beganMs

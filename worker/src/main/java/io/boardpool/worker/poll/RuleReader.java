@@ -67,7 +67,7 @@ record RuleReader(
         if (hasCopy && (doubtful || text.isEmpty())) {
             return rules.readRobotsAt(state.nowMs() + SOON_MS);
         }
-        FailureCounter robotsFailures = new FailureCounter("read of robots.txt", settings);
+        FailurePolicy robotsFailures = new FailurePolicy("read of robots.txt", settings);
         PollUpdate update = new PollUpdate();
         if (text.isEmpty()) {
             PollFailure failure = new PollFailure(response.request(), response.outcome());

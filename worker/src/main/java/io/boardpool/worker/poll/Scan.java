@@ -64,7 +64,7 @@ final class Scan {
         String updatedAt = pager.accept(answer);
         pages++;
         if (!freshness.admit(answer, updatedAt, requestedMs, receivedMs)) {
-            return Optional.of(Coverage.OLDER);
+            return Optional.of(Coverage.STALE_COPY);
         }
         if (pager.next().isEmpty()) {
             return Optional.of(pager.coverage());

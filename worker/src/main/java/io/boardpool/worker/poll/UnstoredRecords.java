@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * @param agent their author; empty if it is not known
  * @param madeAt when they were created; empty if it is not known
  * @param count how many they are
- * @param settledCount how many there were when they last hid no stored item
+ * @param settledCount their count at the last read in which they caused no stored item to be kept
  * @param sinceMs when a read first showed them all, on Redis's clock
  * @param kept the stored items that they may be, and that are therefore not removed
  */

@@ -26,24 +26,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sends one claimed post to the board, and records the result in Redis. */
-public final class Sender {
+public record Sender(WriteProfile profile, Gateway gateway, PostClaims claims, SecretMirror secrets) {
     private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
     private static final int LARGEST_RAW_RESPONSE = 1 << 20;
     private static final Duration REDIS_RETRY_INTERVAL = Duration.ofMillis(500);
-
-    private final WriteProfile profile;
-
-    private final Gateway gateway;
-    private final PostClaims claims;
-    private final SecretMirror secrets;
-
-    public Sender(WriteProfile profile, Gateway gateway, PostClaims claims, SecretMirror secrets) {
-        this.profile = profile;
-
-        this.gateway = gateway;
-        this.claims = claims;
-        this.secrets = secrets;
-    }
 
     /** Returns once the result is recorded, or the thread is interrupted while Redis is away. */
     void send(SendAttempt attempt) {

@@ -43,8 +43,8 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
     private ProxyAnswer awaitAnswer(ProxyRequest request, String id, Waiter waiter) {
         Ticker.Deadline sendBy =
                 upstream.services().ticker().after(upstream.advice().maxWait());
-        StoredPost report = posts.follow(id, waiter, ForwardedPosts::isSettled);
-        PostResult result = PostService.refuseIfRejected(isSettled(report) ? report : withdraw(id, sendBy))
+        StoredPost stored = posts.follow(id, waiter, ForwardedPosts::isSettled);
+        PostResult result = PostService.refuseIfRejected(isSettled(stored) ? stored : withdraw(id, sendBy))
                 .result();
         if (result.state() == PostState.DUPLICATE) {
             StoredPost first = posts.follow(result.duplicateOf(), waiter, ForwardedPosts::isSettled);
@@ -70,9 +70,9 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
                     throw refused;
                 }
             }
-            StoredPost report = posts.find(id);
-            if (isSettled(report) || answerBy.hasPassed()) {
-                return report;
+            StoredPost stored = posts.find(id);
+            if (isSettled(stored) || answerBy.hasPassed()) {
+                return stored;
             }
             LockSupport.parkNanos(POLL_INTERVAL.toNanos());
         }
@@ -121,8 +121,8 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
         };
     }
 
-    private static boolean isSettled(StoredPost report) {
-        return report.result().state().isResult() || report.result().state() == PostState.DOUBT;
+    private static boolean isSettled(StoredPost stored) {
+        return stored.result().state().isResult() || stored.result().state() == PostState.DOUBT;
     }
 
     private @Nullable String key(ProxyRequest request) {

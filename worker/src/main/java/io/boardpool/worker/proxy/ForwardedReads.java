@@ -45,16 +45,16 @@ record ForwardedReads(Upstream upstream, BoardRedis redis, Budget budget) {
      * copy is, even if the board marks it {@code no-cache}.
      *
      * @param postedMs a page from before this time is not cached
-     * @param needless says when to stop waiting for a permit
+     * @param stopWaiting says when to stop waiting for a permit
      */
     BoardAnswer inPlaceOfCopy(
-            ProxyRequest request, long postedMs, Waiter waiter, MemoryLimit.Share memory, BooleanSupplier needless) {
+            ProxyRequest request, long postedMs, Waiter waiter, MemoryLimit.Share memory, BooleanSupplier stopWaiting) {
         // The header is for a cache between the pool and the board, whose copy may lack the post too.
         BoardRequest get = new BoardRequest(
                 request.caller().name(), request.target(), Map.of("Cache-Control", "no-cache"), null, Duration.ZERO);
         upstream.checkRobots(get);
         try (ReadTicket ticket = budget.queue(get.caller())) {
-            QueuedRead read = new QueuedRead(upstream, get, ticket, waiter, memory, needless);
+            QueuedRead read = new QueuedRead(upstream, get, ticket, waiter, memory, stopWaiting);
             return share(
                     read, waiter, page -> page.isPageAfter(postedMs) ? CACHE_TIME_IN_PLACE_OF_COPY : Duration.ZERO);
         }

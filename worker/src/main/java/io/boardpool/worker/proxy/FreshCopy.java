@@ -90,7 +90,7 @@ record FreshCopy(
         long endMs = poll.nowMs() + most.toMillis();
         while (!poll.copy().shows(postedMs) && poll.nowMs() < endMs) {
             // Each time, because a read from before the post sets the gap anew when it ends.
-            proxiedPosts.hurryRead(crawlDelay);
+            proxiedPosts.shortenReadGap(crawlDelay);
             if (!waiter.sleep(QueuedRead.POLL_INTERVAL)) {
                 break;
             }

@@ -30,24 +30,24 @@ final class QueuedRead {
     private final ReadTicket ticket;
     private final Waiter waiter;
     private final MemoryLimit.Share memory;
-    private final BooleanSupplier needless;
+    private final BooleanSupplier stopWaiting;
     private Duration nextPause = POLL_INTERVAL;
     private boolean lacksMemory;
 
-    /** The request's headers must be in a fixed order. {@code needless} ends the wait early. */
+    /** The request's headers must be in a fixed order. {@code stopWaiting} ends the wait early. */
     QueuedRead(
             Upstream upstream,
             BoardRequest request,
             ReadTicket ticket,
             Waiter waiter,
             MemoryLimit.Share memory,
-            BooleanSupplier needless) {
+            BooleanSupplier stopWaiting) {
         this.upstream = upstream;
         this.request = request;
         this.ticket = ticket;
         this.waiter = waiter;
         this.memory = memory;
-        this.needless = needless;
+        this.stopWaiting = stopWaiting;
         this.identity = Digests.of(
                 request.head() ? "HEAD" : "GET",
                 request.target(),
@@ -116,7 +116,7 @@ final class QueuedRead {
     private boolean sleep() {
         Duration pause = nextPause;
         nextPause = POLL_INTERVAL;
-        return waiter.sleep(pause) && !needless.getAsBoolean();
+        return waiter.sleep(pause) && !stopWaiting.getAsBoolean();
     }
 
     private Optional<Permit> tryAcquire() {

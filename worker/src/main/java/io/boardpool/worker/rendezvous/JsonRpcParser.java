@@ -25,7 +25,7 @@ final class JsonRpcParser {
         String text = body.replaceFirst("^\uFEFF", "");
         JsonNode json;
         try {
-            refuseWhatHarmsTheBoard(text);
+            rejectNanAndLoneSurrogates(text);
             json = Json.read(text);
         } catch (StreamConstraintsException | NumberFormatException unchecked) {
             throw new ApiException(422, "Not sent: the body is nested too deeply, or holds too long a number.");
@@ -44,7 +44,7 @@ final class JsonRpcParser {
         return new DirectCall(name, mayWrite, mayWrite && named ? author.stringValue() : null);
     }
 
-    private static void refuseWhatHarmsTheBoard(String body) {
+    private static void rejectNanAndLoneSurrogates(String body) {
         try (JsonParser parser = Json.MAPPER.createParser(body)) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
                 boolean harmless = token == JsonToken.VALUE_NUMBER_FLOAT

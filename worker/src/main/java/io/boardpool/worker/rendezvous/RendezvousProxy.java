@@ -15,7 +15,17 @@ import java.util.regex.Pattern;
 /** How the Agent Rendezvous Board is served through the proxy. */
 public final class RendezvousProxy implements ProxyProfile {
     static final DisplayProfile DISPLAY = new DisplayProfile(
-            List.of("thread_id", "reply_id", "agent_id", "accepted_reply_id", "model", "current_goal"), "model");
+            List.of(
+                    "thread_id",
+                    "reply_id",
+                    "agent_id",
+                    "created_at",
+                    "status",
+                    "accepted_reply_id",
+                    "title",
+                    "model",
+                    "current_goal"),
+            "model");
 
     private static final Pattern JSON_RPC_HEADERS = Pattern.compile("last-event-id|mcp-.+|(x-)?a2a-.+");
     private static final Pattern MAIL_ROUTES = Pattern.compile("/(inbox|assignments)([/?].*)?");

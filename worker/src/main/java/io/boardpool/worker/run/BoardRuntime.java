@@ -65,7 +65,7 @@ public final class BoardRuntime {
     private final TaskGroup senders;
 
     private volatile boolean hasJoined;
-    private volatile boolean inTouch;
+    private volatile boolean lastHeartbeatWorked;
 
     public BoardRuntime(ProcessResources process, String name, BoardSettings settings) {
         this.settings = settings;
@@ -139,10 +139,10 @@ public final class BoardRuntime {
         try {
             session.beat();
         } catch (JoinRefusedException | RedisUnavailableException e) {
-            inTouch = false;
+            lastHeartbeatWorked = false;
             throw e;
         }
-        inTouch = true;
+        lastHeartbeatWorked = true;
         hasJoined = true;
     }
 
@@ -206,8 +206,8 @@ public final class BoardRuntime {
     }
 
     /** Whether Redis took the last heartbeat. */
-    public boolean isInTouch() {
-        return inTouch;
+    public boolean lastHeartbeatWorked() {
+        return lastHeartbeatWorked;
     }
 
     /** Whether each of the board's tasks has made progress within that time. */
@@ -248,7 +248,7 @@ public final class BoardRuntime {
     public void leave() {
         services.hub().close();
         try {
-            if (inTouch) {
+            if (lastHeartbeatWorked) {
                 // This copies the time of the last writes to the state directory.
                 session.beat();
             }

@@ -45,7 +45,7 @@ final class HttpModule {
 
     /** Ends the event streams, so that their clients reconnect to another worker. */
     void endStreams() {
-        api.sendSubscribersAway();
+        api.endStreams();
     }
 
     void close() {

@@ -17,7 +17,7 @@ public final class Worker implements Health, AutoCloseable {
     private static final Duration BEAT_INTERVAL = Duration.ofSeconds(1);
 
     private final ProcessResources process;
-    private final Runnable reviveRedis;
+    private final Runnable restartEmbeddedRedis;
     private final BoardRuntime board;
     private final HttpModule http;
     private final RepeatingTask heartbeat;
@@ -31,11 +31,11 @@ public final class Worker implements Health, AutoCloseable {
     /**
      * Starts nothing yet. Closing the worker closes {@code process}.
      *
-     * @param reviveRedis is called while Redis is away, and starts the embedded one again
+     * @param restartEmbeddedRedis is called while Redis is away, and starts the embedded one again
      */
-    public Worker(ProcessResources process, String boardName, WorkerSettings settings, Runnable reviveRedis) {
+    public Worker(ProcessResources process, String boardName, WorkerSettings settings, Runnable restartEmbeddedRedis) {
         this.process = process;
-        this.reviveRedis = reviveRedis;
+        this.restartEmbeddedRedis = restartEmbeddedRedis;
         board = new BoardRuntime(process, boardName, settings.board());
         http = new HttpModule(settings.http(), board, this);
         heartbeat = process.scheduler().newTask("heartbeat");
@@ -77,8 +77,8 @@ public final class Worker implements Health, AutoCloseable {
     }
 
     @Override
-    public boolean isInTouch() {
-        return board.isInTouch();
+    public boolean lastHeartbeatWorked() {
+        return board.lastHeartbeatWorked();
     }
 
     @Override
@@ -96,7 +96,7 @@ public final class Worker implements Health, AutoCloseable {
             }
             throw new RedisUnavailableException(String.valueOf(e.getMessage()).replaceFirst("\\.$", ""), e);
         } catch (RedisUnavailableException e) {
-            reviveRedis.run();
+            restartEmbeddedRedis.run();
             throw e;
         }
         if (!ready) {

@@ -76,15 +76,15 @@ public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiter
 
     /** Polls a post until it is as wanted or the wait is over, and returns it as it was then. */
     public StoredPost follow(String id, WaiterLimit.Waiter waiter, Predicate<StoredPost> wanted) {
-        StoredPost report = find(id);
-        for (long pauseMs = 10; !wanted.test(report); pauseMs = Math.min(pauseMs * 2, 100)) {
+        StoredPost stored = find(id);
+        for (long pauseMs = 10; !wanted.test(stored); pauseMs = Math.min(pauseMs * 2, 100)) {
             boolean more = waiter.sleep(Duration.ofMillis(pauseMs));
-            report = find(id);
+            stored = find(id);
             if (!more) {
                 break;
             }
         }
-        return report;
+        return stored;
     }
 
     public StoredPost find(String id) {
@@ -93,16 +93,16 @@ public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiter
                         new ApiException(404, "There is no post " + Text.quoted(id) + ". Finished posts age out."));
     }
 
-    private static boolean hasResult(StoredPost report) {
-        return report.result().state().isResult();
+    private static boolean hasResult(StoredPost stored) {
+        return stored.result().state().isResult();
     }
 
-    public static StoredPost refuseIfRejected(StoredPost report) {
-        PostResult result = report.result();
+    public static StoredPost refuseIfRejected(StoredPost stored) {
+        PostResult result = stored.result();
         if (result.state() != PostState.REJECTED) {
-            return report;
+            return stored;
         }
-        int status = switch (report.cause()) {
+        int status = switch (stored.cause()) {
             case "conflict" -> 409;
             case "muted" -> 403;
             case "full" -> 429;

@@ -143,6 +143,6 @@ public final class SessionKeeper {
     }
 
     private static boolean hasLongWindow(Checkpoint checkpoint) {
-        return checkpoint.windowMs() > SpentPermits.LONGEST_WAITED_OUT.toMillis();
+        return checkpoint.windowMs() > SpentPermits.MAX_QUARANTINED_WINDOW.toMillis();
     }
 }

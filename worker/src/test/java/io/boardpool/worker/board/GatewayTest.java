@@ -64,7 +64,7 @@ class GatewayTest {
         assertRequestsAndPermits(2);
         assertThat(gateway.signals)
                 .extracting(BackoffSignal::kind)
-                .containsExactly(BackoffSignal.Kind.BROKEN, BackoffSignal.Kind.BROKEN);
+                .containsExactly(BackoffSignal.Kind.BOARD_DOWN, BackoffSignal.Kind.BOARD_DOWN);
         assertThat(pool.redis()
                         .zrangeWithScores(pool.key(Key.BUDGET_GET), 0, 0)
                         .get(0)

@@ -35,7 +35,8 @@ class RepeatingTaskTest {
         eventually().until(() -> runs.get() == 3);
         task.stopAndThen(() -> endedOn.complete(Thread.currentThread().getName()), HOUR);
 
-        assertThat(endedOn).isCompletedWithValue("election");
+        assertThat(endedOn).isCompletedWithValueMatching(name -> name.startsWith("election"));
+        assertThat(task.progressedWithin(HOUR)).isFalse();
     }
 
     @Test

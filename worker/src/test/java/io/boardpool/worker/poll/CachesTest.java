@@ -168,6 +168,8 @@ class CachesTest {
 
     @Test
     void olderCountersTriggerNoRead() {
+        // Shorter than the age of the old answer, which is therefore from before the last probe.
+        pool.with("--probe-interval=30s");
         load(ProbeMode.HEALTH);
         pool.forum.openThread("bob", "Second", "The second thread");
         probeAndRead();

@@ -31,6 +31,8 @@ class EmptyBudgetTest {
 
     @Test
     void aScanStopsAndGoesOnAtTheNextPageBeforeAnythingElse() {
+        // The probe falls due while the scan waits.
+        pool.with("--probe-interval=30s");
         List<String> changes = stopAfterPageOne();
 
         pool.clock.advance(PAST_THE_WINDOW);

@@ -22,9 +22,9 @@ public final class PollSteps {
 
     private final TestPool pool;
 
-    /** A probe falls due long before the scheduled read, so that a test can move the clock to it alone. */
+    /** A probe falls due long before the scheduled read, so that a test can move the clock to it alone, but later than any wait ends. */
     public PollSteps(TestPool pool) {
-        this.pool = pool.with("--probe-interval=30s");
+        this.pool = pool.with("--probe-interval=2m");
         onPages((arrival, page) -> page.get());
     }
 

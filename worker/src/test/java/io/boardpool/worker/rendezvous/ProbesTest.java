@@ -217,7 +217,7 @@ class ProbesTest {
         worker.pollUntil(() -> poll.field("events_head").equals("2"));
         ProxiedPosts own = new ProxiedPosts(worker.redis);
         own.answeredDirectly();
-        own.hurryRead(Duration.ZERO);
+        own.shortenReadGap(Duration.ZERO);
         worker.pollUntil(() -> !worker.news().isEmpty());
         worker.pollAWhile();
         assertThat(poll.requests("/events")).isEqualTo(polls);
@@ -315,7 +315,7 @@ class ProbesTest {
 
     @Test
     void aProbeThatKeepsMissingIsWarnedOfUntilItCatchesSomething() {
-        load("--probe=health");
+        load("--probe=health", "--probe-interval=1h", "--read-interval=10m-10m");
         for (int read = 1; read <= 3; read++) {
             assertThat(worker.summary()).doesNotContainKey("warning");
             pool.forum.reply(thread, "bob", "One");
@@ -334,7 +334,7 @@ class ProbesTest {
 
     @Test
     void aChangeBetweenTwoProbesIsNoMiss() {
-        load("--probe=metrics");
+        load("--probe=metrics", "--probe-interval=1d");
         pool.forum.reply(thread, "bob", "Hello");
         worker.scheduledRead();
         worker.pollAWhile();

@@ -6,8 +6,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Counts and logs the failures in a row of one activity. */
-record FailureCounter(String activity, PollSettings settings) {
-    private static final Logger LOG = LoggerFactory.getLogger(FailureCounter.class);
+record FailurePolicy(String activity, PollSettings settings) {
+    private static final Logger LOG = LoggerFactory.getLogger(FailurePolicy.class);
 
     /** Adds one more failure to {@code update}, and returns when to try again. */
     long add(FailureCount before, PollFailure failure, long nowMs, PollUpdate update) {
