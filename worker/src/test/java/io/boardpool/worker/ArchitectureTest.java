@@ -10,12 +10,10 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.boardpool.coordinator.election.LeaderLocks;
 import io.boardpool.coordinator.redis.BoardRedis;
-import io.boardpool.coordinator.redis.RedisConnection;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.loop.Scheduler;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import okhttp3.OkHttpClient;
 import org.junit.jupiter.api.Test;
 
@@ -92,11 +90,10 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage(WORKER)
                 .should()
-                .callMethod(BoardRedis.class, "call", Function.class)
-                .orShould()
-                .callMethod(BoardRedis.class, "callQuietly", Function.class)
-                .orShould()
-                .callMethod(BoardRedis.class, "call", RedisConnection.class, Function.class)
+                .callMethodWhere(describe(
+                        "sends commands",
+                        call -> call.getTargetOwner().isEquivalentTo(BoardRedis.class)
+                                && call.getName().startsWith("call")))
                 .check(CLASSES);
     }
 

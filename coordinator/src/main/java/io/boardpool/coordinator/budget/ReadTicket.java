@@ -40,8 +40,8 @@ public final class ReadTicket implements AutoCloseable {
     public void close() {
         if (queued) {
             queued = false;
-            redis.call(commands ->
-                    commands.zrem(redis.key(Key.READERS), ticket) + commands.zrem(redis.key(Key.READERS_SEEN), ticket));
+            redis.call(Key.READERS, (commands, key) -> commands.zrem(key, ticket));
+            redis.call(Key.READERS_SEEN, (commands, key) -> commands.zrem(key, ticket));
         }
     }
 }

@@ -80,7 +80,7 @@ public final class LeaderLocks implements AutoCloseable {
     }
 
     private RedissonClient connect() {
-        RedisURI primary = connections.primary();
+        RedisURI primary = connections.shared().primary();
         String host = primary.getHost().contains(":") && !primary.getHost().startsWith("[")
                 ? "[" + primary.getHost() + "]"
                 : primary.getHost();

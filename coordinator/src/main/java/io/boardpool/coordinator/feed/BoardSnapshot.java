@@ -5,6 +5,7 @@ import io.boardpool.common.ItemKind;
 import io.boardpool.common.Position;
 import io.boardpool.common.internal.ItemFields;
 import io.boardpool.common.internal.Timestamps;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -33,13 +34,18 @@ public record BoardSnapshot(
      * @param status a thread's; otherwise empty
      */
     public record Entry(Item item, String createdAt, String status) {
+        public static final Comparator<Entry> NEWEST_FIRST = Comparator.comparing(Entry::createdAt)
+                .thenComparing(entry -> entry.item().parent())
+                .thenComparing(entry -> entry.item().id())
+                .reversed();
+
         static Entry of(Item item) {
             ItemFields fields = ItemFields.of(item);
             return new Entry(item, Timestamps.plain(fields.createdAt()), fields.status());
         }
     }
 
-    /** One collection, in descending order of {@code createdAt}, parent and id. */
+    /** One collection, in the order of {@link Entry#NEWEST_FIRST}. */
     public List<Entry> newestFirst(ItemKind kind) {
         return switch (kind) {
             case INTRODUCTION -> introductions;

@@ -18,6 +18,7 @@ import io.lettuce.core.Range;
 import io.lettuce.core.StreamMessage;
 import io.lettuce.core.XReadArgs;
 import io.lettuce.core.XReadArgs.StreamOffset;
+import io.lettuce.core.api.sync.RedisCommands;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,20 +40,18 @@ public record Feed(BoardRedis redis) {
     private static final int STEP_FIELDS = 50;
 
     public FeedHead head() {
-        return FeedHead.of(new Fields(redis.call(commands -> commands.hgetall(redis.key(Key.FEED)))));
+        return FeedHead.of(new Fields(redis.call(Key.FEED, RedisCommands::hgetall)));
     }
 
     /**
-     * Passes to {@code each}, in short steps, each item whose field starts with {@code prefix}. An item that changes
+     * Passes to {@code each}, in short steps, each item. An item that changes
      * meanwhile may come in either state, or twice: take the {@link #head} first, and follow from there.
      */
-    public void forEachItem(String prefix, Consumer<StoredItem> each) {
-        String pattern = prefix.replaceAll("[\\\\*?\\[\\]]", "\\\\$0") + "*";
+    public void forEachItem(Consumer<StoredItem> each) {
         String cursor = "0";
         do {
             ScriptArgs args = new ScriptArgs()
                     .with("cursor", cursor)
-                    .with("match", pattern)
                     .with("count", STEP_ITEMS)
                     .with("bytes", STEP_BYTES);
             ScriptReply step = redis.run(SCAN, args).expect("items");
@@ -67,7 +66,7 @@ public record Feed(BoardRedis redis) {
         for (int from = 0; from < fields.size(); from += STEP_FIELDS) {
             String[] step = fields.subList(from, Math.min(from + STEP_FIELDS, fields.size()))
                     .toArray(String[]::new);
-            for (KeyValue<String, String> entry : redis.call(commands -> commands.hmget(redis.key(Key.ITEMS), step))) {
+            for (KeyValue<String, String> entry : redis.call(Key.ITEMS, (commands, key) -> commands.hmget(key, step))) {
                 entry.ifHasValue(json -> found.add(StoredItem.parse(entry.getKey(), json)));
             }
         }
@@ -77,7 +76,7 @@ public record Feed(BoardRedis redis) {
     /** The last {@code count} events, oldest first. */
     public List<Change> latest(int count) {
         List<Change> latest = new ArrayList<>(changes(redis.call(
-                commands -> commands.xrevrange(redis.key(Key.CHANGES), Range.unbounded(), Limit.from(count)))));
+                Key.CHANGES, (commands, key) -> commands.xrevrange(key, Range.unbounded(), Limit.from(count)))));
         Collections.reverse(latest);
         return latest;
     }
@@ -145,10 +144,11 @@ public record Feed(BoardRedis redis) {
     /** The entry after an id, or none if it does not come within that time. */
     @SuppressWarnings("unchecked") // Lettuce takes its offsets as generic varargs.
     List<StreamMessage<String, String>> awaitEntry(RedisConnection connection, String streamId, Duration timeout) {
-        StreamOffset<String> from = StreamOffset.from(redis.key(Key.CHANGES), streamId);
+        XReadArgs first = XReadArgs.Builder.block(timeout).count(1);
         return redis.call(
                 connection,
-                commands -> commands.xread(XReadArgs.Builder.block(timeout).count(1), from));
+                redis.key(Key.CHANGES),
+                (commands, key) -> commands.xread(first, StreamOffset.from(key, streamId)));
     }
 
     private static List<Change> changes(List<StreamMessage<String, String>> entries) {

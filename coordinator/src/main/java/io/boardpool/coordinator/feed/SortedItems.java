@@ -8,11 +8,13 @@ import io.boardpool.common.Position;
 import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -22,22 +24,19 @@ import org.jspecify.annotations.Nullable;
  * of the collections that changed, and shares the rest with the one before.
  */
 final class SortedItems {
-    private static final Comparator<Entry> NEWEST_FIRST = Comparator.comparing(Entry::createdAt)
-            .thenComparing(entry -> entry.item().parent())
-            .thenComparing(entry -> entry.item().id())
-            .reversed();
+    /** The introductions, the threads, or the replies of one thread. */
+    private record Siblings(ItemKind kind, String parent) {}
 
-    private record ListedReply(String field, Entry entry, int position) {}
+    private record Listed(String field, Entry entry, int position) {}
 
-    private final Map<String, Entry> introductions = new HashMap<>();
-    private final Map<String, Entry> threads = new HashMap<>();
+    /** By id, in the board's order. */
+    private final Map<Siblings, Map<String, Entry>> bySiblings = new HashMap<>();
 
-    /** By thread and then by id, each thread's in the board's order. */
-    private final Map<String, Map<String, Entry>> replies = new HashMap<>();
+    private final Map<ItemKind, Set<Entry>> sorted = new EnumMap<>(ItemKind.class);
 
-    private final SortedEntries sortedIntroductions = new SortedEntries();
-    private final SortedEntries sortedThreads = new SortedEntries();
-    private final SortedEntries sortedReplies = new SortedEntries();
+    /** The lists of the last snapshot, for the collections that have not changed since. */
+    private final Map<ItemKind, List<Entry>> lists = new EnumMap<>(ItemKind.class);
+
     private final Set<String> threadsWithChangedReplies = new HashSet<>();
     private Map<String, List<Entry>> replyLists = Map.of();
 
@@ -46,56 +45,47 @@ final class SortedItems {
      * older snapshot does not keep a second copy of the board's text alive.
      */
     SortedItems listAgain(Feed feed) {
-        SortedItems fresh = new SortedItems();
         // By field, since a scan can show an item twice.
-        Map<String, ListedReply> listed = new HashMap<>();
-        feed.forEachItem("", stored -> {
-            Entry entry = entryOf(stored.item());
-            if (stored.item().kind() == ItemKind.REPLY) {
-                listed.put(stored.field(), new ListedReply(stored.field(), entry, stored.position()));
-            } else {
-                fresh.put(entry.item().id(), entry);
-            }
+        Map<String, Listed> byField = new HashMap<>();
+        feed.forEachItem(stored ->
+                byField.put(stored.field(), new Listed(stored.field(), entryOf(stored.item()), stored.position())));
+        SortedItems fresh = new SortedItems();
+        byField.values().stream().sorted(Comparator.comparing(Listed::position)).forEach(listed -> {
+            Item item = listed.entry().item();
+            // A board may give two replies one id, and both are kept.
+            fresh.replace(fresh.find(item) == null ? item.id() : listed.field(), item, listed.entry());
         });
-        listed.values().stream()
-                .sorted(Comparator.comparing(ListedReply::position))
-                .forEach(reply -> {
-                    Item item = reply.entry().item();
-                    // A board may give two replies one id, and both are kept.
-                    fresh.put(fresh.find(item) == null ? item.id() : reply.field(), reply.entry());
-                });
         return fresh;
     }
 
     void apply(Change change) {
         Item item = change.item();
-        if (item == null) {
-            return;
-        }
-        if (change.type() == ChangeType.REMOVED) {
-            sortedOf(item).replace(siblingsToEdit(item).remove(item.id()), null);
-        } else {
-            put(item.id(), entryOf(item));
+        if (item != null) {
+            replace(item.id(), item, change.type() == ChangeType.REMOVED ? null : entryOf(item));
         }
     }
 
     BoardSnapshot snapshot(Position position, String version) {
         if (!threadsWithChangedReplies.isEmpty()) {
-            Map<String, List<Entry>> lists = new HashMap<>(replyLists);
+            Map<String, List<Entry>> changed = new HashMap<>(replyLists);
             for (String thread : threadsWithChangedReplies) {
-                Map<String, Entry> inThread = replies.getOrDefault(thread, Map.of());
-                if (inThread.isEmpty()) {
-                    replies.remove(thread);
-                    lists.remove(thread);
-                } else {
-                    lists.put(thread, List.copyOf(inThread.values()));
-                }
+                Map<String, Entry> replies = bySiblings.get(new Siblings(ItemKind.REPLY, thread));
+                changed.compute(thread, (id, old) -> replies == null ? null : List.copyOf(replies.values()));
             }
             threadsWithChangedReplies.clear();
-            replyLists = Collections.unmodifiableMap(lists);
+            replyLists = Collections.unmodifiableMap(changed);
         }
         return new BoardSnapshot(
-                position, version, sortedIntroductions.list(), sortedThreads.list(), replyLists, sortedReplies.list());
+                position,
+                version,
+                list(ItemKind.INTRODUCTION),
+                list(ItemKind.THREAD),
+                replyLists,
+                list(ItemKind.REPLY));
+    }
+
+    private List<Entry> list(ItemKind kind) {
+        return lists.computeIfAbsent(kind, any -> List.copyOf(sorted.getOrDefault(kind, Set.of())));
     }
 
     private Entry entryOf(Item item) {
@@ -104,56 +94,25 @@ final class SortedItems {
     }
 
     private @Nullable Entry find(Item item) {
-        return switch (item.kind()) {
-            case INTRODUCTION -> introductions.get(item.id());
-            case THREAD -> threads.get(item.id());
-            case REPLY -> replies.getOrDefault(item.parent(), Map.of()).get(item.id());
-        };
+        return bySiblings
+                .getOrDefault(new Siblings(item.kind(), item.parent()), Map.of())
+                .get(item.id());
     }
 
-    private void put(String key, Entry entry) {
-        sortedOf(entry.item()).replace(siblingsToEdit(entry.item()).put(key, entry), entry);
-    }
-
-    private Map<String, Entry> siblingsToEdit(Item item) {
-        return switch (item.kind()) {
-            case INTRODUCTION -> introductions;
-            case THREAD -> threads;
-            case REPLY -> {
-                threadsWithChangedReplies.add(item.parent());
-                yield replies.computeIfAbsent(item.parent(), thread -> new LinkedHashMap<>());
-            }
-        };
-    }
-
-    private SortedEntries sortedOf(Item item) {
-        return switch (item.kind()) {
-            case INTRODUCTION -> sortedIntroductions;
-            case THREAD -> sortedThreads;
-            case REPLY -> sortedReplies;
-        };
-    }
-
-    /** One collection, newest first. */
-    private static final class SortedEntries {
-        private final Set<Entry> entries = new TreeSet<>(NEWEST_FIRST);
-        private @Nullable List<Entry> list;
-
-        void replace(@Nullable Entry old, @Nullable Entry fresh) {
-            if (old != null) {
-                entries.remove(old);
-            }
-            if (fresh != null) {
-                entries.add(fresh);
-            }
-            list = null;
+    /** Removes the entry under that key if {@code entry} is null. */
+    private void replace(String key, Item item, @Nullable Entry entry) {
+        Siblings where = new Siblings(item.kind(), item.parent());
+        Map<String, Entry> siblings = bySiblings.computeIfAbsent(where, any -> new LinkedHashMap<>());
+        Set<Entry> ofKind = sorted.computeIfAbsent(item.kind(), any -> new TreeSet<>(Entry.NEWEST_FIRST));
+        Optional.ofNullable(siblings.get(key)).ifPresent(ofKind::remove);
+        if (siblings.compute(key, (id, old) -> entry) != null) {
+            ofKind.add(entry);
+        } else if (siblings.isEmpty()) {
+            bySiblings.remove(where);
         }
-
-        List<Entry> list() {
-            if (list == null) {
-                list = List.copyOf(entries);
-            }
-            return list;
+        lists.remove(item.kind());
+        if (item.kind() == ItemKind.REPLY) {
+            threadsWithChangedReplies.add(item.parent());
         }
     }
 }

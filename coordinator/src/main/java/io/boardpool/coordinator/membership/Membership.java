@@ -146,9 +146,9 @@ public final class Membership {
     }
 
     public void leave() {
-        redis.call(commands -> commands.zrem(redis.key(Key.WORKERS), identity.id())
-                + commands.hdel(redis.key(Key.VERSIONS), identity.id())
-                + commands.hdel(redis.key(Key.WORKER_LIMITS), identity.id()));
+        redis.call(Key.WORKERS, (commands, key) -> commands.zrem(key, identity.id()));
+        redis.call(Key.VERSIONS, (commands, key) -> commands.hdel(key, identity.id()));
+        redis.call(Key.WORKER_LIMITS, (commands, key) -> commands.hdel(key, identity.id()));
     }
 
     /** Whether a restart of Redis is trusted unless a worker remembers a write that it lacks. */

@@ -8,6 +8,7 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import io.boardpool.coordinator.redis.ScriptReply;
+import io.lettuce.core.api.sync.RedisCommands;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -51,18 +52,18 @@ public record Outbox(BoardRedis redis) {
 
     /** The board's whole answer for a {@link WaitingCaller}, with any secret in it. It can be taken once. */
     public Optional<RawResponse> takeAnswer(String id) {
-        String key = redis.key(Key.HANDOFF, id);
-        Fields handoff = new Fields(redis.call(commands -> commands.hgetall(key)));
+        String handoffKey = redis.key(Key.HANDOFF, id);
+        Fields handoff = new Fields(redis.call(handoffKey, RedisCommands::hgetall));
         // The other fields stay: a post in doubt needs its caller's secret for the next attempt.
-        redis.call(commands -> commands.hdel(key, "answer", "headers"));
+        redis.call(handoffKey, (commands, key) -> commands.hdel(key, "answer", "headers"));
         return handoff.optional("answer").map(body -> new RawResponse(handoff.textOr("headers", ""), body));
     }
 
     /** If the agent's first post is in doubt, the time by Redis's clock before which none of its others goes out. */
     public Optional<Instant> inDoubtUntil(String agent) {
-        String first = redis.call(commands -> commands.lindex(redis.key(Key.QUEUE, agent), 0));
+        String first = redis.call(redis.key(Key.QUEUE, agent), (commands, key) -> commands.lindex(key, 0));
         return Optional.ofNullable(first)
-                .map(id -> redis.call(commands -> commands.zscore(redis.key(Key.DOUBTS), id)))
+                .map(id -> redis.call(Key.DOUBTS, (commands, key) -> commands.zscore(key, id)))
                 .map(checkAfterMs -> Instant.ofEpochMilli(checkAfterMs.longValue()));
     }
 
@@ -100,6 +101,16 @@ public record Outbox(BoardRedis redis) {
         } while (after != null);
     }
 
+    /** Some admitted posts that have no result yet, those nearest to expiring first. */
+    public List<StoredPost> unfinished(int limit) {
+        return findAll(redis.call(Key.UNFINISHED, (commands, key) -> commands.zrange(key, 0, limit - 1L)));
+    }
+
+    /** The posts that were last kept for a person, newest first. */
+    public List<StoredPost> givenUp(int limit) {
+        return findAll(redis.call(Key.ATTENTION, (commands, key) -> commands.zrevrange(key, 0, limit - 1L)));
+    }
+
     public Effect retry(String id) {
         return change(RETRY, id, new ScriptArgs());
     }
@@ -123,6 +134,10 @@ public record Outbox(BoardRedis redis) {
         return runOnPost(FIND, id, args)
                 .filter(reply -> reply.either("found", "missing"))
                 .map(reply -> StoredPost.decode(reply.fields()));
+    }
+
+    private List<StoredPost> findAll(List<String> ids) {
+        return ids.stream().flatMap(id -> find(id).stream()).toList();
     }
 
     private ScriptReply list(String agent, int count, ScriptArgs args) {

@@ -11,7 +11,7 @@ public final class BoardNames {
 
     /** Whether a worker has ever run under the name that {@code redis} was opened with. */
     public static boolean hasRun(BoardRedis redis) {
-        return redis.call(commands -> commands.hexists(redis.key(Key.META), "epoch"));
+        return redis.call(Key.META, (commands, key) -> commands.hexists(key, "epoch"));
     }
 
     /**

@@ -7,12 +7,16 @@ import io.lettuce.core.api.sync.RedisCommands;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One board's keys in Redis, over the connections of the process. Safe to share between threads. */
 public final class BoardRedis implements AutoCloseable {
     public static final Duration TIMEOUT = Duration.ofSeconds(2);
+
+    /** Commands that are given their key, so that a refusal can name it. Redis's own errors do not. */
+    public interface KeyCommands<T> extends BiFunction<RedisCommands<String, String>, String, T> {}
 
     private final RedisConnections connections;
     private final String name;
@@ -90,28 +94,31 @@ public final class BoardRedis implements AutoCloseable {
 
     /** The format of the board's data, if it has any and that is not {@link Key#FORMAT}. */
     public Optional<String> otherFormat() {
-        return Optional.ofNullable(call(commands -> commands.hget(key(Key.META), "format")))
+        return Optional.ofNullable(call(Key.META, (commands, key) -> commands.hget(key, "format")))
                 .filter(format -> !format.equals(Key.FORMAT));
     }
 
     /** The server's {@code INFO}, also while calls are blocked. */
     public String info() {
-        return call(connections.shared(), RedisCommands::info);
+        return call(connections.shared(), "", (commands, noKey) -> commands.info());
     }
 
-    /** Runs commands that are safe to repeat and do not block. */
-    public <T> T call(Function<RedisCommands<String, String>, T> commands) {
+    /** Runs commands on one key. They must be safe to repeat, and must not block. */
+    public <T> T call(Key key, KeyCommands<T> commands) {
+        return call(key(key), commands);
+    }
+
+    public <T> T call(String key, KeyCommands<T> commands) {
         throwIfBlocked();
-        return call(connections.shared(), commands);
+        return call(connections.shared(), key, commands);
     }
 
     /** Runs commands, which may block, on a connection of the caller's own. */
-    public <T> T call(RedisConnection connection, Function<RedisCommands<String, String>, T> commands) {
-        KeyRecorder recorder = new KeyRecorder();
+    public <T> T call(RedisConnection connection, String key, KeyCommands<T> commands) {
         try {
-            return connection.send(plain -> commands.apply(recorder.around(plain)));
+            return connection.send(redis -> commands.apply(redis, key));
         } catch (RedisRefusedException refused) {
-            throw faults.report(faults.withKeyNamed(refused, recorder.lastKey()));
+            throw faults.report(faults.withKeyNamed(refused, key));
         }
     }
 

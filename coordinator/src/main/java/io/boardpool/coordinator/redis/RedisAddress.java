@@ -7,6 +7,7 @@ import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisCredentialsProvider;
 import io.lettuce.core.RedisURI;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -14,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 public final class RedisAddress {
     private static final Pattern SCHEME = Pattern.compile("rediss?(-sentinel)?://.+");
 
-    private final RedisURI uri;
+    private final String text;
+    private final @Nullable RedisCredentials credentials;
 
     private final @Nullable TrustManagerFactory trust;
 
-    private RedisAddress(RedisURI uri, @Nullable TrustManagerFactory trust) {
-        this.uri = uri;
+    private RedisAddress(String text, @Nullable RedisCredentials credentials, @Nullable TrustManagerFactory trust) {
+        this.text = text;
+        this.credentials = credentials;
         this.trust = trust;
-        uri.setTimeout(BoardRedis.TIMEOUT);
-        uri.getSentinels().forEach(sentinel -> sentinel.setTimeout(BoardRedis.TIMEOUT));
     }
 
     /**
@@ -43,22 +44,20 @@ public final class RedisAddress {
         if (!SCHEME.matcher(uri).matches() || (host.contains(":") && !host.startsWith("["))) {
             throw new IllegalArgumentException(advice);
         }
-        return new RedisAddress(parsed, null);
+        return new RedisAddress(uri, null, null);
     }
 
     /** Signs in with this password, as the user that the URI names, if it names one. */
     public RedisAddress withPassword(String password) {
         RedisCredentials given =
-                uri.getCredentialsProvider().resolveCredentials().block();
+                uri().getCredentialsProvider().resolveCredentials().block();
         // Lettuce takes the "name" of redis://name@host for a password.
         String user = given == null
                 ? null
                 : given.hasUsername()
                         ? given.getUsername()
                         : given.hasPassword() ? new String(given.getPassword()) : null;
-        RedisURI signed = copyOf(uri);
-        signed.setCredentialsProvider(RedisCredentialsProvider.from(() -> RedisCredentials.just(user, password)));
-        return new RedisAddress(signed, trust);
+        return new RedisAddress(text, RedisCredentials.just(user, password), trust);
     }
 
     /**
@@ -67,10 +66,10 @@ public final class RedisAddress {
      * @throws IllegalArgumentException if the text holds no certificate, or the URI does not use TLS
      */
     public RedisAddress withAuthorities(String pem) {
-        if (!uri.isSsl()) {
+        if (!uri().isSsl()) {
             throw new IllegalArgumentException("has no effect without TLS. Start --redis with rediss://.");
         }
-        return new RedisAddress(uri, TrustedCertificates.only(pem));
+        return new RedisAddress(text, credentials, TrustedCertificates.only(pem));
     }
 
     /** Null for the JVM's own authorities. */
@@ -79,37 +78,29 @@ public final class RedisAddress {
     }
 
     public boolean usesSentinel() {
-        return !uri.getSentinels().isEmpty();
+        return !uri().getSentinels().isEmpty();
     }
 
-    /** The same, but signing in to the sentinels as to the primary. */
-    RedisURI withSentinelCredentials() {
-        RedisURI signed = copyOf(uri);
-        signed.getSentinels().forEach(sentinel -> sentinel.setCredentialsProvider(uri.getCredentialsProvider()));
-        return signed;
-    }
-
-    private static RedisURI copyOf(RedisURI uri) {
-        RedisURI copy = new RedisURI();
-        if (uri.getSentinels().isEmpty()) {
-            copy.setHost(uri.getHost());
-            copy.setPort(uri.getPort());
-        }
-        copy.setSentinelMasterId(uri.getSentinelMasterId());
-        copy.setDatabase(uri.getDatabase());
-        copy.setTimeout(uri.getTimeout());
-        copy.applySsl(uri);
-        copy.applyAuthentication(uri);
-        uri.getSentinels().forEach(sentinel -> copy.getSentinels().add(copyOf(sentinel)));
-        return copy;
-    }
-
+    /** A new one each time, since Lettuce's are mutable. */
     RedisURI uri() {
+        RedisURI uri = RedisURI.create(text);
+        if (credentials != null) {
+            uri.setCredentialsProvider(RedisCredentialsProvider.from(() -> credentials));
+        }
+        for (RedisURI server :
+                Stream.concat(Stream.of(uri), uri.getSentinels().stream()).toList()) {
+            server.setTimeout(BoardRedis.TIMEOUT);
+            // Without these Lettuce sends no CLIENT SETINFO. An ACL that allows it does not load on Redis 7.0, and one
+            // that does not fills a newer server's ACL LOG.
+            server.setLibraryName("");
+            server.setLibraryVersion("");
+        }
         return uri;
     }
 
     @Override
     public String toString() {
+        RedisURI uri = uri();
         return uri.getSentinels().isEmpty()
                 ? uri.getHost() + ":" + uri.getPort()
                 : "the primary '" + uri.getSentinelMasterId() + "'";

@@ -41,8 +41,7 @@ public final class RedisConnection implements AutoCloseable {
 
     private record Open(StatefulRedisConnection<String, String> connection, RedisURI primary) {}
 
-    private final RedisAddress address;
-    private final Connector connector;
+    private final RedisConnections connections;
 
     private final CircuitBreaker breaker = CircuitBreaker.of("redis", FAIL_FAST);
     private final Retry retry = Retry.of("redis", ONCE_MORE);
@@ -50,9 +49,8 @@ public final class RedisConnection implements AutoCloseable {
     private volatile RedisException lastFailure = new RedisException("not connected");
     private volatile boolean closed;
 
-    RedisConnection(RedisAddress address, Connector connector) {
-        this.address = address;
-        this.connector = connector;
+    RedisConnection(RedisConnections connections) {
+        this.connections = connections;
     }
 
     /** Runs commands that are safe to repeat. */
@@ -61,19 +59,19 @@ public final class RedisConnection implements AutoCloseable {
     }
 
     /** The address of the server at the other end. */
-    RedisURI primary() {
+    public RedisURI primary() {
         return guarded(() -> connect().primary());
     }
 
     /** Disconnects from a former primary. It may accept writes for seconds after a failover, and all of those are lost. */
-    void followSentinels() {
+    public void followSentinels() {
         Open current = open.get();
-        if (current == null || !address.usesSentinel()) {
+        if (current == null || !connections.address().usesSentinel()) {
             return;
         }
         RedisURI named;
         try {
-            named = connector.findPrimary();
+            named = connections.findPrimary();
         } catch (RedisException noSentinelAnswers) {
             return;
         }
@@ -87,10 +85,10 @@ public final class RedisConnection implements AutoCloseable {
         try {
             return breaker.executeSupplier(work);
         } catch (CallNotPermittedException e) {
-            throw RedisUnavailableException.of(address, lastFailure);
+            throw RedisUnavailableException.of(connections.address(), lastFailure);
         } catch (RedisException e) {
             lastFailure = e;
-            throw RedisUnavailableException.of(address, e);
+            throw RedisUnavailableException.of(connections.address(), e);
         }
     }
 
@@ -124,8 +122,8 @@ public final class RedisConnection implements AutoCloseable {
             // Callers that queued here behind a failing attempt would each wait for a timeout of their own.
             throw new RedisConnectionException("still away", lastFailure);
         }
-        RedisURI primary = connector.findPrimary();
-        Open fresh = new Open(connector.connect(primary), primary);
+        RedisURI primary = connections.findPrimary();
+        Open fresh = new Open(connections.connect(primary), primary);
         open.set(fresh);
         return fresh;
     }

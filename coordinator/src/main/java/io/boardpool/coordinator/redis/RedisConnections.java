@@ -1,20 +1,56 @@
 package io.boardpool.coordinator.redis;
 
 import io.boardpool.common.internal.Ticker;
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.MaintNotificationsConfig;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisConnectionException;
+import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.SocketOptions;
+import io.lettuce.core.SslOptions;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.protocol.ProtocolVersion;
+import io.lettuce.core.resource.ClientResources;
+import io.netty.resolver.DefaultAddressResolverGroup;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.TrustManagerFactory;
 
-/** What a process has once for its Redis, however many boards it serves. Safe to share; connects on first use. */
+/**
+ * What a process has once for its Redis, however many boards it serves. Safe to share; connects on first use. Its
+ * connections never reconnect or buffer: a broken one is replaced by its owner.
+ */
 public final class RedisConnections implements AutoCloseable {
     private final RedisAddress address;
     private final Ticker ticker;
-    private final Connector connector;
-    private final RedisConnection shared;
+    private final RedisConnection shared = open();
+    private final ClientResources resources = ClientResources.builder()
+            .ioThreadPoolSize(2)
+            .computationThreadPoolSize(2)
+            .addressResolverGroup(DefaultAddressResolverGroup.INSTANCE)
+            .build();
+    private final RedisClient client = RedisClient.create(resources);
 
     public RedisConnections(RedisAddress address, Ticker ticker) {
         this.address = address;
         this.ticker = ticker;
-        this.connector = new Connector(address);
-        this.shared = open();
+        TrustManagerFactory trust = address.trust();
+        client.setOptions(ClientOptions.builder()
+                .sslOptions((trust == null
+                                ? SslOptions.builder()
+                                : SslOptions.builder().trustManager(trust))
+                        .handshakeTimeout(BoardRedis.TIMEOUT)
+                        .build())
+                .autoReconnect(false)
+                .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
+                .protocolVersion(ProtocolVersion.RESP2)
+                .maintNotificationsConfig(MaintNotificationsConfig.disabled())
+                .socketOptions(SocketOptions.builder()
+                        .connectTimeout(BoardRedis.TIMEOUT)
+                        .build())
+                .build());
     }
 
     public RedisAddress address() {
@@ -27,26 +63,56 @@ public final class RedisConnections implements AutoCloseable {
 
     /** A connection of the caller's own, for blocking reads. Keep {@code BLOCK} well below {@link BoardRedis#TIMEOUT}. */
     public RedisConnection open() {
-        return new RedisConnection(address, connector);
+        return new RedisConnection(this);
     }
 
-    /** Moves to the primary that the sentinels name, if that is another one. */
-    public void followSentinels() {
-        shared.followSentinels();
-    }
-
-    /** The server that this process talks to, for a second client that must talk to the same one. */
-    public RedisURI primary() {
-        return shared.primary();
-    }
-
-    RedisConnection shared() {
+    /** The connection for all calls that do not block. */
+    public RedisConnection shared() {
         return shared;
     }
 
+    /** The primary's own address; for Sentinel, as the first sentinel that answers names it. */
+    RedisURI findPrimary() {
+        RedisURI given = address.uri();
+        try {
+            return address.usesSentinel() ? askSentinels(given) : given;
+        } catch (RedisException e) {
+            if (!RedisUnavailableException.rootOf(e).startsWith("NOAUTH")) {
+                throw e;
+            }
+            given.getSentinels().forEach(sentinel -> sentinel.setCredentialsProvider(given.getCredentialsProvider()));
+            return askSentinels(given);
+        }
+    }
+
+    private RedisURI askSentinels(RedisURI given) {
+        try (var sentinel = client.connectSentinel(given)) {
+            if (!(sentinel.sync().getMasterAddrByName(given.getSentinelMasterId())
+                    instanceof InetSocketAddress found)) {
+                throw new RedisConnectionException("the sentinels know no primary of that name");
+            }
+            return RedisURI.builder()
+                    .withHost(found.getHostString())
+                    .withPort(found.getPort())
+                    .withSsl(given)
+                    .withAuthentication(given)
+                    .withDatabase(given.getDatabase())
+                    .withTimeout(BoardRedis.TIMEOUT)
+                    .withLibraryName(given.getLibraryName())
+                    .withLibraryVersion(given.getLibraryVersion())
+                    .build();
+        }
+    }
+
+    StatefulRedisConnection<String, String> connect(RedisURI primary) {
+        return client.connect(primary);
+    }
+
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing is left to do if the threads fail to end.
     public void close() {
         shared.close();
-        connector.close();
+        client.shutdown(Duration.ZERO, Duration.ofMillis(500));
+        resources.shutdown(0, 500, TimeUnit.MILLISECONDS);
     }
 }

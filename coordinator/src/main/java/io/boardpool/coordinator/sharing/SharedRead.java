@@ -83,11 +83,11 @@ public final class SharedRead {
 
     /** Empty if it has expired meanwhile. */
     public Optional<byte[]> body(Role.Answered answer) {
-        String key = redis.key(Key.SHARED, read + ":" + answer.owner());
+        String chunks = redis.key(Key.SHARED, read + ":" + answer.owner());
         byte[] body = new byte[answer.size()];
         for (int offset = 0; offset < body.length; offset += CHUNK) {
             String field = Integer.toString(offset);
-            String data = redis.call(commands -> commands.hget(key, field));
+            String data = redis.call(chunks, (commands, key) -> commands.hget(key, field));
             if (data == null) {
                 return Optional.empty();
             }

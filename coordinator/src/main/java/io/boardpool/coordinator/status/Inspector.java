@@ -72,7 +72,7 @@ public record Inspector(BoardRedis redis) {
 
     /** Why Redis has refused a worker's call, if it has within the last seconds. */
     public Optional<String> latestFault() {
-        return redis.call(commands -> commands.zrange(redis.key(Key.FAULTS), -1, -1)).stream()
+        return redis.call(Key.FAULTS, (commands, key) -> commands.zrange(key, -1, -1)).stream()
                 .findFirst();
     }
 

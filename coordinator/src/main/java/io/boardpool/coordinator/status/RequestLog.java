@@ -29,7 +29,7 @@ public record RequestLog(BoardRedis redis) {
         Range<String> ended =
                 Range.from(Range.Boundary.including(Long.toString(Math.max(fromMs, 0))), Range.Boundary.unbounded());
         List<StreamMessage<String, String>> entries =
-                redis.call(commands -> commands.xrevrange(redis.key(Key.REQUESTS), ended, Limit.from(limit + 1L)));
+                redis.call(Key.REQUESTS, (commands, key) -> commands.xrevrange(key, ended, Limit.from(limit + 1L)));
         long beginMs = entries.size() > limit ? endedMs(entries.get(limit)) + 1 : fromMs;
         List<Request> requests = new ArrayList<>();
         for (StreamMessage<String, String> entry : entries) {

@@ -90,9 +90,9 @@ class FeedAfterTest {
     void longItemsAreScannedInStepsThatAreBoundedInBytes() {
         leader.publish(longReplies(150), false);
         List<StoredItem> all = new ArrayList<>();
-        feed.forEachItem("", all::add);
+        feed.forEachItem(all::add);
         List<StoredItem> firstStep = new ArrayList<>();
-        feed.forEachItem("", stored -> {
+        feed.forEachItem(stored -> {
             board.delete(Key.ITEMS);
             firstStep.add(stored);
         });

@@ -142,15 +142,6 @@ class FeedTest {
     }
 
     @Test
-    void aPrefixIsNotAPattern() {
-        publish(edit(ChangeType.ADDED, "a*1"), edit(ChangeType.ADDED, "ab1"));
-        List<String> fields = new ArrayList<>();
-        ann.feed.forEachItem("replies/a*", stored -> fields.add(stored.field()));
-
-        assertThat(fields).containsExactly("replies/a*1");
-    }
-
-    @Test
     void everyTimeGetsAnIsoTwinThatAgreesWithJava() {
         List<Instant> times = new ArrayList<>(Stream.of(
                         "1970-01-01T00:00:00Z",

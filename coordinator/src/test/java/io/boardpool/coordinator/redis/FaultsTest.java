@@ -9,7 +9,6 @@ import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.redis.RedisRefusedException.Kind;
-import io.boardpool.coordinator.status.Backlog;
 import io.boardpool.testkit.TestRedis;
 import io.lettuce.core.AclSetuserArgs;
 import io.lettuce.core.XReadArgs;
@@ -67,7 +66,8 @@ class FaultsTest {
             assertRefused(
                     () -> ann.redis.call(
                             connection,
-                            commands -> commands.xread(XReadArgs.StreamOffset.from(board.key(Key.CHANGES), "0"))),
+                            board.key(Key.CHANGES),
+                            (commands, key) -> commands.xread(XReadArgs.StreamOffset.from(key, "0"))),
                     Kind.WRONG_TYPE,
                     board.key(Key.CHANGES));
         }
@@ -115,7 +115,7 @@ class FaultsTest {
         deny(CommandType.ZCOUNT);
         assertRefused(() -> ann.permit(Method.GET), Kind.MISSING_RIGHT, "ZCOUNT");
         deny(CommandType.ZREVRANGE);
-        assertRefused(() -> new Backlog(ann.redis).givenUp(1), Kind.MISSING_RIGHT, "zrevrange");
+        assertRefused(() -> new Outbox(ann.redis).givenUp(1), Kind.MISSING_RIGHT, "zrevrange");
 
         board.commands()
                 .aclSetuser("default", AclSetuserArgs.Builder.resetKeys().keyPattern("other:*"));

@@ -9,7 +9,6 @@ import io.boardpool.worker.poll.BoardDiff;
 import io.boardpool.worker.poll.ItemIndex;
 import io.boardpool.worker.poll.PollFailure;
 import io.boardpool.worker.rendezvous.Rendezvous;
-import io.boardpool.worker.rendezvous.RendezvousReads;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
@@ -66,14 +65,14 @@ final class CompareBench {
     private static ItemIndex indexOf(byte[] listing) throws PollFailure {
         ItemIndex index = new ItemIndex(Rendezvous.PROFILE.reads());
         BoardDiff diff = new BoardDiff(index);
-        RendezvousReads.compare(listing, diff);
+        Rendezvous.compare(listing, diff);
         diff.takeEdits().forEach(index::apply);
         return index;
     }
 
     private static int differences(ItemIndex index, byte[] listing) throws PollFailure {
         BoardDiff diff = new BoardDiff(index);
-        RendezvousReads.compare(listing, diff);
+        Rendezvous.compare(listing, diff);
         return diff.takeEdits().size() + diff.removed(true, 0).size();
     }
 

@@ -19,7 +19,7 @@ public final class Api {
 
     private final Services services;
     private final AccessControl access;
-    private final EventStreams streams;
+    final EventStreams streams;
     private final List<HttpRoute> routes = new ArrayList<>();
 
     /** {@code more} are the routes that other packages serve. */
@@ -95,14 +95,5 @@ public final class Api {
 
     private static void describe(Context context) {
         context.contentType("application/json").result(requireNonNull(Api.class.getResourceAsStream("openapi.json")));
-    }
-
-    /** Ends the event streams, now and from now on, without waiting for them. */
-    public void endStreams() {
-        streams.closeGracefully();
-    }
-
-    void close() {
-        streams.close();
     }
 }

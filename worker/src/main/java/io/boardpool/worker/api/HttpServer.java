@@ -6,8 +6,10 @@ import jakarta.servlet.DispatcherType;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.util.EnumSet;
+import java.util.Optional;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Listens, and lets the requests in flight finish when it closes. */
@@ -18,19 +20,22 @@ public final class HttpServer implements AutoCloseable {
     /** A connection takes memory even while it is idle. Those beyond this number wait to be accepted. */
     private static final int MOST_CONNECTIONS = 2 * EventStreams.MOST;
 
-    private final Javalin javalin;
+    private final HttpSettings settings;
     private final Api api;
+    private @Nullable Javalin javalin;
 
-    private HttpServer(Javalin javalin, Api api) {
-        this.javalin = javalin;
+    public HttpServer(HttpSettings settings, Api api) {
+        this.settings = settings;
         this.api = api;
     }
 
-    public static HttpServer start(HttpSettings settings, Api api) throws BindException {
+    /** Returns the address that it listens on. */
+    public String start() throws BindException {
         InetSocketAddress address = settings.address();
         for (int later = 0; ; later++) {
             try {
-                return new HttpServer(create(api).start(address.getHostString(), address.getPort() + later), api);
+                javalin = create().start(address.getHostString(), address.getPort() + later);
+                return address.getHostString() + ":" + javalin.port();
             } catch (JavalinException e) {
                 if (!settings.anyPort() || later == PORTS_TO_TRY) {
                     throw new BindException("--listen is " + address.getHostString() + ":" + address.getPort()
@@ -40,7 +45,7 @@ public final class HttpServer implements AutoCloseable {
         }
     }
 
-    private static Javalin create(Api api) {
+    private Javalin create() {
         return Javalin.create(config -> {
             // More threads than callers may hold, so that the probes and the refusals always find one.
             config.jetty.threadPool =
@@ -57,15 +62,16 @@ public final class HttpServer implements AutoCloseable {
         });
     }
 
-    public int port() {
-        return javalin.port();
+    /** Ends the event streams, now and from now on, so that their clients reconnect to another worker. */
+    public void endStreams() {
+        api.streams.closeGracefully();
     }
 
     @Override
     public void close() {
-        api.close();
+        api.streams.close();
         try {
-            javalin.stop();
+            Optional.ofNullable(javalin).ifPresent(Javalin::stop);
         } catch (JavalinException stillBusy) {
             LoggerFactory.getLogger(HttpServer.class).debug("Cut off the last requests.", stillBusy);
         }

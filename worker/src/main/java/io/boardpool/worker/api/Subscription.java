@@ -36,7 +36,7 @@ final class Subscription {
         position = cursor.isEmpty() ? null : Cursor.parse(cursor);
         try {
             if (position == null) {
-                position = hub.head();
+                position = hub.feed.head().position();
             } else if (!eventSource) {
                 hub.refuseIfGone(position);
             }
@@ -66,7 +66,7 @@ final class Subscription {
         try {
             if (position == null) {
                 // Other workers may have published meanwhile. The timeout makes up for the time that this call takes.
-                position = hub.positionAgo(BoardRedis.TIMEOUT.plus(ticker.since(openedNanos)));
+                position = hub.feed.positionAgo(BoardRedis.TIMEOUT.plus(ticker.since(openedNanos)));
                 write(out, keepAlive());
                 return true;
             }
@@ -84,7 +84,7 @@ final class Subscription {
         } catch (ApiException gap) {
             if (eventSource) {
                 // It would come back with the same id, and a 410 would then end it for good.
-                position = hub.pastGap(from);
+                position = hub.feed.pastGap(from);
                 write(out, "id: " + Cursor.of(position) + "\n");
             } else {
                 over = true;

@@ -3,8 +3,7 @@ package io.boardpool.worker.dashboard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.internal.Json;
-import io.boardpool.coordinator.feed.Feed;
-import io.boardpool.coordinator.status.Backlog;
+import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.coordinator.status.RequestLog;
 import io.boardpool.worker.api.Health;
@@ -17,7 +16,7 @@ import io.javalin.http.Context;
 import java.util.stream.Stream;
 
 /** The routes {@code /} and {@code /dashboard.json}. Each open page asks once a second, so every read is bounded. */
-public record Dashboard(Services services, Health health, RequestLog requests, Feed feed, Backlog backlog) {
+public record Dashboard(Services services, Health health, RequestLog requests) {
     private static final int MOST_REQUESTS = 2000;
     private static final int MOST_CHANGES = 8;
     private static final int MOST_UNFINISHED = 4;
@@ -47,6 +46,7 @@ public record Dashboard(Services services, Health health, RequestLog requests, F
 
     private DashboardView view() {
         PoolStatus status = services.status();
+        Outbox outbox = services.posts().outbox();
         long nowMs = status.asOf().toEpochMilli();
         long reachMs = status.budget().stream().mapToLong(Plot::reachMs).max().orElse(0);
         RequestLog.Excerpt log = requests.since(nowMs - reachMs, MOST_REQUESTS);
@@ -56,10 +56,10 @@ public record Dashboard(Services services, Health health, RequestLog requests, F
                 status.budget().stream()
                         .map(bucket -> Plot.of(bucket, log, nowMs))
                         .toList(),
-                feed.latest(MOST_CHANGES).stream()
+                services.hub().feed.latest(MOST_CHANGES).stream()
                         .map(change -> ChangeRow.of(change, services.display()))
                         .toList(),
-                Stream.concat(backlog.givenUp(MOST_GIVEN_UP).stream(), backlog.unfinished(MOST_UNFINISHED).stream())
+                Stream.concat(outbox.givenUp(MOST_GIVEN_UP).stream(), outbox.unfinished(MOST_UNFINISHED).stream())
                         .map(PostRow::of)
                         .toList());
     }

@@ -166,15 +166,15 @@ record BoardReader(
         ReadAttempt read = scan.read;
         PollState state = read.state();
         long copyMs = Math.min(read.beganMs(), scan.freshness.earliestMs());
-        ExpectedChange expected =
-                profile.findExpected(state, items, scan.pager.summary().updatedAt());
+        ReadProfile.Expectations expectations = profile.expectations().apply(state);
+        ExpectedChange expected = expectations.find(items, scan.pager.summary().updatedAt());
         boolean tooOld = read.isTooOld(copyMs, expected);
         boolean stillExpected = expected == ExpectedChange.MISSING && (tooOld || read.hasRereadsLeft());
         PollUpdate update = tooOld || stillExpected
                 ? read.reread(tooOld, profile.route())
                 : state.schedule().rereads().end();
         if (!stillExpected) {
-            update.add(profile.clearExpected(state, items));
+            update.add(expectations.clear(items));
         }
         // A copy that shows nothing new although the probe did may be old, whatever its headers say.
         if (whole && (!stillExpected || edited || !state.hasBaseline())) {

@@ -53,7 +53,7 @@ public final class ItemIndex {
 
     void put(StoredItem stored) {
         Item item = stored.item();
-        Entry entry = profile.indexEntry(stored);
+        Entry entry = profile.indexEntry().apply(stored);
         if (item.kind() == ItemKind.REPLY) {
             repliesByThread
                     .computeIfAbsent(item.thread(), any -> new HashMap<>(4))

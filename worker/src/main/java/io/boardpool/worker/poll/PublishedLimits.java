@@ -25,7 +25,7 @@ public record PublishedLimits(Map<Method, Limit> limits, String problem) {
         String unread = profile.limitsRoute() + " could not be read ("
                 + response.outcome().describe() + ")";
         return response.answer(200)
-                .map(answer -> profile.parseLimits(answer.text()))
+                .map(answer -> profile.limitsParser().apply(answer.text()))
                 .orElse(none(unread));
     }
 

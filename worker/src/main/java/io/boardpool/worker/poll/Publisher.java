@@ -43,7 +43,7 @@ public final class Publisher {
         if (loaded == null || !loaded.head().equals(head) || head.revision() == 0) {
             forget();
             ItemIndex index = new ItemIndex(profile);
-            feed.forEachItem("", stored -> {
+            feed.forEachItem(stored -> {
                 task.progressed();
                 index.put(stored);
             });

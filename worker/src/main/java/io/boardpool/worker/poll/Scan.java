@@ -34,7 +34,7 @@ final class Scan {
         PollState state = read.state();
         this.read = read;
         this.diff = diff;
-        this.pager = profile.pager(diff, state, !inFull && state.hasBaseline() && read.mayUseValidators());
+        this.pager = profile.pagers().start(diff, state, !inFull && state.hasBaseline() && read.mayUseValidators());
         // Before the baseline a copy of any age will do, since it makes no event.
         this.freshness = state.hasBaseline() ? Freshness.of(state.copy()) : new Freshness("", 0);
         this.route = profile.route();

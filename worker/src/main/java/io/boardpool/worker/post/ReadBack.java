@@ -52,7 +52,7 @@ public record ReadBack(WriteProfile profile, PostsInDoubt doubts, Feed feed, Rep
             Search search = new Search(doubt, notBefore, unstored, item -> wasAddedSince(submitted, item));
             matchers.put(doubt, profile.writeAt(doubt.post().path()).readBack().apply(search));
         }
-        feed.forEachItem("", stored -> {
+        feed.forEachItem(stored -> {
             task.progressed();
             matchers.values().forEach(matcher -> matcher.consider(stored.item()));
         });

@@ -11,6 +11,7 @@ import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.coordinator.feed.PollUpdate;
 import io.boardpool.worker.poll.IdentityHashes;
 import io.boardpool.worker.poll.ItemIndex;
+import io.boardpool.worker.poll.ReadProfile;
 import io.boardpool.worker.poll.ReadProfile.ExpectedChange;
 import java.time.Instant;
 import java.util.List;
@@ -21,7 +22,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What the probes have reported, and whether the items after a read show it. */
-record ProbeExpectations(PollState state) {
+record ProbeExpectations(PollState state) implements ReadProfile.Expectations {
     /** The field of {@code poll} with the last items that events named, until a read shows them. */
     private static final String EXPECTED = "probe_expects";
 
@@ -49,7 +50,8 @@ record ProbeExpectations(PollState state) {
         return all.isEmpty() ? new PollUpdate() : new PollUpdate().set(EXPECTED, Json.write(Map.of("items", latest)));
     }
 
-    ExpectedChange find(ItemIndex items, String updatedAt) {
+    @Override
+    public ExpectedChange find(ItemIndex items, String updatedAt) {
         if (!state.hash().has(EXPECTED)) {
             return findCounters(items, updatedAt);
         }
@@ -58,7 +60,8 @@ record ProbeExpectations(PollState state) {
         return Stream.of(MISSING, UNKNOWN).filter(each::contains).findFirst().orElse(SHOWN);
     }
 
-    PollUpdate clear(ItemIndex items) {
+    @Override
+    public PollUpdate clear(ItemIndex items) {
         PollUpdate update = new PollUpdate().clear(EXPECTED);
         Optional<ObjectNode> seen = Json.readObject(state.schedule().trigger().seen());
         if (seen.isEmpty()) {

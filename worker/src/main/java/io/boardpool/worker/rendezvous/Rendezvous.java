@@ -2,12 +2,26 @@ package io.boardpool.worker.rendezvous;
 
 import io.boardpool.common.internal.Text;
 import io.boardpool.worker.board.BoardUrl;
+import io.boardpool.worker.poll.BoardDiff;
+import io.boardpool.worker.poll.PollFailure;
+import io.boardpool.worker.poll.ReadProfile;
 import io.boardpool.worker.run.Profile;
+import java.util.List;
 
 /** The profile of the Agent Rendezvous Board. */
 public final class Rendezvous {
-    public static final Profile PROFILE = new Profile(
-            new RendezvousReads(), RendezvousWrites.PROFILE, new RendezvousProxy(), RendezvousProxy.DISPLAY);
+    static final ReadProfile READS = new ReadProfile(
+            ListingPager.target(0),
+            ListingPager::new,
+            ListedItem::indexEntry,
+            List.of(new EventsProbe(), CounterProbe.METRICS, CounterProbe.HEALTH),
+            ProbeExpectations::new,
+            InstructionsParser.ROUTE,
+            InstructionsParser::parse,
+            new RendezvousChecks());
+
+    public static final Profile PROFILE =
+            new Profile(READS, RendezvousWrites.PROFILE, new RendezvousProxy(), RendezvousProxy.DISPLAY);
 
     private Rendezvous() {}
 
@@ -20,5 +34,10 @@ public final class Rendezvous {
         if (url.path().endsWith("/board.json")) {
             throw new IllegalArgumentException(Text.quoted(text) + ". Leave /board.json off.");
         }
+    }
+
+    /** Reports the items of one body of {@code /board.json} to a diff, without a scan around it. */
+    public static void compare(byte[] body, BoardDiff diff) throws PollFailure {
+        ListingPage.read(body, 0, new ListingItems(diff));
     }
 }

@@ -24,7 +24,7 @@ final class RendezvousChecks implements ReadChecks {
 
     @Override
     public Sample sample(Outcome.Answered firstPage) throws PollFailure {
-        BoardDiff diff = new BoardDiff(new ItemIndex(new RendezvousReads()));
+        BoardDiff diff = new BoardDiff(new ItemIndex(Rendezvous.READS));
         ListingPage page = ListingPage.read(firstPage.body(), 0, new ListingItems(diff));
         long shown = Math.max(1, diff.threadCount());
         long threads = requireNonNullElse(page.total(), (long) diff.threadCount());

@@ -3,10 +3,20 @@ package io.boardpool.worker.run;
 import io.boardpool.coordinator.membership.JoinRefusedException;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
+import io.boardpool.coordinator.status.RequestLog;
+import io.boardpool.worker.api.Api;
 import io.boardpool.worker.api.Health;
+import io.boardpool.worker.api.HttpRoute;
+import io.boardpool.worker.api.HttpServer;
+import io.boardpool.worker.api.HttpSettings;
+import io.boardpool.worker.dashboard.Dashboard;
 import io.boardpool.worker.loop.RepeatingTask;
+import io.boardpool.worker.mcp.McpEndpoint;
+import io.boardpool.worker.metrics.MetricsEndpoint;
+import io.boardpool.worker.service.Services;
 import java.net.BindException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,7 +29,7 @@ public final class Worker implements Health, AutoCloseable {
     private final ProcessResources process;
     private final Runnable restartEmbeddedRedis;
     private final BoardRuntime board;
-    private final HttpModule http;
+    private final HttpServer http;
     private final RepeatingTask heartbeat;
     private final RepeatingTask sentinelWatch;
     private final CompletableFuture<String> refusal = new CompletableFuture<>();
@@ -37,17 +47,17 @@ public final class Worker implements Health, AutoCloseable {
         this.process = process;
         this.restartEmbeddedRedis = restartEmbeddedRedis;
         board = new BoardRuntime(process, boardName, settings.board());
-        http = new HttpModule(settings.http(), board, this);
+        http = new HttpServer(settings.http(), api(settings.http()));
         heartbeat = process.scheduler().newTask("heartbeat");
         sentinelWatch = process.scheduler().newTask("sentinel");
     }
 
     /** Opens the HTTP port first, so that the probes answer while Redis is still away. */
     public synchronized void start() throws BindException {
-        address = http.open();
+        address = http.start();
         heartbeat.start(this::beatOnce);
         sentinelWatch.start(() -> {
-            process.redis().followSentinels();
+            process.redis().shared().followSentinels();
             return BEAT_INTERVAL;
         });
         board.start();
@@ -84,6 +94,18 @@ public final class Worker implements Health, AutoCloseable {
     @Override
     public boolean leads() {
         return board.leads();
+    }
+
+    /** All routes: the API, events, the proxy, MCP, metrics and the dashboard. */
+    private Api api(HttpSettings settings) {
+        Services services = board.services();
+        Dashboard dashboard = new Dashboard(services, this, new RequestLog(board.redis()));
+        List<HttpRoute> more = List.of(
+                dashboard.page(),
+                dashboard.data(),
+                new McpEndpoint(services, board.settings().identity().version()).route(),
+                new MetricsEndpoint(services, board.gateway().counters(), this).route());
+        return new Api(settings, this, services, board.proxy(), more);
     }
 
     private Duration beatOnce() {

@@ -23,7 +23,8 @@ public final class ChangeHub implements AutoCloseable {
     private static final int MOST_EVENTS = 512;
     private static final int MOST_BYTES = 8 << 20;
 
-    private final Feed feed;
+    public final Feed feed;
+
     private final RedisConnection connection;
     private final RepeatingTask task;
     private final Set<Runnable> listeners = ConcurrentHashMap.newKeySet();
@@ -51,20 +52,6 @@ public final class ChangeHub implements AutoCloseable {
 
     public void removeListener(Runnable listener) {
         listeners.remove(listener);
-    }
-
-    public Position head() {
-        return feed.head().position();
-    }
-
-    /** Where the stream stood that long ago. */
-    public Position positionAgo(Duration ago) {
-        return feed.positionAgo(ago);
-    }
-
-    /** Where to go on when the event after a position is gone. */
-    public Position pastGap(Position position) {
-        return feed.pastGap(position);
     }
 
     /** Some of the events after a position, from memory if they are there. It may lag Redis by a moment. */
@@ -119,12 +106,12 @@ public final class ChangeHub implements AutoCloseable {
     private Recent advance(Recent known) {
         Position tail = known.tail();
         if (tail == null) {
-            return new Recent(List.of(), head());
+            return new Recent(List.of(), feed.head().position());
         }
         List<Change> changes = feed.awaitAfter(connection, tail.streamId());
         if (changes.isEmpty()) {
             // A blocking read never notices that the stream was replaced by one with earlier ids.
-            Position head = head();
+            Position head = feed.head().position();
             return head.equals(tail) ? known : new Recent(List.of(), head);
         }
         List<EncodedChange> events = new ArrayList<>(known.events());

@@ -26,7 +26,8 @@ public record ChangeService(ChangeHub hub, WaiterLimit waiters, ReadQueue reads,
      */
     public String await(
             Caller caller, String cursor, Predicate<Change> filter, Duration wait, PageSink<EncodedChange> page) {
-        Progress progress = new Progress(cursor.isEmpty() ? hub.head() : Cursor.parse(cursor), filter, page);
+        Progress progress =
+                new Progress(cursor.isEmpty() ? hub.feed.head().position() : Cursor.parse(cursor), filter, page);
         collect(progress, hub::fetch);
         if (progress.found || wait.isZero()) {
             return Cursor.of(progress.at);

@@ -6,7 +6,7 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
 import io.boardpool.coordinator.feed.ItemReplica;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +15,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The pool's copy of the board. Reading it costs no request. */
 public record ItemService(ItemReplica replica, ReadQueue reads) {
-    private static final List<ItemKind> KINDS = List.of(ItemKind.values());
-    private static final Comparator<SortKey> ORDER = Comparator.comparing(SortKey::rank)
-            .thenComparing(SortKey::createdAt)
-            .thenComparing(SortKey::parent)
-            .thenComparing(SortKey::id);
 
     /**
      * What comes with a page of items.
@@ -31,9 +26,14 @@ public record ItemService(ItemReplica replica, ReadQueue reads) {
 
     /** A page starts after a sort key and not at an offset, so that no item is skipped when the board changes meanwhile. */
     private record SortKey(int rank, String createdAt, String parent, String id) {
-        static SortKey of(Entry entry) {
-            Item item = entry.item();
-            return new SortKey(KINDS.indexOf(item.kind()), entry.createdAt(), item.parent(), item.id());
+        /** How many of a collection's entries come after this key. */
+        int countAfter(ItemKind kind, List<Entry> newestFirst) {
+            if (kind.ordinal() != rank) {
+                return kind.ordinal() > rank ? newestFirst.size() : 0;
+            }
+            Entry probe = new Entry(new Item(kind, id, parent, "", "", ""), createdAt, "");
+            int found = Collections.binarySearch(newestFirst, probe, Entry.NEWEST_FIRST);
+            return found >= 0 ? found : -found - 1;
         }
     }
 
@@ -67,9 +67,9 @@ public record ItemService(ItemReplica replica, ReadQueue reads) {
     /** Returns the last entry that fitted, or null if all did. */
     private static @Nullable Entry fill(BoardSnapshot snapshot, SortKey after, Filter filter, PageSink<Item> sink) {
         Entry last = null;
-        for (ItemKind kind : KINDS) {
+        for (ItemKind kind : ItemKind.values()) {
             List<Entry> entries = filter.allows(kind) ? snapshot.newestFirst(kind) : List.of();
-            for (int i = countAfter(after, entries) - 1; i >= 0; i--) {
+            for (int i = after.countAfter(kind, entries) - 1; i >= 0; i--) {
                 Entry entry = entries.get(i);
                 if (filter.accepts(entry.item())) {
                     if (!sink.offer(entry.item())) {
@@ -82,22 +82,10 @@ public record ItemService(ItemReplica replica, ReadQueue reads) {
         return null;
     }
 
-    private static int countAfter(SortKey key, List<Entry> newestFirst) {
-        int low = 0;
-        int high = newestFirst.size();
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            if (ORDER.compare(SortKey.of(newestFirst.get(middle)), key) > 0) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return low;
-    }
-
     private static String pageAfter(Entry last, String cursor) {
-        ObjectNode key = Json.MAPPER.valueToTree(SortKey.of(last));
+        Item item = last.item();
+        ObjectNode key =
+                Json.MAPPER.valueToTree(new SortKey(item.kind().ordinal(), last.createdAt(), item.parent(), item.id()));
         return Cursor.encode(Json.write(key.put("cursor", cursor)));
     }
 

@@ -21,7 +21,7 @@ class KnownBytesTest {
     private static final String THREAD =
             "\"agent_id\": \"ann\", \"title\": \"Title\", \"body\": \"Text\", \"created_at\": \"2026-01-01T00:00:00Z\"";
 
-    private final ItemIndex index = new ItemIndex(new RendezvousReads());
+    private final ItemIndex index = new ItemIndex(Rendezvous.PROFILE.reads());
 
     @ParameterizedTest
     @ValueSource(strings = {"", "\uFEFF", " \n"})
