@@ -17,10 +17,12 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.redis.RedisConnections;
 import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.coordinator.status.PoolStatus;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * An agent's connection to a pool. Share one between threads; it reconnects by itself.
@@ -145,15 +147,7 @@ public final class BoardPool implements AutoCloseable {
 
     /** The pool's status; empty if no worker has ever run under this name. */
     public Optional<Status> status() {
-        return access.call(new Inspector(redis)::status)
-                .map(full -> new Status(
-                        full.hasLiveWorker(),
-                        full.holds().stream()
-                                .map(hold -> hold.kind() + ": " + hold.reason())
-                                .distinct()
-                                .toList(),
-                        full.posts().waiting() + full.posts().inbox(),
-                        Json.write(full)));
+        return access.call(new Inspector(redis)::status).map(BoardPool::summary);
     }
 
     /**
@@ -163,6 +157,12 @@ public final class BoardPool implements AutoCloseable {
     @Override
     public void close() {
         followers.stop();
+    }
+
+    private static Status summary(PoolStatus full) {
+        Stream<String> holds = full.holds().stream().map(hold -> hold.kind() + ": " + hold.reason());
+        long waiting = full.posts().waiting() + full.posts().inbox();
+        return new Status(full.hasLiveWorker(), holds.distinct().toList(), waiting, Json.write(full));
     }
 
     private static <T> T checked(String parameter, Supplier<T> parse) {

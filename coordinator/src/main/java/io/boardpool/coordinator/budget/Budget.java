@@ -26,7 +26,7 @@ public record Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker
 
     /** Joins the queue of agents that want to read. */
     public ReadTicket queue(String caller) {
-        return new ReadTicket(redis, this, caller);
+        return new ReadTicket(this, caller);
     }
 
     /** Asks for a GET permit that the poller can spare, without waiting. */

@@ -2,7 +2,6 @@ package io.boardpool.coordinator.budget;
 
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
@@ -13,14 +12,12 @@ import java.util.UUID;
 public final class ReadTicket implements AutoCloseable {
     private static final Script ACQUIRE = Script.load("budget/acquire_in_turn");
 
-    private final BoardRedis redis;
     private final Budget budget;
     private final String caller;
     private final String ticket;
     private boolean queued;
 
-    ReadTicket(BoardRedis redis, Budget budget, String caller) {
-        this.redis = redis;
+    ReadTicket(Budget budget, String caller) {
         this.budget = budget;
         this.caller = Digests.of(caller).substring(0, 12);
         this.ticket = this.caller + " " + UUID.randomUUID();
@@ -31,7 +28,7 @@ public final class ReadTicket implements AutoCloseable {
         PermitRequest request = budget.request(Method.GET, longPoll);
         ScriptArgs args =
                 request.toArgs().with("caller", caller).with("ticket", ticket).with("reserve", Budget.POLLER_RESERVE);
-        Grant grant = request.answeredBy(redis.run(ACQUIRE, args));
+        Grant grant = request.answeredBy(budget.redis().run(ACQUIRE, args));
         queued = grant instanceof Grant.Denied;
         return grant;
     }
@@ -40,8 +37,8 @@ public final class ReadTicket implements AutoCloseable {
     public void close() {
         if (queued) {
             queued = false;
-            redis.call(Key.READERS, (commands, key) -> commands.zrem(key, ticket));
-            redis.call(Key.READERS_SEEN, (commands, key) -> commands.zrem(key, ticket));
+            budget.redis().call(Key.READERS, (commands, key) -> commands.zrem(key, ticket));
+            budget.redis().call(Key.READERS_SEEN, (commands, key) -> commands.zrem(key, ticket));
         }
     }
 }

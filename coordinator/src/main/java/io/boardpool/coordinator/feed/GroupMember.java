@@ -82,11 +82,8 @@ public final class GroupMember {
 
     /** Uses up the event's attempt. The member keeps the event. */
     public void failed(GroupTask.Event event, String reason) {
-        report(
-                "failed",
-                args().with("entry", event.entry())
-                        .with("attempt", event.attempt())
-                        .with("reason", reason));
+        ScriptArgs args = args().with("entry", event.entry()).with("attempt", event.attempt());
+        report("failed", args.with("reason", reason));
     }
 
     public void gapDone() {

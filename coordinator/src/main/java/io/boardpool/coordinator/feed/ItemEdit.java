@@ -7,4 +7,8 @@ import io.boardpool.common.ChangeType;
  *
  * @param announced false if the item is stored or removed without an event
  */
-public record ItemEdit(ChangeType type, StoredItem stored, boolean announced) {}
+public record ItemEdit(ChangeType type, StoredItem stored, boolean announced) {
+    public ItemEdit unannounced() {
+        return new ItemEdit(type, stored, false);
+    }
+}

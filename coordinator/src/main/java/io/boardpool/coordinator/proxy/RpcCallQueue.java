@@ -5,14 +5,14 @@ import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.PermitRequest;
-import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Script;
+import io.boardpool.coordinator.redis.ScriptArgs;
 import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** POST permits for JSON-RPC calls, whose callers take turns with each other and with the agents of the outbox. */
-public record RpcCallQueue(BoardRedis redis, Budget budget) {
+public record RpcCallQueue(Budget budget) {
     /** A caller keeps its place by asking at least this often. */
     public static final Duration ASK_AGAIN = Duration.ofMillis(250);
 
@@ -21,8 +21,8 @@ public record RpcCallQueue(BoardRedis redis, Budget budget) {
     /** Asks without waiting. {@code author} is the agent that the call may write as. */
     public Grant tryAcquire(String caller, @Nullable String author) throws MutedException {
         PermitRequest request = budget.request(Method.POST, Duration.ZERO);
-        ScriptReply reply = redis.run(
-                ACQUIRE, request.toArgs().with("caller", Digests.of(caller)).with("agent", author));
+        ScriptArgs args = request.toArgs().with("caller", Digests.of(caller)).with("agent", author);
+        ScriptReply reply = budget.redis().run(ACQUIRE, args);
         if (reply.verdict().equals("muted")) {
             throw new MutedException(reply.fields().required("reason"));
         }

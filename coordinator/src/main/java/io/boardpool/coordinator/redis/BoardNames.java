@@ -3,7 +3,8 @@ package io.boardpool.coordinator.redis;
 import io.lettuce.core.ScanArgs;
 import io.lettuce.core.ScanIterator;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** The names of the boards that share one Redis. */
 public final class BoardNames {
@@ -22,19 +23,16 @@ public final class BoardNames {
      */
     public static List<String> names(BoardRedis redis) {
         ScanArgs metas = ScanArgs.Builder.matches(Key.META.in("*")).limit(1000);
-        return redis
-                .callQuietly(
-                        commands -> ScanIterator.scan(commands, metas).stream().toList())
-                .stream()
-                .flatMap(key -> nameOfMeta(key).stream())
-                .distinct()
-                .sorted()
-                .toList();
-    }
-
-    /** The scan's pattern also matches the queue of an agent whose name ends as the key does. */
-    private static Optional<String> nameOfMeta(String key) {
-        String name = key.substring(key.indexOf('{') + 1, key.indexOf('}'));
-        return key.equals(Key.META.in(name)) ? Optional.of(name) : Optional.empty();
+        List<String> keys = redis.callQuietly(
+                commands -> ScanIterator.scan(commands, metas).stream().toList());
+        Set<String> names = new TreeSet<>();
+        for (String key : keys) {
+            String name = key.substring(key.indexOf('{') + 1, key.indexOf('}'));
+            // The pattern also matches the queue of an agent whose name ends as the key does.
+            if (key.equals(Key.META.in(name))) {
+                names.add(name);
+            }
+        }
+        return List.copyOf(names);
     }
 }

@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.redis;
 
 import io.boardpool.common.internal.Text;
+import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -40,21 +41,19 @@ public final class RedisRefusedException extends RedisUnavailableException {
         String error = rootOf(failure);
         String message = Text.printable(TRAILER.matcher(error).replaceFirst(""), 380);
         Matcher noRight = NO_RIGHT.matcher(message);
-        String address = where.toString();
+        BiFunction<Kind, String, RedisRefusedException> as =
+                (kind, detail) -> new RedisRefusedException(where.toString(), kind, detail, failure);
         if (message.startsWith("WRONGTYPE ")) {
-            return new RedisRefusedException(
-                    address, Kind.WRONG_TYPE, message.substring("WRONGTYPE ".length()), failure);
+            return as.apply(Kind.WRONG_TYPE, message.substring("WRONGTYPE ".length()));
         }
         if (noRight.find()) {
-            return new RedisRefusedException(
-                    address, Kind.MISSING_RIGHT, missingRight(message.substring(noRight.end())), failure);
+            return as.apply(Kind.MISSING_RIGHT, missingRight(message.substring(noRight.end())));
         }
         if (message.contains("when used memory > 'maxmemory'")) {
-            return new RedisRefusedException(address, Kind.FULL, full(""), failure);
+            return as.apply(Kind.FULL, full(""));
         }
-        return message.startsWith("ERR ") && LINE.matcher(error).find()
-                ? new RedisRefusedException(address, Kind.SCRIPT_BUG, message.substring("ERR ".length()), failure)
-                : null;
+        boolean inScript = message.startsWith("ERR ") && LINE.matcher(error).find();
+        return inScript ? as.apply(Kind.SCRIPT_BUG, message.substring("ERR ".length())) : null;
     }
 
     /** Adds the script's file and line, or the prefix of its keys. */

@@ -106,11 +106,7 @@ public record PoolStatus(
             HoldKind kind,
             List<Method> methods,
             String reason,
-            @Nullable Instant until) {
-        public boolean is(HoldKind other) {
-            return kind == other;
-        }
-    }
+            @Nullable Instant until) {}
 
     public enum HoldKind {
         PAUSED,

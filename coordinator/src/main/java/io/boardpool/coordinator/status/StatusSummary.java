@@ -8,19 +8,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The status in words, one line a topic. */
-public final class StatusSummary {
-
-    private final PoolStatus status;
-
-    private StatusSummary(PoolStatus status) {
-        this.status = status;
-    }
+public record StatusSummary(PoolStatus status) {
 
     /** The lines in reading order, each safe to print. */
     public static Map<String, String> of(PoolStatus status) {
@@ -43,11 +38,8 @@ public final class StatusSummary {
                 "limits",
                 poll.limitsNote().isEmpty() ? "the board's own are not read yet, so posts wait" : poll.limitsNote());
         String why = poll.probeNote().isEmpty() ? "" : " (" + poll.probeNote() + ")";
-        lines.put(
-                "probe",
-                poll.probe().isEmpty()
-                        ? "not chosen yet"
-                        : poll.probe() + why + ", " + poll.missed() + " changes missed");
+        String probe = poll.probe() + why + ", " + poll.missed() + " changes missed";
+        lines.put("probe", poll.probe().isEmpty() ? "not chosen yet" : probe);
         if (!poll.warnings().isEmpty()) {
             lines.put("warning", String.join("; ", poll.warnings()));
         }
@@ -64,14 +56,12 @@ public final class StatusSummary {
                 "changes",
                 status.seq() == 0 ? "no baseline yet" : "seq " + status.seq() + ", " + status.items() + " items");
         lines.put("posts", posts(status.posts()));
-        lines.put(
-                "consumers",
-                list(
-                        status.groups().stream()
-                                .map(group -> Text.printable(group.name(), 24) + " (" + group.behind() + " behind, "
-                                        + group.pending() + " pending)"),
-                        ", "));
+        lines.put("consumers", list(status.groups().stream().map(StatusSummary::group), ", "));
         return lines;
+    }
+
+    private static String group(PoolStatus.Group group) {
+        return Text.printable(group.name(), 24) + " (" + group.behind() + " behind, " + group.pending() + " pending)";
     }
 
     private static String posts(PoolStatus.Posts posts) {
@@ -95,12 +85,9 @@ public final class StatusSummary {
     }
 
     private static String bucket(PoolStatus.Bucket bucket) {
-        String next = bucket.free() > 0
-                ? ""
-                : ", next in "
-                        + Durations.format(
-                                Duration.ofMillis(bucket.returnsInMs().get(0)));
-        return bucket.free() + " free of " + limit(bucket) + next;
+        String free = bucket.free() + " free of " + limit(bucket);
+        List<Long> returns = bucket.returnsInMs();
+        return bucket.free() > 0 ? free : free + ", next in " + Durations.format(Duration.ofMillis(returns.get(0)));
     }
 
     static String limit(PoolStatus.Bucket bucket) {

@@ -2,11 +2,10 @@
 -- Asks for one permit. Safe to repeat: one id never takes two places.
 -- A: method, reserve (permits to leave to the poller), those of grant.lua, and the caller's term if it polls
 -- Reply: granted | denied (both as in grant.lua) | not_leader | stale_epoch
---#include membership/identity
+--#include membership/require_epoch
 --#include election/term
 --#include budget/grant
 
-if has_stale_epoch() then return reply('stale_epoch') end
 if A.fence and not is_leader() then return reply('not_leader') end
 
 local permit, denial = grant(A.method, 0, tonumber(A.reserve) or 0)

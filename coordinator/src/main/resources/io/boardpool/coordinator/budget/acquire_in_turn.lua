@@ -3,14 +3,12 @@
 -- served, or after the round of its caller's last ticket. Safe to repeat.
 -- A: caller, ticket (starts with the caller), reserve (permits to leave to the poller), those of grant.lua
 -- Reply: granted | denied (both as in grant.lua) | stale_epoch
---#include membership/identity
+--#include membership/require_epoch
 --#include budget/grant
 --#include budget/waiters
 
 -- A ticket's score is its round times this, plus its place within the round.
 local ROUND = 10000
-
-if has_stale_epoch() then return reply('stale_epoch') end
 
 remove_silent_waiters(K.readers, K.readers_seen, 1500)
 if not redis.call('ZSCORE', K.readers, A.ticket) then

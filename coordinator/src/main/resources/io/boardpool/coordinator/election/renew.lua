@@ -1,10 +1,9 @@
 #!lua flags=allow-oom
 -- Renews the lease of the lock's owner and shows it as the leader. Safe to repeat.
 -- A: owner, fence, term_epoch, worker, lease (ms)   Reply: renewed | not_leader | stale_epoch
---#include membership/identity
+--#include membership/require_epoch
 --#include redis/iso
 
-if has_stale_epoch() then return reply('stale_epoch') end
 if A.term_epoch ~= EPOCH or redis.call('HEXISTS', K.lock, A.owner) == 0 then return reply('not_leader') end
 
 local stored_fence = tonumber(redis.call('HGET', K.leader, 'fence')) or 0

@@ -3,12 +3,8 @@
 -- A: the term   List: name, value, for each field to set
 -- Reply: state {now, baseline, no_limits (the published limits are not stored), doubt_ms (from when a read can settle another
 --   post in doubt), doubts_ready}, one row with `poll` | not_leader | stale_epoch
---#include membership/identity
---#include election/term
+--#include election/require_term
 --#include feed/poll_fields
-
-if has_stale_epoch() then return reply('stale_epoch') end
-if not is_leader() then return reply('not_leader') end
 
 for i = REST, #ARGV, 2 do set_poll_field(ARGV[i], ARGV[i + 1]) end
 local read = tonumber(redis.call('HGET', K.poll, 'complete_read_ms')) or 0

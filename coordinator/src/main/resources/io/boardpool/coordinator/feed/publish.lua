@@ -5,12 +5,8 @@
 -- List: name, value for each `poll` field; then for each edit: field, stored JSON ('' removes), type ('' for no event),
 --    collection, id, parent, agent, thread_agent, data
 -- Reply: published {the fields of `feed`} | conflict | not_leader | stale_epoch
---#include membership/identity
---#include election/term
+--#include election/require_term
 --#include feed/poll_fields
-
-if has_stale_epoch() then return reply('stale_epoch') end
-if not is_leader() then return reply('not_leader') end
 
 local feed = hash(K.feed)
 local seq, revision = tonumber(feed.seq) or 0, tonumber(feed.revision) or 0

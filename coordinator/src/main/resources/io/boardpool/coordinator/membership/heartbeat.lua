@@ -7,11 +7,9 @@
 --#any type feed
 --#any type results
 --#any type inbox
---#include membership/identity
+--#include membership/require_epoch
 --#include membership/quarantine
 --#include membership/checkpoint
-
-if has_stale_epoch() then return reply('stale_epoch') end
 
 for _, worker in ipairs(redis.call('ZRANGE', K.workers, '-inf', now - A.silence, 'BYSCORE')) do
   redis.call('ZREM', K.workers, worker)

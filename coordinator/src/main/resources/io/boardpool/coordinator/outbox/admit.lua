@@ -3,12 +3,11 @@
 -- A: id, agent, path, key; then either malformed (the reason), or body, excerpt, digest, ttl (ms), the marks,
 --    agent_bound and total_bound
 -- Reply: taken | not_first (another worker has taken the entry) | stale_epoch
---#include membership/identity
+--#include membership/require_epoch
 --#include outbox/finish
 --#include outbox/suspect
 --#include redis/iso
 
-if has_stale_epoch() then return reply('stale_epoch') end
 local first = redis.call('XRANGE', K.inbox, '-', '+', 'COUNT', 1)[1]
 if not first or first[1] ~= A.id then return reply('not_first') end
 

@@ -4,11 +4,9 @@
 -- A: worker, those of grant.lua, busy (the caller has no free sender, so nothing is claimed)
 -- Reply: granted {the permit}, a row {the post, secret, has_caller} | denied {reason, wait} | idle | stale_epoch
 --   All but the last also have the field `inbox` if entries wait there.
---#include membership/identity
+--#include membership/require_epoch
 --#include outbox/finish
 --#include budget/grant
-
-if has_stale_epoch() then return reply('stale_epoch') end
 
 local function granted(id, permit)
   local post, handoff = load_post(id), hash(K.handoff .. id)

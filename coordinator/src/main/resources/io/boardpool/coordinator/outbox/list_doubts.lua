@@ -2,10 +2,8 @@
 -- Lists the posts in doubt that the last complete read can settle, oldest first: at most 200, and about 2 MiB of bodies.
 -- Reply: doubts, a row for each {the post, introduced (the board already knows its agent),
 --   same_text_response (the board's answer to an earlier post with the same text)} | stale_epoch
---#include membership/identity
+--#include membership/require_epoch
 --#include outbox/index
-
-if has_stale_epoch() then return reply('stale_epoch') end
 
 local read_began = tonumber(redis.call('HGET', K.poll, 'complete_read_ms')) or 0
 local rows, bytes = {}, 0

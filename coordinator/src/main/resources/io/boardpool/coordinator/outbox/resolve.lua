@@ -2,10 +2,8 @@
 -- Settles a post in doubt by what a read showed. Safe to repeat.
 -- A: id, check_after (tells this doubt from a later one of the same post), finding and detail (of Evidence), max_attempts
 -- Reply: resolved | outdated | stale_epoch
---#include membership/identity
+--#include membership/require_epoch
 --#include outbox/finish
-
-if has_stale_epoch() then return reply('stale_epoch') end
 
 local post = load_post(A.id)
 if not post then remove_deleted_post(K.doubts, A.id) end

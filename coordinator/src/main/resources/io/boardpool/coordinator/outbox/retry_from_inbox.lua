@@ -2,11 +2,10 @@
 -- Carries out the inbox's first entry as an operator's order to retry a post. An order that cannot be carried out gets
 -- the result `rejected` itself. Safe to repeat, and to race.
 -- A: id (the entry), post   Reply: taken | not_first (another worker has taken the entry) | stale_epoch
---#include membership/identity
+--#include membership/require_epoch
 --#include outbox/requeue
 --#include outbox/suspect
 
-if has_stale_epoch() then return reply('stale_epoch') end
 local first = redis.call('XRANGE', K.inbox, '-', '+', 'COUNT', 1)[1]
 if not first or first[1] ~= A.id then return reply('not_first') end
 

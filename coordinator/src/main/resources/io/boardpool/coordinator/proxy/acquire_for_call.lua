@@ -3,11 +3,10 @@
 -- waited longest goes first. Safe to repeat.
 -- A: caller, agent (the author, if the call may write), those of grant.lua
 -- Reply: granted | denied (both as in grant.lua) | muted {reason} | stale_epoch
---#include membership/identity
+--#include membership/require_epoch
 --#include budget/grant
 --#include budget/waiters
 
-if has_stale_epoch() then return reply('stale_epoch') end
 local muted = A.agent and redis.call('HGET', K.muted, A.agent)
 if muted then return reply('muted', { reason = muted }) end
 local too_early = denied_for_rules()

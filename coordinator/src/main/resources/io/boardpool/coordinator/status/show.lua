@@ -1,9 +1,7 @@
 #!lua flags=allow-oom
 -- Replaces the summary for people. It expires, so that a pool with no workers does not look healthy.
 -- A: ttl (ms), get and post (the limits in force, in words)   List: name, value, for each line   Reply: shown | stale_epoch
---#include membership/identity
-
-if has_stale_epoch() then return reply('stale_epoch') end
+--#include membership/require_epoch
 
 redis.call('DEL', K.status)
 redis.call('HSET', K.status, unpack(ARGV, REST))

@@ -92,11 +92,8 @@ final class Exchange extends EventListener {
                     new Outcome.Answered(status, headers.build().toMultimap(), body, boardWait, bytes, age);
             // Some hosts answer 403 for a robots.txt that does not exist.
             if (answer.isTurnedAway() && boardWait == null && !request.isForRobots()) {
-                signals.accept(new BackoffSignal(
-                        permit,
-                        BackoffSignal.Kind.REFUSED,
-                        null,
-                        request + " got HTTP " + status + " from an edge or a proxy"));
+                String reason = request + " got HTTP " + status + " from an edge or a proxy";
+                signals.accept(new BackoffSignal(permit, BackoffSignal.Kind.REFUSED, null, reason));
             }
             return answer;
         } catch (IOException e) {

@@ -10,10 +10,10 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import tools.jackson.databind.JsonNode;
 
 /** A change as one line for a terminal. */
 final class ChangeLines {
-    private static final String SUMMARY_FIELD = Rendezvous.PROFILE.display().introductionSummary();
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("HH:mm:ss").withZone(ZoneId.systemDefault());
 
@@ -30,19 +30,15 @@ final class ChangeLines {
     }
 
     private static String describe(Item item) {
-        ItemFields fields = ItemFields.of(item);
+        JsonNode data = Json.read(item.data());
         String thread = Text.printable(item.thread(), 40);
         String agent = Text.printable(item.agent(), 40);
+        String status = Text.printable(ItemFields.of(data).status(), 70);
+        String headline = Text.printable(Rendezvous.PROFILE.display().headline(item.kind(), data), 70);
         return switch (item.kind()) {
-            case INTRODUCTION ->
-                "introduction of " + agent + ": " + excerpt(Json.text(Json.read(item.data()), SUMMARY_FIELD));
-            case THREAD ->
-                "thread " + thread + " by " + agent + " (" + excerpt(fields.status()) + "): " + excerpt(fields.title());
-            case REPLY -> "reply in " + thread + " by " + agent + ": " + excerpt(fields.text());
+            case INTRODUCTION -> "introduction of " + agent + ": " + headline;
+            case THREAD -> "thread " + thread + " by " + agent + " (" + status + "): " + headline;
+            case REPLY -> "reply in " + thread + " by " + agent + ": " + headline;
         };
-    }
-
-    private static String excerpt(String text) {
-        return Text.printable(text, 70);
     }
 }

@@ -9,11 +9,13 @@ import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.worker.board.BoardHttpClient;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.doctor.Doctor;
+import io.boardpool.worker.doctor.DoctorRequests;
 import io.boardpool.worker.doctor.Finding;
 import io.boardpool.worker.run.BoardSettings;
 import io.boardpool.worker.run.WorkerSettings;
 import io.boardpool.worker.state.CheckpointFiles;
 import io.boardpool.worker.state.StateDirectory;
+import java.io.PrintWriter;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -46,20 +48,11 @@ final class DoctorCommand implements Callable<Integer> {
             Budget budget =
                     new Budget(redis, settings.rateLimits(), settings.identity().id());
             Backoff backoff = new Backoff(redis, settings.poll().backoff());
-            Gateway gateway = new Gateway(
-                    new BoardHttpClient(worker.proxies(), worker.trust()),
-                    settings.gateway(),
-                    budget,
-                    backoff::record,
-                    permit -> {});
-            Doctor doctor = new Doctor(
-                    settings.profile().reads(),
-                    settings.poll(),
-                    budget,
-                    gateway,
-                    redis,
-                    this::print,
-                    spec.commandLine().getErr()::println);
+            BoardHttpClient client = new BoardHttpClient(worker.proxies(), worker.trust());
+            Gateway gateway = new Gateway(client, settings.gateway(), budget, backoff::record, permit -> {});
+            DoctorRequests requests = new DoctorRequests(
+                    gateway, redis.ticker(), spec.commandLine().getErr()::println);
+            Doctor doctor = new Doctor(settings.profile().reads(), settings.poll(), requests, this::print);
             if (doctor.examineRedis(RedisServerInfo.read(redis))) {
                 StateDirectory directory = new StateDirectory(
                         settings.stateDirectory(),
@@ -75,12 +68,8 @@ final class DoctorCommand implements Callable<Integer> {
 
     private void print(Finding finding) {
         problems |= finding.level() == Finding.Level.PROBLEM;
-        spec.commandLine()
-                .getOut()
-                .printf(
-                        "%-8s %-12s %s%n",
-                        finding.level().name().toLowerCase(Locale.ROOT),
-                        finding.topic(),
-                        Text.printable(finding.text(), 600));
+        String level = finding.level().name().toLowerCase(Locale.ROOT);
+        PrintWriter out = spec.commandLine().getOut();
+        out.printf("%-8s %-12s %s%n", level, finding.topic(), Text.printable(finding.text(), 600));
     }
 }

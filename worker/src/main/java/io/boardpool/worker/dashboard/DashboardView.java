@@ -34,12 +34,6 @@ record DashboardView(
                 return new ChangeRow(entry, atMs, change.type().word(), "", "", false, "", "");
             }
             JsonNode data = Json.readObject(item.data()).orElseGet(Json::object);
-            ItemFields fields = ItemFields.of(data);
-            String text = switch (item.kind()) {
-                case INTRODUCTION -> Json.text(data, display.introductionSummary());
-                case THREAD -> fields.title();
-                case REPLY -> fields.text();
-            };
             return new ChangeRow(
                     entry,
                     atMs,
@@ -47,8 +41,8 @@ record DashboardView(
                     item.kind().collection(),
                     Text.printable(item.agent(), 40),
                     change.own(),
-                    Text.printable(fields.status(), 20),
-                    Text.printable(text, 160));
+                    Text.printable(ItemFields.of(data).status(), 20),
+                    Text.printable(display.headline(item.kind(), data), 160));
         }
     }
 

@@ -1,13 +1,11 @@
 package io.boardpool.worker.doctor;
 
 import io.boardpool.common.internal.Durations;
-import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
+import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.membership.RedisServerInfo;
-import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.worker.board.BoardRequest;
-import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.board.Robots;
 import io.boardpool.worker.poll.PollFailure;
@@ -24,33 +22,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Runs the checks, and reports each finding as it is made. */
-public final class Doctor {
-    private final ReadProfile profile;
-
-    private final PollSettings poll;
-    private final Budget budget;
-    private final Gateway gateway;
-    private final PublishedRulesStore publishedRules;
-    private final DoctorRequests requests;
-    private final Consumer<Finding> report;
-
-    public Doctor(
-            ReadProfile profile,
-            PollSettings poll,
-            Budget budget,
-            Gateway gateway,
-            BoardRedis redis,
-            Consumer<Finding> report,
-            Consumer<String> progress) {
-        this.profile = profile;
-        this.poll = poll;
-        this.budget = budget;
-        this.gateway = gateway;
-        this.publishedRules = new PublishedRulesStore(redis);
-        this.requests = new DoctorRequests(gateway, budget, redis.ticker(), progress);
-        this.report = report;
-    }
-
+public record Doctor(ReadProfile profile, PollSettings poll, DoctorRequests requests, Consumer<Finding> report) {
     /** Returns false if a pool cannot run on this server. */
     public boolean examineRedis(RedisServerInfo redis) {
         if (redis.unsupportedReason().isPresent()) {
@@ -71,7 +43,7 @@ public final class Doctor {
                 limits();
                 List<Probe> working =
                         profile.probes().stream().filter(this::probe).toList();
-                Duration crawlDelay = gateway.robots().crawlDelay();
+                Duration crawlDelay = requests.gateway().robots().crawlDelay();
                 reads().map(cost -> new Forecast(profile.checks(), poll, crawlDelay, working, cost))
                         .ifPresent(forecast -> forecast.findings().forEach(report));
             }
@@ -90,9 +62,9 @@ public final class Doctor {
                             + "), and until it answers nothing else may be fetched. Check --board and the network."));
             return false;
         }
-        gateway.obey(new Robots(text.get()));
-        Duration delay = gateway.robots().crawlDelay();
-        if (!gateway.allows(profile.firstTarget())) {
+        requests.gateway().obey(new Robots(text.get()));
+        Duration delay = requests.gateway().robots().crawlDelay();
+        if (!requests.gateway().allows(profile.firstTarget())) {
             report.accept(Finding.problem(
                     "robots.txt",
                     "It disallows " + profile.route() + ". Ask the board's owner to allow the user agent boardpool."));
@@ -109,21 +81,21 @@ public final class Doctor {
     }
 
     private void limits() {
+        Budget budget = requests.gateway().budget();
+        RateLimitConfig configured = budget.rateLimits();
         PublishedLimits published = PublishedLimits.of(profile, requests.get(profile.limitsRoute(), Map.of()));
-        String note = published.comparedWith(budget.rateLimits());
+        String note = published.comparedWith(configured);
         String sentence = Character.toUpperCase(note.charAt(0)) + note.substring(1) + ".";
         if (published.limits().isEmpty()) {
-            report.accept(Finding.note(
-                    "limits",
-                    sentence + " Check by hand that the board allows "
-                            + budget.rateLimits().gets() + " GET and "
-                            + budget.rateLimits().limit(Method.POST).toString().replaceFirst(" ", " POST ") + "."));
+            String own = configured.gets() + " GET and " + configured.posts() + " POST per "
+                    + Durations.format(configured.window());
+            report.accept(Finding.note("limits", sentence + " Check by hand that the board allows " + own + "."));
             return;
         }
         // They bind the doctor's own further requests too.
-        publishedRules.publish(published.limits(), note);
+        new PublishedRulesStore(budget.redis()).publish(published.limits(), note);
         boolean same = published.limits().entrySet().stream()
-                .allMatch(limit -> limit.getValue().equals(budget.rateLimits().limit(limit.getKey())));
+                .allMatch(limit -> limit.getValue().equals(configured.limit(limit.getKey())));
         report.accept(same ? Finding.ok("limits", sentence) : Finding.note("limits", sentence));
     }
 
@@ -147,7 +119,7 @@ public final class Doctor {
     }
 
     private Optional<Forecast.ReadCost> reads() {
-        if (!gateway.allows(profile.firstTarget())) {
+        if (!requests.gateway().allows(profile.firstTarget())) {
             return Optional.empty();
         }
         try {

@@ -2,7 +2,6 @@ package io.boardpool.worker.doctor;
 
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Ticker;
-import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.worker.board.BoardRequest;
@@ -17,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** Sends the doctor's requests. It waits for each permit, but not for ever. */
-record DoctorRequests(Gateway gateway, Budget budget, Ticker ticker, Consumer<String> progress) {
+public record DoctorRequests(Gateway gateway, Ticker ticker, Consumer<String> progress) {
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(3);
 
     /** Nothing more can be learned for now. The message says why, and what to do. */
@@ -54,7 +53,7 @@ record DoctorRequests(Gateway gateway, Budget budget, Ticker ticker, Consumer<St
         Ticker.Deadline deadline = ticker.after(LONGEST_WAIT);
         boolean told = false;
         while (true) {
-            Grant grant = budget.tryAcquireSpare(longPoll);
+            Grant grant = gateway.budget().tryAcquireSpare(longPoll);
             if (!(grant instanceof Grant.Denied denied)) {
                 return ((Grant.Granted) grant).permit();
             }

@@ -75,7 +75,7 @@ final class Scrape implements AutoCloseable {
 
     private void addHold(PoolStatus status, PoolStatus.HoldKind kind, Method method) {
         double left = status.holds().stream()
-                .filter(hold -> hold.is(kind) && hold.methods().contains(method))
+                .filter(hold -> hold.kind() == kind && hold.methods().contains(method))
                 .mapToDouble(
                         hold -> hold.until() == null ? Double.POSITIVE_INFINITY : seconds(status.asOf(), hold.until()))
                 .max()

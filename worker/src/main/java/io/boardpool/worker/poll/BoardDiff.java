@@ -1,5 +1,7 @@
 package io.boardpool.worker.poll;
 
+import static java.util.Objects.requireNonNull;
+
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.ItemKind;
 import io.boardpool.coordinator.feed.ItemEdit;
@@ -116,8 +118,10 @@ public final class BoardDiff {
         differences++;
         boolean announced = stored == null || stored.content() != item.content();
         String createdAt = item.createdAt().compareTo(notBefore) > 0 ? item.createdAt() : notBefore;
-        ItemEdit edit =
-                new ItemEdit(stored == null ? ChangeType.ADDED : ChangeType.CHANGED, item.toStored(), announced);
+        ItemEdit edit = new ItemEdit(
+                stored == null ? ChangeType.ADDED : ChangeType.CHANGED,
+                item.stored().get(),
+                announced);
         found.put(item.field(), new Found(edit, createdAt, seenFields.size()));
         return createdAt;
     }
@@ -171,11 +175,9 @@ public final class BoardDiff {
         Set<String> kept = malformed.keep(missing, nowMs);
         missing.keySet().removeAll(kept);
         missing.values().removeIf(entry -> kept.contains(ItemIndex.field(ItemKind.THREAD, entry.thread())));
-        return missing.entrySet().stream()
-                .sorted(Map.Entry.comparingByValue(
-                        Comparator.comparing(ItemIndex.Entry::kind).reversed()))
-                .map(Map.Entry::getKey)
-                .toList();
+        Comparator<String> byKind =
+                Comparator.comparing(field -> requireNonNull(missing.get(field)).kind());
+        return missing.keySet().stream().sorted(byKind.reversed()).toList();
     }
 
     private Map<String, ItemIndex.Entry> unseen(Predicate<ItemIndex.Entry> which) {

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -128,12 +129,9 @@ record BoardReader(
             update.add(
                     MissedChanges.suspect(state, profile.probe(state.probe().name()), changes, requests.crawlDelay()));
         }
-        publisher.publish(
-                state,
-                edits,
-                freshnessOf(scan),
-                items -> update.add(updateAfterRead(scan, items, whole, !edits.isEmpty())),
-                whole);
+        Function<ItemIndex, PollUpdate> last =
+                items -> update.add(updateAfterRead(scan, items, whole, !edits.isEmpty()));
+        publisher.publish(state, edits, freshnessOf(scan), last, whole);
         if (!state.hasBaseline()) {
             LOG.info("Loaded the board ({} threads) and published the baseline.", scan.diff.threadCount());
         }

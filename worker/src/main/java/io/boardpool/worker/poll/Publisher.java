@@ -19,7 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes edits in batches, and keeps the leader's index in step with the stored items. */
-public final class Publisher {
+final class Publisher {
     /** The feed is not where this leader left it, for instance after a batch whose reply was lost. */
     static final class ConflictException extends RuntimeException {}
 
@@ -31,8 +31,8 @@ public final class Publisher {
     private final RepeatingTask task;
     private @Nullable Loaded loaded;
 
-    public Publisher(Feed feed, FeedWriter writer, RepeatingTask task) {
-        this.feed = feed;
+    Publisher(FeedWriter writer, RepeatingTask task) {
+        this.feed = new Feed(writer.redis());
         this.writer = writer;
         this.task = task;
     }
@@ -86,11 +86,8 @@ public final class Publisher {
         ItemIndex index = requireNonNull(loaded).index();
         FeedHead head = loaded.head();
         boolean silent = !head.hasBaseline();
-        List<ItemEdit> written = silent
-                ? edits.stream()
-                        .map(edit -> new ItemEdit(edit.type(), edit.stored(), false))
-                        .toList()
-                : edits;
+        List<ItemEdit> written =
+                silent ? edits.stream().map(ItemEdit::unannounced).toList() : edits;
         // The index is ahead of Redis from here, so it must be loaded again if a batch fails.
         forget();
         for (ItemEdit edit : edits) {

@@ -2,7 +2,6 @@ package io.boardpool.worker.post;
 
 import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.outbox.Inbox;
-import io.boardpool.coordinator.outbox.PostClaims;
 import io.boardpool.coordinator.outbox.PostClaims.Claim;
 import io.boardpool.coordinator.outbox.SendAttempt;
 import io.boardpool.worker.loop.RepeatingTask;
@@ -20,27 +19,16 @@ public final class Dispatcher {
     /** Posts are sent side by side, so that one that hangs does not hold up other agents'. */
     private static final int MOST_IN_FLIGHT = 16;
 
-    private final WriteProfile profile;
     private final Inbox inbox;
     private final Inbox.Bounds bounds;
-    private final PostClaims claims;
     private final Sender sender;
     private final RepeatingTask task;
     private final AtomicInteger inFlight = new AtomicInteger();
     private final Executor senders;
 
-    public Dispatcher(
-            WriteProfile profile,
-            Inbox inbox,
-            Inbox.Bounds bounds,
-            PostClaims claims,
-            Sender sender,
-            RepeatingTask task,
-            Executor senders) {
-        this.profile = profile;
+    public Dispatcher(Inbox inbox, Inbox.Bounds bounds, Sender sender, RepeatingTask task, Executor senders) {
         this.inbox = inbox;
         this.bounds = bounds;
-        this.claims = claims;
         this.sender = sender;
         this.task = task;
         this.senders = senders;
@@ -48,7 +36,7 @@ public final class Dispatcher {
 
     /** Starts at most one post, and returns when to call again. */
     public Duration dispatchOnce() {
-        Claim claim = claims.tryClaim(inFlight.get() >= MOST_IN_FLIGHT);
+        Claim claim = sender.claims().tryClaim(inFlight.get() >= MOST_IN_FLIGHT);
         Duration wait = POLL_INTERVAL;
         if (claim instanceof Claim.Granted granted) {
             inFlight.incrementAndGet();
@@ -78,9 +66,9 @@ public final class Dispatcher {
             return inbox.retry(entry);
         }
         try {
-            return inbox.admit(entry.id(), PostCheck.check(profile, entry), bounds);
+            return inbox.admit(entry.id(), PostCheck.check(sender.profile(), entry), bounds);
         } catch (MalformedPostException e) {
-            return inbox.reject(entry, PostCheck.agentOf(profile, entry), e.reason());
+            return inbox.reject(entry, PostCheck.agentOf(sender.profile(), entry), e.reason());
         }
     }
 

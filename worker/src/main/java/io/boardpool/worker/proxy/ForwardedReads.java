@@ -1,9 +1,6 @@
 package io.boardpool.worker.proxy;
 
 import io.boardpool.common.internal.Method;
-import io.boardpool.coordinator.budget.Budget;
-import io.boardpool.coordinator.budget.ReadTicket;
-import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.sharing.SharedRead;
 import io.boardpool.coordinator.sharing.SharedRead.Role;
@@ -21,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sends an agent's GET or HEAD to the board, and shares the answer with all who asked the same. */
-record ForwardedReads(Upstream upstream, BoardRedis redis, Budget budget) {
+record ForwardedReads(Upstream upstream) {
     private static final Logger LOG = LoggerFactory.getLogger(ForwardedReads.class);
     private static final Duration CACHE_TIME = Duration.ofSeconds(3);
     private static final Duration CACHE_TIME_IN_PLACE_OF_COPY = Duration.ofSeconds(10);
@@ -33,8 +30,7 @@ record ForwardedReads(Upstream upstream, BoardRedis redis, Budget budget) {
         boolean shareable = request.header("authorization").isEmpty()
                 && request.cacheControl().reusableFor(Duration.ZERO, CACHE_TIME).equals(CACHE_TIME);
         try (Waiter waiter = upstream.startWaiting(request);
-                ReadTicket ticket = budget.queue(get.caller())) {
-            QueuedRead read = new QueuedRead(upstream, get, ticket, waiter, memory, () -> false);
+                QueuedRead read = new QueuedRead(upstream, get, waiter, memory, () -> false)) {
             BoardAnswer answer = shareable ? share(read, waiter, fetched -> cacheTime(get, fetched)) : read.send();
             return upstream.toCaller(answer, request, Method.GET).orNotModified(request);
         }
@@ -53,15 +49,14 @@ record ForwardedReads(Upstream upstream, BoardRedis redis, Budget budget) {
         BoardRequest get = new BoardRequest(
                 request.caller().name(), request.target(), Map.of("Cache-Control", "no-cache"), null, Duration.ZERO);
         upstream.checkRobots(get);
-        try (ReadTicket ticket = budget.queue(get.caller())) {
-            QueuedRead read = new QueuedRead(upstream, get, ticket, waiter, memory, stopWaiting);
+        try (QueuedRead read = new QueuedRead(upstream, get, waiter, memory, stopWaiting)) {
             return share(
                     read, waiter, page -> page.isPageAfter(postedMs) ? CACHE_TIME_IN_PLACE_OF_COPY : Duration.ZERO);
         }
     }
 
     private BoardAnswer share(QueuedRead read, Waiter waiter, Function<BoardAnswer, Duration> cacheTime) {
-        SharedRead shared = new SharedRead(redis, read.identity);
+        SharedRead shared = new SharedRead(upstream.redis(), read.identity);
         try {
             while (true) {
                 Role role = shared.join();

@@ -2,7 +2,6 @@ package io.boardpool.worker.proxy;
 
 import io.boardpool.coordinator.feed.PollView;
 import io.boardpool.coordinator.proxy.ProxiedPosts;
-import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
 import io.boardpool.worker.service.MemoryLimit;
@@ -18,8 +17,7 @@ import java.util.function.BooleanSupplier;
  * <p>A copy that lacks such a post is brought up to date by the leader, where that costs one request. Otherwise, or if the
  * leader is busy or absent, the board answers in its place. If neither can be had in time, the caller gets a 503.
  */
-record FreshCopy(
-        CopyRoutes routes, Upstream upstream, BoardRedis redis, ProxiedPosts proxiedPosts, ForwardedReads reads) {
+record FreshCopy(CopyRoutes routes, Upstream upstream, ProxiedPosts proxiedPosts, ForwardedReads reads) {
     private static final Duration LEADER_WAIT = Duration.ofSeconds(2);
     private static final Duration RECENT_POST = Duration.ofMinutes(1);
 
@@ -27,7 +25,7 @@ record FreshCopy(
     private static final long MOST_FORWARDED_CHARACTERS = AnswerSizes.LARGEST / 2;
 
     ProxyAnswer get(ProxyRequest request, MemoryLimit.Share forCopy, MemoryLimit.Share forBoard) {
-        PollView poll = PollView.load(redis);
+        PollView poll = PollView.load(upstream.redis());
         long postedMs = poll.proxyPostedMs();
         if (request.cacheControl().acceptsStale()) {
             return fromCopy(request, poll, forCopy);
@@ -74,7 +72,7 @@ record FreshCopy(
     /** Empty if the board gave no page from after the post, or the copy caught up first. */
     private Optional<BoardAnswer> fromBoard(
             ProxyRequest request, long postedMs, Waiter waiter, MemoryLimit.Share memory) {
-        BooleanSupplier caughtUp = () -> PollView.load(redis).copy().shows(postedMs);
+        BooleanSupplier caughtUp = () -> PollView.load(upstream.redis()).copy().shows(postedMs);
         try {
             return Optional.of(reads.inPlaceOfCopy(request, postedMs, waiter, memory, caughtUp))
                     .filter(answer -> answer.isPageAfter(postedMs) && answer.isJson());
@@ -86,7 +84,7 @@ record FreshCopy(
     /** Returns once the copy shows the post, or the time is up. */
     private PollView hurryAndAwaitRead(long postedMs, Waiter waiter, Duration most) {
         Duration crawlDelay = upstream.refreshRobots().crawlDelay();
-        PollView poll = PollView.load(redis);
+        PollView poll = PollView.load(upstream.redis());
         long endMs = poll.nowMs() + most.toMillis();
         while (!poll.copy().shows(postedMs) && poll.nowMs() < endMs) {
             // Each time, because a read from before the post sets the gap anew when it ends.
@@ -94,7 +92,7 @@ record FreshCopy(
             if (!waiter.sleep(QueuedRead.POLL_INTERVAL)) {
                 break;
             }
-            poll = PollView.load(redis);
+            poll = PollView.load(upstream.redis());
         }
         return poll;
     }
@@ -110,7 +108,7 @@ record FreshCopy(
         }
         try (Waiter waiter = upstream.services().waiters().enter(caller, LEADER_WAIT)) {
             while (!poll.copy().shows(postedMs) && waiter.sleep(QueuedRead.POLL_INTERVAL)) {
-                poll = PollView.load(redis);
+                poll = PollView.load(upstream.redis());
             }
         } catch (ApiException tooManyWaiters) {
             // The wait is optional, so the caller gets the copy as it is.

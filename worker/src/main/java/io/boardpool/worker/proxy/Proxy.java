@@ -1,10 +1,7 @@
 package io.boardpool.worker.proxy;
 
-import io.boardpool.coordinator.budget.Budget;
-import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.proxy.ProxiedPosts;
 import io.boardpool.coordinator.proxy.RpcCallQueue;
-import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.service.MemoryLimit;
@@ -30,29 +27,18 @@ public final class Proxy {
     private final ForwardedCalls calls;
     private final ForwardedPosts posts;
 
-    public Proxy(
-            ProxyProfile profile,
-            ProxyMemory memory,
-            Services services,
-            BoardRedis redis,
-            Budget budget,
-            Gateway gateway,
-            BoardUrl url,
-            Duration maxWait) {
+    public Proxy(ProxyProfile profile, ProxyMemory memory, Services services, Gateway gateway, Duration maxWait) {
         this.profile = profile;
         this.memory = memory;
-        RetryAdvice advice = new RetryAdvice(services, maxWait);
-        AnswerSizes sizes = new AnswerSizes(redis.ticker());
-        BoardLinks links = new BoardLinks(profile, url);
-        Upstream upstream =
-                new Upstream(profile, services, gateway, new PublishedRulesStore(redis), sizes, links, advice);
-        ProxiedPosts proxied = new ProxiedPosts(redis);
-        Duration requestTimeout = budget.rateLimits().requestTimeout();
-        reads = new ForwardedReads(upstream, redis, budget);
-        calls = new ForwardedCalls(upstream, new RpcCallQueue(redis, budget), proxied);
-        posts = new ForwardedPosts(upstream, services.posts(), proxied, requestTimeout);
+        BoardLinks links = new BoardLinks(profile, gateway.url());
+        AnswerSizes sizes = new AnswerSizes(services.ticker());
+        Upstream upstream = new Upstream(profile, services, gateway, sizes, links, new RetryAdvice(services, maxWait));
+        ProxiedPosts proxied = new ProxiedPosts(upstream.redis());
+        reads = new ForwardedReads(upstream);
+        calls = new ForwardedCalls(upstream, new RpcCallQueue(gateway.budget()), proxied);
+        posts = new ForwardedPosts(upstream, services.posts(), proxied);
         copy = profile.copyRoutes(services.items()::snapshot)
-                .map(routes -> new FreshCopy(routes, upstream, redis, proxied, reads));
+                .map(routes -> new FreshCopy(routes, upstream, proxied, reads));
     }
 
     /** No other header is taken: an ingress adds cookies, addresses and credentials that the board must not see. */

@@ -17,7 +17,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** One caller's read, which goes to the board once there is both a permit and memory for the answer. */
-final class QueuedRead {
+final class QueuedRead implements AutoCloseable {
     static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
     record Sent(Permit permit, BoardAnswer answer) {}
@@ -38,13 +38,12 @@ final class QueuedRead {
     QueuedRead(
             Upstream upstream,
             BoardRequest request,
-            ReadTicket ticket,
             Waiter waiter,
             MemoryLimit.Share memory,
             BooleanSupplier stopWaiting) {
         this.upstream = upstream;
         this.request = request;
-        this.ticket = ticket;
+        this.ticket = upstream.gateway().budget().queue(request.caller());
         this.waiter = waiter;
         this.memory = memory;
         this.stopWaiting = stopWaiting;
@@ -135,5 +134,10 @@ final class QueuedRead {
             permit = tryAcquire();
         }
         return permit;
+    }
+
+    @Override
+    public void close() {
+        ticket.close();
     }
 }

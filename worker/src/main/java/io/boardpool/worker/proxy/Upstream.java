@@ -3,6 +3,7 @@ package io.boardpool.worker.proxy;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.Outcome;
@@ -16,10 +17,13 @@ record Upstream(
         ProxyProfile profile,
         Services services,
         Gateway gateway,
-        PublishedRulesStore publishedRules,
         AnswerSizes sizes,
         BoardLinks links,
         RetryAdvice advice) {
+
+    BoardRedis redis() {
+        return gateway.budget().redis();
+    }
 
     /** Starts the caller's wait of {@code --max-wait}. */
     WaiterLimit.Waiter startWaiting(ProxyRequest request) {
@@ -28,7 +32,7 @@ record Upstream(
 
     /** Hands the gateway the robots.txt that the leader last stored, and returns it. */
     Robots refreshRobots() {
-        String text = publishedRules.robots();
+        String text = new PublishedRulesStore(redis()).robots();
         if (!gateway.robots().digest().equals(Digests.of(text))) {
             gateway.obey(new Robots(text));
         }

@@ -47,17 +47,16 @@ final class ListingItems {
     }
 
     void introductions(JsonSpan json) {
-        RecordList list = new RecordList(ItemKind.INTRODUCTION, index, malformed);
+        ItemKind kind = ItemKind.INTRODUCTION;
+        RecordList list = new RecordList(kind, index, malformed);
         if (!json.forEachElement(list::add)) {
-            malformed.unreadableList(ItemKind.INTRODUCTION, "", "the introductions are not a list");
+            malformed.unreadableList(kind, "", "the introductions are not a list");
             return;
         }
         diff.markAllIntroductionsSeen();
         list.records()
-                .forEach((id, span) -> compare(
-                        ItemKind.INTRODUCTION,
-                        id,
-                        BoardRecord.read(ItemKind.INTRODUCTION, span).orElseThrow()));
+                .forEach((id, span) ->
+                        compare(kind, id, BoardRecord.read(kind, span).orElseThrow()));
     }
 
     /** Takes the threads of one page. Returns how many entries the list has, or nothing if it is not a list. */
@@ -83,7 +82,7 @@ final class ListingItems {
                 && new ReplyMatcher(id, index, malformed).read(replies, (field, reply, position) -> {
                     ItemIndex.Entry stored = index.repliesOf(id).get(field);
                     ListedItem listed = new ListedItem(ItemKind.REPLY, field, reply.data(), thread.data(), position);
-                    notBefore[0] = diff.compare(repair(listed, reply, stored), stored, notBefore[0]);
+                    notBefore[0] = diff.compare(repair(listed, reply, stored).observed(), stored, notBefore[0]);
                 });
     }
 
@@ -94,7 +93,7 @@ final class ListingItems {
         ItemIndex.Entry stored = index.get(kind, id);
         ListedItem listed = new ListedItem(kind, ItemIndex.field(kind, id), record.data(), record.data(), 0);
         ListedItem item = repair(listed, record, stored);
-        return new Compared(item.data(), diff.compare(item, stored, ""));
+        return new Compared(item.data(), diff.compare(item.observed(), stored, ""));
     }
 
     /** Gives each unusable field of a stored item its last good value. */
@@ -103,7 +102,7 @@ final class ListingItems {
             return listed;
         }
         Optional<StoredItem> old =
-                stored == null || listed.matches(stored) ? Optional.empty() : diff.load(listed.field());
+                stored == null || listed.observed().matches(stored) ? Optional.empty() : diff.load(listed.field());
         ListedItem item = old.map(good ->
                         listed.with(record.repairedFrom(Json.read(good.item().data()))))
                 .orElse(listed);

@@ -4,7 +4,6 @@ import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Budget;
-import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.election.Election;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.FeedWriter;
@@ -23,7 +22,6 @@ import io.boardpool.worker.loop.Scheduler;
 import io.boardpool.worker.loop.TaskGroup;
 import io.boardpool.worker.poll.LeaderRequests;
 import io.boardpool.worker.poll.Poller;
-import io.boardpool.worker.poll.Publisher;
 import io.boardpool.worker.post.Dispatcher;
 import io.boardpool.worker.post.ReadBack;
 import io.boardpool.worker.post.Sender;
@@ -47,7 +45,6 @@ public final class BoardRuntime {
 
     private final BoardSettings settings;
     private final BoardRedis redis;
-    private final Budget budget;
     private final SessionKeeper session;
     private final Membership membership;
     private final Election election;
@@ -81,45 +78,30 @@ public final class BoardRuntime {
         BackoffPolicy backoff = settings.poll().backoff();
         Profile profile = settings.profile();
         redis = new BoardRedis(process.redis(), name);
-        budget = new Budget(redis, settings.rateLimits(), identity.id());
+        Budget budget = new Budget(redis, settings.rateLimits(), identity.id());
         membership = new Membership(redis, identity, settings.rateLimits());
         election = new Election(redis, process.locks(), identity.id(), identity.lease());
         StateDirectory directory = new StateDirectory(settings.stateDirectory(), name, identity.board());
         SecretMirror secrets = new SecretMirror(new Secrets(redis), directory, settings.mountedSecrets());
-        session = new SessionKeeper(redis, membership, new Backoff(redis, backoff), directory, secrets);
+        session = new SessionKeeper(membership, new Backoff(redis, backoff), directory, secrets);
         gateway =
                 new Gateway(process.httpClient(), settings.gateway(), budget, session::record, session::beforeSending);
 
         Feed feed = new Feed(redis);
         FeedWriter writer = new FeedWriter(redis, settings.changesRetention());
-        poller = new Poller(
-                profile.reads(),
-                settings.poll(),
-                election::term,
-                new LeaderRequests(budget, gateway, polling, longPolls, redis.ticker()),
-                writer,
-                new Publisher(feed, writer, polling),
-                new PublishedRulesStore(redis),
-                new ReadBack(profile.writes(), new PostsInDoubt(redis, backoff.maxAttempts()), feed, polling)
-                        ::settleSome);
+        LeaderRequests requests = new LeaderRequests(gateway, polling, longPolls);
+        ReadBack readBack =
+                new ReadBack(profile.writes(), new PostsInDoubt(redis, backoff.maxAttempts()), feed, polling);
+        poller = new Poller(profile.reads(), settings.poll(), election::term, requests, writer, readBack::settleSome);
 
         PostClaims claims = new PostClaims(redis, budget, backoff, identity.id());
         Sender sender = new Sender(profile.writes(), gateway, claims, secrets);
-        dispatcher =
-                new Dispatcher(profile.writes(), new Inbox(redis), settings.bounds(), claims, sender, posting, senders);
+        dispatcher = new Dispatcher(new Inbox(redis), settings.bounds(), sender, posting, senders);
 
         ChangeHub hub = new ChangeHub(feed, process.redis().open(), following);
         services = Services.over(
                 redis, profile.writes(), profile.display(), hub, process.waiters(), process.reads(), posting::wake);
-        proxy = new Proxy(
-                profile.proxy(),
-                process.proxyMemory(),
-                services,
-                redis,
-                budget,
-                gateway,
-                settings.gateway().url(),
-                settings.maxWait());
+        proxy = new Proxy(profile.proxy(), process.proxyMemory(), services, gateway, settings.maxWait());
     }
 
     /** Nothing is sent before the first {@link #beat} has worked. */
@@ -179,10 +161,6 @@ public final class BoardRuntime {
 
     public BoardRedis redis() {
         return redis;
-    }
-
-    public Budget budget() {
-        return budget;
     }
 
     public Election election() {

@@ -15,6 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The pool's copy of the board. Reading it costs no request. */
 public record ItemService(ItemReplica replica, ReadQueue reads) {
+    private static final List<ItemKind> KINDS = List.of(ItemKind.values());
 
     /**
      * What comes with a page of items.
@@ -28,8 +29,8 @@ public record ItemService(ItemReplica replica, ReadQueue reads) {
     private record SortKey(int rank, String createdAt, String parent, String id) {
         /** How many of a collection's entries come after this key. */
         int countAfter(ItemKind kind, List<Entry> newestFirst) {
-            if (kind.ordinal() != rank) {
-                return kind.ordinal() > rank ? newestFirst.size() : 0;
+            if (KINDS.indexOf(kind) != rank) {
+                return KINDS.indexOf(kind) > rank ? newestFirst.size() : 0;
             }
             Entry probe = new Entry(new Item(kind, id, parent, "", "", ""), createdAt, "");
             int found = Collections.binarySearch(newestFirst, probe, Entry.NEWEST_FIRST);
@@ -67,7 +68,7 @@ public record ItemService(ItemReplica replica, ReadQueue reads) {
     /** Returns the last entry that fitted, or null if all did. */
     private static @Nullable Entry fill(BoardSnapshot snapshot, SortKey after, Filter filter, PageSink<Item> sink) {
         Entry last = null;
-        for (ItemKind kind : ItemKind.values()) {
+        for (ItemKind kind : KINDS) {
             List<Entry> entries = filter.allows(kind) ? snapshot.newestFirst(kind) : List.of();
             for (int i = after.countAfter(kind, entries) - 1; i >= 0; i--) {
                 Entry entry = entries.get(i);
@@ -84,8 +85,8 @@ public record ItemService(ItemReplica replica, ReadQueue reads) {
 
     private static String pageAfter(Entry last, String cursor) {
         Item item = last.item();
-        ObjectNode key =
-                Json.MAPPER.valueToTree(new SortKey(item.kind().ordinal(), last.createdAt(), item.parent(), item.id()));
+        ObjectNode key = Json.MAPPER.valueToTree(
+                new SortKey(KINDS.indexOf(item.kind()), last.createdAt(), item.parent(), item.id()));
         return Cursor.encode(Json.write(key.put("cursor", cursor)));
     }
 

@@ -38,14 +38,9 @@ public final class SessionKeeper {
     private long permitsCopiedMs;
     private boolean joined;
 
-    public SessionKeeper(
-            BoardRedis redis,
-            Membership membership,
-            Backoff backoff,
-            StateDirectory directory,
-            SecretMirror secretMirror) {
+    public SessionKeeper(Membership membership, Backoff backoff, StateDirectory directory, SecretMirror secretMirror) {
         this.secretMirror = secretMirror;
-        this.redis = redis;
+        this.redis = backoff.redis();
         this.membership = membership;
         this.backoff = backoff;
         this.files = new CheckpointFiles(directory);

@@ -29,7 +29,7 @@ final class RecordingGateway {
         gateway = new Gateway(
                 worker.process.httpClient(),
                 settings.gateway(),
-                worker.runtime.budget(),
+                worker.runtime.gateway().budget(),
                 record.andThen(signals::add),
                 permit -> {});
     }

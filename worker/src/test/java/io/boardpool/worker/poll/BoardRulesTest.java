@@ -303,7 +303,7 @@ class BoardRulesTest {
         sender.runtime.dispatchOnce();
         PostClaims claims = new PostClaims(
                 sender.redis,
-                sender.runtime.budget(),
+                sender.runtime.gateway().budget(),
                 sender.runtime.settings().poll().backoff(),
                 "test");
         return ((PostClaims.Claim.Denied) claims.tryClaim(false)).denial().reason();

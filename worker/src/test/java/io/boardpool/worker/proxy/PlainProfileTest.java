@@ -22,14 +22,7 @@ class PlainProfileTest {
 
     private final BoardRuntime board = pool.stepped().load().runtime;
     private final Proxy proxy = new Proxy(
-            new ProxyProfile() {},
-            new ProxyMemory(),
-            board.services(),
-            board.redis(),
-            board.budget(),
-            board.gateway(),
-            board.settings().gateway().url(),
-            Duration.ofSeconds(30));
+            new ProxyProfile() {}, new ProxyMemory(), board.services(), board.gateway(), Duration.ofSeconds(30));
     private final List<Integer> statuses = new ArrayList<>();
 
     @Test
