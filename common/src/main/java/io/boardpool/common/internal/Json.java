@@ -91,14 +91,17 @@ public final class Json {
     }
 
     private static JsonMapper mapper(int depth, int nameLength, int digits) {
-        var reads = StreamReadConstraints.builder().maxNestingDepth(depth).maxNameLength(nameLength);
-        var writes = StreamWriteConstraints.builder().maxNestingDepth(depth + 10);
-        JsonFactory factory = JsonFactory.builder()
-                .streamReadConstraints(reads.maxNumberLength(digits).build())
-                .streamWriteConstraints(writes.build())
-                .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-                .build();
-        return JsonMapper.builder(factory)
+        return JsonMapper.builder(JsonFactory.builder()
+                        .streamReadConstraints(StreamReadConstraints.builder()
+                                .maxNestingDepth(depth)
+                                .maxNameLength(nameLength)
+                                .maxNumberLength(digits)
+                                .build())
+                        .streamWriteConstraints(StreamWriteConstraints.builder()
+                                .maxNestingDepth(depth + 10)
+                                .build())
+                        .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+                        .build())
                 .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
                 .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
                 .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)

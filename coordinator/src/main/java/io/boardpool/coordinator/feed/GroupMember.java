@@ -82,8 +82,11 @@ public final class GroupMember {
 
     /** Uses up the event's attempt. The member keeps the event. */
     public void failed(GroupTask.Event event, String reason) {
-        ScriptArgs args = args().with("entry", event.entry()).with("attempt", event.attempt());
-        report("failed", args.with("reason", reason));
+        report(
+                "failed",
+                args().with("entry", event.entry())
+                        .with("attempt", event.attempt())
+                        .with("reason", reason));
     }
 
     public void gapDone() {

@@ -1,5 +1,6 @@
 package io.boardpool.coordinator.outbox;
 
+import io.boardpool.coordinator.feed.PollView;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
@@ -38,6 +39,11 @@ public record PostsInDoubt(BoardRedis redis, int maxAttempts) {
                 .map(row ->
                         new Doubt(StoredPost.decode(row), row.has("introduced"), row.textOr("same_text_response", "")))
                 .toList();
+    }
+
+    /** What is known of the read that settles them. */
+    public PollView pollView() {
+        return PollView.load(redis);
     }
 
     /** Returns false if that doubt was settled in the meantime. */

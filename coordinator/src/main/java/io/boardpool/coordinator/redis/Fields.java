@@ -8,8 +8,7 @@ import java.util.Optional;
 /** The fields of a hash, a stream entry or a script's reply. */
 public record Fields(Map<String, String> all) {
 
-    static Fields ofPairs(Object flat) {
-        List<?> pairs = (List<?>) flat;
+    static Fields ofPairs(List<?> pairs) {
         Map<String, String> all = new LinkedHashMap<>();
         for (int i = 0; i + 1 < pairs.size(); i += 2) {
             all.put((String) pairs.get(i), (String) pairs.get(i + 1));

@@ -17,13 +17,14 @@ public final class RedisAddress {
 
     private final String text;
     private final @Nullable RedisCredentials credentials;
-
     private final @Nullable TrustManagerFactory trust;
+    private final boolean usesSentinel;
 
     private RedisAddress(String text, @Nullable RedisCredentials credentials, @Nullable TrustManagerFactory trust) {
         this.text = text;
         this.credentials = credentials;
         this.trust = trust;
+        this.usesSentinel = !RedisURI.create(text).getSentinels().isEmpty();
     }
 
     /**
@@ -78,7 +79,7 @@ public final class RedisAddress {
     }
 
     public boolean usesSentinel() {
-        return !uri().getSentinels().isEmpty();
+        return usesSentinel;
     }
 
     /** A new one each time, since Lettuce's are mutable. */
@@ -101,8 +102,6 @@ public final class RedisAddress {
     @Override
     public String toString() {
         RedisURI uri = uri();
-        return uri.getSentinels().isEmpty()
-                ? uri.getHost() + ":" + uri.getPort()
-                : "the primary '" + uri.getSentinelMasterId() + "'";
+        return usesSentinel ? "the primary '" + uri.getSentinelMasterId() + "'" : uri.getHost() + ":" + uri.getPort();
     }
 }

@@ -1,7 +1,6 @@
 package io.boardpool.coordinator.redis;
 
 import io.boardpool.common.internal.Text;
-import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -41,19 +40,21 @@ public final class RedisRefusedException extends RedisUnavailableException {
         String error = rootOf(failure);
         String message = Text.printable(TRAILER.matcher(error).replaceFirst(""), 380);
         Matcher noRight = NO_RIGHT.matcher(message);
-        BiFunction<Kind, String, RedisRefusedException> as =
-                (kind, detail) -> new RedisRefusedException(where.toString(), kind, detail, failure);
+        String address = where.toString();
         if (message.startsWith("WRONGTYPE ")) {
-            return as.apply(Kind.WRONG_TYPE, message.substring("WRONGTYPE ".length()));
+            return new RedisRefusedException(
+                    address, Kind.WRONG_TYPE, message.substring("WRONGTYPE ".length()), failure);
         }
         if (noRight.find()) {
-            return as.apply(Kind.MISSING_RIGHT, missingRight(message.substring(noRight.end())));
+            return new RedisRefusedException(
+                    address, Kind.MISSING_RIGHT, missingRight(message.substring(noRight.end())), failure);
         }
         if (message.contains("when used memory > 'maxmemory'")) {
-            return as.apply(Kind.FULL, full(""));
+            return new RedisRefusedException(address, Kind.FULL, full(""), failure);
         }
-        boolean inScript = message.startsWith("ERR ") && LINE.matcher(error).find();
-        return inScript ? as.apply(Kind.SCRIPT_BUG, message.substring("ERR ".length())) : null;
+        return message.startsWith("ERR ") && LINE.matcher(error).find()
+                ? new RedisRefusedException(address, Kind.SCRIPT_BUG, message.substring("ERR ".length()), failure)
+                : null;
     }
 
     /** Adds the script's file and line, or the prefix of its keys. */

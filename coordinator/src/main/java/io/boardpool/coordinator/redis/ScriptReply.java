@@ -6,8 +6,12 @@ import java.util.List;
 /** What a script answered: a verdict of one word, some named values, and rows of named values. */
 public record ScriptReply(String script, String verdict, Fields fields, List<Fields> rows) {
     static ScriptReply of(Script script, List<Object> raw) {
-        List<Fields> rows = ((List<?>) raw.get(2)).stream().map(Fields::ofPairs).toList();
-        return new ScriptReply(script.path(), (String) raw.get(0), Fields.ofPairs(raw.get(1)), rows);
+        return new ScriptReply(
+                script.path(),
+                (String) raw.get(0),
+                Fields.ofPairs((List<?>) raw.get(1)),
+                ((List<?>) raw.get(2))
+                        .stream().map(row -> Fields.ofPairs((List<?>) row)).toList());
     }
 
     /** Returns this reply if it has that verdict, and throws otherwise. */

@@ -62,7 +62,7 @@ public final class Gateway {
         return budget;
     }
 
-    public BoardUrl url() {
+    public BoardUrl boardUrl() {
         return settings.url();
     }
 
@@ -84,7 +84,7 @@ public final class Gateway {
 
     /** Whether robots.txt lets us GET this. Ask before buying the permit. */
     public boolean allows(String target) {
-        return robots.allows(url().resolve(target));
+        return robots.allows(settings.url().resolve(target));
     }
 
     public boolean allows(BoardRequest request) {
@@ -104,7 +104,7 @@ public final class Gateway {
         private Fetch(BoardRequest request, Consumer<Outcome> beforeReport) {
             this.request = request;
             this.beforeReport = beforeReport;
-            this.url = url().resolve(request.target());
+            this.url = settings.url().resolve(request.target());
         }
 
         public BoardRequest request() {
@@ -120,7 +120,7 @@ public final class Gateway {
             boolean failed =
                     !(outcome instanceof Outcome.Answered whole) || whole.status() == 429 || whole.status() >= 500;
             return Optional.of(
-                    failed && !url().sameOrigin(url)
+                    failed && !settings.url().sameOrigin(url)
                             ? unreachable("a redirect to " + address(url) + ", then " + outcome.describe())
                             : outcome);
         }
@@ -128,7 +128,7 @@ public final class Gateway {
         /** Moves on to the redirect's target and returns null, or returns why it is not followed. */
         private @Nullable Outcome follow(Outcome.Answered answer) {
             HttpUrl moved = answer.header("location").isEmpty() ? null : url.resolve(answer.header("location"));
-            boolean elsewhere = moved != null && !url().sameOrigin(moved);
+            boolean elsewhere = moved != null && !settings.url().sameOrigin(moved);
             if (moved == null || request.method() != Method.GET || (elsewhere && !request.isForRobots())) {
                 return redirected(answer, moved, "which is not followed. If the board has moved, change --board");
             }
@@ -190,7 +190,7 @@ public final class Gateway {
             }
         };
         // Another origin's waits, policies and clock are not the board's.
-        boolean toBoard = url().sameOrigin(url);
+        boolean toBoard = settings.url().sameOrigin(url);
         Exchange exchange = new Exchange(
                 client.okHttp,
                 permit,
@@ -226,7 +226,7 @@ public final class Gateway {
 
     private Request httpRequest(BoardRequest request, HttpUrl url) {
         Headers.Builder headers = new Headers.Builder().add("User-Agent", settings.userAgent());
-        if (url().sameOrigin(url)) {
+        if (settings.url().sameOrigin(url)) {
             // A validator goes back exactly as it came, ASCII or not.
             request.headers().forEach(headers::addUnsafeNonAscii);
         }

@@ -1,7 +1,5 @@
 package io.boardpool.worker.poll;
 
-import static java.util.Objects.requireNonNull;
-
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.ItemKind;
 import io.boardpool.coordinator.feed.ItemEdit;
@@ -118,10 +116,8 @@ public final class BoardDiff {
         differences++;
         boolean announced = stored == null || stored.content() != item.content();
         String createdAt = item.createdAt().compareTo(notBefore) > 0 ? item.createdAt() : notBefore;
-        ItemEdit edit = new ItemEdit(
-                stored == null ? ChangeType.ADDED : ChangeType.CHANGED,
-                item.stored().get(),
-                announced);
+        ItemEdit edit =
+                new ItemEdit(stored == null ? ChangeType.ADDED : ChangeType.CHANGED, item.toStored(), announced);
         found.put(item.field(), new Found(edit, createdAt, seenFields.size()));
         return createdAt;
     }
@@ -175,9 +171,11 @@ public final class BoardDiff {
         Set<String> kept = malformed.keep(missing, nowMs);
         missing.keySet().removeAll(kept);
         missing.values().removeIf(entry -> kept.contains(ItemIndex.field(ItemKind.THREAD, entry.thread())));
-        Comparator<String> byKind =
-                Comparator.comparing(field -> requireNonNull(missing.get(field)).kind());
-        return missing.keySet().stream().sorted(byKind.reversed()).toList();
+        return missing.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue(
+                        Comparator.comparing(ItemIndex.Entry::kind).reversed()))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     private Map<String, ItemIndex.Entry> unseen(Predicate<ItemIndex.Entry> which) {

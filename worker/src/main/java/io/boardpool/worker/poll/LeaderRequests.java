@@ -4,6 +4,7 @@ import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Gateway;
@@ -27,21 +28,25 @@ public final class LeaderRequests {
 
     private final Budget budget;
     private final Gateway gateway;
-    final RepeatingTask task;
+    private final RepeatingTask task;
     private final Executor background;
     private final Ticker ticker;
     private @Nullable Unfinished unfinished;
 
-    public LeaderRequests(Gateway gateway, RepeatingTask task, Executor background) {
-        this.budget = gateway.budget();
+    public LeaderRequests(Budget budget, Gateway gateway, RepeatingTask task, Executor background, Ticker ticker) {
+        this.budget = budget;
         this.gateway = gateway;
         this.task = task;
         this.background = background;
-        this.ticker = budget.redis().ticker();
+        this.ticker = ticker;
     }
 
     Gateway gateway() {
         return gateway;
+    }
+
+    RateLimitConfig rateLimits() {
+        return budget.rateLimits();
     }
 
     Duration crawlDelay() {

@@ -33,12 +33,14 @@ public final class Poller {
             Supplier<Optional<Term>> terms,
             LeaderRequests requests,
             FeedWriter writer,
+            Publisher publisher,
+            PublishedRulesStore publishedRules,
             Consumer<Duration> readBack) {
         this.terms = terms;
         this.requests = requests;
         this.writer = writer;
-        this.publisher = new Publisher(writer, requests.task);
-        this.rules = new RuleReader(profile, settings, requests, writer, new PublishedRulesStore(writer.redis()));
+        this.publisher = publisher;
+        this.rules = new RuleReader(profile, settings, requests, writer, publishedRules);
         this.prober = new Prober(profile, settings, requests, writer);
         this.reader = new BoardReader(profile, settings, requests, writer, publisher);
         this.readBack = readBack;

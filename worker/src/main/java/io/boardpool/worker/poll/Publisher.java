@@ -19,7 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes edits in batches, and keeps the leader's index in step with the stored items. */
-final class Publisher {
+public final class Publisher {
     /** The feed is not where this leader left it, for instance after a batch whose reply was lost. */
     static final class ConflictException extends RuntimeException {}
 
@@ -31,8 +31,8 @@ final class Publisher {
     private final RepeatingTask task;
     private @Nullable Loaded loaded;
 
-    Publisher(FeedWriter writer, RepeatingTask task) {
-        this.feed = new Feed(writer.redis());
+    public Publisher(Feed feed, FeedWriter writer, RepeatingTask task) {
+        this.feed = feed;
         this.writer = writer;
         this.task = task;
     }

@@ -36,9 +36,11 @@ record RuleReader(
             Duration retry =
                     settings.backoff().after(state.rules().robotsFailures().count() + 1);
             writer.update(state.term(), state.rules().readRobotsAt(permit.grantedMs() + retry.toMillis()));
-            BoardRequest get = BoardRequest.poll("/robots.txt");
             requests.send(
-                    state.term(), permit, get, response -> writer.update(state.term(), takeRobots(state, response)));
+                    state.term(),
+                    permit,
+                    BoardRequest.poll("/robots.txt"),
+                    response -> writer.update(state.term(), takeRobots(state, response)));
         });
     }
 
@@ -93,7 +95,7 @@ record RuleReader(
     }
 
     private void publishLimits(PollState state, PublishedLimits published, long nextInMs, boolean isRecheck) {
-        String comparison = published.comparedWith(requests.gateway().budget().rateLimits());
+        String comparison = published.comparedWith(requests.rateLimits());
         store.publish(state.term(), published.limits(), comparison);
         LOG.info("Limits: {}.", comparison);
         // The time must come from Redis, so that a 429 of this very read is not later and causes no recheck.

@@ -5,7 +5,6 @@ import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.common.Position;
 import io.boardpool.coordinator.feed.Feed;
-import io.boardpool.coordinator.feed.PollView;
 import io.boardpool.coordinator.outbox.PostsInDoubt;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Doubt;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Evidence;
@@ -44,8 +43,7 @@ public record ReadBack(WriteProfile profile, PostsInDoubt doubts, Feed feed, Rep
 
     /** {@code clockOffset} is how far the board's clock is ahead of Redis's, at the least. */
     public void settleSome(Duration clockOffset) {
-        List<UnstoredRecords> unstored =
-                UnstoredRecords.in(PollView.load(feed.redis()).copy());
+        List<UnstoredRecords> unstored = UnstoredRecords.in(doubts.pollView().copy());
         Map<Doubt, Matcher> matchers = new LinkedHashMap<>();
         for (Doubt doubt : doubts.ready()) {
             Instant submitted = doubt.post().submitted();
@@ -62,7 +60,7 @@ public record ReadBack(WriteProfile profile, PostsInDoubt doubts, Feed feed, Rep
     }
 
     private boolean wasAddedSince(Instant since, Item item) {
-        long agoMs = Math.max(0, PollView.load(feed.redis()).nowMs() - since.toEpochMilli());
+        long agoMs = Math.max(0, doubts.pollView().nowMs() - since.toEpochMilli());
         Position at = feed.positionAgo(Duration.ofMillis(agoMs));
         while (true) {
             task.progressed();

@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Sends an agent's POST through the outbox, and waits for the board's own answer. */
-record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxiedPosts) {
+record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxiedPosts, Duration requestTimeout) {
     private static final Pattern BEARER = Pattern.compile("(?i)bearer +(\\S+) *");
     private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
@@ -57,7 +57,6 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
 
     /** A post that is being sent cannot be withdrawn, so this waits until it is answered or in doubt. */
     private StoredPost withdraw(String id, Ticker.Deadline sendBy) {
-        Duration requestTimeout = upstream.gateway().budget().rateLimits().requestTimeout();
         Ticker.Deadline answerBy = sendBy.ticker().after(requestTimeout.plusSeconds(2));
         while (true) {
             try {

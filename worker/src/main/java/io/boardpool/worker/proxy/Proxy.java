@@ -1,5 +1,7 @@
 package io.boardpool.worker.proxy;
 
+import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.proxy.ProxiedPosts;
 import io.boardpool.coordinator.proxy.RpcCallQueue;
 import io.boardpool.worker.board.BoardUrl;
@@ -30,13 +32,17 @@ public final class Proxy {
     public Proxy(ProxyProfile profile, ProxyMemory memory, Services services, Gateway gateway, Duration maxWait) {
         this.profile = profile;
         this.memory = memory;
-        BoardLinks links = new BoardLinks(profile, gateway.url());
+        Budget budget = gateway.budget();
+        BoardLinks links = new BoardLinks(profile, gateway.boardUrl());
         AnswerSizes sizes = new AnswerSizes(services.ticker());
-        Upstream upstream = new Upstream(profile, services, gateway, sizes, links, new RetryAdvice(services, maxWait));
-        ProxiedPosts proxied = new ProxiedPosts(upstream.redis());
+        PublishedRulesStore rules = new PublishedRulesStore(budget.redis());
+        Upstream upstream =
+                new Upstream(profile, services, gateway, rules, sizes, links, new RetryAdvice(services, maxWait));
+        ProxiedPosts proxied = new ProxiedPosts(budget.redis());
         reads = new ForwardedReads(upstream);
-        calls = new ForwardedCalls(upstream, new RpcCallQueue(gateway.budget()), proxied);
-        posts = new ForwardedPosts(upstream, services.posts(), proxied);
+        calls = new ForwardedCalls(upstream, new RpcCallQueue(budget), proxied);
+        posts = new ForwardedPosts(
+                upstream, services.posts(), proxied, budget.rateLimits().requestTimeout());
         copy = profile.copyRoutes(services.items()::snapshot)
                 .map(routes -> new FreshCopy(routes, upstream, proxied, reads));
     }

@@ -17,6 +17,7 @@ record Upstream(
         ProxyProfile profile,
         Services services,
         Gateway gateway,
+        PublishedRulesStore publishedRules,
         AnswerSizes sizes,
         BoardLinks links,
         RetryAdvice advice) {
@@ -32,7 +33,7 @@ record Upstream(
 
     /** Hands the gateway the robots.txt that the leader last stored, and returns it. */
     Robots refreshRobots() {
-        String text = new PublishedRulesStore(redis()).robots();
+        String text = publishedRules.robots();
         if (!gateway.robots().digest().equals(Digests.of(text))) {
             gateway.obey(new Robots(text));
         }

@@ -19,7 +19,7 @@ import tools.jackson.databind.JsonNode;
  * @param thread the data of a reply's thread; for other items, their own
  * @param position a reply's place in its thread
  */
-record ListedItem(ItemKind kind, String field, JsonNode data, JsonNode thread, int position) {
+record ListedItem(ItemKind kind, String field, JsonNode data, JsonNode thread, int position) implements ObservedItem {
 
     static ItemIndex.Entry indexEntry(StoredItem stored) {
         Item item = stored.item();
@@ -55,9 +55,19 @@ record ListedItem(ItemKind kind, String field, JsonNode data, JsonNode thread, i
         return new ListedItem(kind, field, repaired, kind == ItemKind.REPLY ? thread : repaired, position);
     }
 
-    ObservedItem observed() {
-        String createdAt = Timestamps.plain(BoardRecord.id(data, "created_at"));
-        return new ObservedItem(field, content(kind, data), detail(data, position), createdAt, this::toStored);
+    @Override
+    public long content() {
+        return content(kind, data);
+    }
+
+    @Override
+    public long detail() {
+        return detail(data, position);
+    }
+
+    @Override
+    public String createdAt() {
+        return Timestamps.plain(BoardRecord.id(data, "created_at"));
     }
 
     /** The id that the item has on the stream. */
@@ -72,7 +82,8 @@ record ListedItem(ItemKind kind, String field, JsonNode data, JsonNode thread, i
         };
     }
 
-    private StoredItem toStored() {
+    @Override
+    public StoredItem toStored() {
         String threadAgent = kind == ItemKind.INTRODUCTION ? "" : BoardRecord.id(thread, "agent_id");
         String parent = kind == ItemKind.REPLY ? threadId() : "";
         Item item = new Item(kind, id(), parent, BoardRecord.id(data, "agent_id"), threadAgent, Json.write(data));

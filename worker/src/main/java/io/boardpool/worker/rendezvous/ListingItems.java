@@ -47,16 +47,17 @@ final class ListingItems {
     }
 
     void introductions(JsonSpan json) {
-        ItemKind kind = ItemKind.INTRODUCTION;
-        RecordList list = new RecordList(kind, index, malformed);
+        RecordList list = new RecordList(ItemKind.INTRODUCTION, index, malformed);
         if (!json.forEachElement(list::add)) {
-            malformed.unreadableList(kind, "", "the introductions are not a list");
+            malformed.unreadableList(ItemKind.INTRODUCTION, "", "the introductions are not a list");
             return;
         }
         diff.markAllIntroductionsSeen();
         list.records()
-                .forEach((id, span) ->
-                        compare(kind, id, BoardRecord.read(kind, span).orElseThrow()));
+                .forEach((id, span) -> compare(
+                        ItemKind.INTRODUCTION,
+                        id,
+                        BoardRecord.read(ItemKind.INTRODUCTION, span).orElseThrow()));
     }
 
     /** Takes the threads of one page. Returns how many entries the list has, or nothing if it is not a list. */
@@ -82,7 +83,7 @@ final class ListingItems {
                 && new ReplyMatcher(id, index, malformed).read(replies, (field, reply, position) -> {
                     ItemIndex.Entry stored = index.repliesOf(id).get(field);
                     ListedItem listed = new ListedItem(ItemKind.REPLY, field, reply.data(), thread.data(), position);
-                    notBefore[0] = diff.compare(repair(listed, reply, stored).observed(), stored, notBefore[0]);
+                    notBefore[0] = diff.compare(repair(listed, reply, stored), stored, notBefore[0]);
                 });
     }
 
@@ -93,7 +94,7 @@ final class ListingItems {
         ItemIndex.Entry stored = index.get(kind, id);
         ListedItem listed = new ListedItem(kind, ItemIndex.field(kind, id), record.data(), record.data(), 0);
         ListedItem item = repair(listed, record, stored);
-        return new Compared(item.data(), diff.compare(item.observed(), stored, ""));
+        return new Compared(item.data(), diff.compare(item, stored, ""));
     }
 
     /** Gives each unusable field of a stored item its last good value. */
@@ -102,7 +103,7 @@ final class ListingItems {
             return listed;
         }
         Optional<StoredItem> old =
-                stored == null || listed.observed().matches(stored) ? Optional.empty() : diff.load(listed.field());
+                stored == null || listed.matches(stored) ? Optional.empty() : diff.load(listed.field());
         ListedItem item = old.map(good ->
                         listed.with(record.repairedFrom(Json.read(good.item().data()))))
                 .orElse(listed);

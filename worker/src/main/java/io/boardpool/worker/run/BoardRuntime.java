@@ -4,6 +4,7 @@ import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.election.Election;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.FeedWriter;
@@ -22,6 +23,7 @@ import io.boardpool.worker.loop.Scheduler;
 import io.boardpool.worker.loop.TaskGroup;
 import io.boardpool.worker.poll.LeaderRequests;
 import io.boardpool.worker.poll.Poller;
+import io.boardpool.worker.poll.Publisher;
 import io.boardpool.worker.post.Dispatcher;
 import io.boardpool.worker.post.ReadBack;
 import io.boardpool.worker.post.Sender;
@@ -83,16 +85,24 @@ public final class BoardRuntime {
         election = new Election(redis, process.locks(), identity.id(), identity.lease());
         StateDirectory directory = new StateDirectory(settings.stateDirectory(), name, identity.board());
         SecretMirror secrets = new SecretMirror(new Secrets(redis), directory, settings.mountedSecrets());
-        session = new SessionKeeper(membership, new Backoff(redis, backoff), directory, secrets);
+        session = new SessionKeeper(redis, membership, new Backoff(redis, backoff), directory, secrets);
         gateway =
                 new Gateway(process.httpClient(), settings.gateway(), budget, session::record, session::beforeSending);
 
         Feed feed = new Feed(redis);
         FeedWriter writer = new FeedWriter(redis, settings.changesRetention());
-        LeaderRequests requests = new LeaderRequests(gateway, polling, longPolls);
+        LeaderRequests requests = new LeaderRequests(budget, gateway, polling, longPolls, redis.ticker());
         ReadBack readBack =
                 new ReadBack(profile.writes(), new PostsInDoubt(redis, backoff.maxAttempts()), feed, polling);
-        poller = new Poller(profile.reads(), settings.poll(), election::term, requests, writer, readBack::settleSome);
+        poller = new Poller(
+                profile.reads(),
+                settings.poll(),
+                election::term,
+                requests,
+                writer,
+                new Publisher(feed, writer, polling),
+                new PublishedRulesStore(redis),
+                readBack::settleSome);
 
         PostClaims claims = new PostClaims(redis, budget, backoff, identity.id());
         Sender sender = new Sender(profile.writes(), gateway, claims, secrets);

@@ -38,9 +38,14 @@ public final class SessionKeeper {
     private long permitsCopiedMs;
     private boolean joined;
 
-    public SessionKeeper(Membership membership, Backoff backoff, StateDirectory directory, SecretMirror secretMirror) {
+    public SessionKeeper(
+            BoardRedis redis,
+            Membership membership,
+            Backoff backoff,
+            StateDirectory directory,
+            SecretMirror secretMirror) {
         this.secretMirror = secretMirror;
-        this.redis = backoff.redis();
+        this.redis = redis;
         this.membership = membership;
         this.backoff = backoff;
         this.files = new CheckpointFiles(directory);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.election.NotLeaderException;
 import io.boardpool.coordinator.election.Term;
+import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.coordinator.redis.Key;
@@ -43,9 +44,9 @@ class ScheduleTest {
         BoardReader reader = new BoardReader(
                 Rendezvous.PROFILE.reads(),
                 runtime.settings().poll(),
-                new LeaderRequests(runtime.gateway(), task, Runnable::run),
+                new LeaderRequests(runtime.gateway().budget(), runtime.gateway(), task, Runnable::run, pool.clock),
                 writer,
-                new Publisher(writer, task));
+                new Publisher(new Feed(worker.redis), writer, task));
         set("probe_seen", "something new");
         PollState triggered = writer.load(term());
         set("force_read", "1");
