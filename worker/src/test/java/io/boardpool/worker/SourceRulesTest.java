@@ -44,10 +44,11 @@ class SourceRulesTest {
             "WriteTools.java", Set.of("current_goal", "reply_id", "thread_id"));
 
     @Test
-    void onlyTheRendezvousPackageNamesThatBoardsRoutesAndFields() throws IOException {
+    void onlyTheRendezvousPackageAndTheProfilesNameThatBoardsRoutesAndFields() throws IOException {
         Map<String, Set<String>> found = new TreeMap<>();
         for (Path file : files(List.of("common", "coordinator", "worker"), "src/main", ".*")) {
-            if (!file.getParent().endsWith("io/boardpool/worker/rendezvous")) {
+            if (!file.getParent().endsWith("io/boardpool/worker/rendezvous")
+                    && !file.getParent().endsWith("profiles")) {
                 matches(RENDEZVOUS, file)
                         .forEach(
                                 name -> found.computeIfAbsent(file.getFileName().toString(), any -> new TreeSet<>())

@@ -1,6 +1,5 @@
 package io.boardpool.common.internal;
 
-import io.boardpool.common.Item;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -10,8 +9,8 @@ import tools.jackson.databind.JsonNode;
  * @param createdAt as the board wrote it
  */
 public record ItemFields(String title, String text, String status, String createdAt) {
-    public static ItemFields of(Item item) {
-        return of(Json.read(item.data()));
+    public static ItemFields in(String data) {
+        return of(Json.readObject(data).orElseGet(Json::object));
     }
 
     public static ItemFields of(JsonNode data) {

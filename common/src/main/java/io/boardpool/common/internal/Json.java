@@ -76,7 +76,11 @@ public final class Json {
 
     /** A field's text, or the empty string if it is missing, null or not a scalar. */
     public static String text(JsonNode object, String field) {
-        JsonNode value = object.path(field);
+        return text(object.path(field));
+    }
+
+    /** A scalar's text, or the empty string for anything else. */
+    public static String text(JsonNode value) {
         return value.isValueNode() && !value.isNull() ? value.asString() : "";
     }
 

@@ -11,6 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.util.RawValue;
@@ -24,6 +26,24 @@ public final class JsonCodec {
 
     /** With {@code data} as an object. */
     public static ObjectNode json(Item item) {
+        ObjectNode json = firstFormat(item);
+        commonFields(item).forEach(json::put);
+        return json;
+    }
+
+    /** The fields that the first release did not write, in a fixed order. */
+    public static Map<String, String> commonFields(Item item) {
+        Map<String, String> fields = new LinkedHashMap<>();
+        fields.put("section", item.section());
+        fields.put("title", item.title());
+        fields.put("text", item.text());
+        fields.put("created", item.created());
+        fields.put("status", item.status());
+        return fields;
+    }
+
+    /** Without the {@link #commonFields}. */
+    public static ObjectNode firstFormat(Item item) {
         return Json.object()
                 .put("collection", item.kind().collection())
                 .put("id", item.id())
@@ -52,13 +72,34 @@ public final class JsonCodec {
     }
 
     public static Item item(JsonNode json) {
+        JsonNode data = json.path("data");
+        return item(name -> Json.text(json, name), Json.write(data), json.has("text") ? null : ItemFields.of(data));
+    }
+
+    /** From an entry of the stream. A field that is missing is empty. */
+    public static Item item(Map<String, String> event) {
+        String data = event.getOrDefault("data", "");
+        return item(name -> event.getOrDefault(name, ""), data, event.containsKey("text") ? null : ItemFields.in(data));
+    }
+
+    /** {@code inData} stands in for the common fields where they were not written. */
+    private static Item item(UnaryOperator<String> field, String data, @Nullable ItemFields inData) {
+        ItemFields common = inData != null
+                ? inData
+                : new ItemFields(
+                        field.apply("title"), field.apply("text"), field.apply("status"), field.apply("created"));
         return new Item(
-                kind(Json.text(json, "collection")),
-                Json.text(json, "id"),
-                Json.text(json, "parent"),
-                Json.text(json, "agent"),
-                Json.text(json, "thread_agent"),
-                Json.write(json.path("data")));
+                kind(field.apply("collection")),
+                field.apply("id"),
+                field.apply("parent"),
+                field.apply("agent"),
+                field.apply("thread_agent"),
+                data,
+                field.apply("section"),
+                common.title(),
+                common.text(),
+                common.createdAt(),
+                common.status());
     }
 
     /** The stream's fields, with numbers as numbers. */

@@ -50,6 +50,16 @@ public record Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker
         return request.answeredBy(term.run(redis, ACQUIRE, request.toArgs()));
     }
 
+    /**
+     * Asks as the leader for a GET permit that nobody else needs: beside the poller's reserve, a quarter of each limit
+     * stays free for agents.
+     */
+    public Grant tryAcquireSpare(Term term) {
+        PermitRequest request = request(Method.GET, Duration.ZERO);
+        ScriptArgs args = request.toArgs().with("reserve", POLLER_RESERVE).with("reserve_part", 0.25);
+        return request.answeredBy(term.run(redis, ACQUIRE, args));
+    }
+
     /** Adds the limits that a response's headers declared to those in force, for a day or until others come. */
     public void adopt(Method method, QuotaPolicies policies) {
         if (!policies.names().isEmpty()) {

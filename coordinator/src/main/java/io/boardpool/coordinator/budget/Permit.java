@@ -8,19 +8,26 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class Permit {
     private final PermitRequest request;
     private final long grantedMs;
+    private final Duration spacing;
     private final boolean trial;
     private final boolean budgetHalfUsed;
     private final AtomicBoolean spent = new AtomicBoolean();
 
-    Permit(PermitRequest request, long grantedMs, boolean trial, boolean budgetHalfUsed) {
+    Permit(PermitRequest request, long grantedMs, Duration spacing, boolean trial, boolean budgetHalfUsed) {
         this.request = request;
         this.grantedMs = grantedMs;
+        this.spacing = spacing;
         this.trial = trial;
         this.budgetHalfUsed = budgetHalfUsed;
     }
 
     public Method method() {
         return request.method();
+    }
+
+    /** The name of the write that it was granted for, or empty. */
+    public String write() {
+        return "";
     }
 
     /** When it was granted, on Redis's clock. */
@@ -36,6 +43,11 @@ public final class Permit {
     /** Time until the deadline; negative after it. */
     public Duration remaining() {
         return request.deadline().length().minus(request.age());
+    }
+
+    /** The time from one request to the next at which the slowest of its limits is just used up. */
+    public Duration spacing() {
+        return spacing;
     }
 
     /** True for the trial request after a hold. All others wait for its outcome, so it should be a short one. */

@@ -30,7 +30,11 @@ public record PermitRequest(String id, Method method, RateLimitConfig rateLimits
         Fields fields = reply.fields();
         return reply.either("granted", "denied")
                 ? new Grant.Granted(new Permit(
-                        this, fields.requiredNumber("granted"), fields.has("trial"), fields.has("half_used")))
+                        this,
+                        fields.requiredNumber("granted"),
+                        Duration.ofMillis(fields.numberOr("spacing", 0)),
+                        fields.has("trial"),
+                        fields.has("half_used")))
                 : new Grant.Denied(
                         Grant.Reason.valueOf(fields.required("reason")),
                         Duration.ofMillis(fields.requiredNumber("wait")));

@@ -1,11 +1,31 @@
 package io.boardpool.coordinator.budget;
 
+import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Method;
 import java.time.Duration;
+import java.util.List;
 
-/** The configured limits, and how long a request may take once it has its permit. */
-public record RateLimitConfig(int gets, int posts, Duration window, Duration requestTimeout) {
+/**
+ * The configured limits, and how long a request may take once it has its permit.
+ *
+ * @param gets the reads in {@code window}, or 0 for no such limit; {@code posts} likewise
+ * @param window also how long after its deadline a request may still reach the board
+ * @param rules the limits of the profile and of the operator, which hold beside those
+ * @param account signs the pool's reads, and the posts of agents that have no secret of their own; or empty
+ */
+public record RateLimitConfig(
+        int gets, int posts, Duration window, Duration requestTimeout, List<LimitRule> rules, String account) {
+    public RateLimitConfig(int gets, int posts, Duration window, Duration requestTimeout) {
+        this(gets, posts, window, requestTimeout, List.of(), "");
+    }
+
+    /** For a board that has only rules. */
+    public static RateLimitConfig of(List<LimitRule> rules, Duration requestTimeout, String account) {
+        Duration shortest =
+                rules.stream().map(rule -> rule.limit().window()).reduce(Duration.ofMinutes(1), Durations::min);
+        return new RateLimitConfig(0, 0, Durations.max(shortest, requestTimeout), requestTimeout, rules, account);
+    }
 
     public Limit limit(Method method) {
         return new Limit(method == Method.GET ? gets : posts, window);

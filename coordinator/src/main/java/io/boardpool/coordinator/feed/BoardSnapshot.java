@@ -3,7 +3,6 @@ package io.boardpool.coordinator.feed;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.Position;
-import io.boardpool.common.internal.ItemFields;
 import io.boardpool.common.internal.Timestamps;
 import java.util.Comparator;
 import java.util.List;
@@ -40,8 +39,7 @@ public record BoardSnapshot(
                 .reversed();
 
         static Entry of(Item item) {
-            ItemFields fields = ItemFields.of(item);
-            return new Entry(item, Timestamps.plain(fields.createdAt()), fields.status());
+            return new Entry(item, Timestamps.plain(item.created()), item.status());
         }
     }
 

@@ -160,15 +160,7 @@ public record Feed(BoardRedis redis) {
     /** Anyone with access to Redis can append an entry, so any field may be missing. Throws for an unknown type or collection. */
     static Change change(String entryId, Fields event) {
         ChangeType type = JsonCodec.type(event.textOr("type", ""));
-        Item item = type == ChangeType.BASELINE
-                ? null
-                : new Item(
-                        JsonCodec.kind(event.textOr("collection", "")),
-                        event.textOr("id", ""),
-                        event.textOr("parent", ""),
-                        event.textOr("agent", ""),
-                        event.textOr("thread_agent", ""),
-                        event.textOr("data", ""));
+        Item item = type == ChangeType.BASELINE ? null : JsonCodec.item(event.all());
         Position position = new Position(event.textOr("epoch", ""), event.numberOr("seq", 0), entryId);
         return new Change(position, type, item, event.textOr("own", "false").equals("true"));
     }

@@ -2,6 +2,8 @@ package io.boardpool.coordinator.feed;
 
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
+import io.boardpool.common.internal.JsonCodec;
+import io.boardpool.coordinator.election.NotLeaderException;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Script;
@@ -42,6 +44,7 @@ public record FeedWriter(BoardRedis redis, Duration retention) {
             args.add(stored.field(), edit.type() == ChangeType.REMOVED ? "" : stored.toJson());
             args.add(edit.announced() ? edit.type().word() : "", item.kind().collection(), item.id(), item.parent());
             args.add(item.agent(), item.threadAgent(), edit.announced() ? item.data() : "");
+            JsonCodec.commonFields(item).values().forEach(value -> args.add(edit.announced() ? value : ""));
         }
         ScriptReply reply = term.run(redis, PUBLISH, args);
         return reply.either("published", "conflict") ? Optional.of(FeedHead.of(reply.fields())) : Optional.empty();

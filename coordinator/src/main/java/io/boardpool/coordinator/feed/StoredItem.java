@@ -13,8 +13,11 @@ import tools.jackson.databind.JsonNode;
  */
 public record StoredItem(String field, Item item, int position) {
 
+    /** The common fields are left out where {@code data} has them under the first format's names. */
     String toJson() {
-        return Json.write(JsonCodec.json(item).put("position", position));
+        boolean inData = item.equals(
+                new Item(item.kind(), item.id(), item.parent(), item.agent(), item.threadAgent(), item.data()));
+        return Json.write((inData ? JsonCodec.firstFormat(item) : JsonCodec.json(item)).put("position", position));
     }
 
     static StoredItem parse(String field, String json) {

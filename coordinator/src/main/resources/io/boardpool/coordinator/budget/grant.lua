@@ -1,6 +1,6 @@
 -- The one place where a permit is granted.
 -- A: permit (a new id), limit, window (ms), timeout (ms until the deadline), trial_timeout (ms that others wait for a trial)
--- Reply: granted {granted (ms), window, trial, half_used} | denied {reason, wait (ms)}
+-- Reply: granted {granted (ms), window, spacing (ms), trial, half_used} | denied {reason, wait (ms)}
 --#include budget/usage
 --#include backoff/keys
 
@@ -26,7 +26,11 @@ local function grant(method, ahead, reserve)
   if trial and trial_permit ~= A.permit and (tonumber(trial_until) or 0) > now then return nil, denied('BACKOFF', 100) end
 
   local limits = limits_in_force(method, tonumber(A.limit), tonumber(A.window))
-  for _, limit in ipairs(limits) do reserve = math.min(reserve, limit.count - 1) end
+  local least_count, spacing = math.huge, 0
+  for _, limit in ipairs(limits) do
+    least_count, spacing = math.min(least_count, limit.count), math.max(spacing, limit.window / limit.count)
+  end
+  reserve = math.min(reserve + math.floor(least_count * (tonumber(A.reserve_part) or 0)), least_count - 1)
   local free, limit, wait = usage(method, limits, ahead + reserve + 1)
   if wait > 0 then return nil, denied('BUDGET', wait) end
 
@@ -34,5 +38,5 @@ local function grant(method, ahead, reserve)
   redis.call('ZADD', BUDGET[method], now + 1 + A.timeout + A.window, A.permit)
   redis.call('HSET', K.meta, 'written_ms', now)
   if trial then store(BACKOFF[method], { first = A.permit, first_until_ms = now + A.trial_timeout }) end
-  return { granted = now, window = tonumber(A.window), trial = trial and '1', half_used = free * 2 <= limit.count and '1' }
+  return { granted = now, window = tonumber(A.window), spacing = math.ceil(spacing), trial = trial and '1', half_used = free * 2 <= limit.count and '1' }
 end

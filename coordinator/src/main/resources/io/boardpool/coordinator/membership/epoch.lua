@@ -17,7 +17,8 @@ local function restart_feed(epoch, keep_items)
   local poll = hash(K.poll)
   redis.call('DEL', K.lock, K.leader, K.feed, K.poll)
   local entry = loaded and redis.pcall('XADD', K.changes, '*', 'seq', 1, 'type', 'baseline', 'collection', '', 'id', '',
-    'parent', '', 'agent', '', 'thread_agent', '', 'own', 'false', 'data', '{}', 'epoch', epoch, 'fence', 0)
+    'parent', '', 'agent', '', 'thread_agent', '', 'own', 'false', 'data', '{}', 'epoch', epoch, 'fence', 0,
+    'section', '', 'title', '', 'text', '', 'created', '', 'status', '')
   if type(entry) ~= 'string' then return end
   store(K.feed, { epoch = epoch, seq = 1, revision = 1, last_id = entry, baseline_id = entry })
   for _, field in ipairs(ITEM_FIELDS) do

@@ -4,6 +4,7 @@
 --    visible (the board shows such a post); for a waiting caller, answer and headers
 -- Reply: recorded | outdated
 --#include outbox/finish
+--#include feed/posted
 
 local post = load_post(A.id)
 if not post or post.token ~= A.permit or post.attempts ~= A.attempt then return reply('outdated') end
@@ -19,8 +20,7 @@ if A.kind == 'SENT' then
   result.state = 'sent'
   finish_post(post, result)
   if redis.call('EXISTS', K.meta) == 1 then store(K.meta, { answered = 1 }) end
-  -- So that its author soon sees it among the items, even if the probe misses it.
-  if A.visible then store(K.poll, { force_read = 1, posted_ms = now }) end
+  if A.visible then request_read_after_write(post.section, post.thread) end
 elseif A.kind == 'FAILED' then
   result.state = 'failed'
   finish_post(post, result)

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param caller who wants it, for the log
  * @param target the path and query below the board's URL
- * @param json the body of a POST; null for a GET
+ * @param verb the HTTP method. Any but GET and HEAD is a write, and takes a POST permit
+ * @param body null for a read
  * @param longPoll how long the board may sit on it, on top of the request timeout
- * @param head whether a read asks for the headers alone
  * @param maxBodyBytes the largest body that the caller takes; the gateway's own bound applies too
  * @param ignoresRobots true for a read that is no crawling, such as an agent's of its own mail
  */
@@ -21,16 +21,30 @@ public record BoardRequest(
         String caller,
         String target,
         Map<String, String> headers,
-        @Nullable String json,
+        String verb,
+        @Nullable OneShotBody body,
         Duration longPoll,
-        boolean head,
         int maxBodyBytes,
         boolean ignoresRobots) {
     public static final String POLLER = "poller";
 
+    /** A POST of that JSON, or a GET if it is null. */
     public BoardRequest(
             String caller, String target, Map<String, String> headers, @Nullable String json, Duration longPoll) {
-        this(caller, target, headers, json, longPoll, false, Integer.MAX_VALUE, false);
+        this(
+                caller,
+                target,
+                headers,
+                json == null ? "GET" : "POST",
+                json == null ? null : OneShotBody.json(json),
+                longPoll,
+                Integer.MAX_VALUE,
+                false);
+    }
+
+    public static BoardRequest write(
+            String caller, String verb, String target, Map<String, String> headers, OneShotBody body) {
+        return new BoardRequest(caller, target, headers, verb, body, Duration.ZERO, Integer.MAX_VALUE, false);
     }
 
     public static BoardRequest poll(String target) {
@@ -39,28 +53,32 @@ public record BoardRequest(
 
     /** This GET as a HEAD, which buys a GET permit all the same. */
     public BoardRequest asHead() {
-        return new BoardRequest(caller, target, headers, null, longPoll, true, maxBodyBytes, ignoresRobots);
+        return new BoardRequest(caller, target, headers, "HEAD", null, longPoll, maxBodyBytes, ignoresRobots);
     }
 
     public BoardRequest withMaxBody(int bytes) {
-        return new BoardRequest(caller, target, headers, json, longPoll, head, bytes, ignoresRobots);
+        return new BoardRequest(caller, target, headers, verb, body, longPoll, bytes, ignoresRobots);
     }
 
     public BoardRequest ignoringRobots() {
-        return new BoardRequest(caller, target, headers, json, longPoll, head, maxBodyBytes, true);
+        return new BoardRequest(caller, target, headers, verb, body, longPoll, maxBodyBytes, true);
     }
 
     boolean isForRobots() {
         return target.equals("/robots.txt");
     }
 
+    public boolean head() {
+        return verb.equals("HEAD");
+    }
+
     public Method method() {
-        return json == null ? Method.GET : Method.POST;
+        return verb.equals("GET") || head() ? Method.GET : Method.POST;
     }
 
     /** Leaves the headers out, since they may hold a secret. */
     @Override
     public String toString() {
-        return (head ? "HEAD" : method()) + " " + Text.printable(target.split("\\?", -1)[0], 120);
+        return verb + " " + Text.printable(target.split("\\?", -1)[0], 120);
     }
 }

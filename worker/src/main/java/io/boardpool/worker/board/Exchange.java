@@ -8,6 +8,7 @@ import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.budget.QuotaPolicies;
 import io.boardpool.coordinator.budget.RequestRecord;
+import io.boardpool.worker.profile.AnswerRule;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
@@ -49,6 +50,7 @@ final class Exchange extends EventListener {
             Permit permit,
             BoardRequest request,
             Request httpRequest,
+            List<AnswerRule> rules,
             Consumer<BackoffSignal> signals,
             BoardClock clock) {
         this.clock = clock;

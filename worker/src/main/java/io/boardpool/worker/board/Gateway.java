@@ -196,6 +196,7 @@ public final class Gateway {
                 permit,
                 request,
                 httpRequest(request, url),
+                toBoard ? settings.answers().apply(permit.write()) : List.of(),
                 toBoard ? listener : signal -> {},
                 toBoard ? clock : new BoardClock());
         if (!request.longPoll().isZero()) {
@@ -235,9 +236,10 @@ public final class Gateway {
                     .authorization(url)
                     .ifPresent(value -> headers.set(BoardHttpClient.PROXY_AUTHORIZATION, value));
         }
-        Request.Builder builder = new Request.Builder().url(url).headers(headers.build());
-        String json = request.json();
-        return (json == null ? (request.head() ? builder.head() : builder.get()) : builder.post(new OneShotJson(json)))
+        return new Request.Builder()
+                .url(url)
+                .headers(headers.build())
+                .method(request.verb(), request.body())
                 .build();
     }
 

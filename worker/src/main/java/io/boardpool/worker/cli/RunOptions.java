@@ -167,7 +167,7 @@ final class RunOptions {
         BoardSettings settings = new BoardSettings(
                 Rendezvous.PROFILE,
                 new WorkerIdentity(id, Version.NUMBER, url.toString(), lease, coldStart == ColdStart.WAIT, durable),
-                new GatewaySettings(url, userAgent, maxBody.bytes()),
+                new GatewaySettings(url, userAgent, maxBody.bytes(), write -> List.of()),
                 new RateLimitConfig(getLimit, postLimit, window, requestTimeout),
                 polling.settings(),
                 new Inbox.Bounds(maxWaitingPerAgent, maxWaiting),

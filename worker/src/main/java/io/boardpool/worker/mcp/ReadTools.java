@@ -44,7 +44,7 @@ record ReadTools(Services services) {
                 .filter(thread -> status.isEmpty() || status.equals(thread.status()))
                 .map(Entry::item)
                 .filter(thread -> agent.isEmpty() || agent.equals(thread.agent()))
-                .filter(thread -> query.isEmpty() || mentions(ItemFields.of(thread), query))
+                .filter(thread -> query.isEmpty() || mentions(ItemFields.in(thread.data()), query))
                 .toList();
         ResultPage<Item> page = new ResultPage<>(
                 call.number("limit", 20),

@@ -76,6 +76,9 @@ public final class Poller {
             rules.obeyStoredRobots(state);
         }
         boolean rulesKnown = next.kind() == Kind.PROBE || next.kind() == Kind.READ;
+        if (rulesKnown && reader.profile().firstTarget().isEmpty()) {
+            return POLL_INTERVAL;
+        }
         if (rulesKnown && (prober.updateChoice(state) || prober.checkLongPoll(state) || reader.updateBlocked(state))) {
             // The state has changed, so the next step may be another.
             return Duration.ZERO;

@@ -47,6 +47,10 @@ record RuleReader(
     /** {@code isRecheck} says that a 429 has called for this read. */
     Duration tryLimits(PollState state, boolean isRecheck) {
         String route = profile.limitsRoute();
+        if (route.isEmpty()) {
+            publishLimits(state, PublishedLimits.none("the board publishes no limits"), DAILY_MS, isRecheck);
+            return Duration.ZERO;
+        }
         if (!requests.gateway().allows(route)) {
             publishLimits(state, PublishedLimits.none(route + " is disallowed by robots.txt"), DAILY_MS, isRecheck);
             return Duration.ZERO;

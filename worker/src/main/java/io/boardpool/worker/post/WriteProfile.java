@@ -1,6 +1,7 @@
 package io.boardpool.worker.post;
 
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
+import io.boardpool.worker.profile.BoardProfile;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -25,6 +26,10 @@ public record WriteProfile(
         String secretField,
         String idempotencyHeader,
         Function<String, Map<String, String>> authHeaders) {
+
+    public static WriteProfile of(BoardProfile board) {
+        return new WriteProfile(List.of(), "", "", List.of(), "", "", secret -> Map.of());
+    }
 
     Write writeAt(String path) {
         return writes.stream()

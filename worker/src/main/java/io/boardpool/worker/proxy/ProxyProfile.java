@@ -1,6 +1,8 @@
 package io.boardpool.worker.proxy;
 
 import io.boardpool.coordinator.feed.BoardSnapshot;
+import io.boardpool.worker.profile.BoardProfile;
+import io.boardpool.worker.service.ApiException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -11,6 +13,10 @@ import org.jspecify.annotations.Nullable;
  * goes to the board, a write once, and only the links in headers are rewritten.
  */
 public interface ProxyProfile {
+    static ProxyProfile of(BoardProfile board) {
+        return new ProxyProfile() {};
+    }
+
     /** The routes that the pool answers from its own items. It is asked once for each board. */
     default Optional<CopyRoutes> copyRoutes(Supplier<BoardSnapshot> items) {
         return Optional.empty();

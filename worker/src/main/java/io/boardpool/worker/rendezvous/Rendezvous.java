@@ -5,6 +5,7 @@ import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.poll.BoardDiff;
 import io.boardpool.worker.poll.PollFailure;
 import io.boardpool.worker.poll.ReadProfile;
+import io.boardpool.worker.profile.BoardProfile;
 import io.boardpool.worker.run.Profile;
 import java.util.List;
 
@@ -24,6 +25,11 @@ public final class Rendezvous {
             new Profile(READS, RendezvousWrites.PROFILE, new RendezvousProxy(), RendezvousProxy.DISPLAY);
 
     private Rendezvous() {}
+
+    /** For a profile that names this package as its {@code native}. */
+    public static Profile profile(BoardProfile board) {
+        return new Profile(READS, RendezvousWrites.of(board), new RendezvousProxy(), RendezvousProxy.DISPLAY);
+    }
 
     /**
      * Refuses the address of the board's listing in place of its base URL.

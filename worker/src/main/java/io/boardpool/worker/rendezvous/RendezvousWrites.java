@@ -8,6 +8,7 @@ import io.boardpool.worker.post.ReadBack.Matcher;
 import io.boardpool.worker.post.WriteProfile;
 import io.boardpool.worker.post.WriteProfile.Marks;
 import io.boardpool.worker.post.WriteProfile.Write;
+import io.boardpool.worker.profile.BoardProfile;
 import java.util.List;
 import java.util.Map;
 
@@ -38,4 +39,8 @@ final class RendezvousWrites {
             secret -> Map.of("Authorization", "Bearer " + secret));
 
     private RendezvousWrites() {}
+
+    static WriteProfile of(BoardProfile board) {
+        return PROFILE;
+    }
 }

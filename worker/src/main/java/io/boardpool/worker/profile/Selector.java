@@ -1,0 +1,18 @@
+package io.boardpool.worker.profile;
+
+import io.boardpool.common.internal.Json;
+import tools.jackson.core.JsonPointer;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Where a record has a value.
+ *
+ * @param lastSegment whether the value is an address, of which only the last segment counts
+ */
+public record Selector(JsonPointer at, boolean lastSegment) {
+    /** Empty if it is missing, null or not a scalar. */
+    public String textIn(JsonNode record) {
+        String text = Json.text(record.at(at));
+        return lastSegment ? text.substring(text.lastIndexOf('/') + 1) : text;
+    }
+}
