@@ -26,7 +26,12 @@ public record Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker
 
     /** Joins the queue of agents that want to read. */
     public ReadTicket queue(String caller) {
-        return new ReadTicket(this, caller);
+        return queue(caller, "");
+    }
+
+    /** The same for a read that counts against an account; empty for the pool's own. */
+    public ReadTicket queue(String caller, String account) {
+        return new ReadTicket(this, caller, account);
     }
 
     /** Asks for a GET permit that the poller can spare, without waiting. */
@@ -74,10 +79,21 @@ public record Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker
 
     /** Prepares a request for a permit, also for a script that grants one along with other work. */
     public PermitRequest request(Method method, Duration longPoll) {
+        return request(method, longPoll, "", "");
+    }
+
+    /**
+     * The same for a request that carries a caller's own credentials.
+     *
+     * @param account empty for the pool's own
+     * @param write the name of a write, or empty
+     */
+    public PermitRequest request(Method method, Duration longPoll, String account, String write) {
         String id = worker + ":" + Long.toHexString(ThreadLocalRandom.current().nextLong());
         Ticker.Deadline deadline =
                 redis.ticker().after(rateLimits.requestTimeout().plus(longPoll));
-        return new PermitRequest(id, method, rateLimits, deadline);
+        return new PermitRequest(
+                id, method, account.isEmpty() ? rateLimits.account() : account, write, rateLimits, deadline);
     }
 
     /** Reports a request. A permit that is never reported comes back two windows after its deadline. */

@@ -27,7 +27,7 @@ public final class Permit {
 
     /** The name of the write that it was granted for, or empty. */
     public String write() {
-        return "";
+        return request.write();
     }
 
     /** When it was granted, on Redis's clock. */

@@ -12,13 +12,15 @@ import java.time.Duration;
  *
  * @param deadline starts before the call to Redis, because it is already running while the reply travels back
  */
-public record PermitRequest(String id, Method method, RateLimitConfig rateLimits, Ticker.Deadline deadline) {
+public record PermitRequest(
+        String id, Method method, String account, String write, RateLimitConfig rateLimits, Ticker.Deadline deadline) {
 
     /** The arguments of {@code budget/grant.lua}. */
     public ScriptArgs toArgs() {
         return new ScriptArgs()
                 .with("permit", id)
                 .with("method", method)
+                .with("account", account)
                 .with("limit", rateLimits.limit(method).count())
                 .with("window", rateLimits.window())
                 .with("timeout", deadline.length())

@@ -27,6 +27,16 @@ public record RateLimitConfig(
         return new RateLimitConfig(0, 0, Durations.max(shortest, requestTimeout), requestTimeout, rules, account);
     }
 
+    /** Whether a limit binds every request of this method. A request that none binds is never granted. */
+    public boolean limits(Method method) {
+        return limits(method, "");
+    }
+
+    /** Whether a limit binds the write of this name, which may have limits of its own only. */
+    public boolean limits(Method method, String write) {
+        return (method == Method.GET ? gets : posts) > 0 || rules.stream().anyMatch(rule -> rule.binds(method, write));
+    }
+
     public Limit limit(Method method) {
         return new Limit(method == Method.GET ? gets : posts, window);
     }

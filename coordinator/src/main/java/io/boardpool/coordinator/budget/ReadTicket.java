@@ -14,10 +14,12 @@ public final class ReadTicket implements AutoCloseable {
 
     private final Budget budget;
     private final String caller;
+    private final String account;
     private final String ticket;
     private boolean queued;
 
-    ReadTicket(Budget budget, String caller) {
+    ReadTicket(Budget budget, String caller, String account) {
+        this.account = account;
         this.budget = budget;
         this.caller = Digests.of(caller).substring(0, 12);
         this.ticket = this.caller + " " + UUID.randomUUID();
@@ -25,7 +27,7 @@ public final class ReadTicket implements AutoCloseable {
 
     /** Asks without waiting. {@link Budget#POLLER_RESERVE} permits are always left to the poller. */
     public Grant tryAcquire(Duration longPoll) {
-        PermitRequest request = budget.request(Method.GET, longPoll);
+        PermitRequest request = budget.request(Method.GET, longPoll, account, "");
         ScriptArgs args =
                 request.toArgs().with("caller", caller).with("ticket", ticket).with("reserve", Budget.POLLER_RESERVE);
         Grant grant = request.answeredBy(budget.redis().run(ACQUIRE, args));

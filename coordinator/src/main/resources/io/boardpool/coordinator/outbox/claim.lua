@@ -10,7 +10,7 @@
 
 local function granted(id, permit)
   local post, handoff = load_post(id), hash(K.handoff .. id)
-  post.secret, post.has_caller = handoff.secret or redis.call('HGET', K.secrets, post.agent), next(handoff) and '1'
+  post.secret, post.has_caller = handoff.secret or redis.call('HGET', K.secrets, post.account), next(handoff) and '1'
   return reply('granted', permit, { post })
 end
 
@@ -30,6 +30,11 @@ local function check_attempts_in_flight()
   end
 end
 
+local function account_of(post)
+  local has_own = redis.call('HEXISTS', K.secrets, post.agent) + redis.call('HEXISTS', K.handoff .. post.id, 'secret') > 0
+  return (has_own or A.account == '') and post.agent or A.account
+end
+
 local function start_attempt(post)
   local no_rules = denied_for_rules()
   if no_rules then return no_rules end
@@ -38,12 +43,12 @@ local function start_attempt(post)
   local deadline = now + 1 + A.timeout
   store(K.post .. post.id, {
     state = 'sending', worker = A.worker, token = A.permit, attempts = post.attempts + 1,
-    claimed_ms = now, check_after_ms = deadline + permit.window,
+    claimed_ms = now, check_after_ms = deadline + permit.window, account = account_of(post),
   })
   redis.call('ZADD', K.sending, deadline, post.id)
   redis.call('ZADD', K.unfinished, '+inf', post.id)
   redis.call('ZREM', K.turns, post.agent)
-  redis.call('SADD', K.agents, post.agent)
+  redis.call('SADD', K.agents, post.agent, account_of(post))
   return granted(post.id, permit)
 end
 

@@ -34,6 +34,7 @@ final class Exchange extends EventListener {
     private final Permit permit;
     private final BoardRequest request;
     private final Consumer<BackoffSignal> signals;
+    private final List<AnswerRule> rules;
     private final BoardClock clock;
     private final SendOnceInterceptor sendOnce;
     private final Call call;
@@ -56,6 +57,7 @@ final class Exchange extends EventListener {
         this.clock = clock;
         this.permit = permit;
         this.request = request;
+        this.rules = rules;
         this.signals = signals;
         this.sendOnce = new SendOnceInterceptor(permit, this::readHeaders);
         OkHttpClient.Builder client = shared.newBuilder();
@@ -90,8 +92,14 @@ final class Exchange extends EventListener {
             // SendOnceInterceptor removed this header before OkHttp saw it.
             Headers.Builder headers = response.headers().newBuilder();
             retryAfter.forEach(value -> headers.addUnsafeNonAscii("Retry-After", value));
-            Outcome.Answered answer =
-                    new Outcome.Answered(status, headers.build().toMultimap(), body, boardWait, bytes, age);
+            Outcome.Answered answer = new Outcome.Answered(
+                    status,
+                    headers.build().toMultimap(),
+                    body,
+                    boardWait,
+                    bytes,
+                    age,
+                    rules.isEmpty() ? Optional.empty() : AnswerRule.first(rules, status, Outcome.textOf(body)));
             // Some hosts answer 403 for a robots.txt that does not exist.
             if (answer.isTurnedAway() && boardWait == null && !request.isForRobots()) {
                 String reason = request + " got HTTP " + status + " from an edge or a proxy";

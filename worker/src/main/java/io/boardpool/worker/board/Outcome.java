@@ -3,6 +3,7 @@ package io.boardpool.worker.board;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.internal.Json;
+import io.boardpool.worker.profile.AnswerRule;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -27,6 +28,7 @@ public sealed interface Outcome {
      * @param headers by lower-case name, each with all of its values
      * @param boardWait how long the board asked us to wait, if it did
      * @param wireBytes the body's size before decompression
+     * @param rule the first of the profile's {@code answers} that it met
      */
     @SuppressWarnings("ArrayRecordComponent") // A body can be 64 MiB: it is handed on, never copied or compared.
     record Answered(
@@ -35,8 +37,20 @@ public sealed interface Outcome {
             byte[] body,
             @Nullable Duration boardWait,
             long wireBytes,
-            CopyAge age)
+            CopyAge age,
+            Optional<AnswerRule> rule)
             implements Outcome {
+
+        /** An answer that met no rule. */
+        public Answered(
+                int status,
+                Map<String, List<String>> headers,
+                byte[] body,
+                @Nullable Duration boardWait,
+                long wireBytes,
+                CopyAge age) {
+            this(status, headers, body, boardWait, wireBytes, age, Optional.empty());
+        }
 
         /** The first value, or the empty string. */
         public String header(String name) {
