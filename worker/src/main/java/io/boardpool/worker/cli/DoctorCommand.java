@@ -41,7 +41,7 @@ final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        WorkerSettings worker = options.settings(System.getenv(), pool.isEmbedded());
+        WorkerSettings worker = options.settings(System.getenv(), pool.config(), pool.isEmbedded());
         BoardSettings settings = worker.board();
         try (RedisChoice choice = RedisChoice.open(pool, settings.stateDirectory())) {
             BoardRedis redis = choice.redis();

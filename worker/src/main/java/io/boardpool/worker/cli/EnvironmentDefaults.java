@@ -25,6 +25,19 @@ record EnvironmentDefaults(Map<String, String> environment, CommandSpec run)
         return value == null || value.isEmpty() ? null : value;
     }
 
+    /** Whether the user gave the flag, to this command or one below it, or its variable. */
+    static boolean isGiven(CommandSpec command, String flag) {
+        for (CommandLine.ParseResult parsed = command.commandLine().getParseResult();
+                parsed != null;
+                parsed = parsed.subcommand()) {
+            if (parsed.hasMatchedOption(flag)) {
+                return true;
+            }
+        }
+        return command.defaultValueProvider() instanceof EnvironmentDefaults variables
+                && variables.defaultValue(command.findOption(flag)) != null;
+    }
+
     static String variable(OptionSpec option) {
         return "BOARDPOOL_"
                 + option.longestName().substring(2).replace('-', '_').toUpperCase(Locale.ROOT);

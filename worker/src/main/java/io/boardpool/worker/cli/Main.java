@@ -9,6 +9,7 @@ import io.boardpool.coordinator.membership.JoinRefusedException;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.local.redis.NoRedisException;
+import io.boardpool.worker.config.ConfigException;
 import io.boardpool.worker.run.WorkerSettings;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -83,7 +84,7 @@ public final class Main {
         CommandLine commands = commands(environment);
         commands.parseArgs(Stream.concat(Stream.of("run"), flags.stream()).toArray(String[]::new));
         RunCommand run = requireNonNull(commands.getSubcommands().get("run")).getCommand();
-        return run.options.settings(environment, false);
+        return run.options.settings(environment, run.pool.config(), false);
     }
 
     static CommandLine commands(Map<String, String> environment) {
@@ -105,7 +106,9 @@ public final class Main {
     /** Returns the exit code. Any other exception is a bug, and keeps its stack trace. */
     private static int report(Exception failure, CommandLine command) throws Exception {
         String message = String.valueOf(failure.getMessage());
-        if (failure instanceof UsageException || failure instanceof JoinRefusedException) {
+        if (failure instanceof UsageException
+                || failure instanceof ConfigException
+                || failure instanceof JoinRefusedException) {
             return fail(command, message, 2);
         }
         if (failure instanceof RedisRefusedException) {

@@ -3,15 +3,20 @@ package io.boardpool.worker.cli;
 import static io.boardpool.worker.cli.UsageException.require;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.membership.Membership;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.local.redis.EmbeddedRedis;
 import io.boardpool.local.redis.Loopback;
+import io.boardpool.worker.config.ConfigFile;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The flags that say which pool a command is about. */
 final class PoolOptions {
@@ -26,8 +31,15 @@ final class PoolOptions {
             names = "--name",
             scope = INHERIT,
             defaultValue = "main",
-            description = "Names this board in keys and routes. Default: main.")
+            description = "Names this board in keys and routes. Default: main, or the board of --config.")
     private String name;
+
+    @Option(
+            names = "--config",
+            scope = INHERIT,
+            paramLabel = "FILE",
+            description = "A YAML file with the board's name and settings. It wins over flags.")
+    private @Nullable Path configFile;
 
     @Option(
             names = "--embedded-port",
@@ -52,6 +64,11 @@ final class PoolOptions {
             description = "A private certificate authority for rediss://, in PEM form.")
     private @Nullable Path caFile;
 
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command;
+
+    private @Nullable ConfigFile config;
+
     boolean isEmbedded() {
         return redis == null;
     }
@@ -75,12 +92,26 @@ final class PoolOptions {
 
     /** Connects on first use. */
     BoardRedis openLazily() {
+        String board = config().map(ConfigFile::name).orElse(name);
         try {
-            Key.checkName(name);
+            Key.checkName(board);
         } catch (IllegalArgumentException e) {
             throw new UsageException("--name is " + e.getMessage());
         }
-        return BoardRedis.connect(address(), name);
+        return BoardRedis.connect(address(), board);
+    }
+
+    /** Read once, since it may be a pipe. */
+    Optional<ConfigFile> config() {
+        if (config == null && configFile != null) {
+            ConfigFile read = ConfigFile.parse(configFile, TextInput.read(configFile));
+            require(
+                    !EnvironmentDefaults.isGiven(command, "--name") || name.equals(read.name()),
+                    "--name is " + Text.quoted(name) + ", but the board of " + configFile + " is "
+                            + Text.quoted(read.name()) + ". Use that name, or none.");
+            config = read;
+        }
+        return Optional.ofNullable(config);
     }
 
     RedisAddress address() {

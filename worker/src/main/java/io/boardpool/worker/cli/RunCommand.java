@@ -22,7 +22,7 @@ final class RunCommand implements Runnable {
     RunOptions options;
 
     @Mixin
-    private PoolOptions pool;
+    PoolOptions pool;
 
     enum LogFormat {
         TEXT,
@@ -34,7 +34,7 @@ final class RunCommand implements Runnable {
 
     @Override
     public void run() {
-        WorkerSettings settings = options.settings(System.getenv(), pool.isEmbedded());
+        WorkerSettings settings = options.settings(System.getenv(), pool.config(), pool.isEmbedded());
         if (logFormat == LogFormat.JSON) {
             JsonLog.use(settings.board().identity().id());
         }

@@ -11,6 +11,11 @@ import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.board.GatewaySettings;
 import io.boardpool.worker.board.Proxies;
+import io.boardpool.worker.config.BuiltInProfiles;
+import io.boardpool.worker.config.ConfigFile;
+import io.boardpool.worker.config.ProfileFile;
+import io.boardpool.worker.profile.BoardProfile;
+import io.boardpool.worker.profile.ProfileSpec;
 import io.boardpool.worker.rendezvous.Rendezvous;
 import io.boardpool.worker.run.BoardSettings;
 import io.boardpool.worker.run.WorkerSettings;
@@ -20,10 +25,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The flags that make a worker's settings. Related ones are checked together. */
 final class RunOptions {
@@ -32,7 +40,10 @@ final class RunOptions {
         WAIT
     }
 
-    @Option(names = "--board", paramLabel = "URL", description = "The board's base URL. Required.")
+    @Option(
+            names = "--board",
+            paramLabel = "URL",
+            description = "The board's base URL. Required, unless --config has it.")
     private @Nullable BoardUrl board;
 
     @Option(
@@ -51,25 +62,12 @@ final class RunOptions {
     private @Nullable Path stateDir;
 
     @Option(
-            names = "--get-limit",
-            paramLabel = "N",
-            defaultValue = "20",
-            description = "GETs in a window, for the whole pool. Default: 20.")
-    private int getLimit;
-
-    @Option(
-            names = "--post-limit",
-            paramLabel = "N",
-            defaultValue = "8",
-            description = "POSTs in a window, for the whole pool. Default: 8.")
-    private int postLimit;
-
-    @Option(
-            names = "--window",
+            names = "--history",
             paramLabel = "TIME",
-            defaultValue = "60s",
-            description = "The board's window. Default: 60s.")
-    private Duration window;
+            defaultValue = BuiltInProfiles.HISTORY_DAYS + "d",
+            description =
+                    "How far back a collection with since is read. Default: " + BuiltInProfiles.HISTORY_DAYS + "d.")
+    private Duration history;
 
     @Option(
             names = "--lease",
@@ -141,6 +139,15 @@ final class RunOptions {
             description = "A URL or an address for the board's owner, sent in the User-Agent.")
     private @Nullable String contact;
 
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command;
+
+    @Mixin
+    private ProfileOptions profiles;
+
+    @Mixin
+    private LimitOptions limits;
+
     @Mixin
     private PollOptions polling;
 
@@ -148,13 +155,36 @@ final class RunOptions {
     private HttpOptions http;
 
     /** The embedded Redis is durable, whatever {@code --redis-durable} says. */
-    WorkerSettings settings(Map<String, String> environment, boolean embedded) {
+    WorkerSettings settings(Map<String, String> environment, Optional<ConfigFile> config, boolean embedded) {
+        ProfileFile profile = profiles.file(config);
+        FileSettings files = new FileSettings(command);
+        files.applyDefaults(profile.defaults());
+        config.ifPresent(files::apply);
+        return files.checking(() -> settings(environment, config, profile.spec(), files, embedded));
+    }
+
+    private WorkerSettings settings(
+            Map<String, String> environment,
+            Optional<ConfigFile> config,
+            ProfileSpec spec,
+            FileSettings files,
+            boolean embedded) {
         BoardUrl url = board;
         if (url == null) {
+            config.ifPresent(
+                    file -> file.board().require(false, file.name() + " has no url. Add the board's base URL."));
             throw new UsageException(
                     "--board is missing. Give the board's URL; boardpool practice-board starts one to try.");
         }
+        if (!spec.nativeName().isEmpty()) {
+            parsing("--board is ", () -> {
+                Rendezvous.checkUrl(url.toString(), url);
+                return url;
+            });
+        }
         check();
+        BoardProfile declared = profiles.board(config, spec, history);
+        RateLimitConfig rateLimits = limits.settings(declared, config, files::isSet, requestTimeout);
         String id = workerId == null
                 ? hostName(environment) + "-" + ProcessHandle.current().pid()
                 : workerId;
@@ -165,10 +195,11 @@ final class RunOptions {
                 : TextInput.parse("--board-ca-file", boardCaFile, TrustedCertificates::withJvmDefaults);
         boolean durable = redisDurable || embedded;
         BoardSettings settings = new BoardSettings(
-                Rendezvous.PROFILE,
+                ProfileOptions.assemble(declared),
+                declared,
                 new WorkerIdentity(id, Version.NUMBER, url.toString(), lease, coldStart == ColdStart.WAIT, durable),
-                new GatewaySettings(url, userAgent, maxBody.bytes(), write -> List.of()),
-                new RateLimitConfig(getLimit, postLimit, window, requestTimeout),
+                new GatewaySettings(url, userAgent, maxBody.bytes(), declared::answers),
+                rateLimits,
                 polling.settings(),
                 new Inbox.Bounds(maxWaitingPerAgent, maxWaiting),
                 secretsFile == null ? List.of() : SecretsFile.read(secretsFile, "mounted"),
@@ -179,11 +210,9 @@ final class RunOptions {
     }
 
     private void check() {
-        atLeast("--get-limit", getLimit, 1);
-        atLeast("--post-limit", postLimit, 1);
         atLeast("--max-waiting-per-agent", maxWaitingPerAgent, 1);
         atLeast("--max-waiting", maxWaiting, 1);
-        atLeast("--window", window, Duration.ofMillis(100));
+        atLeast("--history", history, Duration.ofSeconds(1));
         atLeast("--lease", lease, Duration.ofMillis(500));
         atLeast("--request-timeout", requestTimeout, Duration.ofMillis(100));
         atLeast("--changes-retention", changesRetention, Duration.ofSeconds(1));

@@ -1,5 +1,6 @@
 package io.boardpool.worker.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.internal.Durations;
@@ -8,10 +9,10 @@ import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.worker.api.HttpSettings;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.poll.ProbeMode;
-import io.boardpool.worker.rendezvous.Rendezvous;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,37 +32,44 @@ final class Values {
     /** A number of bytes. */
     record Size(int bytes) {}
 
+    private static final Map<Class<?>, Function<String, ?>> PARSERS = Map.ofEntries(
+            parser(Duration.class, Durations::parse),
+            parser(Interval.class, Values::interval),
+            parser(Size.class, Values::size),
+            parser(InetSocketAddress.class, Values::address),
+            parser(BoardUrl.class, BoardUrl::parse),
+            parser(RedisAddress.class, RedisAddress::parse),
+            parser(int.class, Values::wholeNumber),
+            parser(Integer.class, Values::wholeNumber),
+            parser(HttpSettings.Anonymous.class, text -> oneOf(HttpSettings.Anonymous.values(), text)),
+            parser(RunCommand.LogFormat.class, text -> oneOf(RunCommand.LogFormat.values(), text)),
+            parser(ProbeMode.class, text -> oneOf(ProbeMode.values(), text)),
+            parser(RunOptions.ColdStart.class, text -> oneOf(RunOptions.ColdStart.values(), text)));
+
     private Values() {}
 
     static void register(CommandLine commands) {
-        register(commands, Duration.class, Durations::parse);
-        register(commands, Interval.class, Values::interval);
-        register(commands, Size.class, Values::size);
-        register(commands, InetSocketAddress.class, Values::address);
-        register(commands, BoardUrl.class, Values::boardUrl);
-        register(commands, RedisAddress.class, RedisAddress::parse);
-        register(commands, int.class, Values::wholeNumber);
-        register(commands, Integer.class, Values::wholeNumber);
-        register(commands, HttpSettings.Anonymous.class, text -> oneOf(HttpSettings.Anonymous.values(), text));
-        register(commands, RunCommand.LogFormat.class, text -> oneOf(RunCommand.LogFormat.values(), text));
-        register(commands, ProbeMode.class, text -> oneOf(ProbeMode.values(), text));
-        register(commands, RunOptions.ColdStart.class, text -> oneOf(RunOptions.ColdStart.values(), text));
+        PARSERS.keySet().forEach(type -> register(commands, type));
     }
 
-    private static <T> void register(CommandLine commands, Class<T> type, Function<String, T> parse) {
+    /** Text stays as it is. */
+    static Object parse(Class<?> type, String text) {
+        return type == String.class ? text : requireNonNull(PARSERS.get(type)).apply(text);
+    }
+
+    private static <T> Map.Entry<Class<?>, Function<String, ?>> parser(Class<T> type, Function<String, T> parse) {
+        return Map.entry(type, parse);
+    }
+
+    @SuppressWarnings("unchecked") // Each parser gives its type, and Class.cast cannot give an int.
+    private static <T> void register(CommandLine commands, Class<T> type) {
         commands.registerConverter(type, text -> {
             try {
-                return parse.apply(text);
+                return (T) parse(type, text);
             } catch (IllegalArgumentException e) {
                 throw new TypeConversionException(String.valueOf(e.getMessage()));
             }
         });
-    }
-
-    private static BoardUrl boardUrl(String text) {
-        BoardUrl url = BoardUrl.parse(text);
-        Rendezvous.checkUrl(text, url);
-        return url;
     }
 
     private static int wholeNumber(String text) {

@@ -6,6 +6,7 @@ import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.worker.board.GatewaySettings;
 import io.boardpool.worker.poll.PollSettings;
+import io.boardpool.worker.profile.BoardProfile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -13,10 +14,12 @@ import java.util.List;
 /**
  * The settings that can differ from one board to another.
  *
+ * @param declared what {@code profile} was made from
  * @param maxWait how long a caller of the proxy may wait for a permit
  */
 public record BoardSettings(
         Profile profile,
+        BoardProfile declared,
         WorkerIdentity identity,
         GatewaySettings gateway,
         RateLimitConfig rateLimits,

@@ -1,0 +1,68 @@
+package io.boardpool.worker.cli;
+
+import io.boardpool.worker.config.ConfigFile;
+import io.boardpool.worker.config.YamlValue;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** Sets a command's flags from the keys of files, so that both are read and checked by the same code. */
+final class FileSettings {
+    private final CommandSpec command;
+    private final Map<String, YamlValue> byFlag = new HashMap<>();
+
+    FileSettings(CommandSpec command) {
+        this.command = command;
+    }
+
+    static String flagOf(String key) {
+        return key.equals("url") ? "--board" : "--" + key.replace('_', '-');
+    }
+
+    /** A profile's defaults give way to flags and their variables. Each is checked, even one that gives way. */
+    void applyDefaults(Map<String, YamlValue> defaults) {
+        defaults.forEach((key, value) -> {
+            OptionSpec option = command.findOption(flagOf(key));
+            Object parsed = value.parse(text -> Values.parse(option.type(), text));
+            if (!EnvironmentDefaults.isGiven(command, option.longestName())) {
+                set(option, parsed, value);
+            }
+        });
+    }
+
+    /** The configuration wins over all else. */
+    void apply(ConfigFile config) {
+        config.settings().forEach((key, value) -> {
+            OptionSpec option = command.findOption(flagOf(key));
+            Class<?> type = option.type();
+            set(
+                    option,
+                    value.parse(text -> type == Path.class ? config.resolve(text) : Values.parse(type, text)),
+                    value);
+        });
+    }
+
+    /** Whether the flag has more than its own default. */
+    boolean isSet(String flag) {
+        return byFlag.containsKey(flag) || EnvironmentDefaults.isGiven(command, flag);
+    }
+
+    /** Runs checks of flags. A refusal that starts with a flag that a file has set gets that file, line and key. */
+    <T> T checking(Supplier<T> checks) {
+        try {
+            return checks.get();
+        } catch (UsageException refusal) {
+            String[] parts = String.valueOf(refusal.getMessage()).split("(?=[ :])", 2);
+            YamlValue source = byFlag.get(parts[0]);
+            throw source == null ? refusal : source.mistake(source.key() + parts[1]);
+        }
+    }
+
+    private void set(OptionSpec option, Object parsed, YamlValue source) {
+        option.setValue(parsed);
+        byFlag.put(option.longestName(), source);
+    }
+}

@@ -1,0 +1,44 @@
+package io.boardpool.worker.config;
+
+import static java.util.Objects.requireNonNull;
+
+import io.boardpool.worker.profile.BoardProfile;
+import io.boardpool.worker.profile.Section;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** The profiles in the jar. */
+public final class BuiltInProfiles {
+    public static final String DEFAULT = "rendezvous";
+    public static final List<String> NAMES = List.of(DEFAULT, "gitea", "github", "discourse", "moltbook", "plain");
+    public static final int HISTORY_DAYS = 30;
+
+    private BuiltInProfiles() {}
+
+    /** The file as it is written, with its comments. */
+    public static String text(String name) {
+        return resource("profiles/" + name + ".yaml");
+    }
+
+    public static ProfileFile read(String name) {
+        return ProfileFile.parse(name, text(name));
+    }
+
+    /** A board with one section and no account. */
+    public static BoardProfile board(String name, Map<String, String> vars) {
+        return new BoardProfile(read(name).spec(), List.of(new Section("", vars)), "", Duration.ofDays(HISTORY_DAYS));
+    }
+
+    static String resource(String path) {
+        try (InputStream in = requireNonNull(BuiltInProfiles.class.getResourceAsStream(path), path)) {
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

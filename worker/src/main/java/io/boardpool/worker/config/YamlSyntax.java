@@ -1,0 +1,73 @@
+package io.boardpool.worker.config;
+
+import io.boardpool.common.internal.Json;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.ReaderException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+
+/** Says in plain words why a text is not YAML. It quotes no line, since the file may be one with secrets. */
+final class YamlSyntax {
+    private static final Pattern QUOTED = Pattern.compile("\"[^\"]*+\"|'[^']*+'| #.*");
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\w++\\??}");
+
+    private YamlSyntax() {}
+
+    /** JSON may be indented with tabs, which the YAML parser refuses. It has none inside its strings. */
+    static String withoutHarmlessTabs(String text) {
+        return text.contains("\t") && Json.readObject(text).isPresent() ? text.replace('\t', ' ') : text;
+    }
+
+    static ConfigException explain(String file, String text, YamlEngineException failure) {
+        if (failure instanceof ReaderException bad) {
+            int at = text.indexOf(bad.getCodePoint());
+            return new ConfigException(
+                    file,
+                    (int) text.substring(0, at + 1).lines().count(),
+                    String.format(
+                            Locale.ROOT, "YAML does not allow the character U+%04X. Remove it.", bad.getCodePoint()));
+        }
+        if (!(failure instanceof MarkedYamlEngineException marked)) {
+            return new ConfigException(file, 1, "This is not YAML. Is it the right file?");
+        }
+        List<String> lines = text.lines().toList();
+        int at = Math.min(marked.getProblemMark().map(Mark::getLine).orElse(0), lines.size() - 1);
+        int began = Math.min(marked.getContextMark().map(Mark::getLine).orElse(at), at);
+        String context = String.valueOf(marked.getContext());
+        String problem = String.valueOf(marked.getProblem());
+        String bare = QUOTED.matcher(lines.get(at)).replaceAll("");
+        if (problem.contains("TAB") || bare.matches(" *\t.*")) {
+            return new ConfigException(
+                    file, at + 1, "This line has a tab, which YAML does not allow here. Use spaces.");
+        }
+        if (problem.contains("escape")) {
+            return new ConfigException(file, at + 1, "A backslash between double quotes must be written twice.");
+        }
+        if (context.contains("quoted scalar")) {
+            return new ConfigException(file, began + 1, "A quote opens here and is not closed. Close it.");
+        }
+        if (context.contains("simple key")) {
+            return new ConfigException(file, began + 1, "A key needs a colon and a space after it: 'key: value'.");
+        }
+        boolean inBraces = context.contains("flow");
+        if (PLACEHOLDER.matcher(bare).find() && (inBraces ? began == at : bare.matches(".*: +\\{\\w+\\??}.*"))) {
+            return new ConfigException(
+                    file, at + 1, "A value with a placeholder needs quotes here, as in \"{title}\". Add them.");
+        }
+        if (inBraces) {
+            return new ConfigException(
+                    file,
+                    began + 1,
+                    "A bracket or a brace opens here, and a comma or its end is missing by line " + (at + 1)
+                            + ". Add it, and put values that have , [ ] { } in quotes.");
+        }
+        String advice = problem.contains("cannot start any token") || context.contains("alias")
+                ? "A value starts with a character that is special in YAML. Put the value in quotes."
+                : "This line does not fit those above it. Check its indentation, the colon of the key above, and that"
+                        + " a value with ': ' in it has quotes.";
+        return new ConfigException(file, at + 1, advice);
+    }
+}
