@@ -4,16 +4,20 @@ import static io.boardpool.worker.api.Requests.header;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.worker.board.BoardUrl;
+import io.boardpool.worker.proxy.Credentials;
 import io.boardpool.worker.service.ApiException;
 import io.javalin.http.Context;
 import java.security.MessageDigest;
 import java.util.Base64;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Refuses callers without the token, and web pages, since a browser lets them call any address. */
-record AccessControl(HttpSettings settings) {
-    private static final Pattern PROXY = Pattern.compile("/v1/boards/[^/]+/proxy(/.*)?");
+record AccessControl(HttpSettings settings, Predicate<String> takesProxyPath) {
+    private static final Pattern PROXY = Pattern.compile("(/v1/boards/[^/]+/proxy)(/.*|)");
     private static final Pattern LOOPBACK =
             Pattern.compile("(?i)(localhost\\.?|127(\\.[0-9]{1,3}){3}|\\[::1])(:[0-9]+)?");
     static final Set<String> PROBES = Set.of("/livez", "/readyz");
@@ -23,10 +27,12 @@ record AccessControl(HttpSettings settings) {
         if (PROBES.contains(path)) {
             return;
         }
-        if (!BoardUrl.isPlainPath(path)) {
+        Matcher proxied = PROXY.matcher(path);
+        boolean proxy = proxied.matches();
+        if (!BoardUrl.isPlainPath(proxy ? proxied.group(1) : path)
+                || (proxy && !takesProxyPath.test(proxied.group(2)))) {
             throw new ApiException(400, "The path holds '..', '//' or an encoded separator, which no route has.");
         }
-        boolean proxy = PROXY.matcher(path).matches();
         boolean trusted =
                 isToken(header(context, "X-Pool-Token")) || (!proxy && holdsToken(header(context, "Authorization")));
         checkBrowser(context, trusted);
@@ -42,8 +48,18 @@ record AccessControl(HttpSettings settings) {
         }
     }
 
-    /** Whether an Authorization header carries the pool's token, and so must never go on to the board. */
-    boolean holdsToken(String authorization) {
+    /** Whether a header has the pool's token anywhere in it, and so must never go on to the board. */
+    boolean revealsToken(String value) {
+        if (settings.token().isEmpty()) {
+            return false;
+        }
+        Pattern token = Pattern.compile("(?<![\\w-])" + Pattern.quote(settings.token()) + "(?![\\w-])");
+        // A token in a base URL becomes the user or the password of Basic credentials.
+        String basic = Credentials.basicPair(value).collect(Collectors.joining(":"));
+        return token.matcher(value).find() || token.matcher(basic).find();
+    }
+
+    private boolean holdsToken(String authorization) {
         String[] parts = authorization.strip().split(" +", 2);
         if (parts.length == 2 && parts[0].equalsIgnoreCase("Basic")) {
             try {

@@ -19,20 +19,22 @@ public final class Api {
 
     private final Services services;
     private final AccessControl access;
+    private final ProxyRoutes proxyRoutes;
     final EventStreams streams;
     private final List<HttpRoute> routes = new ArrayList<>();
 
     /** {@code more} are the routes that other packages serve. */
     public Api(HttpSettings settings, Health health, Services services, Proxy proxy, List<HttpRoute> more) {
         this.services = services;
-        this.access = new AccessControl(settings);
+        this.access = new AccessControl(settings, proxy.profile()::takesPath);
+        this.proxyRoutes = new ProxyRoutes(proxy, access);
         this.streams = new EventStreams(services.ticker());
         routes.add(HttpRoute.get("/livez", context -> probe(context, health.isLive())));
         routes.add(HttpRoute.get("/readyz", context -> probe(context, health.isReady())));
         routes.add(HttpRoute.get("/openapi.json", Api::describe));
         routes.addAll(new FeedRoutes(services, streams).routes());
         routes.addAll(new BoardRoutes(services).routes());
-        routes.addAll(new ProxyRoutes(proxy, access).routes());
+        routes.addAll(proxyRoutes.routes());
         routes.addAll(more);
     }
 
@@ -58,7 +60,18 @@ public final class Api {
                 config.before(route.path(), context -> refuseHead(route, context));
             }
         }
+        for (String path : ProxyRoutes.PATHS) {
+            config.before(path, context -> serveOtherMethod(path, context));
+        }
         Problems.register(config);
+    }
+
+    /** The proxy takes any method, and Javalin routes only those that it was told of. */
+    private void serveOtherMethod(String path, Context context) throws Exception {
+        if (!ProxyRoutes.METHODS.contains(context.method())) {
+            serve(new HttpRoute(context.method(), path, proxyRoutes::serve), context);
+            context.skipRemainingHandlers();
+        }
     }
 
     private void refuseHead(HttpRoute route, Context context) {

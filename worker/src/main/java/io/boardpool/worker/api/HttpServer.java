@@ -57,6 +57,8 @@ public final class HttpServer implements AutoCloseable {
             });
             config.jetty.modifyServletContextHandler(
                     handler -> handler.addFilter(new RequestLimits(), "/*", EnumSet.of(DispatcherType.REQUEST)));
+            // Otherwise Jetty takes a header's value for an earlier one that differs only in case.
+            config.jetty.modifyHttpConfiguration(http -> http.setHeaderCacheCaseSensitive(true));
             config.http.prefer405over404 = true;
             api.register(config.routes);
         });

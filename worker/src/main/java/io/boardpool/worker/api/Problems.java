@@ -21,6 +21,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Turns every failure into an RFC 9457 problem document, which never holds a stack trace. */
 final class Problems {
     private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
+    static final String NO_ROUTE = "No such route or method. See /openapi.json.";
     private static final String TYPE = "application/problem+json";
 
     private Problems() {}
@@ -32,7 +33,7 @@ final class Problems {
             if (unrouted.getStatus() == 405) {
                 context.header("Allow", String.join(", ", unrouted.getDetails().values()));
             }
-            send(new ApiException(unrouted.getStatus(), "No such route or method. See /openapi.json."), context);
+            send(new ApiException(unrouted.getStatus(), NO_ROUTE), context);
         });
         routes.exception(Exception.class, (bug, context) -> {
             LOG.error("A request to {} failed.", Text.printable(context.path(), 100), bug);

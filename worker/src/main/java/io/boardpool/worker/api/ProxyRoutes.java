@@ -1,21 +1,28 @@
 package io.boardpool.worker.api;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.boardpool.worker.proxy.HeaderNames;
 import io.boardpool.worker.proxy.Proxy;
 import io.boardpool.worker.proxy.ProxyAnswer;
 import io.boardpool.worker.proxy.ProxyRequest;
+import io.boardpool.worker.service.ApiException;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
+import jakarta.servlet.http.HttpServletRequest;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.Charset;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,41 +30,80 @@ import org.slf4j.LoggerFactory;
 record ProxyRoutes(Proxy proxy, AccessControl access) {
     private static final Logger LOG = LoggerFactory.getLogger(ProxyRoutes.class);
 
+    static final List<String> PATHS = List.of(HttpRoute.BOARD + "/proxy", HttpRoute.BOARD + "/proxy/<path>");
+    static final List<HandlerType> METHODS = List.of(
+            HandlerType.GET,
+            HandlerType.HEAD,
+            HandlerType.POST,
+            HandlerType.PUT,
+            HandlerType.PATCH,
+            HandlerType.DELETE,
+            HandlerType.OPTIONS);
+
     List<HttpRoute> routes() {
-        return List.of(
-                HttpRoute.get(HttpRoute.BOARD + "/proxy", this::get),
-                HttpRoute.get(HttpRoute.BOARD + "/proxy/<path>", this::get),
-                new HttpRoute(HandlerType.HEAD, HttpRoute.BOARD + "/proxy", this::get),
-                new HttpRoute(HandlerType.HEAD, HttpRoute.BOARD + "/proxy/<path>", this::get),
-                HttpRoute.post(HttpRoute.BOARD + "/proxy/<path>", this::post));
+        return PATHS.stream()
+                .flatMap(path -> METHODS.stream().map(method -> new HttpRoute(method, path, this::serve)))
+                .toList();
     }
 
-    private void get(Context context) {
-        proxy.get(request(context), answer -> send(context, answer));
+    void serve(Context context) {
+        ProxyRequest request = request(context);
+        proxy.profile().methods(request.path()).ifPresent(allowed -> refuseUnless(allowed, request, context));
+        Consumer<ProxyAnswer> send = answer -> send(context, request, answer);
+        if (request.isRead()) {
+            if (isVerbatim() && Requests.rawBody(context).length > 0) {
+                throw new ApiException(400, "The proxy cannot send a GET or a HEAD with a body. Use a POST.");
+            }
+            proxy.get(request, send);
+        } else if (isVerbatim()) {
+            proxy.write(request, Requests.rawBody(context), send);
+        } else {
+            proxy.post(request, Requests.body(context), send);
+        }
     }
 
-    private void post(Context context) {
-        String body = Requests.body(context);
-        proxy.post(request(context), body, answer -> send(context, answer));
+    private boolean isVerbatim() {
+        return proxy.profile().isVerbatim();
+    }
+
+    private static void refuseUnless(List<String> allowed, ProxyRequest request, Context context) {
+        if (!allowed.contains(request.verb())) {
+            context.header("Allow", String.join(", ", allowed));
+            throw new ApiException(405, Problems.NO_ROUTE);
+        }
     }
 
     private ProxyRequest request(Context context) {
-        Map<String, String> headers = new HashMap<>();
-        for (String sent : Collections.list(context.req().getHeaderNames())) {
-            String name = sent.toLowerCase(Locale.ROOT);
-            List<String> values = Collections.list(context.req().getHeaders(name));
-            if (proxy.takesHeader(name) && values.stream().noneMatch(this::mayHoldToken)) {
-                headers.put(name, String.join(", ", values));
-            }
-        }
-        String path = context.path().replaceFirst("^/v1/boards/[^/]+/proxy/?", "/");
+        String path = context.path().replaceFirst("^/v1/boards/[^/]+/proxy", "");
         return new ProxyRequest(
                 Requests.caller(context),
-                context.method().equals(HandlerType.HEAD),
+                // Javalin's method obeys X-HTTP-Method-Override, which in a verbatim request is meant for the board.
+                isVerbatim() ? context.req().getMethod() : context.method().name(),
                 base(context),
-                path,
+                path.isEmpty() && !isVerbatim() ? "/" : path,
                 requireNonNullElse(context.queryString(), ""),
-                headers);
+                headers(context.req()));
+    }
+
+    private Map<String, String> headers(HttpServletRequest request) {
+        Set<String> forOneHop = HeaderNames.namedBy(Collections.list(request.getHeaders("Connection")));
+        Map<String, String> headers = new HashMap<>();
+        for (String sent : Collections.list(request.getHeaderNames())) {
+            String name = sent.toLowerCase(Locale.ROOT);
+            List<String> values = Collections.list(request.getHeaders(name));
+            if (!forOneHop.contains(name)
+                    && values.stream()
+                            .allMatch(
+                                    value -> proxy.profile().takesHeader(name, value) && !access.revealsToken(value))) {
+                headers.put(name, recode(String.join(", ", values), ISO_8859_1, UTF_8));
+            }
+        }
+        return headers;
+    }
+
+    /** Jetty takes the bytes of a header for Latin-1, and the gateway's client for UTF-8. */
+    private String recode(String value, Charset from, Charset to) {
+        return isVerbatim() ? new String(value.getBytes(from), to) : value;
     }
 
     /** The worker speaks plain HTTP, so only an ingress can tell that the caller used TLS. */
@@ -66,26 +112,24 @@ record ProxyRoutes(Proxy proxy, AccessControl access) {
         return "https".equals(context.header("X-Forwarded-Proto")) ? base.replaceFirst("^http:", "https:") : base;
     }
 
-    /** A token in a base URL becomes the user or the password of Basic credentials, so those are never passed on. */
-    private boolean mayHoldToken(String header) {
-        return header.matches("(?i)basic\\s.*")
-                || Stream.of(header.split("\\s+")).anyMatch(access::holdsToken);
-    }
-
-    private static void send(Context context, ProxyAnswer answer) {
+    private void send(Context context, ProxyRequest request, ProxyAnswer answer) {
         context.status(answer.status());
+        if (isVerbatim()) {
+            context.res().setContentType(null);
+        }
         answer.headers().forEach((name, values) -> {
-            context.header(name, values.get(0));
-            values.stream().skip(1).forEach(value -> context.res().addHeader(name, value));
+            context.header(name, recode(values.get(0), UTF_8, ISO_8859_1));
+            values.stream().skip(1).forEach(value -> context.res().addHeader(name, recode(value, UTF_8, ISO_8859_1)));
         });
         try {
-            if (context.method().equals(HandlerType.HEAD)) {
+            if (request.head()) {
                 // Sent now, or the server would declare a length of 0 where the length is not known.
                 context.res().flushBuffer();
                 return;
             }
-            // Buffered, because the server decides by the size of the first write whether to compress.
-            OutputStream out = new BufferedOutputStream(context.outputStream());
+            // Javalin's stream compresses, and decides by the size of the first write whether to.
+            OutputStream out =
+                    isVerbatim() ? context.res().getOutputStream() : new BufferedOutputStream(context.outputStream());
             answer.body().writeTo(out);
             out.flush();
         } catch (IOException e) {

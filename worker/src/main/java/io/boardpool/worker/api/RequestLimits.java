@@ -53,7 +53,7 @@ final class RequestLimits implements Filter {
 
         /** Counts the request's thread, or refuses the request. */
         void admit(HandlerType method) {
-            boolean post = method.equals(HandlerType.POST);
+            boolean post = !method.equals(HandlerType.GET) && !method.equals(HandlerType.HEAD);
             Semaphore threads = post ? posts : reads;
             if (!threads.tryAcquire()) {
                 throw ApiException.unavailable("This worker is already serving "

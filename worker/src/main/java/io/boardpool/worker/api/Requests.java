@@ -10,12 +10,12 @@ import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
 import io.javalin.http.Context;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
@@ -34,7 +34,16 @@ public final class Requests {
     private static final int SMALL_ANSWER = 24 * 1024;
 
     /** A body is held as text and as parsed values, each with up to two bytes a character. */
-    private static final int HEAP_PER_BODY_BYTE = 4;
+    private static final BodyKind TEXT = new BodyKind(LARGEST_BODY, "256 KiB", 4);
+
+    /** It is read in pieces that are then joined. */
+    private static final BodyKind RAW = new BodyKind(10 << 20, "10 MiB", 2);
+
+    private record BodyKind(int largest, String largestInWords, int heapPerByte) {
+        ApiException tooLarge() {
+            return new ApiException(413, "The body is larger than " + largestInWords + ".");
+        }
+    }
 
     private Requests() {}
 
@@ -77,45 +86,54 @@ public final class Requests {
 
     /** The body counts against the worker's memory for callers, as it arrives and until the answer is written. */
     public static String body(Context context) {
-        if (context.req().getContentLengthLong() > LARGEST_BODY) {
-            throw tooLarge();
-        }
         try {
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(read(context))).toString();
+            return UTF_8.newDecoder()
+                    .decode(ByteBuffer.wrap(read(context, TEXT)))
+                    .toString();
         } catch (CharacterCodingException e) {
             throw new ApiException(400, "The body is not UTF-8.");
+        }
+    }
+
+    /** The same for a body that is passed on as it is. */
+    static byte[] rawBody(Context context) {
+        return read(context, RAW);
+    }
+
+    private static byte[] read(Context context, BodyKind kind) {
+        if (context.req().getContentLengthLong() > kind.largest()) {
+            throw kind.tooLarge();
+        }
+        List<byte[]> parts = new ArrayList<>();
+        int size = 0;
+        try {
+            InputStream in = context.req().getInputStream();
+            for (byte[] part = in.readNBytes(SMALL_BODY); part.length > 0; part = in.readNBytes(SMALL_BODY)) {
+                if (size + part.length > kind.largest()) {
+                    throw kind.tooLarge();
+                }
+                if (size > 0) {
+                    holdPart(context, in, part.length, kind);
+                }
+                parts.add(part);
+                size += part.length;
+            }
         } catch (IOException e) {
             throw new ApiException(400, "The body did not arrive whole.");
         }
+        ByteBuffer whole = ByteBuffer.allocate(size);
+        parts.forEach(whole::put);
+        return whole.array();
     }
 
-    private static byte[] read(Context context) throws IOException {
-        InputStream in = context.req().getInputStream();
-        ByteArrayOutputStream body = new ByteArrayOutputStream();
-        for (byte[] part = in.readNBytes(SMALL_BODY); part.length > 0; part = in.readNBytes(SMALL_BODY)) {
-            if (body.size() + part.length > LARGEST_BODY) {
-                throw tooLarge();
-            }
-            if (body.size() > 0) {
-                holdPart(context, in, part.length);
-            }
-            body.writeBytes(part);
-        }
-        return body.toByteArray();
-    }
-
-    private static void holdPart(Context context, InputStream rest, int bytes) throws IOException {
+    private static void holdPart(Context context, InputStream rest, int bytes, BodyKind kind) throws IOException {
         try {
-            RequestLimits.usageOf(context).hold((long) HEAP_PER_BODY_BYTE * bytes);
+            RequestLimits.usageOf(context).hold((long) kind.heapPerByte() * bytes);
         } catch (ApiException full) {
             // A client that is still sending would see a broken connection instead of the refusal.
-            long unused = rest.skip(LARGEST_BODY);
+            long unused = rest.skip(kind.largest());
             throw full;
         }
-    }
-
-    private static ApiException tooLarge() {
-        return new ApiException(413, "The body is larger than 256 KiB.");
     }
 
     /** Counts an answer against the worker's memory for callers until it is written. A large one may be refused. */

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param longPoll how long the board may sit on it, on top of the request timeout
  * @param maxBodyBytes the largest body that the caller takes; the gateway's own bound applies too
  * @param ignoresRobots true for a read that is no crawling, such as an agent's of its own mail
+ * @param verbatim true if the answer goes to a caller as it is, so that no redirect is followed
  */
 public record BoardRequest(
         String caller,
@@ -25,7 +26,8 @@ public record BoardRequest(
         @Nullable OneShotBody body,
         Duration longPoll,
         int maxBodyBytes,
-        boolean ignoresRobots) {
+        boolean ignoresRobots,
+        boolean verbatim) {
     public static final String POLLER = "poller";
 
     /** A POST of that JSON, or a GET if it is null. */
@@ -39,12 +41,13 @@ public record BoardRequest(
                 json == null ? null : OneShotBody.json(json),
                 longPoll,
                 Integer.MAX_VALUE,
+                false,
                 false);
     }
 
     public static BoardRequest write(
             String caller, String verb, String target, Map<String, String> headers, OneShotBody body) {
-        return new BoardRequest(caller, target, headers, verb, body, Duration.ZERO, Integer.MAX_VALUE, false);
+        return new BoardRequest(caller, target, headers, verb, body, Duration.ZERO, Integer.MAX_VALUE, false, false);
     }
 
     public static BoardRequest poll(String target) {
@@ -53,19 +56,23 @@ public record BoardRequest(
 
     /** This GET as a HEAD, which buys a GET permit all the same. */
     public BoardRequest asHead() {
-        return new BoardRequest(caller, target, headers, "HEAD", null, longPoll, maxBodyBytes, ignoresRobots);
+        return new BoardRequest(caller, target, headers, "HEAD", null, longPoll, maxBodyBytes, ignoresRobots, verbatim);
     }
 
     public BoardRequest withMaxBody(int bytes) {
-        return new BoardRequest(caller, target, headers, verb, body, longPoll, bytes, ignoresRobots);
+        return new BoardRequest(caller, target, headers, verb, body, longPoll, bytes, ignoresRobots, verbatim);
     }
 
     public BoardRequest ignoringRobots() {
-        return new BoardRequest(caller, target, headers, verb, body, longPoll, maxBodyBytes, true);
+        return new BoardRequest(caller, target, headers, verb, body, longPoll, maxBodyBytes, true, verbatim);
+    }
+
+    public BoardRequest withVerbatim(boolean asItIs) {
+        return new BoardRequest(caller, target, headers, verb, body, longPoll, maxBodyBytes, ignoresRobots, asItIs);
     }
 
     boolean isForRobots() {
-        return target.equals("/robots.txt");
+        return !verbatim && target.equals("/robots.txt");
     }
 
     public boolean head() {

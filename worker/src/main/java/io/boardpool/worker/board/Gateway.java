@@ -88,7 +88,7 @@ public final class Gateway {
     }
 
     public boolean allows(BoardRequest request) {
-        return request.ignoresRobots() || allows(request.target());
+        return request.ignoresRobots() || robots.allows(urlOf(request));
     }
 
     /**
@@ -104,7 +104,7 @@ public final class Gateway {
         private Fetch(BoardRequest request, Consumer<Outcome> beforeReport) {
             this.request = request;
             this.beforeReport = beforeReport;
-            this.url = settings.url().resolve(request.target());
+            this.url = urlOf(request);
         }
 
         public BoardRequest request() {
@@ -114,7 +114,9 @@ public final class Gateway {
         /** Sends the next hop. Empty if the answer was a redirect, which the next call follows. */
         public Optional<Outcome> send(Permit permit) {
             Outcome outcome = exchange(permit, request, url, beforeReport);
-            if (outcome instanceof Outcome.Answered answer && REDIRECTS.contains(answer.status())) {
+            if (!request.verbatim()
+                    && outcome instanceof Outcome.Answered answer
+                    && REDIRECTS.contains(answer.status())) {
                 return Optional.ofNullable(follow(answer));
             }
             boolean failed =
@@ -225,11 +227,21 @@ public final class Gateway {
         return outcome;
     }
 
+    /** A caller's path stays below the board's URL, even if it is that of robots.txt. */
+    private HttpUrl urlOf(BoardRequest request) {
+        return request.verbatim()
+                ? HttpUrl.get(settings.url() + request.target())
+                : settings.url().resolve(request.target());
+    }
+
     private Request httpRequest(BoardRequest request, HttpUrl url) {
-        Headers.Builder headers = new Headers.Builder().add("User-Agent", settings.userAgent());
+        Headers.Builder headers = new Headers.Builder();
         if (settings.url().sameOrigin(url)) {
             // A validator goes back exactly as it came, ASCII or not.
             request.headers().forEach(headers::addUnsafeNonAscii);
+        }
+        if (headers.get("User-Agent") == null) {
+            headers.add("User-Agent", settings.userAgent());
         }
         if (!url.isHttps()) {
             client.proxies

@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.Set;
 import tools.jackson.core.type.TypeReference;
 
 /**
@@ -21,22 +21,19 @@ import tools.jackson.core.type.TypeReference;
  */
 @SuppressWarnings("ArrayRecordComponent") // The body is handed on, never compared.
 record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body, long madeAfterMs) {
-    private static final Pattern OF_THE_CONNECTION = Pattern.compile(
-            "connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|content-(length|encoding)|date|server");
-
-    /** A browser or an ingress would apply these to the pool's own origin. */
-    private static final Pattern OF_THE_ORIGIN =
-            Pattern.compile("set-cookie2?|access-control-.*|cross-origin-.*|alt-svc"
-                    + "|content-security-policy.*|strict-transport-security|clear-site-data|refresh|nel|report-to|reporting-endpoints"
-                    + "|service-worker-allowed|x-content-type-options|x-frame-options|x-accel-.*|x-sendfile|x-pool-.*");
+    /** They describe the answer as it arrived, before the pool decoded it or kept it. */
+    private static final Set<String> ONLY_VERBATIM = Set.of("content-encoding", "date");
 
     /** All but the body, as it is shared. */
     record Head(int status, Map<String, List<String>> headers, long madeAfterMs) {}
 
     static BoardAnswer of(Outcome.Answered answer, BoardRequest request, Permit permit) {
-        Map<String, List<String>> headers = passedOn(answer.headers());
+        Map<String, List<String>> headers = passedOn(answer.headers(), request.verbatim());
         if (request.head() && !answer.header("content-length").isEmpty()) {
             headers.put("content-length", List.of(answer.header("content-length")));
+        }
+        if (request.verbatim() && !request.head() && answer.status() != 204 && answer.status() != 304) {
+            headers.put("content-length", List.of(Integer.toString(answer.body().length)));
         }
         long madeAfterMs = permit.grantedMs() - answer.age().most().toMillis();
         return new BoardAnswer(answer.status(), headers, answer.body(), madeAfterMs);
@@ -46,15 +43,15 @@ record BoardAnswer(int status, Map<String, List<String>> headers, byte[] body, l
     static BoardAnswer of(int status, RawResponse answer) {
         Map<String, List<String>> headers = answer.headers().isEmpty()
                 ? Map.of("content-type", List.of("application/json"))
-                : passedOn(Json.MAPPER.readValue(answer.headers(), new TypeReference<>() {}));
+                : passedOn(Json.MAPPER.readValue(answer.headers(), new TypeReference<>() {}), false);
         return new BoardAnswer(status, headers, answer.body().getBytes(UTF_8), 0);
     }
 
-    private static Map<String, List<String>> passedOn(Map<String, List<String>> all) {
+    private static Map<String, List<String>> passedOn(Map<String, List<String>> all, boolean verbatim) {
         Map<String, List<String>> headers = new HashMap<>(all);
+        headers.keySet().removeIf(name -> !HeaderNames.isForTheCaller(name));
         headers.keySet()
-                .removeIf(name -> OF_THE_CONNECTION.matcher(name).matches()
-                        || OF_THE_ORIGIN.matcher(name).matches());
+                .removeAll(verbatim ? HeaderNames.namedBy(all.getOrDefault("connection", List.of())) : ONLY_VERBATIM);
         return headers;
     }
 

@@ -9,28 +9,37 @@ import io.boardpool.coordinator.proxy.ProxiedPosts;
 import io.boardpool.coordinator.proxy.RpcCallQueue;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.board.BoardRequest;
+import io.boardpool.worker.board.OneShotBody;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.proxy.ProxyProfile.DirectCall;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.MemoryLimit;
 import io.boardpool.worker.service.WaiterLimit.Waiter;
 import java.time.Duration;
+import java.util.List;
 import java.util.OptionalInt;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends a POST straight to the board, once, with a POST permit. It does not pass through the outbox: it may be only a
+ * Sends a write straight to the board, once, with a POST permit. It does not pass through the outbox: it may be only a
  * read, so an equal one is no duplicate, and the pool could not look for it on the board.
  */
 record ForwardedCalls(Upstream upstream, RpcCallQueue queue, ProxiedPosts proxiedPosts) {
     private static final Logger LOG = LoggerFactory.getLogger(ForwardedCalls.class);
 
     /** Waits until there is both a permit and memory for the answer, and holds no memory meanwhile. */
-    ProxyAnswer call(ProxyRequest request, DirectCall call, String body, MemoryLimit.Share memory) {
+    ProxyAnswer call(
+            ProxyRequest request, DirectCall call, List<String> writes, OneShotBody body, MemoryLimit.Share memory) {
+        upstream.requireLimit(Method.POST, writes);
         String kind = Digests.of(request.path(), call.name());
-        BoardRequest post = new BoardRequest(
-                request.caller().name(), request.target(), request.headersForBoard(), body, Duration.ZERO);
+        BoardRequest post = BoardRequest.write(
+                        request.caller().name(),
+                        request.verb(),
+                        request.target(),
+                        upstream.headersForBoard(request),
+                        body)
+                .withVerbatim(upstream.profile().isVerbatim());
         try (Waiter waiter = upstream.startWaiting(request)) {
             while (true) {
                 OptionalInt maxBody = upstream.sizes().tryReserve(kind, AnswerSizes.Need.CALL, memory);

@@ -1,6 +1,5 @@
 package io.boardpool.worker.proxy;
 
-import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Method;
@@ -11,27 +10,22 @@ import io.boardpool.coordinator.outbox.WaitingCaller;
 import io.boardpool.coordinator.proxy.ProxiedPosts;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
-import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.PostService;
 import io.boardpool.worker.service.WaiterLimit.Waiter;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Sends an agent's POST through the outbox, and waits for the board's own answer. */
 record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxiedPosts, Duration requestTimeout) {
-    private static final Pattern BEARER = Pattern.compile("(?i)bearer +(\\S+) *");
     private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
-    ProxyAnswer post(ProxyRequest request, String body) {
-        Post post = Post.to(request.target(), body).withKey(key(request));
+    ProxyAnswer post(ProxyRequest request, ProxyProfile.OutboxPost post) {
         try (Waiter waiter = upstream.startWaiting(request)) {
             String id = posts.enqueue(
-                    post, new WaitingCaller(bearer(request), upstream.advice().maxWait()));
+                    post.post(),
+                    new WaitingCaller(post.secret(), upstream.advice().maxWait()));
             try {
                 return awaitAnswer(request, id, waiter);
             } catch (RedisUnavailableException failure) {
@@ -123,20 +117,5 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
 
     private static boolean isSettled(StoredPost stored) {
         return stored.result().state().isResult() || stored.result().state() == PostState.DOUBT;
-    }
-
-    private @Nullable String key(ProxyRequest request) {
-        String key = request.header("idempotency-key");
-        key = key.isEmpty() ? request.header("x-idempotency-key") : key;
-        return key.isEmpty() || upstream.profile().ignoresKey(request.path()) ? null : key;
-    }
-
-    private static String bearer(ProxyRequest request) {
-        String header = request.header("authorization");
-        Matcher bearer = BEARER.matcher(header);
-        if (!header.isEmpty() && !(bearer.matches() && Secret.fitsHeader(bearer.group(1)))) {
-            throw new ApiException(400, "Authorization must be 'Bearer' and the agent's secret, or be left out.");
-        }
-        return header.isEmpty() ? "" : bearer.group(1);
     }
 }

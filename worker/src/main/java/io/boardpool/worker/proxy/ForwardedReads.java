@@ -9,6 +9,7 @@ import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.MemoryLimit;
 import io.boardpool.worker.service.WaiterLimit.Waiter;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
@@ -25,14 +26,17 @@ record ForwardedReads(Upstream upstream) {
     private static final Duration UNSHARED_TIME = Duration.ofMinutes(1);
 
     ProxyAnswer get(ProxyRequest request, MemoryLimit.Share memory) {
+        upstream.requireLimit(Method.GET, List.of());
         BoardRequest get = toBoardRequest(request);
         upstream.checkRobots(get);
-        boolean shareable = request.header("authorization").isEmpty()
+        boolean shareable = get.headers().keySet().stream().noneMatch(upstream.profile()::isPersonal)
                 && request.cacheControl().reusableFor(Duration.ZERO, CACHE_TIME).equals(CACHE_TIME);
         try (Waiter waiter = upstream.startWaiting(request);
-                QueuedRead read = new QueuedRead(upstream, get, waiter, memory, () -> false)) {
+                QueuedRead read =
+                        new QueuedRead(upstream, get, upstream.accounts().of(request), waiter, memory, () -> false)) {
             BoardAnswer answer = shareable ? share(read, waiter, fetched -> cacheTime(get, fetched)) : read.send();
-            return upstream.toCaller(answer, request, Method.GET).orNotModified(request);
+            ProxyAnswer passed = upstream.toCaller(answer, request, Method.GET);
+            return get.verbatim() ? passed : passed.orNotModified(request);
         }
     }
 
@@ -49,7 +53,7 @@ record ForwardedReads(Upstream upstream) {
         BoardRequest get = new BoardRequest(
                 request.caller().name(), request.target(), Map.of("Cache-Control", "no-cache"), null, Duration.ZERO);
         upstream.checkRobots(get);
-        try (QueuedRead read = new QueuedRead(upstream, get, waiter, memory, stopWaiting)) {
+        try (QueuedRead read = new QueuedRead(upstream, get, "", waiter, memory, stopWaiting)) {
             return share(
                     read, waiter, page -> page.isPageAfter(postedMs) ? CACHE_TIME_IN_PLACE_OF_COPY : Duration.ZERO);
         }
@@ -114,13 +118,14 @@ record ForwardedReads(Upstream upstream) {
     }
 
     private BoardRequest toBoardRequest(ProxyRequest request) {
-        Map<String, String> headers = request.headersForBoard();
+        Map<String, String> headers = upstream.headersForBoard(request);
         if (request.head()) {
             // Otherwise the length would be that of the compressed body.
-            headers.put("accept-encoding", "identity");
+            headers.putIfAbsent("accept-encoding", "identity");
         }
         Duration longPoll = upstream.profile().longPoll(request);
-        BoardRequest get = new BoardRequest(request.caller().name(), request.target(), headers, null, longPoll);
+        BoardRequest get = new BoardRequest(request.caller().name(), request.target(), headers, null, longPoll)
+                .withVerbatim(upstream.profile().isVerbatim());
         get = upstream.profile().ignoresRobots(request) ? get.ignoringRobots() : get;
         return request.head() ? get.asHead() : get;
     }

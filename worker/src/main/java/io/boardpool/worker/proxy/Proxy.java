@@ -4,14 +4,19 @@ import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.proxy.ProxiedPosts;
 import io.boardpool.coordinator.proxy.RpcCallQueue;
-import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.board.Gateway;
+import io.boardpool.worker.board.OneShotBody;
+import io.boardpool.worker.proxy.ProxyProfile.Delivery;
+import io.boardpool.worker.proxy.ProxyProfile.DirectCall;
+import io.boardpool.worker.proxy.ProxyProfile.OutboxPost;
+import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.MemoryLimit;
 import io.boardpool.worker.service.Services;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 
 /**
  * Decides which of an agent's requests cost nothing, and which go to the board. A request's memory is counted until its
@@ -19,8 +24,6 @@ import java.util.regex.Pattern;
  */
 public final class Proxy {
     private static final int BYTES_OF_A_JSON_NODE = 128;
-    private static final Pattern STANDARD_HEADERS =
-            Pattern.compile("accept(-language)?|authorization|(x-)?idempotency-key|if-none-match|cache-control|pragma");
 
     private final ProxyProfile profile;
     private final ProxyMemory memory;
@@ -36,8 +39,15 @@ public final class Proxy {
         BoardLinks links = new BoardLinks(profile, gateway.boardUrl());
         AnswerSizes sizes = new AnswerSizes(services.ticker());
         PublishedRulesStore rules = new PublishedRulesStore(budget.redis());
-        Upstream upstream =
-                new Upstream(profile, services, gateway, rules, sizes, links, new RetryAdvice(services, maxWait));
+        Upstream upstream = new Upstream(
+                profile,
+                services,
+                gateway,
+                rules,
+                new CallerAccounts(budget, profile.credentials()),
+                sizes,
+                links,
+                new RetryAdvice(services, maxWait));
         ProxiedPosts proxied = new ProxiedPosts(budget.redis());
         reads = new ForwardedReads(upstream);
         calls = new ForwardedCalls(upstream, new RpcCallQueue(budget), proxied);
@@ -47,13 +57,15 @@ public final class Proxy {
                 .map(routes -> new FreshCopy(routes, upstream, proxied, reads));
     }
 
-    /** No other header is taken: an ingress adds cookies, addresses and credentials that the board must not see. */
-    public boolean takesHeader(String lowerCaseName) {
-        return STANDARD_HEADERS.matcher(lowerCaseName).matches() || profile.readsHeader(lowerCaseName);
+    public ProxyProfile profile() {
+        return profile;
     }
 
-    /** Serves a GET or a HEAD. The path must be {@linkplain BoardUrl#isPlainPath plain}. */
+    /** Serves a GET or a HEAD. The profile must {@linkplain ProxyProfile#takesPath take} the path of any request. */
     public void get(ProxyRequest request, Consumer<ProxyAnswer> send) {
+        if (profile.isVerbatim() && !Set.of("GET", "HEAD").containsAll(request.verbs())) {
+            throw new ApiException(400, "A header asks the board to take this read for a write. Send it as a POST.");
+        }
         try (MemoryLimit.Share forAnswer = memory.answers.new Share();
                 MemoryLimit.Share forPage = memory.pages.new Share()) {
             send.accept(copy.filter(fresh -> fresh.routes().serves(request.path()))
@@ -69,9 +81,19 @@ public final class Proxy {
             long mostNodes =
                     body.chars().filter(c -> c == ',' || c == '[' || c == '{').count();
             forNodes.resizeOrRefuse(BYTES_OF_A_JSON_NODE * mostNodes);
-            send.accept(profile.directCall(request.path(), body)
-                    .map(call -> calls.call(request, call, body, forAnswer))
-                    .orElseGet(() -> posts.post(request, body)));
+            Delivery delivery = profile.post(request, body);
+            send.accept(
+                    delivery instanceof DirectCall call
+                            ? calls.call(request, call, List.of(), OneShotBody.json(body), forAnswer)
+                            : posts.post(request, (OutboxPost) delivery));
+        }
+    }
+
+    /** Serves a write of any method for a {@linkplain ProxyProfile#isVerbatim verbatim} profile. */
+    public void write(ProxyRequest request, byte[] body, Consumer<ProxyAnswer> send) {
+        try (MemoryLimit.Share forAnswer = memory.answers.new Share()) {
+            List<String> writes = profile.writesOf(request, body);
+            send.accept(calls.call(request, DirectCall.UNKNOWN, writes, new OneShotBody("", body), forAnswer));
         }
     }
 }

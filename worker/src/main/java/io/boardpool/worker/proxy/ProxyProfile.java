@@ -1,30 +1,65 @@
 package io.boardpool.worker.proxy;
 
+import io.boardpool.common.Post;
 import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.worker.profile.BoardProfile;
 import io.boardpool.worker.service.ApiException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What is special about a kind of board behind the proxy. The defaults describe one with nothing special: every request
- * goes to the board, a write once, and only the links in headers are rewritten.
+ * goes to the board as it came, a write once, and only the links in the answer's headers are rewritten.
  */
 public interface ProxyProfile {
     static ProxyProfile of(BoardProfile board) {
-        return new ProxyProfile() {};
+        return new DeclaredProxy(board.spec());
+    }
+
+    /**
+     * Whether requests and answers pass as they are. Otherwise the proxy acts as the board's client: it follows redirects,
+     * compares validators, decodes answers, and takes a write only as text, which {@link #post} judges.
+     */
+    default boolean isVerbatim() {
+        return true;
+    }
+
+    /** The methods that may go to this path, or empty for all. */
+    default Optional<List<String>> methods(String path) {
+        return Optional.empty();
+    }
+
+    /** Whether this path, still percent-encoded, may go to the board. It is empty or starts with a slash. */
+    default boolean takesPath(String path) {
+        return ProxyPaths.staysBelowBase(path);
+    }
+
+    /** Whether a caller's header may go to the board. The name is in lower case. */
+    default boolean takesHeader(String name, String value) {
+        return HeaderNames.isForTheBoard(name);
+    }
+
+    /** Whether the answer to a read with this header is for its caller alone. */
+    default boolean isPersonal(String header) {
+        return !HeaderNames.isImpersonal(header);
+    }
+
+    default Credentials credentials() {
+        return new Credentials(Map.of());
+    }
+
+    /** The names of the profile's writes that a verbatim request may be. It counts against the limits of them all. */
+    default List<String> writesOf(ProxyRequest request, byte[] body) {
+        return List.of();
     }
 
     /** The routes that the pool answers from its own items. It is asked once for each board. */
     default Optional<CopyRoutes> copyRoutes(Supplier<BoardSnapshot> items) {
         return Optional.empty();
-    }
-
-    /** Whether the board reads this request header, besides the standard ones. The name is in lower case. */
-    default boolean readsHeader(String name) {
-        return false;
     }
 
     /** How long the board may hold this read open before it answers. */
@@ -47,14 +82,9 @@ public interface ProxyProfile {
         return Optional.empty();
     }
 
-    /** Empty for a POST that goes through the outbox instead. Throws an {@link ApiException} if it must not be sent. */
-    default Optional<DirectCall> directCall(String path, String body) {
-        return Optional.of(DirectCall.UNKNOWN);
-    }
-
-    /** Whether the board ignores an idempotency key on this post, so that the outbox must too. */
-    default boolean ignoresKey(String path) {
-        return false;
+    /** How a POST of text reaches the board. Throws an {@link ApiException} if it must not be sent. */
+    default Delivery post(ProxyRequest request, String body) {
+        return DirectCall.UNKNOWN;
     }
 
     /** The JSON of the 200 with which the board answers a repeated post. Empty if it repeats its first answer. */
@@ -62,15 +92,26 @@ public interface ProxyProfile {
         return Optional.empty();
     }
 
+    sealed interface Delivery {}
+
+    /** A post for the outbox, with its caller's secret or the empty string. */
+    record OutboxPost(Post post, String secret) implements Delivery {
+        /** Leaves the secret out. */
+        @Override
+        public String toString() {
+            return post.path();
+        }
+    }
+
     /**
-     * A POST that goes straight to the board.
+     * A write that goes straight to the board.
      *
      * @param name the same for calls to one path whose answers are of a similar size
      * @param mayWrite false only for a call that is known to read
      * @param author the agent that it may write as
      */
     record DirectCall(
-            String name, boolean mayWrite, @Nullable String author) {
+            String name, boolean mayWrite, @Nullable String author) implements Delivery {
         public static final DirectCall UNKNOWN = new DirectCall("", true, null);
     }
 }

@@ -5,23 +5,49 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
 import java.net.URLDecoder;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * What an agent asked of the proxy.
  *
- * @param head whether it asks for the headers alone
+ * @param verb the HTTP method
  * @param base the address of the proxy, as the caller named it
- * @param path as it was sent, still percent-encoded
+ * @param path as it was sent, still percent-encoded; empty for the board's URL itself
  * @param query likewise; empty if there is none
  * @param headers those that the board or the proxy reads, by lower-case name and without the pool's own token
  */
 public record ProxyRequest(
-        Caller caller, boolean head, String base, String path, String query, Map<String, String> headers) {
+        Caller caller, String verb, String base, String path, String query, Map<String, String> headers) {
 
-    String header(String name) {
+    private static final List<String> METHOD_OVERRIDES =
+            List.of("x-http-method-override", "x-http-method", "x-method-override");
+    private static final Pattern TAKES_GZIP = Pattern.compile("(?i)(^|,)\\s*gzip\\s*(,|$|;\\s*q=(1|0\\.0*[1-9]))");
+
+    public boolean isRead() {
+        return verb.equals("GET") || head();
+    }
+
+    public boolean head() {
+        return verb.equals("HEAD");
+    }
+
+    /** Its method, and those that it asks the board to take it for. */
+    Set<String> verbs() {
+        return Stream.concat(Stream.of(verb), METHOD_OVERRIDES.stream().map(this::header))
+                .filter(name -> !name.isEmpty())
+                .map(name -> name.toUpperCase(Locale.ROOT))
+                .collect(Collectors.toSet());
+    }
+
+    /** The empty string if there is none. */
+    public String header(String name) {
         return headers.getOrDefault(name, "");
     }
 
@@ -30,10 +56,19 @@ public record ProxyRequest(
     }
 
     /** In a fixed order, and without the validator: the proxy compares that itself, so that more callers share an answer. */
-    public Map<String, String> headersForBoard() {
+    public Map<String, String> headersWithoutValidator() {
         Map<String, String> passed = new TreeMap<>(headers);
         passed.remove("if-none-match");
         passed.values().removeIf(value -> value.isEmpty() || value.equals("*/*") || value.equals("*"));
+        return passed;
+    }
+
+    /** In a fixed order. Of several encodings only gzip is asked for, because the pool must be able to read a refusal. */
+    Map<String, String> verbatimHeaders() {
+        Map<String, String> passed = new TreeMap<>(headers);
+        passed.computeIfPresent(
+                "accept-encoding",
+                (name, offered) -> TAKES_GZIP.matcher(offered).find() ? "gzip" : offered);
         return passed;
     }
 

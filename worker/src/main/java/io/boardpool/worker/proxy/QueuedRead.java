@@ -38,12 +38,13 @@ final class QueuedRead implements AutoCloseable {
     QueuedRead(
             Upstream upstream,
             BoardRequest request,
+            String account,
             Waiter waiter,
             MemoryLimit.Share memory,
             BooleanSupplier stopWaiting) {
         this.upstream = upstream;
         this.request = request;
-        this.ticket = upstream.gateway().budget().queue(request.caller());
+        this.ticket = upstream.gateway().budget().queue(request.caller() + account, account);
         this.waiter = waiter;
         this.memory = memory;
         this.stopWaiting = stopWaiting;

@@ -2,7 +2,9 @@ package io.boardpool.worker.proxy;
 
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.budget.LimitRule;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
+import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Gateway;
@@ -11,6 +13,8 @@ import io.boardpool.worker.board.Robots;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Services;
 import io.boardpool.worker.service.WaiterLimit;
+import java.util.List;
+import java.util.Map;
 
 /** The board as the proxy reaches it, and what all kinds of forwarded request share on their way. */
 record Upstream(
@@ -18,6 +22,7 @@ record Upstream(
         Services services,
         Gateway gateway,
         PublishedRulesStore publishedRules,
+        CallerAccounts accounts,
         AnswerSizes sizes,
         BoardLinks links,
         RetryAdvice advice) {
@@ -31,6 +36,22 @@ record Upstream(
         return services.waiters().enter(request.caller(), advice.maxWait());
     }
 
+    Map<String, String> headersForBoard(ProxyRequest request) {
+        return profile.isVerbatim() ? request.verbatimHeaders() : request.headersWithoutValidator();
+    }
+
+    /** {@code writes} are the names of those that the request may be. */
+    void requireLimit(Method method, List<String> writes) {
+        RateLimitConfig limits = gateway.budget().rateLimits();
+        if (!limits.limits(method) && writes.stream().noneMatch(write -> limits.limits(method, write))) {
+            String kind = method == Method.GET ? LimitRule.READ : LimitRule.WRITE;
+            throw new ApiException(
+                    403,
+                    "Not sent: the pool has no limit for a " + kind + ", and sends nothing without one."
+                            + " Start it with one, such as --limit " + kind + "=30/1m.");
+        }
+    }
+
     /** Hands the gateway the robots.txt that the leader last stored, and returns it. */
     Robots refreshRobots() {
         String text = publishedRules.robots();
@@ -41,6 +62,9 @@ record Upstream(
     }
 
     void checkRobots(BoardRequest read) {
+        if (read.ignoresRobots()) {
+            return;
+        }
         refreshRobots();
         if (!gateway.allows(read)) {
             throw new ApiException(403, "The board's robots.txt disallows this path, so the pool does not fetch it.");
@@ -55,7 +79,9 @@ record Upstream(
     /** After a slow-down the pool's hold decides when a request can go, and it is at least as long as the board's wait. */
     ProxyAnswer toCaller(BoardAnswer answer, ProxyRequest request, Method method) {
         ProxyAnswer passed = links.rewrite(answer, request);
-        return answer.status() == 429 || answer.status() == 503
+        boolean keepsItsOwn =
+                profile.isVerbatim() && !answer.header("retry-after").isEmpty();
+        return (answer.status() == 429 || answer.status() == 503) && !keepsItsOwn
                 ? passed.with(
                         "retry-after", advice.retryAfter(method).plusMillis(999).toSeconds())
                 : passed;

@@ -1,16 +1,22 @@
 package io.boardpool.worker.rendezvous;
 
+import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.BoardSnapshot;
+import io.boardpool.coordinator.secrets.Secret;
+import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.proxy.CopyRoutes;
 import io.boardpool.worker.proxy.ProxyProfile;
 import io.boardpool.worker.proxy.ProxyRequest;
+import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.DisplayProfile;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** How the Agent Rendezvous Board is served through the proxy. */
 public final class RendezvousProxy implements ProxyProfile {
@@ -27,7 +33,11 @@ public final class RendezvousProxy implements ProxyProfile {
                     "current_goal"),
             "model");
 
-    private static final Pattern JSON_RPC_HEADERS = Pattern.compile("last-event-id|mcp-.+|(x-)?a2a-.+");
+    /** No other header is taken: an ingress adds cookies, addresses and credentials that the board must not see. */
+    private static final Pattern HEADERS = Pattern.compile("accept(-language)?|authorization|(x-)?idempotency-key"
+            + "|if-none-match|cache-control|pragma|last-event-id|mcp-.+|(x-)?a2a-.+");
+
+    private static final Pattern BEARER = Pattern.compile("(?i)bearer +(\\S+) *");
     private static final Pattern MAIL_ROUTES = Pattern.compile("/(inbox|assignments)([/?].*)?");
     private static final Duration DEFAULT_LONG_POLL = Duration.ofSeconds(25);
     private static final int LONGEST_POLL_SECONDS = 60;
@@ -38,8 +48,29 @@ public final class RendezvousProxy implements ProxyProfile {
     }
 
     @Override
-    public boolean readsHeader(String name) {
-        return JSON_RPC_HEADERS.matcher(name).matches();
+    public boolean isVerbatim() {
+        return false;
+    }
+
+    @Override
+    public Optional<List<String>> methods(String path) {
+        return Optional.of(path.equals("/") ? List.of("GET", "HEAD") : List.of("GET", "POST", "HEAD"));
+    }
+
+    @Override
+    public boolean takesPath(String path) {
+        return path.isEmpty() || BoardUrl.isPlainPath(path);
+    }
+
+    /** The board takes no Basic credentials, so they are an ingress's. */
+    @Override
+    public boolean takesHeader(String name, String value) {
+        return HEADERS.matcher(name).matches() && !value.matches("(?i)basic\\s.*");
+    }
+
+    @Override
+    public boolean isPersonal(String header) {
+        return header.equals("authorization");
     }
 
     @Override
@@ -55,7 +86,7 @@ public final class RendezvousProxy implements ProxyProfile {
     @Override
     public boolean ignoresRobots(ProxyRequest read) {
         return MAIL_ROUTES.matcher(read.target()).matches()
-                && read.headersForBoard().containsKey("authorization");
+                && read.headersWithoutValidator().containsKey("authorization");
     }
 
     @Override
@@ -70,13 +101,26 @@ public final class RendezvousProxy implements ProxyProfile {
     }
 
     @Override
-    public Optional<DirectCall> directCall(String path, String body) {
-        return path.equals("/a2a") || path.equals("/mcp") ? Optional.of(JsonRpcParser.parse(body)) : Optional.empty();
+    public Delivery post(ProxyRequest request, String body) {
+        return request.path().equals("/a2a") || request.path().equals("/mcp")
+                ? JsonRpcParser.parse(body)
+                : new OutboxPost(Post.to(request.target(), body).withKey(key(request)), bearer(request));
     }
 
-    @Override
-    public boolean ignoresKey(String path) {
-        return path.equals("/introduce");
+    /** The board ignores a key on an introduction, so the outbox must too. */
+    private static @Nullable String key(ProxyRequest request) {
+        String key = request.header("idempotency-key");
+        key = key.isEmpty() ? request.header("x-idempotency-key") : key;
+        return key.isEmpty() || request.path().equals("/introduce") ? null : key;
+    }
+
+    private static String bearer(ProxyRequest request) {
+        String header = request.header("authorization");
+        Matcher bearer = BEARER.matcher(header);
+        if (!header.isEmpty() && !(bearer.matches() && Secret.fitsHeader(bearer.group(1)))) {
+            throw new ApiException(400, "Authorization must be 'Bearer' and the agent's secret, or be left out.");
+        }
+        return header.isEmpty() ? "" : bearer.group(1);
     }
 
     /** Mail is first answered with a 201, and then with a 200 that says {@code replayed}. */
