@@ -2,9 +2,11 @@ package io.boardpool.worker.cli;
 
 import io.boardpool.worker.config.ConfigFile;
 import io.boardpool.worker.config.YamlValue;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -18,8 +20,13 @@ final class FileSettings {
         this.command = command;
     }
 
-    static String flagOf(String key) {
+    private static String flagOf(String key) {
         return key.equals("url") ? "--board" : "--" + key.replace('_', '-');
+    }
+
+    /** A refusal of the board as a whole, at its line if it has one. */
+    static RuntimeException aboutBoard(Optional<ConfigFile> config, String advice) {
+        return config.isPresent() ? config.get().board().mistake(advice) : new UsageException(advice);
     }
 
     /** A profile's defaults give way to flags and their variables. Each is checked, even one that gives way. */
@@ -40,7 +47,7 @@ final class FileSettings {
             Class<?> type = option.type();
             set(
                     option,
-                    value.parse(text -> type == Path.class ? config.resolve(text) : Values.parse(type, text)),
+                    value.parse(text -> type == Path.class ? existing(config.resolve(text)) : Values.parse(type, text)),
                     value);
         });
     }
@@ -59,6 +66,14 @@ final class FileSettings {
             YamlValue source = byFlag.get(parts[0]);
             throw source == null ? refusal : source.mistake(source.key() + parts[1]);
         }
+    }
+
+    private static Path existing(Path file) {
+        if (!Files.exists(file)) {
+            throw new IllegalArgumentException(
+                    file + ", which is not there. Give its path from the configuration's folder.");
+        }
+        return file;
     }
 
     private void set(OptionSpec option, Object parsed, YamlValue source) {

@@ -2,13 +2,12 @@ package io.boardpool.worker.cli;
 
 import static io.boardpool.worker.cli.UsageException.atLeast;
 import static io.boardpool.worker.cli.UsageException.parsing;
-import static io.boardpool.worker.cli.UsageException.require;
 import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.coordinator.budget.LimitRule;
 import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.worker.config.ConfigFile;
-import io.boardpool.worker.config.Limits;
+import io.boardpool.worker.config.LimitReader;
 import io.boardpool.worker.profile.BoardProfile;
 import io.boardpool.worker.profile.ProfileSpec;
 import java.time.Duration;
@@ -59,23 +58,27 @@ final class LimitOptions {
         ProfileSpec spec = board.spec();
         Set<String> writes = spec.writes().keySet();
         List<LimitRule> rules = new ArrayList<>(spec.limits());
-        config.ifPresent(file -> rules.addAll(Limits.read(file.board(), writes)));
+        config.ifPresent(file -> rules.addAll(LimitReader.read(file.board(), writes)));
         for (String given : requireNonNullElse(limits, List.<String>of())) {
-            rules.add(parsing("--limit is ", () -> Limits.parse(given, writes)));
+            rules.add(parsing("--limit is ", () -> LimitReader.parse(given, writes)));
         }
         int gets = isSet.test("--get-limit") ? getLimit : 0;
         int posts = isSet.test("--post-limit") ? postLimit : 0;
-        atLeast("--get-limit", gets, spec.defaults().containsKey("get_limit") ? 1 : 0);
-        atLeast("--post-limit", posts, spec.defaults().containsKey("post_limit") ? 1 : 0);
-        atLeast("--window", window, Duration.ofMillis(100));
+        check(spec);
         unbound(spec, rules, gets, posts).ifPresent(advice -> {
-            config.ifPresent(file -> file.board().require(false, advice));
-            require(false, advice);
+            throw FileSettings.aboutBoard(config, advice);
         });
         List<LimitRule> distinct = rules.stream().distinct().toList();
         return gets == 0 && posts == 0
                 ? RateLimitConfig.of(distinct, requestTimeout, board.account())
                 : new RateLimitConfig(gets, posts, window, requestTimeout, distinct, board.account());
+    }
+
+    /** 0 adds no limit, which is refused where it would lift the profile's own. */
+    void check(ProfileSpec spec) {
+        atLeast("--get-limit", getLimit, spec.defaults().containsKey("get_limit") ? 1 : 0);
+        atLeast("--post-limit", postLimit, spec.defaults().containsKey("post_limit") ? 1 : 0);
+        atLeast("--window", window, Duration.ofMillis(100));
     }
 
     /** What to add, if the pool would send something that no limit binds. */

@@ -42,6 +42,7 @@ import picocli.CommandLine.ParameterException;
             PostCommand.class,
             OutboxCommand.class,
             SecretsCommand.class,
+            ProfileCommand.class,
             DoctorCommand.class,
             PracticeBoardCommand.class,
             DemoCommand.class
@@ -81,10 +82,14 @@ public final class Main {
 
     /** The settings that {@code boardpool run} would have with these flags on an outside Redis. Nothing is started. */
     public static WorkerSettings workerSettings(Map<String, String> environment, List<String> flags) {
+        RunCommand run = parseRun(environment, flags);
+        return run.options.settings(environment, run.pool.config(), false);
+    }
+
+    static RunCommand parseRun(Map<String, String> environment, List<String> flags) {
         CommandLine commands = commands(environment);
         commands.parseArgs(Stream.concat(Stream.of("run"), flags.stream()).toArray(String[]::new));
-        RunCommand run = requireNonNull(commands.getSubcommands().get("run")).getCommand();
-        return run.options.settings(environment, run.pool.config(), false);
+        return requireNonNull(commands.getSubcommands().get("run")).getCommand();
     }
 
     static CommandLine commands(Map<String, String> environment) {

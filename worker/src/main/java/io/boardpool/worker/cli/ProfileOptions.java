@@ -7,7 +7,7 @@ import io.boardpool.worker.config.BuiltInProfiles;
 import io.boardpool.worker.config.ConfigFile;
 import io.boardpool.worker.config.ProfileFile;
 import io.boardpool.worker.config.Spelling;
-import io.boardpool.worker.config.Vars;
+import io.boardpool.worker.config.VarCheck;
 import io.boardpool.worker.config.YamlValue;
 import io.boardpool.worker.profile.BoardProfile;
 import io.boardpool.worker.profile.ProfileSpec;
@@ -94,9 +94,8 @@ final class ProfileOptions {
         List<Section> sections = config.map(file -> file.sections(spec, signer)).orElse(List.of());
         if (sections.isEmpty()) {
             Map<String, String> values = flagVars(spec);
-            Vars.unfit(spec, values, signer).ifPresent(advice -> {
-                throw config.<RuntimeException>map(file -> file.board().mistake(advice))
-                        .orElse(new UsageException(advice));
+            VarCheck.unfit(spec, values, signer).ifPresent(advice -> {
+                throw FileSettings.aboutBoard(config, advice);
             });
             sections = List.of(new Section("", values));
         }
@@ -108,7 +107,7 @@ final class ProfileOptions {
         for (String given : vars == null ? List.<String>of() : vars) {
             String[] pair = given.split("=", 2);
             require(pair.length == 2, "--var is " + Text.quoted(given) + ". Use NAME=VALUE, such as owner=acme.");
-            Vars.unknown(spec, pair[0]).ifPresent(advice -> require(false, advice));
+            VarCheck.unknown(spec, pair[0]).ifPresent(advice -> require(false, advice));
             values.put(pair[0], pair[1]);
         }
         return values;

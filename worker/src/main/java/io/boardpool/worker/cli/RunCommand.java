@@ -38,6 +38,7 @@ final class RunCommand implements Runnable {
         if (logFormat == LogFormat.JSON) {
             JsonLog.use(settings.board().identity().id());
         }
+        settings.board().warning().ifPresent(LOG::warn);
         RedisChoice redis = RedisChoice.open(pool, settings.board().stateDirectory());
         ProcessResources process = ProcessResources.over(
                 redis.redis().connections(), new BoardHttpClient(settings.proxies(), settings.trust()));

@@ -14,10 +14,13 @@ import io.boardpool.worker.board.Proxies;
 import io.boardpool.worker.config.BuiltInProfiles;
 import io.boardpool.worker.config.ConfigFile;
 import io.boardpool.worker.config.ProfileFile;
+import io.boardpool.worker.poll.PollSettings;
+import io.boardpool.worker.poll.ProbeMode;
 import io.boardpool.worker.profile.BoardProfile;
 import io.boardpool.worker.profile.ProfileSpec;
 import io.boardpool.worker.rendezvous.Rendezvous;
 import io.boardpool.worker.run.BoardSettings;
+import io.boardpool.worker.run.Profile;
 import io.boardpool.worker.run.WorkerSettings;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -163,6 +166,18 @@ final class RunOptions {
         return files.checking(() -> settings(environment, config, profile.spec(), files, embedded));
     }
 
+    /** Checks a profile's defaults without a board. */
+    void checkDefaults(ProfileFile profile) {
+        FileSettings files = new FileSettings(command);
+        files.applyDefaults(profile.defaults());
+        files.checking(() -> {
+            check();
+            limits.check(profile.spec());
+            http.settings();
+            return polling.settings();
+        });
+    }
+
     private WorkerSettings settings(
             Map<String, String> environment,
             Optional<ConfigFile> config,
@@ -171,8 +186,7 @@ final class RunOptions {
             boolean embedded) {
         BoardUrl url = board;
         if (url == null) {
-            config.ifPresent(
-                    file -> file.board().require(false, file.name() + " has no url. Add the board's base URL."));
+            config.ifPresent(file -> file.board().refuse(file.name() + " has no url. Add the board's base URL."));
             throw new UsageException(
                     "--board is missing. Give the board's URL; boardpool practice-board starts one to try.");
         }
@@ -185,6 +199,16 @@ final class RunOptions {
         check();
         BoardProfile declared = profiles.board(config, spec, history);
         RateLimitConfig rateLimits = limits.settings(declared, config, files::isSet, requestTimeout);
+        Profile profile = ProfileOptions.assemble(declared);
+        PollSettings poll = polling.settings();
+        require(
+                poll.probe() == ProbeMode.AUTO
+                        || poll.probe() == ProbeMode.OFF
+                        || profile.reads().probes().stream()
+                                .anyMatch(probe ->
+                                        probe.name().equals(poll.probe().word())),
+                "--probe is " + poll.probe().word() + ", but the profile " + spec.name()
+                        + " has no such probe. Use auto or off.");
         String id = workerId == null
                 ? hostName(environment) + "-" + ProcessHandle.current().pid()
                 : workerId;
@@ -195,12 +219,12 @@ final class RunOptions {
                 : TextInput.parse("--board-ca-file", boardCaFile, TrustedCertificates::withJvmDefaults);
         boolean durable = redisDurable || embedded;
         BoardSettings settings = new BoardSettings(
-                ProfileOptions.assemble(declared),
+                profile,
                 declared,
                 new WorkerIdentity(id, Version.NUMBER, url.toString(), lease, coldStart == ColdStart.WAIT, durable),
                 new GatewaySettings(url, userAgent, maxBody.bytes(), declared::answers),
                 rateLimits,
-                polling.settings(),
+                poll,
                 new Inbox.Bounds(maxWaitingPerAgent, maxWaiting),
                 secretsFile == null ? List.of() : SecretsFile.read(secretsFile, "mounted"),
                 changesRetention,

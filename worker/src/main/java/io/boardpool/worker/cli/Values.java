@@ -8,6 +8,7 @@ import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.worker.api.HttpSettings;
 import io.boardpool.worker.board.BoardUrl;
+import io.boardpool.worker.config.Schema;
 import io.boardpool.worker.poll.ProbeMode;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -43,6 +44,7 @@ final class Values {
             parser(Integer.class, Values::wholeNumber),
             parser(HttpSettings.Anonymous.class, text -> oneOf(HttpSettings.Anonymous.values(), text)),
             parser(RunCommand.LogFormat.class, text -> oneOf(RunCommand.LogFormat.values(), text)),
+            parser(Schema.class, text -> oneOf(Schema.values(), text)),
             parser(ProbeMode.class, text -> oneOf(ProbeMode.values(), text)),
             parser(RunOptions.ColdStart.class, text -> oneOf(RunOptions.ColdStart.values(), text)));
 

@@ -26,7 +26,7 @@ public final class BuiltInProfiles {
     }
 
     public static ProfileFile read(String name) {
-        return ProfileFile.parse(name, text(name));
+        return ProfileFile.read(name, YamlParser.parse(name, "the profile", text(name)));
     }
 
     /** A board with one section and no account. */

@@ -58,14 +58,17 @@ final class CollectionReader {
         return new CollectionSpec(
                 kind,
                 besideOrUnder(value, "get").map(get -> route(get, names, under.isPresent())),
-                besideOrUnder(value, "records").map(Pointers::pointer).orElse(JsonPointer.empty()),
-                value.find("skip").map(Pointers::condition),
+                besideOrUnder(value, "records")
+                        .filter(records -> !records.text().equals("/"))
+                        .map(PointerReader::pointer)
+                        .orElse(JsonPointer.empty()),
+                value.find("skip").map(PointerReader::condition),
                 fields(value),
                 value.find("paging").map(CollectionReader::paging).orElse(new Paging.None()),
                 value.find("since").map(CollectionReader::since),
                 value.find("newest").map(newest -> newest.number(1, MOST_NEWEST)),
-                under.map(given -> new Under(besideOrUnder(value, "when").map(Pointers::pointer))),
-                besideOrUnder(value, "tree").map(Pointers::pointer));
+                under.map(given -> new Under(besideOrUnder(value, "when").map(PointerReader::pointer))),
+                besideOrUnder(value, "tree").map(PointerReader::pointer));
     }
 
     private static void checkUnder(ItemKind kind, YamlValue value, YamlValue under, boolean hasThreads) {
@@ -105,23 +108,25 @@ final class CollectionReader {
     }
 
     private static Template route(YamlValue get, List<String> names, boolean under) {
-        boolean hasParent = Templates.has(new Template(get.text()), "parent");
+        boolean hasParent = TemplateReader.has(new Template(get.text()), "parent");
         get.require(under || !hasParent, "{parent} has a value only in replies with under: {collection: threads}.");
         get.require(!under || hasParent, "With under, get is fetched for each thread. Put {parent} where its id goes.");
-        return Templates.route(get, text -> Templates.with(text, under ? Templates.plus(names, "parent") : names));
+        return TemplateReader.route(
+                get, text -> TemplateReader.with(text, under ? TemplateReader.plus(names, "parent") : names));
     }
 
     private static RecordSpec fields(YamlValue value) {
         return new RecordSpec(
-                Pointers.selector(value.get("id", "/id")),
-                value.find("parent").map(Pointers::selector),
-                value.find("author").map(Pointers::selector),
-                value.find("title").map(Pointers::selector),
-                value.find("text").map(Pointers::selector),
-                value.find("created").map(Pointers::selector),
-                value.find("open").map(Pointers::condition),
+                PointerReader.selector(value.get("id", "/id")),
+                value.find("parent").map(PointerReader::selector),
+                value.find("author").map(PointerReader::selector),
+                value.find("title").map(PointerReader::selector),
+                value.find("text").map(PointerReader::selector),
+                value.find("created").map(PointerReader::selector),
+                value.find("open").map(PointerReader::condition),
                 value.itemsOf("watch").stream()
-                        .map(watched -> watched.text().equals("all") ? JsonPointer.empty() : Pointers.pointer(watched))
+                        .map(watched ->
+                                watched.text().equals("all") ? JsonPointer.empty() : PointerReader.pointer(watched))
                         .toList());
     }
 
@@ -137,7 +142,7 @@ final class CollectionReader {
         YamlValue from = value.get("from", "page");
         if (from.isMapping()) {
             return new Paging.LastValue(
-                    param, Pointers.pointer(from.withKeys("last").get("last", "/id")));
+                    param, PointerReader.pointer(from.withKeys("last").get("last", "/id")));
         }
         from.require(
                 from.text().matches("page|offset|/.*"),
@@ -146,7 +151,7 @@ final class CollectionReader {
         return switch (from.text()) {
             case "page" -> new Paging.PageNumber(param);
             case "offset" -> new Paging.Offset(param);
-            default -> new Paging.NextValue(param, Pointers.pointer(from));
+            default -> new Paging.NextValue(param, PointerReader.pointer(from));
         };
     }
 
@@ -155,7 +160,7 @@ final class CollectionReader {
         value.withKeys("param", "at", "prefix", "as");
         return new Since(
                 parameter(value.get("param", "since")),
-                Pointers.pointer(value.get("at", "/updated_at")),
+                PointerReader.pointer(value.get("at", "/updated_at")),
                 value.find("prefix").map(YamlValue::text).orElse(""),
                 value.find("as").map(form -> form.oneOf(TimeForm.values())));
     }
@@ -168,6 +173,6 @@ final class CollectionReader {
     }
 
     private static void refuse(YamlValue value, String key, String advice) {
-        value.find(key).ifPresent(found -> found.require(false, advice));
+        value.find(key).ifPresent(found -> found.refuse(advice));
     }
 }

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -34,17 +35,26 @@ public record ConfigFile(Path path, YamlValue board) {
     static final List<String> KEYS = Stream.concat(Stream.of("vars", "sections", "limits"), SETTINGS.stream())
             .toList();
 
+    /** Whether the text is meant as a configuration, and not as a profile. */
+    public static boolean isOne(Path path, String text) {
+        YamlValue file = YamlParser.parse(path.toString(), "the file", text);
+        return Stream.of("boards", "board", "agents", "url").anyMatch(file.entries()::containsKey);
+    }
+
     public static ConfigFile parse(Path path, String text) {
-        YamlValue file = YamlParser.parse(path.toString(), "the configuration", text);
-        file.find("agents")
-                .ifPresent(agents -> agents.require(false, "This version does not support agents. Remove them."));
+        YamlValue file =
+                YamlParser.parse(path.toString(), "the configuration", text).withoutExtensions();
+        Optional.ofNullable(file.entries().get("agents"))
+                .ifPresent(agents -> agents.refuse("This version does not support agents. Remove them."));
         file.require(
                 file.find("boards").isPresent()
                         || file.find("profile").isEmpty()
                         || file.find("url").isPresent(),
                 "This is a profile, not a configuration. Give it as --profile.");
         String example = "{main: {url: \"https://board.example\"}}";
-        YamlValue boards = file.withKeys("boards", "agents").get("boards", example);
+        file.find("url")
+                .ifPresent(url -> url.refuse("A board's keys go under boards and its name, as in boards: " + example));
+        YamlValue boards = file.withKeys("boards").get("boards", example);
         List<YamlValue> all = List.copyOf(boards.entries().values());
         boards.require(!all.isEmpty(), "boards is empty. Add one, such as " + example);
         YamlValue board = all.get(0);
@@ -86,6 +96,12 @@ public record ConfigFile(Path path, YamlValue board) {
 
     /** Empty if the file has neither {@code vars} nor {@code sections}. */
     public List<Section> sections(ProfileSpec profile, String account) {
+        board.find("sections")
+                .ifPresent(
+                        sections -> sections.require(
+                                profile.nativeName().isEmpty(),
+                                "A " + profile.nativeName()
+                                        + " board is read whole, so it has no sections. Name another profile, or remove them."));
         return board.find("vars")
                 .map(vars -> List.of(section("", vars, profile, account)))
                 .orElseGet(() -> List.copyOf(
@@ -97,10 +113,10 @@ public record ConfigFile(Path path, YamlValue board) {
         Map<String, String> values = new LinkedHashMap<>();
         for (YamlValue value :
                 vars.isNull() ? List.<YamlValue>of() : vars.entries().values()) {
-            Vars.unknown(profile, value.key()).ifPresent(advice -> value.require(false, advice));
+            VarCheck.unknown(profile, value.key()).ifPresent(value::refuse);
             values.put(value.key(), value.text());
         }
-        Vars.unfit(profile, values, account).ifPresent(advice -> vars.require(false, advice));
+        VarCheck.unfit(profile, values, account).ifPresent(vars::refuse);
         return new Section(name, values);
     }
 

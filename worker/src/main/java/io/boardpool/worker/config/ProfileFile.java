@@ -37,21 +37,35 @@ public record ProfileFile(ProfileSpec spec, Map<String, YamlValue> defaults) {
             "max_waiting_per_agent",
             "max_body");
 
+    private static final int MOST_VARS = 100;
     private static final List<String> RESERVED = List.of("account", "secret", "key", "parent");
 
     /** {@code name} is the file's, for messages. */
     public static ProfileFile parse(String name, String text) {
         YamlValue file = YamlParser.parse(name, "the profile", text);
+        ProfileFile profile = read(name, file);
+        if (!profile.spec().nativeName().isEmpty()) {
+            NativeCheck.check(file, profile.spec());
+        }
+        return profile;
+    }
+
+    static ProfileFile read(String name, YamlValue whole) {
+        YamlValue file = whole.withoutExtensions();
         file.require(file.find("boards").isEmpty(), "This is a configuration, not a profile. Give it as --config.");
         file.find("profile")
                 .ifPresent(format -> format.require(
                         format.text().equals("1"),
                         "profile is " + Text.quoted(format.text()) + ", but this version reads format 1. Use 1."));
         file.withKeys(KEYS).get("profile", "1");
+        file.find("vars")
+                .ifPresent(
+                        vars -> vars.require(vars.items().size() <= MOST_VARS, "Use at most " + MOST_VARS + " vars."));
         List<String> vars =
                 file.itemsOf("vars").stream().map(ProfileFile::var).distinct().toList();
-        List<String> names = Templates.plus(vars, "account");
-        Map<String, Template> headers = Templates.headers(file, "headers", header -> Templates.with(header, names));
+        List<String> names = TemplateReader.plus(vars, "account");
+        Map<String, Template> headers =
+                TemplateReader.headers(file, "headers", header -> TemplateReader.with(header, names));
         Map<ItemKind, CollectionSpec> collections = CollectionReader.read(file, names);
         Map<String, WriteSpec> writes =
                 file.mapEntriesOf("writes", write -> WriteReader.write(write, collections.keySet()));
@@ -60,8 +74,9 @@ public record ProfileFile(ProfileSpec spec, Map<String, YamlValue> defaults) {
                 name,
                 vars,
                 headers,
-                Templates.headers(file, "auth", header -> Templates.with(header, Templates.plus(names, "secret"))),
-                Limits.read(file, writes.keySet()),
+                TemplateReader.headers(
+                        file, "auth", header -> TemplateReader.with(header, TemplateReader.plus(names, "secret"))),
+                LimitReader.read(file, writes.keySet()),
                 WriteReader.answers(file),
                 file.mapEntriesOf("defaults", YamlValue::text),
                 file.find("native")
@@ -77,7 +92,7 @@ public record ProfileFile(ProfileSpec spec, Map<String, YamlValue> defaults) {
                 !value.isMapping(), "vars lists only names, as in [owner, repo]. The operator gives their values.");
         String name = value.text();
         value.require(
-                name.matches(Templates.NAME),
+                name.matches(TemplateReader.NAME),
                 Text.quoted(name)
                         + " cannot name a var. Use letters, digits and underscores, in a list: [owner, repo].");
         value.require(!RESERVED.contains(name), "The pool fills {" + name + "} itself. Give the var another name.");

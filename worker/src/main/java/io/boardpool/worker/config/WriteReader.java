@@ -38,17 +38,17 @@ final class WriteReader {
         List<YamlValue> routes =
                 VERBS.stream().flatMap(verb -> value.find(verb).stream()).toList();
         value.require(routes.size() == 1, name + " needs exactly one of post, put and patch, with its route.");
-        Template route = Templates.route(routes.get(0), Templates::withArguments);
-        Map<String, Template> headers = Templates.headers(value, "headers", Templates::withArguments);
+        Template route = TemplateReader.route(routes.get(0), TemplateReader::withArguments);
+        Map<String, Template> headers = TemplateReader.headers(value, "headers", TemplateReader::withArguments);
         List<Template> inBody = value.find("body").stream()
                 .flatMap(YamlValue::scalars)
-                .map(Templates::withArguments)
+                .map(TemplateReader::withArguments)
                 .toList();
         OnDoubt doubt =
                 value.find("doubt").map(given -> given.oneOf(OnDoubt.values())).orElse(OnDoubt.LOOK);
         boolean sendsKey = Stream.of(List.of(route), headers.values(), inBody)
                 .flatMap(templates -> templates.stream())
-                .anyMatch(template -> Templates.has(template, "key"));
+                .anyMatch(template -> TemplateReader.has(template, "key"));
         if (doubt == OnDoubt.RESEND && !sendsKey) {
             throw value.get("doubt", "look")
                     .mistake("doubt: resend would post twice, since the write sends no {key}. Add a header such as"
@@ -61,7 +61,7 @@ final class WriteReader {
                 headers,
                 value.find("body").map(YamlValue::json),
                 value.find("creates").map(creates -> creates(creates, collections)),
-                value.find("keep_secret").map(Pointers::pointer),
+                value.find("keep_secret").map(PointerReader::pointer),
                 doubt,
                 value.find("first").map(YamlValue::isTrue).orElse(false),
                 answers(value));
@@ -81,7 +81,7 @@ final class WriteReader {
                         + Spelling.advice(in.text(), names));
         return new WriteSpec.Creates(
                 List.copyOf(collections).get(names.indexOf(in.text())),
-                value.isMapping() ? value.find("id").map(Pointers::selector) : Optional.empty());
+                value.isMapping() ? value.find("id").map(PointerReader::selector) : Optional.empty());
     }
 
     private static AnswerRule answer(YamlValue rule) {
@@ -101,7 +101,7 @@ final class WriteReader {
         return new AnswerRule(
                 statuses,
                 contains,
-                tests ? Optional.of(Pointers.conditionIn(rule)) : Optional.empty(),
+                tests ? Optional.of(PointerReader.conditionIn(rule)) : Optional.empty(),
                 then,
                 atLeast.map(given -> given.parse(Durations::parse)).orElse(Duration.ZERO));
     }

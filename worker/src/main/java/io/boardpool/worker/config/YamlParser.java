@@ -51,7 +51,7 @@ final class YamlParser {
             throw new ConfigException(file, 1, "The file is larger than 1 MiB. Is it the right one?");
         }
         try {
-            return new YamlParser(file, YamlSyntax.withoutHarmlessTabs(text)).document(what);
+            return new YamlParser(file, YamlSyntax.indentedWithSpaces(file, text)).document(what);
         } catch (YamlEngineException e) {
             throw YamlSyntax.explain(file, text, e);
         }
@@ -97,6 +97,9 @@ final class YamlParser {
             if (tag.startsWith("!")) {
                 throw new ConfigException(
                         file, line, "YAML reads " + Text.quoted(tag) + " as a tag. Put the value in quotes.");
+            }
+            if (scalar.isPlain() && scalar.getValue().matches("(?s)[“„‘].*[”“’]")) {
+                throw new ConfigException(file, line, "This value is in curly quotes. Use straight ones.");
             }
             return new Scalar(scalar.getValue(), scalar.isPlain() && !tag.endsWith(":str"));
         }

@@ -3,6 +3,7 @@ package io.boardpool.worker.config;
 import io.boardpool.common.internal.Json;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
@@ -11,22 +12,34 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
 /** Says in plain words why a text is not YAML. It quotes no line, since the file may be one with secrets. */
 final class YamlSyntax {
+    private static final Pattern ODD_INDENT = Pattern.compile("(?m)^ *+([\\t\\u00a0])[ \\t]*+[^#\\n]");
     private static final Pattern QUOTED = Pattern.compile("\"[^\"]*+\"|'[^']*+'| #.*");
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\w++\\??}");
 
     private YamlSyntax() {}
 
-    /** JSON may be indented with tabs, which the YAML parser refuses. It has none inside its strings. */
-    static String withoutHarmlessTabs(String text) {
-        return text.contains("\t") && Json.readObject(text).isPresent() ? text.replace('\t', ' ') : text;
+    /**
+     * The parser can take a line that is indented with anything else for the rest of the value above. JSON may have
+     * tabs, though never inside its strings.
+     */
+    static String indentedWithSpaces(String file, String text) {
+        if (text.contains("\t") && Json.readObject(text).isPresent()) {
+            return text.replace('\t', ' ');
+        }
+        Matcher odd = ODD_INDENT.matcher(text);
+        if (odd.find()) {
+            String with = odd.group(1).equals("\t") ? "a tab" : "a no-break space";
+            throw new ConfigException(
+                    file, lineAt(text, odd.start()), "This line is indented with " + with + ". Use plain spaces.");
+        }
+        return text;
     }
 
     static ConfigException explain(String file, String text, YamlEngineException failure) {
         if (failure instanceof ReaderException bad) {
-            int at = text.indexOf(bad.getCodePoint());
             return new ConfigException(
                     file,
-                    (int) text.substring(0, at + 1).lines().count(),
+                    lineAt(text, text.indexOf(bad.getCodePoint())),
                     String.format(
                             Locale.ROOT, "YAML does not allow the character U+%04X. Remove it.", bad.getCodePoint()));
         }
@@ -39,7 +52,7 @@ final class YamlSyntax {
         String context = String.valueOf(marked.getContext());
         String problem = String.valueOf(marked.getProblem());
         String bare = QUOTED.matcher(lines.get(at)).replaceAll("");
-        if (problem.contains("TAB") || bare.matches(" *\t.*")) {
+        if (problem.contains("TAB") || bare.contains("\t")) {
             return new ConfigException(
                     file, at + 1, "This line has a tab, which YAML does not allow here. Use spaces.");
         }
@@ -64,10 +77,15 @@ final class YamlSyntax {
                     "A bracket or a brace opens here, and a comma or its end is missing by line " + (at + 1)
                             + ". Add it, and put values that have , [ ] { } in quotes.");
         }
-        String advice = problem.contains("cannot start any token") || context.contains("alias")
+        String advice = problem.contains("cannot start any token")
+                        || context.matches(".*(alias|anchor|block scalar|tag|directive).*")
                 ? "A value starts with a character that is special in YAML. Put the value in quotes."
                 : "This line does not fit those above it. Check its indentation, the colon of the key above, and that"
                         + " a value with ': ' in it has quotes.";
         return new ConfigException(file, at + 1, advice);
+    }
+
+    private static int lineAt(String text, int index) {
+        return (int) text.substring(0, index + 1).lines().count();
     }
 }

@@ -58,6 +58,11 @@ public final class YamlValue {
         }
     }
 
+    /** For a value that must not be there. */
+    public void refuse(String advice) {
+        throw mistake(advice);
+    }
+
     public String text() {
         if (content instanceof Scalar scalar) {
             require(!isNull(), key + " has no value. Give it one, or remove it.");
@@ -117,11 +122,20 @@ public final class YamlValue {
 
     /** Refuses any other key. */
     YamlValue withKeys(Collection<String> known) {
-        entries()
-                .forEach((name, value) -> value.require(
-                        known.contains(name),
-                        Text.quoted(name) + " is not a key of " + key + ". " + Spelling.advice(name, known)));
+        entries().forEach((name, value) -> {
+            if (!known.contains(name)) {
+                throw value.mistake(
+                        Text.quoted(name) + " is not a key of " + key + ". " + Spelling.advice(name, known));
+            }
+        });
         return this;
+    }
+
+    /** For a whole file: drops the keys that only hold anchors, and the one that names a schema to an editor. */
+    YamlValue withoutExtensions() {
+        Map<String, YamlValue> kept = new LinkedHashMap<>(entries());
+        kept.keySet().removeIf(name -> name.startsWith("x-") || name.equals("$schema"));
+        return new YamlValue(file, line, key, new Mapping(kept));
     }
 
     YamlValue withKeys(String... known) {

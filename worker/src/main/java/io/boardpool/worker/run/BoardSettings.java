@@ -10,6 +10,7 @@ import io.boardpool.worker.profile.BoardProfile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The settings that can differ from one board to another.
@@ -28,4 +29,17 @@ public record BoardSettings(
         List<Secret> mountedSecrets,
         Duration changesRetention,
         Duration maxWait,
-        Path stateDirectory) {}
+        Path stateDirectory) {
+    /** What is allowed but probably not meant. */
+    public Optional<String> warning() {
+        boolean readsUnsigned = declared.account().isEmpty()
+                && !mountedSecrets.isEmpty()
+                && declared.spec().nativeName().isEmpty()
+                && !declared.spec().auth().isEmpty()
+                && !declared.spec().collections().isEmpty();
+        return readsUnsigned
+                ? Optional.of("There is a secrets file but no account, so the board is read without a secret. Name one"
+                        + " of the file's accounts as account in the configuration, or as --account.")
+                : Optional.empty();
+    }
+}

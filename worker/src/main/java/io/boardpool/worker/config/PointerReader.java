@@ -7,8 +7,8 @@ import java.util.Optional;
 import tools.jackson.core.JsonPointer;
 
 /** Reads the parts of a profile that point into JSON. */
-final class Pointers {
-    private Pointers() {}
+final class PointerReader {
+    private PointerReader() {}
 
     static JsonPointer pointer(YamlValue value) {
         String text = value.text();

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads the parts of a profile that have placeholders. */
-final class Templates {
+final class TemplateReader {
     static final String NAME = "[A-Za-z_][A-Za-z0-9_]{0,63}";
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{" + NAME + "\\??}");
@@ -34,7 +34,7 @@ final class Templates {
             "content-length",
             "accept-encoding");
 
-    private Templates() {}
+    private TemplateReader() {}
 
     /** For a write, where any name but {@code secret} may be an argument. */
     static Template withArguments(YamlValue value) {
@@ -48,10 +48,10 @@ final class Templates {
     static Template with(YamlValue value, Collection<String> known) {
         Template template = known.contains("secret") ? new Template(value.text()) : withArguments(value);
         for (Template.Placeholder used : template.placeholders()) {
-            value.require(
-                    known.contains(used.name()),
-                    "{" + used.name() + "} has no value in " + value.key() + ", unless you add it to vars. "
-                            + Spelling.advice(used.name(), known));
+            if (!known.contains(used.name())) {
+                throw value.mistake("{" + used.name() + "} has no value in " + value.key()
+                        + ", unless you add it to vars. " + Spelling.advice(used.name(), known));
+            }
         }
         return template;
     }
@@ -76,8 +76,8 @@ final class Templates {
                 !fixed.split("\\?", 2)[0].matches("(?s).*[{}].*"),
                 is + ". Write a placeholder as {name}, with letters, digits and underscores.");
         value.require(
-                fixed.codePoints().noneMatch(point -> point == '\\' || point == ' ' || Character.isISOControl(point)),
-                is + ". Escape spaces, line ends and backslashes, as in %20.");
+                fixed.codePoints().noneMatch(point -> point == '\\' || Character.isISOControl(point)),
+                is + ". Write it on one line, without backslashes.");
         value.require(
                 !text.split("\\?(?!})", 2)[0].contains("?}"),
                 is + ", but a part of a path cannot be left out. Remove the ? from its placeholder.");

@@ -12,8 +12,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Checks an operator's values for a profile's vars. Each method returns what to change, if anything. */
-public final class Vars {
-    private Vars() {}
+public final class VarCheck {
+    private VarCheck() {}
 
     public static Optional<String> unknown(ProfileSpec profile, String name) {
         return profile.vars().contains(name)
@@ -48,10 +48,16 @@ public final class Vars {
             return Optional.of("The profile " + profile.name() + " needs a value for " + String.join(" and ", missing)
                     + ". Give it under vars in the configuration, or as --var " + missing.get(0) + "=VALUE.");
         }
+        if (account.isEmpty() && readsNeedAccount(profile)) {
+            return Optional.of("The profile " + profile.name()
+                    + " reads with {account}. Give it as account in the configuration, or as --account.");
+        }
         Map<String, String> values = new HashMap<>();
         used.forEach(placeholder -> values.put(placeholder.name(), "x"));
         values.putAll(vars);
-        Stream.of(account).filter(name -> !name.isEmpty()).forEach(name -> values.put("account", name));
+        if (!account.isEmpty()) {
+            values.put("account", account);
+        }
         try {
             routes.forEach(route -> route.route(values));
             headers.forEach(some -> Template.headers(some, values));
@@ -59,5 +65,11 @@ public final class Vars {
         } catch (IllegalArgumentException e) {
             return Optional.of("The value of " + e.getMessage() + ". Change it.");
         }
+    }
+
+    private static boolean readsNeedAccount(ProfileSpec profile) {
+        return profile.collections().values().stream()
+                .flatMap(collection -> Stream.concat(collection.get().stream(), profile.headers().values().stream()))
+                .anyMatch(template -> template.placeholders().contains(new Template.Placeholder("account", false)));
     }
 }

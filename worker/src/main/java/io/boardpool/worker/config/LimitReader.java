@@ -12,11 +12,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads limits, from a file or a flag. Each method takes the names of the profile's writes. */
-public final class Limits {
+public final class LimitReader {
     private static final int MOST = 999_999_999;
     private static final Pattern FLAG = Pattern.compile("([^=]+)=([0-9]{1,9})/([^/]+)(/account)?");
 
-    private Limits() {}
+    private LimitReader() {}
 
     /** The {@code limits} of a profile or of a board. */
     public static List<LimitRule> read(YamlValue owner, Collection<String> writes) {
@@ -51,7 +51,7 @@ public final class Limits {
                 .toList();
         line.require(!kinds.isEmpty(), "for is empty. Name read, write or one of the writes in it.");
         Limit limit = new Limit(
-                line.get("max", "60").number(1, MOST), line.get("per", "1m").parse(Limits::window));
+                line.get("max", "60").number(1, MOST), line.get("per", "1m").parse(LimitReader::window));
         return new LimitRule(
                 kinds,
                 limit,
