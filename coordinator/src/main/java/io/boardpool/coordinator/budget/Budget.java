@@ -10,7 +10,7 @@ import io.boardpool.coordinator.redis.ScriptArgs;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** The GET and POST buckets that all workers share. */
+/** The limits that all workers share. */
 public record Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker) {
     /** The GET permits that agents' reads leave to the poller. */
     public static final int POLLER_RESERVE = 2;
@@ -100,6 +100,8 @@ public record Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker
     public void finish(Permit permit, RequestRecord request) {
         ScriptArgs args = new ScriptArgs()
                 .with("permit", permit.id())
+                .with("entry", permit.entry())
+                .with("account", permit.account())
                 .with("method", permit.method())
                 .with("granted", permit.grantedMs())
                 .with("ended", request.ended())

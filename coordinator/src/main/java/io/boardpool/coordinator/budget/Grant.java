@@ -22,6 +22,8 @@ public sealed interface Grant {
         /** The leader has not read the board's own limits yet. */
         RULES,
         BACKOFF,
-        BUDGET
+        BUDGET,
+        /** No limit binds the request, so it is never sent. */
+        NO_LIMIT
     }
 }

@@ -14,6 +14,30 @@ public record LimitRule(List<String> kinds, Limit limit, boolean eachAccount) {
     public static final String READ = "read";
     public static final String WRITE = "write";
 
+    /** Drops a kind that another covers, so that no request is counted twice. */
+    public LimitRule {
+        boolean allWrites = kinds.contains(WRITE);
+        kinds = kinds.stream()
+                .distinct()
+                .filter(kind -> !allWrites || kind.equals(READ) || kind.equals(WRITE))
+                .toList();
+    }
+
+    /** The kind that all requests of a method have. */
+    public static String kindOf(Method method) {
+        return method == Method.GET ? READ : WRITE;
+    }
+
+    /** Whether it leaves some requests of a method that it binds free. */
+    public boolean isNarrow() {
+        return eachAccount || namesWrites();
+    }
+
+    /** Whether it binds only some kinds of write. */
+    public boolean namesWrites() {
+        return !kinds.contains(READ) && !kinds.contains(WRITE);
+    }
+
     /** {@code write} is the name of a write, or empty. */
     public boolean binds(Method method, String write) {
         return method == Method.GET ? kinds.contains(READ) : kinds.contains(WRITE) || kinds.contains(write);

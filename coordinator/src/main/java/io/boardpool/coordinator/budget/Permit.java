@@ -1,7 +1,9 @@
 package io.boardpool.coordinator.budget;
 
 import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.redis.Fields;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The right to send one request, once, before a deadline. */
@@ -11,14 +13,23 @@ public final class Permit {
     private final Duration spacing;
     private final boolean trial;
     private final boolean budgetHalfUsed;
+    private final String write;
+    private final String account;
+    private final String entry;
+    private final Duration countedFor;
     private final AtomicBoolean spent = new AtomicBoolean();
 
-    Permit(PermitRequest request, long grantedMs, Duration spacing, boolean trial, boolean budgetHalfUsed) {
+    /** Reads a reply of {@code budget/grant.lua}. */
+    Permit(PermitRequest request, Fields granted) {
         this.request = request;
-        this.grantedMs = grantedMs;
-        this.spacing = spacing;
-        this.trial = trial;
-        this.budgetHalfUsed = budgetHalfUsed;
+        this.grantedMs = granted.requiredNumber("granted");
+        this.spacing = Duration.ofMillis(granted.numberOr("spacing", 0));
+        this.trial = granted.has("trial");
+        this.budgetHalfUsed = granted.has("half_used");
+        this.write = granted.required("write");
+        this.account = granted.required("account");
+        this.entry = granted.required("entry");
+        this.countedFor = Duration.ofMillis(granted.requiredNumber("keep"));
     }
 
     public Method method() {
@@ -27,7 +38,27 @@ public final class Permit {
 
     /** The name of the write that it was granted for, or empty. */
     public String write() {
-        return request.write();
+        return write;
+    }
+
+    /** The account that it counts against; empty for the pool's own requests if the pool has none. */
+    public String account() {
+        return account;
+    }
+
+    /** The configured limits that bind it. */
+    public List<LimitRule> limits() {
+        return request.rateLimits().binding(method(), write);
+    }
+
+    /** What stands for it in Redis's logs: its id, with its write and its account. */
+    public String entry() {
+        return entry;
+    }
+
+    /** The longest window in which any worker counts requests of its method. */
+    public Duration countedFor() {
+        return countedFor;
     }
 
     /** When it was granted, on Redis's clock. */

@@ -17,12 +17,12 @@ public record PermitRequest(
 
     /** The arguments of {@code budget/grant.lua}. */
     public ScriptArgs toArgs() {
-        return new ScriptArgs()
+        return rateLimits
+                .toArgs()
                 .with("permit", id)
                 .with("method", method)
                 .with("account", account)
-                .with("limit", rateLimits.limit(method).count())
-                .with("window", rateLimits.window())
+                .with("write", write)
                 .with("timeout", deadline.length())
                 .with("trial_timeout", rateLimits.requestTimeout());
     }
@@ -31,12 +31,7 @@ public record PermitRequest(
     public Grant answeredBy(ScriptReply reply) {
         Fields fields = reply.fields();
         return reply.either("granted", "denied")
-                ? new Grant.Granted(new Permit(
-                        this,
-                        fields.requiredNumber("granted"),
-                        Duration.ofMillis(fields.numberOr("spacing", 0)),
-                        fields.has("trial"),
-                        fields.has("half_used")))
+                ? new Grant.Granted(new Permit(this, fields))
                 : new Grant.Denied(
                         Grant.Reason.valueOf(fields.required("reason")),
                         Duration.ofMillis(fields.requiredNumber("wait")));

@@ -22,6 +22,17 @@ public record QuotaPolicies(List<String> names, List<Named> limits, Duration age
         return names.stream().map(name -> Digests.of(name).substring(0, 8)).collect(Collectors.joining(" "));
     }
 
+    /** Drops each limit that a narrow rule already keeps. As a policy it would bind every account and kind of write. */
+    public QuotaPolicies without(List<LimitRule> rules) {
+        List<Named> others = limits.stream()
+                .filter(named -> rules.stream()
+                        .noneMatch(rule -> rule.isNarrow()
+                                && rule.limit().window().equals(named.limit().window())
+                                && rule.limit().count() <= named.limit().count()))
+                .toList();
+        return new QuotaPolicies(names, others, age);
+    }
+
     String encodeLimits() {
         return limits.stream()
                 .map(named -> named.limit().count() + "/"

@@ -1,10 +1,15 @@
 package io.boardpool.coordinator.budget;
 
 import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.redis.ScriptArgs;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The configured limits, and how long a request may take once it has its permit.
@@ -34,10 +39,39 @@ public record RateLimitConfig(
 
     /** Whether a limit binds the write of this name, which may have limits of its own only. */
     public boolean limits(Method method, String write) {
-        return (method == Method.GET ? gets : posts) > 0 || rules.stream().anyMatch(rule -> rule.binds(method, write));
+        return !binding(method, write).isEmpty();
     }
 
+    /** That of the flags, for a method that has one. */
     public Limit limit(Method method) {
         return new Limit(method == Method.GET ? gets : posts, window);
+    }
+
+    /** The limits that bind a request, with that of the flags as a rule. */
+    public List<LimitRule> binding(Method method, String write) {
+        int count = method == Method.GET ? gets : posts;
+        Stream<LimitRule> ofFlags = count > 0
+                ? Stream.of(new LimitRule(List.of(LimitRule.kindOf(method)), limit(method), false))
+                : Stream.empty();
+        return Stream.concat(ofFlags, rules.stream().filter(rule -> rule.binds(method, write)))
+                .toList();
+    }
+
+    /** As {@code budget/usage.lua} reads them. */
+    public ScriptArgs toArgs() {
+        ArrayNode json = Json.MAPPER.createArrayNode();
+        for (LimitRule rule : rules) {
+            ObjectNode line = json.addObject()
+                    .put("count", rule.limit().count())
+                    .put("window", rule.limit().window().toMillis())
+                    .put("each", rule.eachAccount());
+            rule.kinds().forEach(line.putArray("kinds")::add);
+        }
+        return new ScriptArgs()
+                .with("get", gets)
+                .with("post", posts)
+                .with("window", window)
+                .with("rules", rules.isEmpty() ? null : Json.write(json))
+                .with("own_account", account);
     }
 }

@@ -16,21 +16,30 @@ public record SpentPermits(BoardRedis redis) {
     private static final Script RESTORE = Script.load("budget/restore");
     private static final int STEP = 500;
 
-    /** {@code fromMs} is the time from which the permit's window runs, on Redis's clock. */
+    /**
+     * One permit in use.
+     *
+     * @param id its {@link Permit#entry}
+     * @param fromMs the time from which its window runs, on Redis's clock
+     */
     public record Spent(Method method, String id, long fromMs) {}
 
-    /** The permits whose window runs from this time or later, which includes every permit in flight. */
+    /** Of the methods with a long window, the permits whose window runs from this time or later, which includes every permit in flight. */
     public List<Spent> since(long fromMs) {
-        return redis.run(SPENT, new ScriptArgs().with("from", fromMs)).expect("spent").rows().stream()
+        return redis
+                .run(SPENT, new ScriptArgs().with("from", fromMs).with("waited_out", MAX_QUARANTINED_WINDOW))
+                .expect("spent")
+                .rows()
+                .stream()
                 .map(row -> new Spent(
                         Method.valueOf(row.required("method")), row.required("id"), row.requiredNumber("from_ms")))
                 .toList();
     }
 
-    /** Adds those that Redis lacks. */
-    public void restore(List<Spent> permits) {
+    /** Adds those that Redis lacks, and keeps them for at least that window. */
+    public void restore(List<Spent> permits, Duration window) {
         for (int from = 0; from < permits.size(); from += STEP) {
-            ScriptArgs args = new ScriptArgs();
+            ScriptArgs args = new ScriptArgs().with("keep", window);
             permits.subList(from, Math.min(from + STEP, permits.size()))
                     .forEach(permit -> args.add(permit.method(), permit.id(), permit.fromMs()));
             redis.run(RESTORE, args).expect("restored");

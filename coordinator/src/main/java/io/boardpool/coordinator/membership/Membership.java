@@ -98,9 +98,7 @@ public final class Membership {
         ScriptArgs args = commonArgs()
                 .with("worker", identity.id())
                 .with("version", identity.version())
-                .with("warning", setup.text().isEmpty() ? null : setup.text())
-                .with("get", rateLimits.gets())
-                .with("post", rateLimits.posts());
+                .with("warning", setup.text().isEmpty() ? null : setup.text());
         ScriptReply reply = redis.run(HEARTBEAT, args).expect("alive");
         Fields fields = reply.fields();
         Checkpoint checkpoint = Checkpoint.of(epoch, reply);
@@ -112,10 +110,7 @@ public final class Membership {
     }
 
     private ScriptArgs commonArgs() {
-        return new ScriptArgs()
-                .with("silence", silence())
-                .with("window", rateLimits.window())
-                .with("waited_out", SpentPermits.MAX_QUARANTINED_WINDOW);
+        return rateLimits.toArgs().with("silence", silence()).with("waited_out", SpentPermits.MAX_QUARANTINED_WINDOW);
     }
 
     /** How long after its last heartbeat a worker counts as gone. */

@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.membership;
 
 import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.redis.BoardNames;
 import io.boardpool.coordinator.redis.BoardRedis;
@@ -12,20 +13,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
 
 /** Notices setups that work, but let the board see more than its operator means it to. */
 final class SetupWarnings {
     private static final Logger LOG = LoggerFactory.getLogger(SetupWarnings.class);
+    private static final Pattern DECLARED = Pattern.compile("([0-9]{1,18}) ([0-9]{1,18}) ([0-9]{1,18}) ?(.*)");
     private static final long RECHECK_MS = 60_000;
 
     /** Finding the other names scans all keys. A name that starts later finds this one, and writes itself into our {@code meta}. */
     private static final long RESCAN_MS = 15 * 60_000;
 
-    /** {@code limits} is "GETS POSTS WINDOW_MS". */
+    /** {@code limits} is "GETS POSTS WINDOW_MS", and then the rules as JSON if there are any. */
     record WorkerLimits(String worker, String limits) {}
 
     private final BoardRedis redis;
@@ -67,23 +72,46 @@ final class SetupWarnings {
 
     private static String differingLimits(List<WorkerLimits> workers) {
         Map<String, String> firstWith = new TreeMap<>();
-        workers.forEach(each -> firstWith.merge(each.limits(), each.worker(), BinaryOperator.minBy(String::compareTo)));
+        workers.forEach(each ->
+                firstWith.merge(inWords(each.limits()), each.worker(), BinaryOperator.minBy(String::compareTo)));
         return firstWith.size() < 2
                 ? ""
                 : firstWith.entrySet().stream()
-                        .map(entry -> Text.printable(entry.getValue(), 40) + " has " + inWords(entry.getKey()))
-                        .collect(Collectors.joining(
-                                ", ",
-                                "the workers have different limits, and each obeys its own: ",
-                                ". Give all the same --get-limit, --post-limit and --window"));
+                        .map(entry -> Text.printable(entry.getValue(), 40) + " has " + entry.getKey())
+                        .collect(
+                                Collectors.joining(
+                                        ", ",
+                                        "the workers have different limits, and each obeys its own: ",
+                                        ". Give all the same --get-limit, --post-limit and --window, and the same profile and limits"));
     }
 
     private static String inWords(String declared) {
-        String[] parts = declared.split(" ", -1);
-        return declared.matches("([0-9]{1,18} ){2}[0-9]{1,18}")
-                ? parts[0] + " GET and " + parts[1] + " POST per "
-                        + Durations.format(Duration.ofMillis(Long.parseLong(parts[2])))
-                : Text.quoted(declared);
+        Matcher parts = DECLARED.matcher(declared);
+        if (!parts.matches()) {
+            return Text.quoted(declared);
+        }
+        Stream<String> flags = declared.startsWith("0 0 ")
+                ? Stream.empty()
+                : Stream.of(parts.group(1) + " GET and " + parts.group(2) + " POST per "
+                        + Durations.format(Duration.ofMillis(Long.parseLong(parts.group(3)))));
+        // Sorted, since the order of the lines means nothing.
+        Stream<String> rules = Json.MAPPER
+                .readTree(parts.group(4))
+                .valueStream()
+                .map(SetupWarnings::inWords)
+                .sorted();
+        return Stream.concat(flags, rules).collect(Collectors.joining(" and "));
+    }
+
+    private static String inWords(JsonNode rule) {
+        String kinds = rule.path("kinds")
+                .valueStream()
+                .map(JsonNode::asString)
+                .sorted()
+                .collect(Collectors.joining("+"));
+        return rule.path("count").asLong() + " " + kinds + " per "
+                + Durations.format(Duration.ofMillis(rule.path("window").asLong()))
+                + (rule.path("each").asBoolean() ? " for each account" : "");
     }
 
     private String otherNames(long nowMs) {

@@ -23,7 +23,7 @@ public record PostClaims(BoardRedis redis, Budget budget, BackoffPolicy policy, 
 
         record Granted(SendAttempt attempt, boolean inboxHasEntries) implements Claim {}
 
-        /** A post is ready, and only the permit is missing. */
+        /** A post waits for its permit. */
         record Denied(Grant.Denied denial, boolean inboxHasEntries) implements Claim {}
 
         record Idle(boolean inboxHasEntries) implements Claim {}
@@ -74,7 +74,7 @@ public record PostClaims(BoardRedis redis, Budget budget, BackoffPolicy policy, 
         return new SendAttempt(
                 StoredPost.decode(row),
                 grant.permit(),
-                row.required("account"),
+                grant.permit().account(),
                 row.textOr("secret", ""),
                 row.has("has_caller"));
     }

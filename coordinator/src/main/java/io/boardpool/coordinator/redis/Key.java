@@ -24,6 +24,10 @@ public enum Key {
     /** Sorted set: permits by the time from which their window runs. */
     BUDGET_GET("budget:get", Type.ZSET),
     BUDGET_POST("budget:post", Type.ZSET),
+    /** Prefix of the same for each kind of write and each account, as KIND or KIND:ACCOUNT; expire. */
+    SPENT("spent:", Type.ZSET),
+    /** Prefix of the sorted sets that order waiting callers within an account, and list the blocked ones; expire. */
+    WAITERS("waiters:", Type.ZSET),
     /** Sorted sets: agents' reads that wait for a permit, by place and by when each last asked; expire. */
     READERS("readers", Type.ZSET),
     READERS_SEEN("readers:seen", Type.ZSET),
@@ -35,10 +39,16 @@ public enum Key {
     /** Hash: a hold and its count of failures; deleted by the next success. */
     BACKOFF_GET("backoff:get", Type.HASH),
     BACKOFF_POST("backoff:post", Type.HASH),
+    /** Prefix of the same for a kind of write or an account, as KIND or KIND:ACCOUNT; expire. */
+    HOLD("hold:", Type.HASH),
+    /** Sorted set: those of {@link #HOLD}, by their end. */
+    HOLDS("holds", Type.ZSET),
     /** String, set and deleted by operators. */
     PAUSED("paused", Type.ANY),
     /** String; expires when the permits that Redis may have forgotten are back. */
     QUARANTINE("quarantine", Type.ANY),
+    /** Hash: kind of request to the end of its own, longer quarantine; expires. */
+    QUARANTINE_KINDS("quarantine:kinds", Type.HASH),
     /** Stream, capped. */
     REQUESTS("requests", Type.STREAM),
     /** Hash: the leader's schedule, validators and last outcome. */
@@ -65,8 +75,14 @@ public enum Key {
     QUEUE("queue:", Type.LIST),
     /** Hash: agent to the length of its queue. */
     QUEUED("queued", Type.HASH),
-    /** Sorted set: the agents whose first post can go, by when it is their turn. */
+    /** Sorted set: the agents that have a post to send, by when it is their turn. */
     TURNS("turns", Type.ZSET),
+    /** Prefix of a sorted set for each agent: its named writes, by name and then in order. */
+    KINDS("kinds:", Type.ZSET),
+    /** Prefix of a sorted set for each kind of write or account that has no permit: the agents that wait for it; expires. */
+    LANE("lane:", Type.ZSET),
+    /** Sorted set: those of {@link #LANE}, by when to look at each again. */
+    LANES("lanes", Type.ZSET),
     /** Sorted set: every unfinished post, by when its time is up. */
     UNFINISHED("unfinished", Type.ZSET),
     /** Sorted set: the posts on the wire, by deadline. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.backoff.Hold;
+import io.boardpool.coordinator.backoff.Scope;
 import io.boardpool.coordinator.feed.FailureCount;
 import io.boardpool.coordinator.feed.ProbeState;
 import io.boardpool.coordinator.feed.ReadSchedule;
@@ -24,6 +25,7 @@ import io.boardpool.coordinator.status.PoolStatus.HoldKind;
 import io.boardpool.coordinator.status.PoolStatus.Leader;
 import io.boardpool.coordinator.status.PoolStatus.Polling;
 import io.boardpool.coordinator.status.PoolStatus.Posts;
+import io.boardpool.coordinator.status.PoolStatus.RuleUsage;
 import io.boardpool.coordinator.status.PoolStatus.Worker;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,7 +46,12 @@ public record Inspector(BoardRedis redis) {
 
     /** Empty if no worker has ever run under this name. */
     public Optional<PoolStatus> status() {
-        ScriptReply reply = redis.run(SNAPSHOT, new ScriptArgs());
+        return status("");
+    }
+
+    /** The same, with the counts of this account among those of the rules. */
+    public Optional<PoolStatus> status(String account) {
+        ScriptReply reply = redis.run(SNAPSHOT, new ScriptArgs().with("account", account.isEmpty() ? null : account));
         if (!reply.either("status", "empty")) {
             return Optional.empty();
         }
@@ -54,6 +61,7 @@ public record Inspector(BoardRedis redis) {
                 now,
                 redis.name(),
                 board.textOr("board", ""),
+                board.textOr("account", ""),
                 board.required("epoch"),
                 leader(reply.rows("leader").get(0)),
                 reply.rows("worker").stream()
@@ -61,6 +69,7 @@ public record Inspector(BoardRedis redis) {
                         .sorted(comparing(Worker::id))
                         .toList(),
                 reply.rows("budget").stream().map(Inspector::bucket).toList(),
+                reply.rows("rule").stream().map(Inspector::rule).toList(),
                 holds(reply, now),
                 polling(reply, now),
                 posts(reply),
@@ -112,7 +121,18 @@ public record Inspector(BoardRedis redis) {
                 Stream.of(row.required("returns").split(" ", -1))
                         .filter(ms -> !ms.isEmpty())
                         .map(Long::valueOf)
-                        .toList());
+                        .toList(),
+                row.optional("account").orElse(null));
+    }
+
+    private static RuleUsage rule(Fields row) {
+        return new RuleUsage(
+                List.of(row.required("kinds").split(" ", -1)),
+                row.requiredNumber("limit"),
+                row.requiredNumber("window_ms"),
+                row.optional("account").orElse(null),
+                row.requiredNumber("free"),
+                row.requiredNumber("next_ms"));
     }
 
     private static List<ActiveHold> holds(ScriptReply reply, Instant now) {
@@ -122,13 +142,18 @@ public record Inspector(BoardRedis redis) {
             Instant until = leftMs < 0 ? null : now.plusMillis(leftMs);
             reply.fields()
                     .optional(kind.toString())
-                    .ifPresent(why -> holds.add(new ActiveHold(kind, BOTH, why, until)));
+                    .ifPresent(why -> holds.add(new ActiveHold(kind, BOTH, why, until, null, null)));
         }
-        for (Fields row : reply.rows("budget")) {
-            Hold hold = Hold.of(row);
-            Instant until = Instant.ofEpochMilli(hold.untilMs());
-            if (until.isAfter(now)) {
-                holds.add(new ActiveHold(HoldKind.BACKOFF, List.of(hold.method()), hold.reason(), until));
+        for (HoldKind kind : List.of(HoldKind.QUARANTINE, HoldKind.BACKOFF)) {
+            for (Fields row : reply.rows(kind == HoldKind.BACKOFF ? "hold" : "quarantine")) {
+                Hold hold = Hold.of(row);
+                Scope scope = hold.scope();
+                Instant until = Instant.ofEpochMilli(hold.untilMs());
+                if (until.isAfter(now)) {
+                    String write = scope.write().isEmpty() ? null : scope.write();
+                    holds.add(
+                            new ActiveHold(kind, List.of(hold.method()), hold.reason(), until, write, scope.account()));
+                }
             }
         }
         return holds;
@@ -155,7 +180,8 @@ public record Inspector(BoardRedis redis) {
         StoredCopy copy = new StoredCopy(poll);
         FailureCount robots = new RulesState(poll).robotsFailures();
         FailureCount.LastError error = new FailureCount.LastError(poll);
-        OptionalLong nextRead = schedule.dueAtMs();
+        boolean idle = poll.numberOr("idle", 0) == 1;
+        OptionalLong nextRead = idle ? OptionalLong.empty() : schedule.dueAtMs();
         Stream<String> warnings = Stream.of(
                 robots.any() ? "robots.txt is unreachable, so nothing else may be fetched" : "",
                 schedule.blocked(),
@@ -175,7 +201,9 @@ public record Inspector(BoardRedis redis) {
                         || schedule.failures().failing()
                         || probe.failures().failing(),
                 error.message(),
-                timeOrNull(error.atMs()));
+                timeOrNull(error.atMs()),
+                poll.textOr("scan_progress", ""),
+                idle);
     }
 
     /** The status has Redis's faults and the probe's warning as one entry of its warnings. */

@@ -3,6 +3,7 @@ package io.boardpool.coordinator.status;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.budget.LimitRule;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The pool at one moment, on Redis's clock.
  *
+ * @param account the pool's own, or empty
+ * @param rules the limits of the profile and of the operator
  * @param holds all that keeps requests from being sent, apart from an empty bucket
  * @param seq the last event of this epoch; 0 until the baseline
  */
@@ -21,10 +24,12 @@ public record PoolStatus(
         Instant asOf,
         String name,
         String board,
+        String account,
         String epoch,
         @Nullable Leader leader,
         List<Worker> workers,
         List<Bucket> budget,
+        List<RuleUsage> rules,
         List<ActiveHold> holds,
         Polling poll,
         Posts posts,
@@ -65,17 +70,30 @@ public record PoolStatus(
                 .anyMatch(seen -> seen != null && seen.plus(SILENT_AFTER).isAfter(asOf));
     }
 
-    /** About how long a request with so many ahead of it waits for its permit. Empty if only an operator knows. */
+    /** About how long a request of the pool's own account waits for its permit, with so many ahead of it. Empty if only an operator knows. */
     public Optional<Duration> expectedWait(Method method, long ahead) {
+        return expectedWait(method, ahead, "", "");
+    }
+
+    /** The same for another account, or for a named write. Either may be empty. */
+    public Optional<Duration> expectedWait(Method method, long ahead, String ofAccount, String write) {
+        String signer = ofAccount.isEmpty() ? account : ofAccount;
         Duration wait = Duration.ZERO;
-        for (ActiveHold hold : holds) {
+        for (ActiveHold hold : holdsOn(method, ofAccount, write)) {
             if (hold.until() == null) {
                 return Optional.empty();
             }
-            wait = hold.methods().contains(method) ? Durations.max(wait, Duration.between(asOf, hold.until())) : wait;
+            wait = Durations.max(wait, Duration.between(asOf, hold.until()));
+        }
+        for (RuleUsage rule : rules) {
+            boolean ofKind = rule.kinds().contains(LimitRule.kindOf(method))
+                    || rule.kinds().contains(write);
+            if (ofKind && (rule.account() == null || signer.equals(rule.account()))) {
+                wait = Durations.max(wait, Duration.ofMillis(rule.nextInMs()));
+            }
         }
         for (Bucket bucket : budget) {
-            if (bucket.method() == method) {
+            if (bucket.method() == method && (bucket.account() == null || signer.equals(bucket.account()))) {
                 long inRound = ahead % bucket.limit();
                 long first = inRound < bucket.free()
                         ? 0
@@ -88,25 +106,65 @@ public record PoolStatus(
         return Optional.of(wait);
     }
 
+    /** The holds that bind a request. An empty account is the pool's own, and an empty write has no name. */
+    public List<ActiveHold> holdsOn(Method method, String ofAccount, String write) {
+        String signer = ofAccount.isEmpty() ? account : ofAccount;
+        return holds.stream()
+                .filter(hold -> hold.methods().contains(method))
+                .filter(hold -> hold.write() == null || write.equals(hold.write()))
+                .filter(hold -> hold.account() == null || signer.equals(hold.account()))
+                .toList();
+    }
+
     public record Leader(String worker, long fence, String since) {}
 
     public record Worker(
             String id, String version, @Nullable Instant seen) {}
 
     /**
-     * The tightest limit in force for a method.
+     * The tightest of the limits that bind every request of a method.
      *
      * @param source {@code configured}, {@code published} or {@code header}
      * @param returnsInMs the least time until each of the next permits in use is back
+     * @param account whose count this is; null if all accounts share it
      */
-    public record Bucket(Method method, long free, long limit, long windowMs, String source, List<Long> returnsInMs) {}
+    public record Bucket(
+            Method method,
+            long free,
+            long limit,
+            long windowMs,
+            String source,
+            List<Long> returnsInMs,
+            @Nullable String account) {}
 
-    /** {@code until} is null if the hold lasts until an operator ends it. */
+    /**
+     * One count of a rule. A rule for each account is listed for the pool's own, and for the latest others that use it.
+     *
+     * @param account null if all accounts share the count
+     * @param nextInMs the least time until a permit is free
+     */
+    public record RuleUsage(
+            List<String> kinds,
+            long limit,
+            long windowMs,
+            @Nullable String account,
+            long free,
+            long nextInMs) {}
+
+    /**
+     * One reason why requests are not sent.
+     *
+     * @param until null if the hold lasts until an operator ends it
+     * @param write the only kind of write that it binds, or null
+     * @param account the only account that it binds, or null
+     */
     public record ActiveHold(
             HoldKind kind,
             List<Method> methods,
             String reason,
-            @Nullable Instant until) {}
+            @Nullable Instant until,
+            @Nullable String write,
+            @Nullable String account) {}
 
     public enum HoldKind {
         PAUSED,
@@ -129,6 +187,8 @@ public record PoolStatus(
      * @param limitsNote how the limits that the board publishes compare with the configured ones
      * @param nextRead never in the past; null while robots.txt disallows reading. A hold can delay it
      * @param failing true after too many failures in a row
+     * @param scanProgress how far a long scan has come, or empty
+     * @param idle true if the profile has nothing to poll
      */
     public record Polling(
             String probe,
@@ -140,5 +200,7 @@ public record PoolStatus(
             @Nullable Instant nextRead,
             boolean failing,
             String lastError,
-            @Nullable Instant lastErrorAt) {}
+            @Nullable Instant lastErrorAt,
+            String scanProgress,
+            boolean idle) {}
 }

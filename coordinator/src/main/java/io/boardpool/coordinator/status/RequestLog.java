@@ -19,7 +19,7 @@ public record RequestLog(BoardRedis redis) {
      * @param sentMs when its permit was granted, on Redis's clock
      * @param status 0 if no response came
      */
-    public record Request(Method method, long sentMs, int status) {}
+    public record Request(Method method, long sentMs, int status, String account) {}
 
     /** The logged requests that were sent from {@code fromMs} on, oldest first. */
     public record Excerpt(long fromMs, List<Request> requests) {}
@@ -38,7 +38,8 @@ public record RequestLog(BoardRedis redis) {
             long sentMs = fields.numberOr("granted_ms", 0);
             for (Method method : Method.values()) {
                 if (method.name().equals(fields.textOr("method", "")) && sentMs >= beginMs) {
-                    requests.add(new Request(method, sentMs, (int) fields.numberOr("status", 0)));
+                    requests.add(new Request(
+                            method, sentMs, (int) fields.numberOr("status", 0), fields.textOr("account", "")));
                 }
             }
         }

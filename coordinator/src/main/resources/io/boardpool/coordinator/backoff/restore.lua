@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Records holds that were kept on disk while Redis was away. Safe to repeat.
--- List: method, attempts, until_ms, reason, for each hold   Reply: restored
+-- List: scope, attempts, until_ms, reason, for each hold   Reply: restored
 --#include backoff/extend
 
 restore_holds()

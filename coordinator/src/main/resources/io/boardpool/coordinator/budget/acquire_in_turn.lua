@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Asks for a GET permit for an agent. Callers are served round-robin: a ticket joins the round after the one being
 -- served, or after the round of its caller's last ticket. Safe to repeat.
--- A: caller, ticket (starts with the caller), reserve (permits to leave to the poller), those of grant.lua
+-- A: caller, ticket (starts with the caller), reserve (permits to leave to the poller, unless nothing is polled), those of grant.lua
 -- Reply: granted | denied (both as in grant.lua) | stale_epoch
 --#include membership/require_epoch
 --#include budget/grant
@@ -24,7 +24,8 @@ renew_waiter(K.readers, K.readers_seen, A.ticket)
 
 local too_early = denied_for_rules()
 if too_early then return too_early end
-local permit, denial = grant('GET', redis.call('ZRANK', K.readers, A.ticket), tonumber(A.reserve))
+local reserve = redis.call('HGET', K.poll, 'idle') == '1' and 0 or tonumber(A.reserve)
+local permit, denial = grant_in_turn('GET', K.readers, A.ticket, 0, reserve)
 if denial then return denial end
 remove_waiter(K.readers, K.readers_seen, A.ticket)
 return reply('granted', permit)

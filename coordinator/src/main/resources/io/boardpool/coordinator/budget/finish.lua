@@ -1,20 +1,29 @@
 #!lua flags=allow-oom
 -- Records how a request ended: starts its permit's window, ends the backoff after a success, and logs the request.
 -- Safe to repeat, but a repeat logs the request twice.
--- A: permit, method, granted (ms), ended (it can no longer reach the board), succeeded,
+-- A: permit, entry, account, method, granted (ms), ended (it can no longer reach the board), succeeded,
 --    and for the log: worker, caller, path, status, bytes, error
 -- Reply: finished
 --#include budget/keys
 --#include backoff/keys
 --#include redis/iso
 
-if A.ended then redis.call('ZADD', BUDGET[A.method], 'XX', now + 1, A.permit) end
+local scopes = scopes_of_entry(A.method, A.entry)
+for _, scope in ipairs(scopes) do
+  check_type(log_key(scope), 'zset')
+  check_type(hold_key(scope), 'hash')
+end
+if A.ended then
+  for _, scope in ipairs(scopes) do redis.call('ZADD', log_key(scope), 'XX', now + 1, A.entry) end
+end
 
-for method, key in pairs(BACKOFF) do
+local other_method = KIND_OF_METHOD[A.method == 'GET' and 'POST' or 'GET']
+for _, scope in ipairs({ other_method, unpack(scopes) }) do
+  local key = hold_key(scope)
   local hold = hash(key)
   if hold.first == A.permit then redis.call('HDEL', key, 'first', 'first_until_ms') end
   -- Any success shows that the board is up again, but says nothing of the other method's 429.
-  local applies = method == A.method or hold.scope == 'board'
+  local applies = scope ~= other_method or hold.scope == 'board'
   if A.succeeded and hold.attempts and applies and tonumber(A.granted) > (tonumber(hold.counted_ms) or 0) then
     if (tonumber(hold.until_ms) or 0) > now then store(key, { attempts = 0 }) else redis.call('DEL', key) end
   end
@@ -27,5 +36,6 @@ end
 
 redis.call('XADD', K.requests, 'MAXLEN', '~', 10000, '*',
   'time', iso(tonumber(A.granted)), 'worker', A.worker, 'caller', A.caller, 'method', A.method, 'path', A.path,
-  'status', A.status, 'bytes', A.bytes, 'granted_ms', A.granted, 'took_ms', now - A.granted, 'error', A.error)
+  'status', A.status, 'bytes', A.bytes, 'granted_ms', A.granted, 'took_ms', now - A.granted, 'error', A.error,
+  'account', A.account)
 return reply('finished')

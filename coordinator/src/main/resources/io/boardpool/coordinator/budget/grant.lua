@@ -1,6 +1,7 @@
--- The one place where a permit is granted.
--- A: permit (a new id), limit, window (ms), timeout (ms until the deadline), trial_timeout (ms that others wait for a trial)
--- Reply: granted {granted (ms), window, spacing (ms), trial, half_used} | denied {reason, wait (ms)}
+-- The one place where a permit is granted. It is taken from every limit that binds the request, or from none.
+-- A: permit (a new id), write (its name, or empty), account, own_account (the pool's), get, post, window (ms), rules (as in
+--    usage.lua), timeout (ms until the deadline), trial_timeout (ms that others wait for a trial)
+-- Reply: granted {granted (ms), write, account, entry, keep (ms), spacing (ms), trial, half_used} | denied {reason, wait (ms)}
 --#include budget/usage
 --#include backoff/keys
 
@@ -11,32 +12,89 @@ local function denied_for_rules()
   if redis.call('HEXISTS', K.limits, 'checked_ms') == 0 then return denied('RULES', 200) end
 end
 
--- Returns the fields of a permit, or nil and a denial. It leaves a permit for each of the `ahead` callers that come
--- before this one, and `reserve` more, though never all that a limit has.
-local function grant(method, ahead, reserve)
-  if redis.call('EXISTS', K.paused, K.quarantine) > 0 then
-    if redis.call('EXISTS', K.paused) > 0 then return nil, denied('PAUSED', 1000) end
-    return nil, denied('QUARANTINE', math.max(redis.call('PTTL', K.quarantine), 100))
+local own_config, scope_states = config_of(A.get, A.post, A.window, A.rules), {}
+
+-- How long after its deadline an unanswered request may still arrive. Its permit is in use until then under every limit, so
+-- beside rules, a long --window must not stop a short one for hours.
+local LATE_ARRIVAL = A.rules and math.min(own_config.window, 60000) or own_config.window
+
+-- A scope's limits and hold, read once in a script.
+local function state_of(scope)
+  if not scope_states[scope] then
+    local held_until, failures, trial_permit, trial_until = unpack(redis.call('HMGET', hold_key(scope), 'until_ms', 'attempts', 'first', 'first_until_ms'))
+    -- After a hold that followed a failure, one trial request goes alone. The hash has its permit as `first`.
+    local trial = (tonumber(failures) or 0) > 0
+    local held_for = (tonumber(held_until) or 0) - now
+    if held_for <= 0 and trial and trial_permit ~= A.permit and (tonumber(trial_until) or 0) > now then held_for = 100 end
+    local quarantined_until = not select(2, split_scope(scope)) and tonumber(redis.call('HGET', K.quarantine_kinds, scope))
+    scope_states[scope] = { limits = limits_of(scope, own_config), trial = trial, held_for = held_for, quarantined_for = (quarantined_until or 0) - now }
   end
+  return scope_states[scope]
+end
 
-  -- After a hold that followed a failure, one trial request goes alone. The hash has its permit as `first`.
-  local held_until, failures, trial_permit, trial_until = unpack(redis.call('HMGET', BACKOFF[method], 'until_ms', 'attempts', 'first', 'first_until_ms'))
-  if (tonumber(held_until) or 0) > now then return nil, denied('BACKOFF', held_until - now) end
-  local trial = (tonumber(failures) or 0) > 0
-  if trial and trial_permit ~= A.permit and (tonumber(trial_until) or 0) > now then return nil, denied('BACKOFF', 100) end
-
-  local limits = limits_in_force(method, tonumber(A.limit), tonumber(A.window))
-  local least_count, spacing = math.huge, 0
-  for _, limit in ipairs(limits) do
-    least_count, spacing = math.min(least_count, limit.count), math.max(spacing, limit.window / limit.count)
+-- Why a scope has no permit now, and the least wait; nil if it has one. It leaves a permit for each of the `ahead` callers
+-- that come before this one. The pool's own work also keeps `reserve` and A.reserve_part of each limit, though never all.
+local function obstacle_in(scope, ahead, reserve)
+  if METHOD_OF_KIND[scope] and redis.call('EXISTS', K.paused, K.quarantine) > 0 then
+    if redis.call('EXISTS', K.paused) > 0 then return 'PAUSED', 1000 end
+    return 'QUARANTINE', math.max(redis.call('PTTL', K.quarantine), 100)
   end
-  reserve = math.min(reserve + math.floor(least_count * (tonumber(A.reserve_part) or 0)), least_count - 1)
-  local free, limit, wait = usage(method, limits, ahead + reserve + 1)
-  if wait > 0 then return nil, denied('BUDGET', wait) end
+  local state, wait = state_of(scope), 0
+  if state.quarantined_for > 0 then return 'QUARANTINE', state.quarantined_for end
+  if state.held_for > 0 then return 'BACKOFF', state.held_for end
+  for _, limit in ipairs(state.limits) do
+    local kept = reserve + math.floor(limit.count * (tonumber(A.reserve_part) or 0))
+    if limit.account and limit.account ~= A.own_account then kept = 0 end
+    wait = math.max(wait, wait_for(limit, ahead + math.min(kept, limit.count - 1) + 1))
+  end
+  if wait > 0 then return 'BUDGET', wait end
+end
 
-  redis.call('ZREMRANGEBYSCORE', BUDGET[method], '-inf', now - limits.keep)
-  redis.call('ZADD', BUDGET[method], now + 1 + A.timeout + A.window, A.permit)
+local function limits_of_scopes(scopes)
+  local limits = {}
+  for _, scope in ipairs(scopes) do
+    for _, limit in ipairs(state_of(scope).limits) do limits[#limits + 1] = limit end
+  end
+  return limits
+end
+
+local function permit_fields(method, write, account, granted_ms)
+  local keep = state_of(KIND_OF_METHOD[method]).limits.keep
+  return { granted = granted_ms, write = write, account = account, entry = entry_of(A.permit, write, account), keep = keep }
+end
+
+local function spend(method, write, account, scopes, limits)
+  local permit, from_ms = permit_fields(method, write, account, now), now + 1 + A.timeout + LATE_ARRIVAL
+  local limit = tightest(limits)
+  permit.half_used, permit.spacing = free_permits(limit) * 2 <= limit.count and '1', 0
+  for _, each in ipairs(limits) do permit.spacing = math.max(permit.spacing, math.ceil(each.window / each.count)) end
+  for _, scope in ipairs(scopes) do check_type(log_key(scope), 'zset') end
+  for _, scope in ipairs(scopes) do
+    redis.call('ZREMRANGEBYSCORE', log_key(scope), '-inf', now - permit.keep)
+    redis.call('ZADD', log_key(scope), from_ms, permit.entry)
+    retain_log(scope, from_ms + permit.keep)
+    if state_of(scope).trial then
+      permit.trial = '1'
+      store(hold_key(scope), { first = A.permit, first_until_ms = now + A.trial_timeout })
+    end
+  end
   redis.call('HSET', K.meta, 'written_ms', now)
-  if trial then store(BACKOFF[method], { first = A.permit, first_until_ms = now + A.trial_timeout }) end
-  return { granted = now, window = tonumber(A.window), spacing = math.ceil(spacing), trial = trial and '1', half_used = free * 2 <= limit.count and '1' }
+  return permit
+end
+
+-- Returns the fields of a permit, or nil and a denial. `request` may have write and account in place of A's, and
+-- narrow_ahead: the callers ahead of this one in its narrow scopes, as `ahead` are those in the whole method.
+local function grant(method, ahead, reserve, request)
+  request = request or {}
+  local write, account = request.write or A.write, request.account or A.account
+  local scopes, reason, wait = scopes_of(method, write, account), nil, 0
+  for i, scope in ipairs(scopes) do
+    local its_reason, its_wait = obstacle_in(scope, i == 1 and ahead or request.narrow_ahead or 0, reserve)
+    if its_reason == 'PAUSED' then return nil, denied(its_reason, its_wait) end
+    if its_reason and its_wait > wait then reason, wait = its_reason, its_wait end
+  end
+  if reason then return nil, denied(reason, wait) end
+  local limits = limits_of_scopes(scopes)
+  if #limits == 0 then return nil, denied('NO_LIMIT', 60000) end
+  return spend(method, write, account, scopes, limits)
 end

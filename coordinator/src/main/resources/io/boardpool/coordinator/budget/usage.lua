@@ -1,18 +1,25 @@
 -- Counts permits. A permit's score is the time from which its window runs: its response, or until there is
--- one, its deadline plus a window.
+-- one, its deadline plus a window. Every permit is in the log of each of its scopes, whatever the limits are, so an
+-- edit of the limits loses no count.
 --#include budget/keys
 
--- The caller's limit and all that the board has declared, so that the board can tighten the budget and never
--- widen it. A limit that is `shared` counts both methods. Also `keep`: how long spent permits must be kept.
-local function limits_in_force(method, count, window)
-  local published, published_window, longest_window, get_policies, get_until, post_policies, post_until, post_answered =
-    unpack(redis.call('HMGET', K.limits, 'published_' .. string.lower(method), 'published_window_ms', 'longest_window_ms',
+-- A worker's limits. `rules` is JSON, or absent: [{kinds, count, window (ms), each}].
+local function config_of(get, post, window, rules)
+  return { GET = tonumber(get), POST = tonumber(post), window = tonumber(window), rules = (rules or '') ~= '' and cjson.decode(rules) or {} }
+end
+
+-- The limits that the board has declared for a method. Also `keep`: the longest window for which any worker counts it.
+local function declared_limits(method)
+  local word = string.lower(method)
+  local published, published_window, longest_window, longest_rule, get_policies, get_until, post_policies, post_until, post_answered =
+    unpack(redis.call('HMGET', K.limits, 'published_' .. word, 'published_window_ms', 'longest_window_ms', 'keep_' .. word .. '_ms',
       'policy_get', 'policy_get_until_ms', 'policy_post', 'policy_post_until_ms', 'policy_post_names'))
-  local limits = { { count = count, window = window, source = 'configured' }, keep = math.max(window, tonumber(longest_window) or 0) }
-  local function add(its_count, its_window, source, shared)
-    if its_count and its_window then
-      limits[#limits + 1] = { count = its_count, window = its_window, source = source, shared = shared }
-      limits.keep = math.max(limits.keep, its_window)
+  local limits = { keep = math.max(tonumber(longest_window) or 0, tonumber(longest_rule) or 0) }
+  local function add(count, window, source, both_methods)
+    if count and window then
+      local logs = both_methods and { BUDGET.GET, BUDGET.POST } or { BUDGET[method] }
+      limits[#limits + 1] = { count = count, window = window, source = source, logs = logs }
+      limits.keep = math.max(limits.keep, window)
     end
   end
   add(tonumber(published), tonumber(published_window), 'published')
@@ -22,39 +29,97 @@ local function limits_in_force(method, count, window)
   if not post_answered then posts = posts .. ' ' .. gets end
   local own, other = gets, posts
   if method == 'POST' then own, other = posts, gets end
-  for policy, its_count, its_window in string.gmatch(own, '((%d+)/(%d+)%S*)') do
-    add(tonumber(its_count), tonumber(its_window), 'header', string.find(' ' .. other .. ' ', ' ' .. policy .. ' ', 1, true) ~= nil)
+  for policy, count, window in string.gmatch(own, '((%d+)/(%d+)%S*)') do
+    add(tonumber(count), tonumber(window), 'header', string.find(' ' .. other .. ' ', ' ' .. policy .. ' ', 1, true) ~= nil)
   end
   return limits
 end
 
--- The score of the nth oldest permit in a window, or nil if there are fewer.
-local function nth_oldest(method, limit, window_start, n)
-  if not limit.shared then
-    return tonumber(redis.call('ZRANGE', BUDGET[method], window_start, '+inf', 'BYSCORE', 'LIMIT', n - 1, 1, 'WITHSCORES')[2])
-  end
-  local scores = {}
-  for _, key in pairs(BUDGET) do
-    local permits = redis.call('ZRANGE', key, window_start, '+inf', 'BYSCORE', 'LIMIT', 0, n, 'WITHSCORES')
-    for i = 2, #permits, 2 do scores[#scores + 1] = tonumber(permits[i]) end
-  end
-  table.sort(scores)
-  return scores[n]
-end
-
--- The free permits under the tightest limit, that limit, and the least wait until `wanted` are free (0 if they are).
-local function usage(method, limits, wanted)
-  local free, tightest, wait = math.huge, nil, 0
-  for _, limit in ipairs(limits) do
-    local window_start = string.format('(%d', now - limit.window)
-    local used = redis.call('ZCOUNT', BUDGET[method], window_start, '+inf')
-    if limit.shared then used = used + redis.call('ZCOUNT', BUDGET[method == 'GET' and 'POST' or 'GET'], window_start, '+inf') end
-    if limit.count - used < free then free, tightest = limit.count - used, limit end
-    local missing = used + wanted - limit.count
-    if missing > 0 then
-      -- A request in flight may be answered at any moment, so its permit counts as if it were answered now.
-      wait = math.max(wait, math.min(nth_oldest(method, limit, window_start, missing) or now, now) + limit.window - now, 1)
+local function longest_rule_window(config, method)
+  local longest = 0
+  for _, rule in ipairs(config.rules) do
+    for _, kind in ipairs(rule.kinds) do
+      if method_of_scope(kind) == method then longest = math.max(longest, rule.window) end
     end
   end
-  return math.max(free, 0), tightest, wait
+  return longest
+end
+
+-- `account` is nil for a rule that all accounts share.
+local function limit_of_rule(rule, account)
+  local logs = {}
+  for i, kind in ipairs(rule.kinds) do logs[i] = log_key(scope_name(kind, account)) end
+  return { count = rule.count, window = rule.window, source = 'configured', logs = logs, account = account }
+end
+
+-- The limits that bind just this scope. Those of a whole method include the board's own, so that the board can tighten
+-- the budget and never widen it, and have `keep`: how long the method's spent permits must be kept.
+local function limits_of(scope, config)
+  local method, limits = METHOD_OF_KIND[scope], {}
+  if method then
+    limits = declared_limits(method)
+    limits.keep = math.max(limits.keep, config.window, longest_rule_window(config, method))
+    if config[method] > 0 then
+      table.insert(limits, 1, { count = config[method], window = config.window, source = 'configured', logs = { BUDGET[method] } })
+    end
+  end
+  local kind, account = split_scope(scope)
+  for _, rule in ipairs(config.rules) do
+    for _, its_kind in ipairs(rule.kinds) do
+      if its_kind == kind and rule.each == (account ~= nil) then limits[#limits + 1] = limit_of_rule(rule, account) end
+    end
+  end
+  return limits
+end
+
+-- Counted once for each limit, so call it only before the script grants a permit.
+local function used(limit)
+  if not limit.used then
+    limit.used, limit.used_in = 0, {}
+    for i, log in ipairs(limit.logs) do
+      limit.used_in[i] = redis.call('ZCOUNT', log, string.format('(%d', now - limit.window), '+inf')
+      limit.used = limit.used + limit.used_in[i]
+    end
+  end
+  return limit.used
+end
+
+-- The score of the nth oldest permit in a limit's window, or nil if there are fewer. It goes by rank, and each pass skips
+-- a part of n in the log where that part ends soonest, so the cost grows only with the logarithm of n.
+local function nth_oldest(limit, n)
+  if n > used(limit) then return nil end
+  local left, found = { unpack(limit.used_in) }, nil
+  while n > 0 do
+    local step, best, best_step = math.max(math.floor(n / #left), 1), nil, nil
+    for i, log in ipairs(limit.logs) do
+      if left[i] > 0 then
+        local its_step = math.min(step, left[i])
+        local rank = its_step - left[i] - 1
+        local score = tonumber(redis.call('ZRANGE', log, rank, rank, 'WITHSCORES')[2])
+        if not best or score < found then best, best_step, found = i, its_step, score end
+      end
+    end
+    left[best], n = left[best] - best_step, n - best_step
+  end
+  return found
+end
+
+-- The least wait until so many permits of a limit are free; 0 if they are.
+local function wait_for(limit, wanted)
+  local missing = used(limit) + wanted - limit.count
+  if missing <= 0 then return 0 end
+  -- A request in flight may be answered at any moment, so its permit counts as if it were answered now.
+  return math.max(math.min(nth_oldest(limit, missing) or now, now) + limit.window - now, 1)
+end
+
+local function free_permits(limit) return math.max(limit.count - used(limit), 0) end
+
+-- The limit with the fewest free permits; of several that are used up, the one with the longest window.
+local function tightest(limits)
+  local found
+  for _, limit in ipairs(limits) do
+    local left = limit.count - used(limit)
+    if not found or left < found.count - used(found) or (left <= 0 and limit.window > found.window) then found = limit end
+  end
+  return found
 end

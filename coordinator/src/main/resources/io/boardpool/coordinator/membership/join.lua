@@ -1,9 +1,9 @@
 #!lua flags=allow-oom
 -- Joins the pool, and starts a new epoch if Redis may have lost data. Safe to repeat.
 -- A: board (its URL), bind (make that URL the name's own), rejoining (this process has joined before), silence (ms after
---    which a worker counts as gone), wait (for a cold start), durable, timeout and window (ms), those of the includes;
+--    which a worker counts as gone), wait (for a cold start), durable, timeout (ms), get, post, window (ms), rules, those of the includes;
 --    and from the caller's checkpoint: known_epoch, known_written (ms), answered, counted
--- List: the checkpoint's holds, as method, attempts, until_ms, reason. They are restored only into another epoch.
+-- List: the checkpoint's holds, as scope, attempts, until_ms, reason. They are restored only into another epoch.
 -- Reply: joined {epoch, resumed (after a restart that is trusted), lost and quarantine (why a new epoch began in one,
 --   and its ms)} | other_format {format} | other_board {board}
 --#include membership/identity
@@ -59,14 +59,17 @@ end
 if other_board and A.bind then
   -- The new epoch stops the workers that have the old URL. The permits stay, and so do the holds unless the server is another.
   local function origin(url) return string.match(url, '^%a+://[^/]*') end
-  if origin(meta.board) ~= origin(A.board) then redis.call('DEL', K.backoff_get, K.backoff_post) end
+  if origin(meta.board) ~= origin(A.board) then
+    for _, hold in ipairs(narrow_holds(-1)) do redis.call('DEL', hold_key(hold.binds)) end
+    redis.call('DEL', K.backoff_get, K.backoff_post, K.holds)
+  end
   redis.call('DEL', K.limits, K.robots)
   meta.epoch = new_epoch_id()
   restart_feed(meta.epoch, false)
 end
 
 local from_another_epoch = A.known_epoch ~= meta.epoch
-local in_quarantine = lost or redis.call('EXISTS', K.quarantine) == 1
+local in_quarantine = lost or is_in_quarantine()
 if A.bind then meta.board, meta.answered = A.board, meta.answered or A.answered end
 if from_another_epoch and in_quarantine then meta.counted = meta.counted or A.counted end
 meta.run_id, meta.written_ms = server, now
@@ -78,6 +81,6 @@ if from_another_epoch then
   local outdated = A.known_epoch == meta.last_epoch and (tonumber(meta.last_written_ms) or 0) >= tonumber(A.known_written)
   if in_quarantine and not outdated then restore_checkpoint(meta) end
 end
-local quarantine = lost and update_quarantine(meta, { tonumber(A.window) })
+local quarantine = lost and update_quarantine(meta, { config_of(A.get, A.post, A.window, A.rules) })
 if lost then suspect_all(meta.quarantined_until_ms) end
 return reply('joined', { epoch = meta.epoch, resumed = resumed and '1', lost = lost, quarantine = quarantine })

@@ -6,6 +6,7 @@
 
 -- Agents take turns, so each other agent sends as many posts first as this post's agent does, or one more if its turn is earlier.
 local function queued_ahead_of(post)
+  if redis.call('HGET', K.post .. post.id, 'first') == '1' then return 0 end
   local queue = K.queue .. post.agent
   local own = redis.call('LPOS', queue, post.id) or redis.call('LLEN', queue)
   local turn = tonumber(redis.call('ZSCORE', K.turns, post.agent)) or now

@@ -1,12 +1,21 @@
--- Each agent has a queue, whose posts go out one at a time. So an agent is in `turns` only while its first post is waiting.
+-- Each agent has a queue, whose posts go out one at a time. So an agent is in `turns` only while none of its posts
+-- is in flight or in doubt. Named writes are also in the agent's `kinds`, by name and place, which gives the first post of
+-- each kind without a walk through the queue.
 --#include outbox/index
 --#include outbox/marks
+--#include outbox/states
+
+-- A `first` post's turn is this long before its place, and so before any other post's.
+local HEAD_START = 1e12
+
+local function has_head_start(turn) return turn < now - HEAD_START / 2 end
 
 -- Checks the type of every key that is named after this post or its agent, so that none can fail a change halfway.
 local function check_keys(post)
   check_type(K.post .. post.id, 'hash')
   check_type(K.handoff .. post.id, 'hash')
   check_type(K.queue .. post.agent, 'list')
+  check_type(K.kinds .. post.agent, 'zset')
   for _, mark in ipairs(MARKS) do
     if post[mark] then check_type(K.mark .. post[mark], 'string') end
   end
@@ -19,6 +28,57 @@ local function load_post(id)
   return post
 end
 
+-- Who signs a post. `pool_account` may be empty.
+local function account_of(post, pool_account)
+  if pool_account == '' then return post.agent end
+  local has_own = redis.call('HEXISTS', K.secrets, post.agent) + redis.call('HEXISTS', K.handoff .. post.id, 'secret') > 0
+  return has_own and post.agent or pool_account
+end
+
+-- The fields that decide when a post goes. This can run after writes, so a post of the wrong type must not fail it: that
+-- one counts as waiting, and the claim reports it.
+local function load_queued(id, agent)
+  local fields = redis.pcall('HMGET', K.post .. id, 'state', 'not_before_ms', 'write', 'first', 'place', 'expires_ms', 'cancelled')
+  return { id = id, agent = agent, broken = fields.err, state = fields.err and 'waiting' or fields[1], not_before = tonumber(fields[2]) or 0,
+    write = fields[3] or '', first = fields[4] == '1', place = tonumber(fields[5]) or 0, expires_ms = fields[6], cancelled = fields[7] }
+end
+
+-- The posts that could go next, in their order: the queue's first, and the first of each other kind. Nil while one of them
+-- is in flight or in doubt, and then also its state. Drops from `kinds` the posts that have left the queue.
+local function next_posts(agent)
+  local head = redis.call('LINDEX', K.queue .. agent, 0)
+  if not head then return nil end
+  head = load_queued(head, agent)
+  local posts, kinds, after = {}, K.kinds .. agent, '-'
+  while true do
+    local member = redis.call('ZRANGE', kinds, after, '+', 'BYLEX', 'LIMIT', 0, 1)[1]
+    if not member then break end
+    local write, place, id = string.match(member, '^(.*) (%d+) (%S+)$')
+    local post = id == head.id and head or load_queued(id, agent)
+    if post.place == tonumber(place) and (post.state == 'waiting' or may_be_on_board(post)) then
+      if write ~= head.write then posts[#posts + 1] = post end
+      after = '(' .. write .. ' ~'
+    else
+      redis.call('ZREM', kinds, member)
+    end
+  end
+  table.sort(posts, function(a, b) return a.place < b.place end)
+  table.insert(posts, 1, head)
+  for _, post in ipairs(posts) do
+    if post.state ~= 'waiting' then return nil, post.state end
+  end
+  return posts
+end
+
+local function turn_of(agent, posts)
+  local since = math.min(tonumber(redis.call('ZSCORE', K.turns, agent)) or now, now)
+  local turn = math.max(posts[1].not_before, has_head_start(since) and now or since)
+  for _, post in ipairs(posts) do
+    if post.first then turn = math.min(turn, post.not_before > now and post.not_before or post.place - HEAD_START) end
+  end
+  return turn
+end
+
 -- Brings the agent's entries in `turns` and `queued` up to date with its queue.
 local function update_turn(agent)
   local queue = K.queue .. agent
@@ -29,15 +89,14 @@ local function update_turn(agent)
     redis.call('ZREM', K.unfinished, first)
     first = redis.call('LINDEX', queue, 0)
   end
-  -- This runs after writes, so a post of the wrong type must not fail it. It gets the turn, and the claim reports it.
-  local post = first and redis.pcall('HMGET', K.post .. first, 'state', 'not_before_ms')
-  if post and (post.err or post[1] == 'waiting') then
-    local waits_since = math.min(tonumber(redis.call('ZSCORE', K.turns, agent)) or now, now)
-    redis.call('ZADD', K.turns, math.max(tonumber(post[2]) or 0, waits_since), agent)
+  local posts = next_posts(agent)
+  if posts then redis.call('ZADD', K.turns, turn_of(agent, posts), agent) else redis.call('ZREM', K.turns, agent) end
+  if first then
+    redis.call('HSET', K.queued, agent, redis.call('LLEN', queue))
   else
-    redis.call('ZREM', K.turns, agent)
+    redis.call('HDEL', K.queued, agent)
+    redis.call('DEL', K.kinds .. agent)
   end
-  if first then redis.call('HSET', K.queued, agent, redis.call('LLEN', queue)) else redis.call('HDEL', K.queued, agent) end
 end
 
 -- The deleted hash had the name of the post's agent, so every queue is checked.
@@ -48,10 +107,15 @@ local function remove_deleted_post(set, id)
 end
 
 local function enqueue(post)
+  -- The claim settles the account. This one serves a post that data loss puts in doubt before any claim.
+  post.account = account_of(post, redis.call('HGET', K.limits, 'configured_account') or '')
+  local last = redis.call('LINDEX', K.queue .. post.agent, -1)
+  post.place = math.max(last and load_queued(last, post.agent).place + 1 or 0, now)
   take_marks(post)
   store(K.post .. post.id, post)
   redis.call('PERSIST', K.post .. post.id)
   redis.call('RPUSH', K.queue .. post.agent, post.id)
+  if (post.write or '') ~= '' then redis.call('ZADD', K.kinds .. post.agent, 0, string.format('%s %015d %s', post.write, post.place, post.id)) end
   redis.call('ZADD', K.unfinished, post.expires_ms, post.id)
   add_to_index(post.id, post.agent)
   update_turn(post.agent)

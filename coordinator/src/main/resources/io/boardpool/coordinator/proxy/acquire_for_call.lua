@@ -17,7 +17,7 @@ redis.call('ZADD', K.calls, 'NX', now, A.caller)
 renew_waiter(K.calls, K.calls_seen, A.caller)
 
 local agents_ahead = redis.call('ZCOUNT', K.turns, '-inf', redis.call('ZSCORE', K.calls, A.caller))
-local permit, denial = grant('POST', agents_ahead + redis.call('ZRANK', K.calls, A.caller), 0)
+local permit, denial = grant_in_turn('POST', K.calls, A.caller, agents_ahead, 0)
 if denial then return denial end
 remove_waiter(K.calls, K.calls_seen, A.caller)
 if A.agent then redis.call('SADD', K.agents, A.agent) end

@@ -7,5 +7,5 @@ redis.call('DEL', K.status)
 redis.call('HSET', K.status, unpack(ARGV, REST))
 redis.call('PEXPIRE', K.status, A.ttl)
 local shown = redis.call('HMGET', K.limits, 'get', 'post')
-if A.get and (shown[1] ~= A.get or shown[2] ~= A.post) then store(K.limits, { get = A.get, post = A.post }) end
+if (A.get and shown[1] ~= A.get) or (A.post and shown[2] ~= A.post) then store(K.limits, { get = A.get, post = A.post }) end
 return reply('shown')

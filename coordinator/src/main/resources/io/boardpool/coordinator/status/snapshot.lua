@@ -1,10 +1,11 @@
 #!lua flags=no-writes
 -- Reads all that the status shows, at one moment.
+-- A: account (optional: one whose counts must be among those listed)
 -- Reply: empty | status {the fields at the end of this file}, with rows told apart by `row`: leader, poll and limits (those
---   hashes), fault {text}, worker {id, version, seen_ms}, budget {method, free, ...}, agent {id, waiting},
---   group {name, members, pending, behind}
+--   hashes), fault {text}, worker {id, version, seen_ms}, budget {method, free, ...}, rule {kinds, account, free, ...},
+--   hold and quarantine {method, binds, until_ms, reason}, agent {id, waiting}, group {name, members, pending, behind}
 --#include status/faults
---#include budget/usage
+--#include status/budget
 --#include backoff/keys
 --#include redis/memory
 --#include status/consumers
@@ -28,20 +29,20 @@ for i = 1, #workers, 2 do
   add('worker', { id = workers[i], seen_ms = workers[i + 1], version = redis.call('HGET', K.versions, workers[i]) })
 end
 
+if tonumber(limits.configured_get) and tonumber(limits.configured_post) and tonumber(limits.configured_window_ms) then
+  local config = config_of(limits.configured_get, limits.configured_post, limits.configured_window_ms, limits.configured_rules)
+  for _, bucket in ipairs(buckets(config, limits.configured_account or '')) do add('budget', bucket) end
+  for _, usage in ipairs(rule_usage(config, limits.configured_account or '', A.account)) do add('rule', usage) end
+end
+
 for _, method in ipairs({ 'GET', 'POST' }) do
-  local count, window = tonumber(limits['configured_' .. string.lower(method)]), tonumber(limits.configured_window_ms)
-  if count and window then
-    local in_force = limits_in_force(method, count, window)
-    local free, limit = usage(method, in_force, 1)
-    local returns = {}
-    for wanted = free + 1, math.min(limit.count, free + 40) do
-      returns[#returns + 1] = string.format('%d', (select(3, usage(method, in_force, wanted))))
-    end
-    local budget = hash(BACKOFF[method])
-    budget.method, budget.free, budget.returns = method, free, table.concat(returns, ' ')
-    budget.limit, budget.window_ms, budget.source = limit.count, limit.window, limit.source
-    add('budget', budget)
-  end
+  local hold = hash(BACKOFF[method])
+  hold.method = method
+  add('hold', hold)
+end
+for _, hold in ipairs(narrow_holds(100)) do add('hold', hold) end
+for kind, until_ms in pairs(hash(K.quarantine_kinds)) do
+  add('quarantine', { method = method_of_scope(kind), binds = kind, until_ms = until_ms, reason = meta.lost })
 end
 
 for _, group in ipairs(consumer_groups(hash(K.feed))) do add('group', group) end
@@ -68,7 +69,7 @@ end
 
 local used_bytes, max_bytes = memory()
 return reply('status', {
-  now = now, board = meta.board, epoch = meta.epoch, full = used_bytes > max_bytes and '1',
+  now = now, account = limits.configured_account, board = meta.board, epoch = meta.epoch, full = used_bytes > max_bytes and '1',
   seq = redis.call('HGET', K.feed, 'seq'), items = redis.call('HLEN', K.items),
   unfinished = redis.call('ZCARD', K.unfinished), doubts = redis.call('ZCARD', K.doubts),
   attention = redis.call('ZCARD', K.attention), inbox = redis.call('XLEN', K.inbox),

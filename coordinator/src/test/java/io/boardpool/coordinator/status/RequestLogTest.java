@@ -42,7 +42,7 @@ class RequestLogTest {
                             Map.of("method", "GET", "granted_ms", Long.toString(sentMs), "status", "200"));
         }
         RequestLog log = new RequestLog(board.newcomer("onlooker").redis);
-        List<Request> lastTwo = List.of(new Request(GET, 3000, 200), new Request(GET, 4000, 200));
+        List<Request> lastTwo = List.of(new Request(GET, 3000, 200, ""), new Request(GET, 4000, 200, ""));
 
         assertThat(log.since(2500, 2)).isEqualTo(new Excerpt(2500, lastTwo));
         assertThat(log.since(0, 2)).isEqualTo(new Excerpt(2006, lastTwo));

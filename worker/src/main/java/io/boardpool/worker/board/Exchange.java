@@ -1,5 +1,6 @@
 package io.boardpool.worker.board;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.internal.Durations;
@@ -40,7 +41,7 @@ final class Exchange extends EventListener {
     private final Call call;
     private volatile long bytes;
     private volatile boolean abandoned;
-    private @Nullable Duration boardWait;
+    private @Nullable SlowDownSignals slowDown;
     private QuotaPolicies policies = QuotaPolicies.NONE;
     private long sentMs;
     private List<String> retryAfter = List.of();
@@ -83,31 +84,29 @@ final class Exchange extends EventListener {
                         response.code(), "a body of more than " + maxBodyBytes + " bytes; see --max-body");
             }
             int status = response.code();
-            if (status == 429 || status == 403) {
-                new RetryAfterParser(response.headers(), Instant.now(), age.least())
-                        .inBody(body)
-                        .filter(wait -> boardWait == null || wait.compareTo(boardWait) > 0)
-                        .ifPresent(wait -> signalSlowDown(status, wait));
-            }
+            Optional<AnswerRule> rule = AnswerMatcher.match(rules, request, status, body);
+            SlowDownSignals waits = requireNonNull(slowDown);
+            waits.readBody(body, rule);
             // SendOnceInterceptor removed this header before OkHttp saw it.
             Headers.Builder headers = response.headers().newBuilder();
             retryAfter.forEach(value -> headers.addUnsafeNonAscii("Retry-After", value));
             Outcome.Answered answer = new Outcome.Answered(
-                    status,
-                    headers.build().toMultimap(),
-                    body,
-                    boardWait,
-                    bytes,
-                    age,
-                    rules.isEmpty() ? Optional.empty() : AnswerRule.first(rules, status, Outcome.textOf(body)));
+                    status, headers.build().toMultimap(), body, waits.boardWait(), bytes, age, rule);
             // Some hosts answer 403 for a robots.txt that does not exist.
-            if (answer.isTurnedAway() && boardWait == null && !request.isForRobots()) {
+            if (answer.isTurnedAway()
+                    && answer.boardWait() == null
+                    && !answer.metWaitRule()
+                    && !request.isForRobots()) {
                 String reason = request + " got HTTP " + status + " from an edge or a proxy";
                 signals.accept(new BackoffSignal(permit, BackoffSignal.Kind.REFUSED, null, reason));
             }
             return answer;
         } catch (IOException e) {
             return failed(e);
+        } finally {
+            if (slowDown != null) {
+                slowDown.end();
+            }
         }
     }
 
@@ -146,25 +145,9 @@ final class Exchange extends EventListener {
                 status < 400 ? HttpDates.parse(requireNonNullElse(headers.get("Date"), "")) : Optional.empty();
         age = clock.observe(date, requireNonNullElse(headers.get("Age"), ""), sentMs, permit.redisNowMs());
         retryAfter = headers.values("Retry-After");
-        policies = RateLimitHeaders.policies(headers, age.least());
-        RetryAfterParser waits = new RetryAfterParser(headers, Instant.now(), age.least());
-        signalSlowDown(status, waits.inHeaders(status).orElse(null));
-        for (RetryAfterParser.Exhausted quota : waits.exhausted(status)) {
-            String reason = request + " met a quota that is used up for " + Durations.format(quota.rest());
-            signals.accept(
-                    new BackoffSignal(permit, BackoffSignal.Kind.EXHAUSTED, quota.rest(), reason, quota.policies()));
-        }
-    }
-
-    private void signalSlowDown(int status, @Nullable Duration wait) {
-        boardWait = wait;
-        String asked = boardWait == null ? "" : ", asking for " + Durations.format(boardWait);
-        if (status == 429 || status >= 500 || boardWait != null) {
-            BackoffSignal.Kind kind = status == 429 || status == 403
-                    ? BackoffSignal.Kind.REFUSED
-                    : status >= 500 ? BackoffSignal.Kind.BOARD_DOWN : BackoffSignal.Kind.WAIT_REQUESTED;
-            signals.accept(new BackoffSignal(permit, kind, boardWait, request + " got HTTP " + status + asked));
-        }
+        policies = RateLimitHeaders.policies(headers, age.least()).without(permit.limits());
+        slowDown = new SlowDownSignals(permit, request, status, headers, age.least(), signals);
+        slowDown.readHeaders();
     }
 
     private Outcome failed(IOException failure) {

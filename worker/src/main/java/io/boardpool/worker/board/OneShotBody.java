@@ -23,6 +23,10 @@ public final class OneShotBody extends RequestBody {
         return new OneShotBody("application/json", json.getBytes(UTF_8));
     }
 
+    String text() {
+        return new String(bytes, UTF_8);
+    }
+
     @Override
     public @Nullable MediaType contentType() {
         return type;

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** How one exchange with the board ended. */
 public sealed interface Outcome {
@@ -71,25 +72,38 @@ public sealed interface Outcome {
             return status == 429 || status >= 500 || isTurnedAway();
         }
 
-        /** True for a 429, and for a 403 that carries a wait. */
+        /** True for a 429, for a 403 that carries a wait, and for what a rule calls a wait. */
         public boolean asksToSlowDown() {
-            return status == 429 || (status == 403 && boardWait != null);
+            return status == 429 || (status == 403 && boardWait != null) || metWaitRule();
         }
 
-        /** True for a 403 that carries a wait, and for a refusal by an edge or a proxy: the board did not act. */
+        /** True if the profile calls this answer a refusal with a wait, whatever its status. */
+        public boolean metWaitRule() {
+            return rule.filter(met -> met.then() == AnswerRule.Then.WAIT).isPresent();
+        }
+
+        /** True for a 403 that carries a wait, what a rule calls a wait, and a refusal by an edge or a proxy: the board did not act. */
         public boolean isTurnedAway() {
             boolean namesAWait = boardWait != null || !header("retry-after").isEmpty();
-            return status == 407 || (status == 403 && (namesAWait || !comesFromTheApi()));
+            return metWaitRule() || status == 407 || (status == 403 && (namesAWait || !comesFromTheApi()));
         }
 
-        /** An API explains a refusal in JSON, by RFC 9457 or as an {@code error}. A HEAD's answer has only its content type. */
+        /** An API explains a refusal in JSON, or as a rule says. A HEAD's answer has only its content type. */
         private boolean comesFromTheApi() {
-            return header("cf-mitigated").isEmpty()
-                    && (body.length == 0
+            if (!header("cf-mitigated").isEmpty()) {
+                return false;
+            }
+            return rule.isPresent()
+                    || (body.length == 0
                             ? header("content-type").contains("json")
                             : Json.readObject(text())
-                                    .filter(json -> json.has("detail") || json.has("error"))
+                                    .filter(json -> !json.isEmpty() && !isFromAwsGateway(json))
                                     .isPresent());
+        }
+
+        /** That edge refuses in JSON, with just these words. */
+        private static boolean isFromAwsGateway(JsonNode json) {
+            return json.size() == 1 && Json.text(json, "message").equals("Forbidden");
         }
 
         @Override

@@ -10,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import okhttp3.Headers;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +25,19 @@ final class RateLimitHeaders {
     private static final Duration LONGEST_WINDOW = Duration.ofDays(1);
 
     /**
-     * What is left of one quota, and when it is renewed. Either text may be empty.
+     * What is left of one quota, and when it is renewed. Any of the texts may be empty.
      *
      * @param policies the names that an IETF quota may belong to; null for a quota of the {@code X-} family
      */
-    record Quota(String remaining, String reset, @Nullable List<String> policies) {}
+    record Quota(
+            String size,
+            String remaining,
+            String reset,
+            @Nullable List<String> policies) {
+        boolean isUsedUp() {
+            return remaining.matches("0+(\\.0*)?|-[0-9]+");
+        }
+    }
 
     private RateLimitHeaders() {}
 
@@ -37,6 +47,7 @@ final class RateLimitHeaders {
         for (String prefix : List.of("RateLimit-", "X-RateLimit-", "X-Rate-Limit-")) {
             for (String reset : List.of("Reset", "Reset-After")) {
                 quotas.add(new Quota(
+                        first(headers, prefix + "Limit").split("[,;]", -1)[0],
                         first(headers, prefix + "Remaining"),
                         first(headers, prefix + reset),
                         prefix.startsWith("X-") ? null : declared));
@@ -48,12 +59,24 @@ final class RateLimitHeaders {
             dictionary.putAll(member);
             if (member.containsKey("r")) {
                 String name = member.getOrDefault("", "");
-                String reset = member.getOrDefault("t", windowOf(name, headers));
-                quotas.add(new Quota(member.getOrDefault("r", ""), reset, List.of(name)));
+                String reset = member.getOrDefault("t", ofPolicy(name, "w", headers));
+                quotas.add(new Quota(ofPolicy(name, "q", headers), member.getOrDefault("r", ""), reset, List.of(name)));
             }
         }
-        quotas.add(new Quota(dictionary.getOrDefault("remaining", ""), dictionary.getOrDefault("reset", ""), declared));
+        quotas.add(new Quota(
+                dictionary.getOrDefault("limit", ""),
+                dictionary.getOrDefault("remaining", ""),
+                dictionary.getOrDefault("reset", ""),
+                declared));
         return quotas;
+    }
+
+    /** The sizes of the quotas that are used up, or of those that are not. */
+    static Set<Integer> sizes(Headers headers, boolean usedUp) {
+        return in(headers).stream()
+                .filter(quota -> isCount(quota.size()) && !quota.remaining().isEmpty() && quota.isUsedUp() == usedUp)
+                .map(quota -> Integer.valueOf(quota.size()))
+                .collect(Collectors.toSet());
     }
 
     /** The limits are those of the policies that count requests: {@code 100;w=60}, or {@code "name";q=100;w=60}. */
@@ -87,10 +110,10 @@ final class RateLimitHeaders {
                 .filter(name -> !name.isEmpty());
     }
 
-    private static String windowOf(String policy, Headers headers) {
+    private static String ofPolicy(String policy, String parameter, Headers headers) {
         return members(headers, "RateLimit-Policy").stream()
                 .filter(member -> policy.equals(member.get("")))
-                .map(member -> member.getOrDefault("w", ""))
+                .map(member -> member.getOrDefault(parameter, ""))
                 .findFirst()
                 .orElse("");
     }

@@ -21,6 +21,9 @@ import tools.jackson.databind.JsonNode;
 final class RetryAfterParser {
     private static final Pattern NUMBER = Pattern.compile("[0-9]+(\\.[0-9]+)?");
     private static final int LARGEST_BODY = 64 * 1024;
+    private static final List<String> SECONDS =
+            List.of("retry_after", "retryAfter", "retry_after_seconds", "retryAfterSeconds", "wait_seconds");
+    private static final List<String> MINUTES = List.of("retry_after_minutes", "retryAfterMinutes");
 
     /** Beyond this a wait means "for ever", and must still fit a date. */
     private static final Duration LONGEST = Duration.ofDays(3650);
@@ -68,21 +71,40 @@ final class RetryAfterParser {
     }
 
     private Optional<Duration> untilRenewed(RateLimitHeaders.Quota quota, int status) {
-        boolean usedUp = quota.remaining().matches("0+(\\.0*)?|-[0-9]+")
-                || (status == 429 && quota.remaining().isEmpty());
+        boolean usedUp = quota.isUsedUp() || (status == 429 && quota.remaining().isEmpty());
         return usedUp ? reset(quota.reset()) : Optional.empty();
     }
 
     /** For the body of a refusal. The fields count at any depth, since servers wrap them in "detail" or "error". */
     Optional<Duration> inBody(byte[] body) {
-        JsonNode json = Json.readObject(body.length > LARGEST_BODY ? "" : Outcome.textOf(body))
+        JsonNode json = parse(body);
+        Optional<Duration> exact = inSeconds(json);
+        // Minutes beside seconds may be the same wait, rounded up.
+        Optional<Duration> minutes = inMinutes(json)
+                .filter(rough ->
+                        exact.map(wait -> rough.minus(wait).toMinutes() >= 1).orElse(true));
+        return longest(Stream.of(exact, minutes));
+    }
+
+    /** Whether a body counts its wait in minutes alone, as a board does only for a long window. */
+    boolean countsInMinutes(byte[] body) {
+        JsonNode json = parse(body);
+        return inMinutes(json).isPresent() && inSeconds(json).isEmpty();
+    }
+
+    private static JsonNode parse(byte[] body) {
+        return Json.readObject(body.length > LARGEST_BODY ? "" : Outcome.textOf(body))
                 .orElseGet(Json::object);
-        return longest(Stream.of(
-                        values(json, "retry_after").map(value -> after(value, 1)),
-                        values(json, "retry_after_seconds").map(value -> after(value, 1)),
-                        values(json, "retry_after_minutes").map(value -> after(value, 60)),
-                        values(json, "reset_at").map(this::reset))
-                .flatMap(waits -> waits));
+    }
+
+    private Optional<Duration> inSeconds(JsonNode json) {
+        return longest(Stream.concat(
+                SECONDS.stream().flatMap(field -> values(json, field)).map(value -> after(value, 1)),
+                values(json, "reset_at").map(this::reset)));
+    }
+
+    private Optional<Duration> inMinutes(JsonNode json) {
+        return longest(MINUTES.stream().flatMap(field -> values(json, field)).map(value -> after(value, 60)));
     }
 
     private static Stream<String> values(JsonNode json, String field) {

@@ -33,7 +33,8 @@ record Plot(Method method, long spanMs, List<Step> steps, List<Long> refusedMs) 
         Map<Long, Long> deltas = new TreeMap<>(Map.of(fromMs, 0L));
         List<Long> refusedMs = new ArrayList<>();
         for (Request request : log.requests()) {
-            if (request.method() == bucket.method() && request.sentMs() <= nowMs) {
+            boolean counts = bucket.account() == null || request.account().equals(bucket.account());
+            if (counts && request.method() == bucket.method() && request.sentMs() <= nowMs) {
                 deltas.merge(Math.max(request.sentMs(), fromMs), 1L, Long::sum);
                 deltas.merge(Math.max(request.sentMs() + bucket.windowMs(), fromMs), -1L, Long::sum);
                 if (request.status() == 429 && request.sentMs() >= fromMs) {

@@ -2,6 +2,7 @@ package io.boardpool.worker.metrics;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.status.PoolStatus;
@@ -13,6 +14,9 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
 /** One scrape. It has a registry of its own, so that a hold or a group that has gone leaves no series behind. */
 final class Scrape implements AutoCloseable {
@@ -42,6 +46,7 @@ final class Scrape implements AutoCloseable {
             gauge("tokens.free", "Free tokens under the tightest limit", bucket.free(), "method", method);
             gauge("tokens.limit", "The tightest limit in force", bucket.limit(), "method", method);
         }
+        addRules(status);
         for (PoolStatus.HoldKind kind : PoolStatus.HoldKind.values()) {
             for (Method method : Method.values()) {
                 addHold(status, kind, method);
@@ -50,7 +55,9 @@ final class Scrape implements AutoCloseable {
         PoolStatus.Polling poll = status.poll();
         Instant lastRead = poll.lastRead();
         double readAge = lastRead == null ? Double.POSITIVE_INFINITY : seconds(lastRead, status.asOf());
-        gauge("last.read.age.seconds", "Since the last read was published", readAge);
+        if (!poll.idle()) {
+            gauge("last.read.age.seconds", "Since the last read was published", readAge);
+        }
         gauge("polling.failing", "Whether polling has failed too often in a row", poll.failing() ? 1 : 0);
         gauge("probe.missed.changes", "Changes that only a scheduled read found, in this epoch", poll.missed());
 
@@ -73,9 +80,30 @@ final class Scrape implements AutoCloseable {
         return registry.scrape();
     }
 
+    /** Accounts are no labels, since callers of the proxy can bring any number of them. */
+    private void addRules(PoolStatus status) {
+        Map<List<String>, Long> leastFree = new LinkedHashMap<>();
+        for (PoolStatus.RuleUsage rule : status.rules()) {
+            String limit = rule.limit() + "/" + Durations.format(Duration.ofMillis(rule.windowMs()));
+            leastFree.merge(List.of(String.join("+", rule.kinds()), limit), rule.free(), Math::min);
+        }
+        leastFree.forEach((rule, free) -> gauge(
+                "rule.tokens.free",
+                "Free tokens under a rule, for the listed account with the fewest",
+                free,
+                "for",
+                rule.get(0),
+                "limit",
+                rule.get(1)));
+        long narrow = status.holds().stream()
+                .filter(hold -> hold.write() != null || hold.account() != null)
+                .count();
+        gauge("narrow.holds", "Holds on one account or one kind of write", narrow);
+    }
+
     private void addHold(PoolStatus status, PoolStatus.HoldKind kind, Method method) {
-        double left = status.holds().stream()
-                .filter(hold -> hold.kind() == kind && hold.methods().contains(method))
+        double left = status.holdsOn(method, "", "").stream()
+                .filter(hold -> hold.kind() == kind)
                 .mapToDouble(
                         hold -> hold.until() == null ? Double.POSITIVE_INFINITY : seconds(status.asOf(), hold.until()))
                 .max()

@@ -1,8 +1,11 @@
 package io.boardpool.worker.state;
 
+import static java.util.stream.Collectors.joining;
+
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.backoff.BackoffSignal;
 import io.boardpool.coordinator.backoff.Hold;
+import io.boardpool.coordinator.backoff.Scope;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.budget.SpentPermits;
 import io.boardpool.coordinator.budget.SpentPermits.Spent;
@@ -77,17 +80,24 @@ public final class SessionKeeper {
         if (membership.trustsRestarts()) {
             mirror.recordWrite(permit.grantedMs());
         }
-        if (hasLongWindow(mirror.current())) {
+        if (isLong(permit.countedFor().toMillis())) {
             long fromMs =
                     permit.redisNowMs() + permit.remaining().plus(LATE_ARRIVAL).toMillis();
-            permits.add(List.of(new Spent(permit.method(), permit.id(), fromMs)));
+            permits.add(List.of(new Spent(permit.method(), permit.entry(), fromMs)));
         }
     }
 
     /** Records a reason to slow down: in Redis if it can, on disk in any case. */
     public void record(BackoffSignal signal) {
         if (signal.boardWait() != null && signal.isFailure()) {
-            LOG.warn("The pool waits: {}.", signal.reason());
+            if (signal.scopes().stream().anyMatch(Scope::isWholeMethod)) {
+                LOG.warn("The pool waits: {}.", signal.reason());
+            } else {
+                LOG.warn(
+                        "The pool holds {}: {}.",
+                        signal.scopes().stream().map(Scope::inWords).collect(joining(" and ")),
+                        signal.reason());
+            }
         }
         try {
             backoff.record(signal);
@@ -120,7 +130,7 @@ public final class SessionKeeper {
         }
         redis.unblock();
         if (!epoch.equals(checkpoint.epoch())) {
-            spent.restore(permits.load());
+            spent.restore(permits.load(), Duration.ofMillis(checkpoint.windowMs()));
             permitsCopiedMs = 0;
             mirror.enterEpoch(epoch);
         }
@@ -135,14 +145,14 @@ public final class SessionKeeper {
     /** Copies the other workers' permits too, since their directories may be lost with them. */
     private void copyPermits(Checkpoint latest) {
         long windowBeganMs = latest.writtenMs() - latest.windowMs();
-        if (hasLongWindow(latest)) {
+        if (isLong(latest.windowMs())) {
             permits.add(spent.since(Math.max(permitsCopiedMs, windowBeganMs)));
             permitsCopiedMs = latest.writtenMs();
         }
         permits.dropBefore(windowBeganMs);
     }
 
-    private static boolean hasLongWindow(Checkpoint checkpoint) {
-        return checkpoint.windowMs() > SpentPermits.MAX_QUARANTINED_WINDOW.toMillis();
+    private static boolean isLong(long windowMs) {
+        return windowMs > SpentPermits.MAX_QUARANTINED_WINDOW.toMillis();
     }
 }

@@ -48,10 +48,10 @@ function chart(plot, bucket, nowMs, width) {
   return svg;
 }
 
-function plotHeading({method, count, refused, limit, window_ms, source, free}) {
+function plotHeading({method, count, refused, limit, window_ms, source, free, account}) {
   return box('div', '',
       box('div', 'heading',
-          text('h2', '', `${method} requests`),
+          text('h2', '', `${method} requests${whose(account)}`),
           box('p', '', text('strong', 'figure', count), text('span', '', ` of ${limit} in the last ${exactly(window_ms)}`))),
       box('p', 'legend',
           text('span', 'key-limit', source === 'configured' ? 'limit' : 'board’s limit'),

@@ -19,7 +19,7 @@ function duration(ms) {
 }
 
 /** A length that was configured, and so is shown without rounding. */
-const exactly = ms => (ms > 60000 && ms % 60000 === 0 ? `${ms / 60000}m` : `${ms / 1000}s`);
+const exactly = ms => (ms % 3600000 === 0 ? `${ms / 3600000}h` : ms > 60000 && ms % 60000 === 0 ? `${ms / 60000}m` : `${ms / 1000}s`);
 
 const TIMERS = {
   age: aheadMs => duration(-aheadMs).split(' ')[0],

@@ -27,7 +27,7 @@ function show(view) {
   document.querySelector('main').hidden = false;
   setText(byId('name'), view.status.name);
   setText(byId('board'), view.status.board);
-  [showHolds, showWorkers, showChanges, showOutbox, showPlots].forEach(panel => panel(view));
+  [showHolds, showRules, showWorkers, showChanges, showOutbox, showPlots].forEach(panel => panel(view));
   tick();
 }
 

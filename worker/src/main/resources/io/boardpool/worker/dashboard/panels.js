@@ -1,22 +1,32 @@
-// Holds, workers, changes and the outbox.
+// Holds, rules, workers, changes and the outbox.
 
 /** As in the pool's own status. */
 const SILENT_MS = 5000;
+const MOST_HOLDS = 6;
 const NOUNS = {threads: 'thread', replies: 'reply', introductions: 'introduction'};
 const POST_TONES = {sending: 'good', doubt: 'warn', failed: 'bad', unknown: 'bad'};
 
-function holdNotice({kind, methods, reason, until}) {
-  const title = {paused: 'Paused', quarantine: 'In quarantine', backoff: `${methods.join(' and ')} is backing off`}[kind];
+function whose(account) {
+  return account == null ? '' : account ? ` of ${account}` : ' without an account';
+}
+
+function holdNotice({kind, methods, write, account, reason, until}) {
+  const requests = (write ?? methods.join(' and ')) + whose(account);
+  const quarantine = methods.length > 1 ? 'In quarantine' : `${requests} is in quarantine`;
+  const title = {paused: 'Paused', quarantine, backoff: `${requests} is backing off`}[kind];
   return {tone: 'warn', title, detail: reason, until, open: !until};
 }
 
 function showHolds({status, in_touch}) {
   const {poll} = status;
+  const more = status.holds.length - MOST_HOLDS;
   const notices = [
     !in_touch && {tone: 'bad', title: 'Redis does not take this worker’s heartbeat', detail: 'It may be read-only or full.'},
-    ...status.holds.map(holdNotice),
+    ...status.holds.slice(0, MOST_HOLDS).map(holdNotice),
+    more > 0 && {tone: 'warn', title: `${more} more holds`, detail: 'See boardpool status --json.'},
     !status.leader && {tone: 'warn', title: 'No leader', detail: 'Nobody polls the board until a worker takes over.'},
     poll.failing && {tone: 'bad', title: 'Polling is failing', detail: poll.last_error},
+    poll.scan_progress && !status.seq && {tone: 'warn', title: 'No baseline yet', detail: poll.scan_progress},
     ...poll.warnings.map(detail => ({tone: 'warn', title: 'Warning', detail})),
   ].filter(Boolean);
   const noHolds = {tone: 'good', title: 'No holds', detail: 'Requests go out as the budget allows.'};
@@ -24,6 +34,15 @@ function showHolds({status, in_touch}) {
       box('p', 'what', text('strong', '', notice.title), text('span', '', notice.detail)),
       notice.until && box('p', 'when', text('span', '', 'ends in '), timer('countdown', notice.until)),
       notice.open && text('p', 'when', 'until an operator ends it')));
+}
+
+function showRules({status}) {
+  byId('rules').parentElement.hidden = !status.rules.length;
+  const rows = status.rules.map(({next_in_ms, ...rule}) => rule);
+  fill(byId('rules'), rows, rule => box('li', 'worker',
+      box('span', `dot ${rule.free ? 'good' : 'bad'}`),
+      text('strong', '', rule.kinds.join(' and ') + whose(rule.account)),
+      text('span', 'aside', `${rule.free} free of ${rule.limit} per ${exactly(rule.window_ms)}`)));
 }
 
 function showWorkers({status}) {
@@ -56,11 +75,12 @@ function changeRow(change) {
 }
 
 function showChanges({status, changes}) {
-  const {last_read, probe} = status.poll;
-  fill(byId('polling'), [{last_read, probe, items: status.items}], poll => box('span', '',
+  const {last_read, probe, scan_progress, idle} = status.poll;
+  fill(byId('polling'), [{last_read, probe, scan_progress, idle, items: status.items}], poll => poll.idle ? text('span', '', 'nothing is polled') : box('span', '',
       text('span', '', poll.last_read ? `${poll.items} ${poll.items === 1 ? 'item' : 'items'} · read ` : 'not read yet'),
       poll.last_read && timer('ago', poll.last_read),
-      poll.probe && text('span', '', ` · probe: ${poll.probe}`)));
+      poll.probe && text('span', '', ` · probe: ${poll.probe}`),
+      poll.scan_progress && text('span', '', ` · ${poll.scan_progress}`)));
   fill(byId('changes'), changes.length ? [...changes].reverse() : [null],
       change => (change ? changeRow(change) : text('li', 'empty', 'Nothing yet.')));
 }

@@ -12,13 +12,14 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class PlotTest {
-    private static final Bucket BUCKET = new Bucket(GET, 20, 20, 60_000, "configured", List.of());
+    private static final Bucket BUCKET = new Bucket(GET, 20, 20, 60_000, "configured", List.of(), null);
     private static final long NOW = 1_000_000;
     private static final long EDGE = 700_000;
 
     @Test
     void aRequestCountsForExactlyOneWindowAndOnlyForItsMethod() {
-        Plot plot = plot(0, get(800_000, 200), new Request(POST, 810_000, 429), get(860_000, 200), get(990_000, 429));
+        Plot plot =
+                plot(0, get(800_000, 200), new Request(POST, 810_000, 429, ""), get(860_000, 200), get(990_000, 429));
 
         assertThat(plot.steps())
                 .containsExactly(
@@ -48,6 +49,6 @@ class PlotTest {
     }
 
     private static Request get(long sentMs, int status) {
-        return new Request(GET, sentMs, status);
+        return new Request(GET, sentMs, status, "");
     }
 }
