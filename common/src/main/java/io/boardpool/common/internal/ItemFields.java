@@ -3,7 +3,7 @@ package io.boardpool.common.internal;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The fields that an item is sorted and shown by. Format 1 stores them only inside the item's {@code data}, under these
+ * The common fields of an item in format 1, which stores them only inside the item's {@code data}, under these
  * names. A field that an item lacks is empty.
  *
  * @param createdAt as the board wrote it

@@ -120,16 +120,34 @@ public final class JsonCodec {
                 .put("state", result.state().word());
     }
 
-    /** The fields of a post's entry in the inbox. */
+    /** The fields of a post's entry in the inbox. Of two forms it has the one that the first release knows. */
     public static Map<String, String> fields(Post post) {
         Map<String, String> fields = new LinkedHashMap<>();
-        fields.put("path", post.path());
-        fields.put("body", post.body());
+        if (post.write().isEmpty() || hasBothForms(post)) {
+            fields.put("path", post.path());
+            fields.put("body", post.body());
+        } else {
+            fields.putAll(namedForm(post));
+        }
+        Optional.ofNullable(post.section()).ifPresent(section -> fields.put("section", section));
         Optional.ofNullable(post.key()).ifPresent(key -> fields.put("key", key));
         Optional.ofNullable(post.once()).ifPresent(once -> fields.put("once", once));
         Optional.ofNullable(post.ttl())
                 .map(Duration::toMillis)
                 .ifPresent(ms -> fields.put("ttl", ms % 1000 == 0 ? ms / 1000 + "s" : ms + "ms"));
         return fields;
+    }
+
+    /** What stands for the path and the body of its {@link #fields} on a board that takes no paths. May be empty. */
+    public static Map<String, String> otherForm(Post post) {
+        return hasBothForms(post) ? namedForm(post) : Map.of();
+    }
+
+    private static boolean hasBothForms(Post post) {
+        return !post.write().isEmpty() && !post.path().isEmpty() && post.section() == null;
+    }
+
+    private static Map<String, String> namedForm(Post post) {
+        return Map.of("write", post.write(), "agent", post.agent(), "args", post.args());
     }
 }

@@ -24,7 +24,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Reads the items and the changes, in steps that are bounded in bytes. */
 public record Feed(BoardRedis redis) {
@@ -48,6 +50,19 @@ public record Feed(BoardRedis redis) {
      * meanwhile may come in either state, or twice: take the {@link #head} first, and follow from there.
      */
     public void forEachItem(Consumer<StoredItem> each) {
+        scan((field, json) -> each.accept(StoredItem.parse(field, json)));
+    }
+
+    /** As {@link #forEachItem(Consumer)}, for those that are wanted. {@code wanted} sees only collection, ids and authors. */
+    public void forEachItem(Predicate<Item> wanted, Consumer<Item> each) {
+        scan((field, json) -> {
+            if (wanted.test(StoredItem.head(json))) {
+                each.accept(StoredItem.parse(field, json).item());
+            }
+        });
+    }
+
+    private void scan(BiConsumer<String, String> each) {
         String cursor = "0";
         do {
             ScriptArgs args = new ScriptArgs()
@@ -55,7 +70,7 @@ public record Feed(BoardRedis redis) {
                     .with("count", STEP_ITEMS)
                     .with("bytes", STEP_BYTES);
             ScriptReply step = redis.run(SCAN, args).expect("items");
-            step.rows().get(0).all().forEach((field, json) -> each.accept(StoredItem.parse(field, json)));
+            step.rows().get(0).all().forEach(each);
             cursor = step.fields().required("cursor");
         } while (!cursor.equals("0"));
     }

@@ -20,6 +20,12 @@ public record StoredItem(String field, Item item, int position) {
         return Json.write((inData ? JsonCodec.firstFormat(item) : JsonCodec.json(item)).put("position", position));
     }
 
+    /** An item's collection, id, parent and authors, for which its data need not be parsed. */
+    static Item head(String json) {
+        int data = json.indexOf(",\"data\":");
+        return JsonCodec.item(Json.read(data < 0 ? json : json.substring(0, data) + ",\"data\":{}}"));
+    }
+
     static StoredItem parse(String field, String json) {
         JsonNode stored = Json.read(json);
         return new StoredItem(

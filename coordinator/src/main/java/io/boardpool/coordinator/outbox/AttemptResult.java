@@ -6,8 +6,15 @@ package io.boardpool.coordinator.outbox;
  * @param status the board's status, or 0
  * @param response the board's answer, without any secret
  * @param boardSetTheWait whether the board named a wait, so that the post needs no backoff beyond the shared hold
+ * @param reason for a post that is {@link Kind#SENT}, empty unless the board does not show it yet
+ * @param item the id that the post has on the change stream, or empty
  */
-public record AttemptResult(Kind kind, int status, String response, String reason, boolean boardSetTheWait) {
+public record AttemptResult(
+        Kind kind, int status, String response, String reason, boolean boardSetTheWait, String item) {
+    public AttemptResult(Kind kind, int status, String response, String reason, boolean boardSetTheWait) {
+        this(kind, status, response, reason, boardSetTheWait, "");
+    }
+
     public enum Kind {
         SENT,
         /** The board refused it, and would again. */

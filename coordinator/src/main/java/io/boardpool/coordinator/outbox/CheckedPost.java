@@ -7,7 +7,7 @@ import java.util.Map;
  * A well-formed post.
  *
  * @param key empty if the agent gave none
- * @param digest of the path and the body, the same however the JSON is spelled
+ * @param digest of all that it writes, the same however the JSON is spelled
  * @param marks the values by which a later post is recognised as a repeat of this one
  */
 public record CheckedPost(
@@ -18,7 +18,33 @@ public record CheckedPost(
         Duration ttl,
         String excerpt,
         String digest,
-        Map<Mark, String> marks) {
+        Map<Mark, String> marks,
+        WriteCall call,
+        Handling handling) {
+
+    /** A post to a route of no known write. */
+    public CheckedPost(
+            String agent,
+            String path,
+            String body,
+            String key,
+            Duration ttl,
+            String excerpt,
+            String digest,
+            Map<Mark, String> marks) {
+        this(agent, path, body, key, ttl, excerpt, digest, marks, WriteCall.NONE, Handling.PLAIN);
+    }
+
+    /**
+     * What the scripts need to know of its write.
+     *
+     * @param first whether it goes ahead of the account's other posts
+     * @param content equal for posts whose items look alike, whoever sent them; empty if it makes no item
+     * @param sharedAccount the account that signs it if its agent has no secret; or empty
+     */
+    public record Handling(boolean first, OnDoubt onDoubt, String content, String sharedAccount) {
+        public static final Handling PLAIN = new Handling(false, OnDoubt.LOOK, "", "");
+    }
 
     public enum Mark {
         /** The same value makes a duplicate if the digest is the same too, and is an error if not. */

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns what agents appended into posts, strictly in the order of the stream. Any number of workers may race: the
@@ -23,14 +24,17 @@ public record Inbox(BoardRedis redis) {
     private static final Script ADMIT = Script.load("outbox/admit");
     private static final Script RETRY = Script.load("outbox/retry_from_inbox");
     private static final String FIELD_PREFIX = "field:";
+    private static final String OTHER_FORM_PREFIX = "named:";
 
     /**
      * An entry, as an agent wrote it.
      *
      * @param oversized the name of a field that is larger than any body may be, and so was cut; or empty
-     * @param bodyIsUtf8 false if decoding changed the body
+     * @param isUtf8 false if decoding changed the body or the arguments
+     * @param otherForm the named write that stands for its path and body on a board that takes no paths; or empty
      */
-    public record Entry(String id, Map<String, String> fields, String oversized, boolean bodyIsUtf8) {
+    public record Entry(
+            String id, Map<String, String> fields, String oversized, boolean isUtf8, Map<String, String> otherForm) {
         /** Whether it is no post, but an operator's order to retry one. */
         public boolean isRetryOrder() {
             return fields.keySet().equals(Set.of("retry"));
@@ -52,7 +56,16 @@ public record Inbox(BoardRedis redis) {
     }
 
     public boolean admit(String id, CheckedPost post, Bounds bounds) {
+        CheckedPost.Handling handling = post.handling();
         ScriptArgs args = postArgs(post.agent(), post.path(), post.key())
+                .with("write", unlessEmpty(post.call().write()))
+                .with("args", unlessEmpty(post.call().args()))
+                .with("section", unlessEmpty(post.call().section()))
+                .with("thread", unlessEmpty(post.call().thread()))
+                .with("first", handling.first() ? 1 : null)
+                .with("on_doubt", handling.onDoubt() == OnDoubt.LOOK ? null : handling.onDoubt())
+                .with("content", unlessEmpty(handling.content()))
+                .with("shared_account", handling.sharedAccount())
                 .with("body", post.body())
                 .with("excerpt", post.excerpt())
                 .with("digest", post.digest())
@@ -83,15 +96,25 @@ public record Inbox(BoardRedis redis) {
         return new ScriptArgs().with("agent", agent).with("path", path).with("key", key);
     }
 
+    private static @Nullable String unlessEmpty(String text) {
+        return text.isEmpty() ? null : text;
+    }
+
     private static Entry decode(Fields row) {
+        Map<String, String> fields = withPrefix(row, FIELD_PREFIX);
+        boolean isUtf8 = withPrefix(row, "sha1:").entrySet().stream()
+                .allMatch(sum -> sum.getValue().equals(Digests.sha1(fields.getOrDefault(sum.getKey(), ""))));
+        return new Entry(
+                row.required("id"), fields, row.textOr("oversized", ""), isUtf8, withPrefix(row, OTHER_FORM_PREFIX));
+    }
+
+    private static Map<String, String> withPrefix(Fields row, String prefix) {
         Map<String, String> fields = new HashMap<>();
         row.all().forEach((name, value) -> {
-            if (name.startsWith(FIELD_PREFIX)) {
-                fields.put(name.substring(FIELD_PREFIX.length()), value);
+            if (name.startsWith(prefix)) {
+                fields.put(name.substring(prefix.length()), value);
             }
         });
-        String body = fields.get("body");
-        boolean isUtf8 = body == null || row.required("body_sha1").equals(Digests.sha1(body));
-        return new Entry(row.required("id"), fields, row.textOr("oversized", ""), isUtf8);
+        return fields;
     }
 }

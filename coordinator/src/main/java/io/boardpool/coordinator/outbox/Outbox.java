@@ -126,6 +126,8 @@ public record Outbox(BoardRedis redis) {
 
     private String submit(Post post, ScriptArgs args) {
         JsonCodec.fields(post).forEach((name, value) -> args.add(name, value));
+        JsonCodec.otherForm(post).forEach(args::with);
+        args.with("ttl", post.ttl());
         ScriptReply reply = redis.run(SUBMIT, args.with("nonce", UUID.randomUUID()));
         return reply.expect("submitted").fields().required("id");
     }

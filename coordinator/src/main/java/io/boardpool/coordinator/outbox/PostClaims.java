@@ -61,6 +61,7 @@ public record PostClaims(BoardRedis redis, Budget budget, BackoffPolicy policy, 
                 .with("status", result.status() == 0 ? null : result.status())
                 .with("response", result.response())
                 .with("reason", result.reason())
+                .with("item", result.item())
                 .with("delay", result.boardSetTheWait() ? Duration.ZERO : policy.after(number))
                 .with("max_attempts", policy.maxAttempts())
                 .with("visible", visible);

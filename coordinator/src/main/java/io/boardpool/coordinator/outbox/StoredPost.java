@@ -12,7 +12,9 @@ import tools.jackson.databind.node.ObjectNode;
  * A post as Redis holds it. A text that does not apply is empty.
  *
  * @param body only for a post that is being sent or read back, since it can be large
- * @param cause for a rejected post: {@code malformed}, {@code conflict}, {@code muted} or {@code full}
+ * @param call under the same condition
+ * @param cause for a rejected post: {@code malformed}, {@code conflict}, {@code muted} or {@code full}. For a sent one
+ *     that the board does not show yet: {@code pending}
  * @param checkAfterMs only for a post that is being read back: the time by Redis's clock after which a read counts
  * @param ahead how many posts go out before a waiting one, if that was asked for
  * @param admitted false while it is still an entry of the inbox
@@ -20,6 +22,7 @@ import tools.jackson.databind.node.ObjectNode;
 public record StoredPost(
         PostResult result,
         String body,
+        WriteCall call,
         Instant submitted,
         int attempts,
         String excerpt,
@@ -40,8 +43,14 @@ public record StoredPost(
                         (int) post.numberOr("status", 0),
                         post.textOr("response", ""),
                         post.textOr("reason", ""),
-                        post.textOr("duplicate_of", "")),
+                        post.textOr("duplicate_of", ""),
+                        post.textOr("item", "")),
                 post.textOr("body", ""),
+                new WriteCall(
+                        post.textOr("write", ""),
+                        post.textOr("args", ""),
+                        post.textOr("section", ""),
+                        post.textOr("thread", "")),
                 Instant.ofEpochMilli(post.numberOr("submitted_ms", 0)),
                 (int) post.numberOr("attempts", 0),
                 post.textOr("excerpt", ""),
@@ -61,6 +70,11 @@ public record StoredPost(
 
     public String path() {
         return result.path();
+    }
+
+    /** Whether the board took it and does not show it yet. Its response may then hold a challenge. */
+    public boolean isPending() {
+        return cause.equals("pending");
     }
 
     public ObjectNode toJson() {

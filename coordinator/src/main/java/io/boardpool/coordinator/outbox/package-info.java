@@ -1,6 +1,7 @@
 /**
  * A thread or reply appears on the board once, or its sender is told why not. A post is claimed together with
- * its permit, and one whose outcome is in doubt is looked for on the board before it is sent again.
+ * its permit, and one whose outcome is in doubt is looked for on the board before it is sent again, unless its
+ * write says otherwise: see {@link io.boardpool.coordinator.outbox.OnDoubt}.
  *
  * <p>The promise ends at inbox entries that Redis lost, and at a post that arrives more than a window after
  * its deadline or is removed before the pool looks for it.
@@ -23,11 +24,15 @@
  * sending doubt   | waiting            | record  | it did not arrive
  * sending doubt   | stopped            | record  | it did not arrive, and must no longer be sent
  * sending         | doubt              | record  | the response proves nothing
+ * sending doubt   | waiting unknown    | record  | the same, but its write says to resend or to ask
+ * sending doubt   | waiting unknown    | claim   | its time is up, and its write says to resend or to ask
  * doubt           | sent               | resolve | a read shows it
  * doubt           | unknown            | resolve | no read can tell
  * doubt           | waiting            | resolve | a read does not show it
  * doubt           | failed stopped     | resolve | the same, but it has no attempt left or must no longer be sent
  * waiting sending | doubt              | join    | Redis may have lost data
+ * waiting         | unknown            | claim   | it waits to be resent, and must no longer be sent
+ * waiting         | unknown            | cancel  | it waits to be resent, and an operator withdrew it
  * inbox waiting   | cancelled          | cancel  | an operator or its waiting caller withdrew it
  * failed unknown  | cancelled          | cancel  | an operator dismissed it
  * failed unknown  | waiting            | retry   | an operator retried it, directly or through the inbox

@@ -69,6 +69,8 @@ public enum Key {
     AGENTS("agents", Type.SET),
     /** Stream that agents append to. An entry is deleted when it becomes a {@link #POST}. */
     INBOX("inbox", Type.STREAM),
+    /** Prefix of a hash for each entry that has a path and can also go out as a named write; expires. */
+    INBOX_NAMED("inbox:named:", Type.HASH),
     /** Prefix of a hash for each post; expires a week after its result, unless it is in {@link #ATTENTION}. */
     POST("post:", Type.HASH),
     /** Prefix of a list for each agent: its unfinished posts, in order. */
@@ -89,6 +91,10 @@ public enum Key {
     SENDING("sending", Type.ZSET),
     /** Sorted set: the posts in doubt, by the time after which a read can tell. */
     DOUBTS("doubts", Type.ZSET),
+    /** Sorted set: those of {@link #DOUBTS} that are settled at that time, without a read. */
+    DOUBTS_TIMED("doubts:timed", Type.ZSET),
+    /** Prefix of a sorted set for each place and text: the sent and unknown posts that have them, by time; expires. */
+    POSTED("posted:", Type.ZSET),
     /** Sorted set: failed and unknown posts, until a person deals with them. */
     ATTENTION("attention", Type.ZSET),
     /** Stream, trimmed by age and length. */

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Turns the inbox's first entry into a queued post, or gives it its result at once. Safe to repeat, and to race.
 -- A: id, agent, path, key; then either malformed (the reason), or body, excerpt, digest, ttl (ms), the marks,
---    agent_bound and total_bound
+--    agent_bound, total_bound, shared_account, and those that apply of write, args, section, thread, first, on_doubt, content
 -- Reply: taken | not_first (another worker has taken the entry) | stale_epoch
 --#include membership/require_epoch
 --#include outbox/finish
@@ -14,16 +14,25 @@ if not first or first[1] ~= A.id then return reply('not_first') end
 local submitted = math.min(tonumber(string.match(A.id, '^%d+')), now)
 local post = { id = A.id, agent = A.agent, path = A.path, key = A.key, submitted_ms = submitted, submitted = iso(submitted) }
 if not A.malformed then
-  for _, field in ipairs({ 'body', 'excerpt', 'digest', unpack(MARKS) }) do post[field] = A[field] end
+  for _, field in ipairs({ 'body', 'excerpt', 'digest', 'write', 'args', 'section', 'thread', 'first', 'on_doubt', 'content', unpack(MARKS) }) do
+    post[field] = A[field]
+  end
   post.state, post.attempts, post.ttl_ms, post.expires_ms = 'waiting', 0, A.ttl, submitted + A.ttl
   choose_text_mark(post)
 end
 
+local function holds_secret_of(account)
+  local secret = redis.call('HGET', K.secrets, account)
+  return secret and #secret >= 16 and (string.find(post.body, secret, 1, true) or string.find(post.args or '', secret, 1, true))
+end
+
 local function result_if_unfit()
   if A.malformed then return rejected('malformed', A.malformed) end
-  local secret = redis.call('HGET', K.secrets, post.agent)
-  if secret and #secret >= 16 and string.find(post.body, secret, 1, true) then
-    return rejected('malformed', "its body holds this agent's secret")
+  local whose = holds_secret_of(post.agent) and "this agent's" or holds_secret_of(A.shared_account) and "the board's account's"
+  if whose then
+    -- The route of a named write is made of its arguments.
+    if post.args then post.path = '' end
+    return rejected('malformed', 'its body holds ' .. whose .. ' secret')
   end
 end
 
@@ -51,4 +60,5 @@ else
   end
 end
 redis.call('XDEL', K.inbox, A.id)
+redis.call('DEL', K.inbox_named .. A.id)
 return reply('taken')

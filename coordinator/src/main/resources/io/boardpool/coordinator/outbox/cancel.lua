@@ -25,4 +25,5 @@ local detail = post.state == 'waiting' and '' or '; it was ' .. post.state .. ':
 if check_after_data_loss(A.id) then detail = '; ' .. LOST_DATA end
 finish_post(post, { state = 'cancelled', reason = (A.reason or WITHDRAWN) .. detail })
 redis.call('XDEL', K.inbox, A.id)
+redis.call('DEL', K.inbox_named .. A.id)
 return reply('done')

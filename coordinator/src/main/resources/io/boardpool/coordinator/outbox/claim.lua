@@ -119,6 +119,7 @@ local function try_agent(agent, turn)
 end
 
 local function claim_next()
+  settle_timed_doubts()
   for _, id in ipairs(redis.call('ZRANGE', K.unfinished, '-inf', now, 'BYSCORE', 'LIMIT', 0, 50)) do
     local post = load_post(id)
     if post then finish_post(post, result_if_stopped(post)) else redis.call('ZREM', K.unfinished, id) end

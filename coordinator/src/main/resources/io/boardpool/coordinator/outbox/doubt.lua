@@ -1,4 +1,5 @@
 -- A post in doubt keeps its place in its queue until a complete read, begun after `check_after`, has been searched for it.
+-- One that has `on_doubt` needs no read, and keeps it only until that time.
 --#include outbox/states
 
 -- Keeps the secret that a caller sent with this post, for the attempts that the pool or an operator may yet make.
@@ -12,6 +13,7 @@ local function put_in_doubt(id, check_after, reason)
   redis.pcall('HDEL', K.handoff .. id, 'send_by_ms')
   extend_handoff(id)
   redis.call('ZADD', K.doubts, check_after, id)
+  if redis.call('HEXISTS', K.post .. id, 'on_doubt') == 1 then redis.call('ZADD', K.doubts_timed, check_after, id) end
   -- It may be on the board, so it must not expire before that is known.
   redis.call('ZADD', K.unfinished, '+inf', id)
 end

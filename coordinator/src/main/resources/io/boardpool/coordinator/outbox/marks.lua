@@ -34,7 +34,7 @@ local function result_if_repeated(post)
       if mark == 'mark_key' and digest ~= post.digest then
         return rejected('conflict', 'this agent has used this key for another post, ' .. id .. '. Use a new key')
       elseif mark ~= 'mark_introduction' or digest == post.digest then
-        return { state = 'duplicate', reason = MARK_RULES[mark].reason, duplicate_of = id }
+        return { state = 'duplicate', reason = MARK_RULES[mark].reason, duplicate_of = id, item = item_of(id) }
       end
     end
   end

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Records how an attempt went. Only the post's latest attempt counts, however late it reports. Safe to repeat.
--- A: id, attempt, permit, kind (of AttemptResult), status, response, reason, delay (ms), max_attempts,
+-- A: id, attempt, permit, kind (of AttemptResult), status, response, reason, item, delay (ms), max_attempts,
 --    visible (the board shows such a post); for a waiting caller, answer and headers
 -- Reply: recorded | outdated
 --#include outbox/finish
@@ -17,7 +17,7 @@ if post.state == 'sent' or (A.kind ~= 'SENT' and not may_be_on_board(post)) then
 
 local result, delay = { status = A.status, response = A.response, reason = A.reason }, tonumber(A.delay)
 if A.kind == 'SENT' then
-  result.state = 'sent'
+  result.state, result.item, result.cause = 'sent', A.item, A.reason ~= '' and 'pending'
   finish_post(post, result)
   if redis.call('EXISTS', K.meta) == 1 then store(K.meta, { answered = 1 }) end
   if A.visible then request_read_after_write(post.section, post.thread) end
@@ -35,6 +35,8 @@ elseif A.kind == 'TURNED_AWAY' then
   post.attempts = post.attempts - 1
   store(K.post .. post.id, { attempts = post.attempts, turned_away_ms = delay })
   retry_or_finish(post, math.huge, delay, result)
+elseif A.kind == 'DOUBT' and post.on_doubt then
+  settle_without_read(post, tonumber(A.max_attempts), delay, result)
 elseif A.kind == 'DOUBT' then
   put_in_doubt(post.id, math.max(tonumber(post.check_after_ms), now + delay), A.reason)
 else

@@ -1,7 +1,7 @@
 -- Queues a failed or unknown post again, unless another post has taken one of its marks. Returns a verdict of retry.lua.
 --#include outbox/finish
 
-local FIELDS_OF_EARLIER_ATTEMPTS = { 'status', 'response', 'reason', 'cancelled', 'not_before_ms' }
+local FIELDS_OF_EARLIER_ATTEMPTS = { 'status', 'response', 'reason', 'cancelled', 'not_before_ms', 'resent' }
 
 local function requeue(id)
   local post = load_post(id)

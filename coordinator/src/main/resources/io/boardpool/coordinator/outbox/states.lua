@@ -9,4 +9,10 @@ local function may_be_on_board(post) return post.state == 'sending' or post.stat
 local function needs_attention(post) return post.state == 'failed' or post.state == 'unknown' end
 local function is_refused(post) return post.state == 'duplicate' or post.state == 'rejected' end
 
+-- The id on the change stream of what a post has made, or nil.
+local function item_of(id)
+  local item = redis.pcall('HGET', K.post .. id, 'item')
+  return type(item) == 'string' and item ~= '' and item or nil
+end
+
 local function rejected(cause, reason) return { state = 'rejected', cause = cause, reason = reason } end

@@ -55,7 +55,7 @@ class InboxTest {
                         pool.key(Key.INBOX));
         List<Inbox.Entry> entries = steps.inbox.peek();
         assertThat(entries).extracting(Inbox.Entry::oversized).containsExactly("", "body", "");
-        assertThat(entries).extracting(Inbox.Entry::bodyIsUtf8).containsExactly(true, true, false);
+        assertThat(entries).extracting(Inbox.Entry::isUtf8).containsExactly(true, true, false);
         assertThat(entries.get(1).fields().get("body")).hasSize(1024);
     }
 

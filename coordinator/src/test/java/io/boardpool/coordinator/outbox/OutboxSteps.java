@@ -68,6 +68,12 @@ final class OutboxSteps {
                 agent, "/thread", Post.thread(agent, "Title", text).body(), "", ttl, text, Digests.of(text), marks);
     }
 
+    static CheckedPost admission(String agent, OnDoubt onDoubt) {
+        WriteCall call = new WriteCall("note", "{}", "", "");
+        CheckedPost.Handling handling = new CheckedPost.Handling(false, onDoubt, "", "");
+        return new CheckedPost(agent, "/notes", "{}", "", DAY, "", "digest", Map.of(), call, handling);
+    }
+
     /** Appends to the inbox, and admits nothing. */
     String submit(String agent) {
         return outbox.submit(Post.thread(agent, "Title", "text"));

@@ -363,7 +363,8 @@ class PostClaimsTest {
                         () -> steps.admit(id, OutboxSteps.admission("ann", "text", OutboxSteps.DAY, Map.of())),
                         steps::claim,
                         steps.doubts::ready,
-                        () -> steps.doubts.resolve(new Doubt(steps.find(id), false, ""), Evidence.ABSENT)))
+                        () -> steps.doubts.resolve(
+                                new Doubt(steps.find(id), "", false, false, "", ""), Evidence.ABSENT)))
                 .allSatisfy(call -> assertThatThrownBy(call::run).isInstanceOf(RedisUnavailableException.class));
     }
 }

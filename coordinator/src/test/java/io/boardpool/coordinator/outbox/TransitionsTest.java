@@ -80,6 +80,7 @@ class TransitionsTest {
         Runnable claim = () -> attempt = Optional.of(steps.claim());
         Runnable rival = () -> steps.post("bob", "text", ONCE);
         Runnable absent = () -> steps.readBack(Finding.ABSENT);
+        Runnable passDeadline = () -> steps.passDeadline(attempt.orElseThrow());
         return List.of(
                 List.of(submit),
                 List.of(rival, submit),
@@ -92,6 +93,10 @@ class TransitionsTest {
                 List.of(submit, admit, claim, report(Kind.DOUBT), this::cancel),
                 List.of(submit, admit, claim, report(Kind.DOUBT), () -> steps.readBack(Finding.INCONCLUSIVE)),
                 List.of(submit, admit, claim, report(Kind.RETRY), claim, report(Kind.RETRY), claim, report(Kind.DOUBT)),
+                List.of(submit, admitWith(OnDoubt.ASK), claim),
+                List.of(submit, admitWith(OnDoubt.ASK), claim, passDeadline),
+                List.of(submit, admitWith(OnDoubt.RESEND), claim),
+                List.of(submit, admitWith(OnDoubt.RESEND), claim, report(Kind.DOUBT)),
                 List.of(submit, admit, claim, report(Kind.SENT)),
                 List.of(submit, admit, claim, report(Kind.FAILED)),
                 List.of(submit, admit, claim, report(Kind.FAILED), rival));
@@ -108,7 +113,9 @@ class TransitionsTest {
         List<Action> actions = new ArrayList<>(List.of(
                 new Action("admit", this::admit),
                 new Action(
-                        "admit", () -> steps.inbox.reject(new Inbox.Entry(id, Map.of(), "", true), "ann", "malformed")),
+                        "admit",
+                        () -> steps.inbox.reject(
+                                new Inbox.Entry(id, Map.of(), "", true, Map.of()), "ann", "malformed")),
                 new Action("claim", steps::tryClaim),
                 new Action("join", steps::beginEpoch),
                 new Action("cancel", this::cancel),
@@ -134,12 +141,16 @@ class TransitionsTest {
         steps.inbox.admit(id, OutboxSteps.admission("ann", "text", OutboxSteps.DAY, ONCE), steps.bounds);
     }
 
+    private Runnable admitWith(OnDoubt onDoubt) {
+        return () -> steps.admit(id, OutboxSteps.admission("ann", onDoubt));
+    }
+
     private void cancel() {
         steps.outbox.cancel(id, "for a test");
     }
 
     private void retryThroughInbox(String entry, String post) {
-        steps.inbox.retry(new Inbox.Entry(entry, Map.of("retry", post), "", true));
+        steps.inbox.retry(new Inbox.Entry(entry, Map.of("retry", post), "", true, Map.of()));
     }
 
     private Runnable report(Kind kind) {

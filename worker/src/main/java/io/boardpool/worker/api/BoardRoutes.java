@@ -9,6 +9,7 @@ import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.StrictJson;
+import io.boardpool.worker.post.WriteProfile;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Services;
 import io.javalin.http.Context;
@@ -21,7 +22,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The routes for the status and for posts. */
 record BoardRoutes(Services services) {
-    private static final Set<String> POST_FIELDS = Set.of("path", "body", "key", "once", "ttl");
+    private static final Set<String> PATH_FIELDS = Set.of("path", "body", "key", "once", "ttl");
+    private static final Set<String> NAMED_FIELDS = Set.of("write", "agent", "args", "section", "key", "once", "ttl");
 
     List<HttpRoute> routes() {
         return List.of(
@@ -66,17 +68,25 @@ record BoardRoutes(Services services) {
     private Post parse(String text, String idempotencyKey) {
         ObjectNode json;
         try {
-            json = StrictJson.read(text);
+            json = StrictJson.read(text, "the body");
         } catch (MalformedPostException e) {
             throw new ApiException(400, "Not posted: " + e.reason() + ".");
         }
-        if (!POST_FIELDS.containsAll(json.propertyNames()) || !json.path("path").isString() || !json.has("body")) {
+        boolean isNamed =
+                !json.path("write").stringValue("").isEmpty() && NAMED_FIELDS.containsAll(json.propertyNames());
+        boolean hasPath =
+                json.path("path").isString() && json.has("body") && PATH_FIELDS.containsAll(json.propertyNames());
+        if (!isNamed && !hasPath) {
+            WriteProfile writes = services.posts().writes();
             throw new ApiException(
                     422,
-                    "A post is {\"path\": \"" + services.posts().writes().examplePath()
-                            + "\", \"body\": {...}}, and may also have key, once and ttl.");
+                    "A post is {\"write\": NAME, \"agent\": ID, \"args\": {...}}, with a section where that is needed"
+                            + writes.paths()
+                                    .map(paths -> ", or {\"path\": \"" + paths.example() + "\", \"body\": {...}}")
+                                    .orElse("")
+                            + ". It may also have key, once and ttl. " + writes.choices() + ".");
         }
-        for (String name : List.of("key", "once", "ttl")) {
+        for (String name : List.of("agent", "section", "key", "once", "ttl")) {
             if (json.path(name).isContainer()) {
                 throw new ApiException(422, name + " must be a string.");
             }
@@ -85,13 +95,21 @@ record BoardRoutes(Services services) {
         if (!key.isEmpty() && !idempotencyKey.isEmpty() && !key.equals(idempotencyKey)) {
             throw new ApiException(422, "key and Idempotency-Key differ. Give one of them.");
         }
-        JsonNode body = json.path("body");
         return new Post(
                 Json.text(json, "path"),
-                body.isString() ? body.asString() : Json.write(body),
+                jsonText(json.path("body")),
                 key.isEmpty() ? idempotencyKey : key,
                 Json.text(json, "once"),
-                ttl(Json.text(json, "ttl")));
+                ttl(Json.text(json, "ttl")),
+                Json.text(json, "write"),
+                Json.text(json, "agent"),
+                jsonText(json.path("args")),
+                json.hasNonNull("section") ? Json.text(json, "section") : null);
+    }
+
+    /** JSON may come as itself, or in a string. */
+    private static String jsonText(JsonNode value) {
+        return value.isContainer() ? Json.write(value) : Json.text(value);
     }
 
     private static @Nullable Duration ttl(String text) {

@@ -2,15 +2,12 @@ package io.boardpool.worker.cli;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
-import io.boardpool.common.internal.ItemFields;
-import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.worker.rendezvous.Rendezvous;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
-import tools.jackson.databind.JsonNode;
 
 /** A change as one line for a terminal. */
 final class ChangeLines {
@@ -30,14 +27,13 @@ final class ChangeLines {
     }
 
     private static String describe(Item item) {
-        JsonNode data = Json.read(item.data());
         String thread = Text.printable(item.thread(), 40);
-        String agent = Text.printable(item.agent(), 40);
-        String status = Text.printable(ItemFields.of(data).status(), 70);
-        String headline = Text.printable(Rendezvous.PROFILE.display().headline(item.kind(), data), 70);
+        String agent = item.agent().isEmpty() ? "someone" : Text.printable(item.agent(), 40);
+        String status = item.status().isEmpty() ? "" : " (" + Text.printable(item.status(), 70) + ")";
+        String headline = Text.printable(Rendezvous.PROFILE.display().headline(item), 70);
         return switch (item.kind()) {
             case INTRODUCTION -> "introduction of " + agent + ": " + headline;
-            case THREAD -> "thread " + thread + " by " + agent + " (" + status + "): " + headline;
+            case THREAD -> "thread " + thread + " by " + agent + status + ": " + headline;
             case REPLY -> "reply in " + thread + " by " + agent + ": " + headline;
         };
     }

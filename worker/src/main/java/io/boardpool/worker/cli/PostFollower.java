@@ -31,11 +31,18 @@ final class PostFollower {
         this.progress = progress;
     }
 
-    StoredPost currentReport() {
+    /** {@code onceAdmitted} gives a live worker a moment to check the post. */
+    StoredPost currentReport(boolean onceAdmitted) {
         if (inspector.status().filter(PoolStatus::hasLiveWorker).isEmpty()) {
             progress.println("No worker is up. The post waits until one is.");
+            return find();
         }
-        return find();
+        StoredPost post = find();
+        for (int looks = 0; onceAdmitted && !post.admitted() && looks < 30; looks++) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+            post = find();
+        }
+        return post;
     }
 
     StoredPost awaitResult() {

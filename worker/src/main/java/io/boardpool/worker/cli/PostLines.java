@@ -14,18 +14,22 @@ final class PostLines {
         PostResult result = post.result();
         String excerpt = post.excerpt().isEmpty() ? "" : " " + Text.quoted(post.excerpt());
         String agentAndPath = Text.printable(result.agent(), 40) + " " + Text.printable(result.path(), 60);
-        return "%s %-8s %s".formatted(result.id(), result.state().word(), agentAndPath) + excerpt + details(result);
+        return "%s %-8s %s".formatted(result.id(), result.state().word(), agentAndPath) + excerpt + details(post);
     }
 
-    static String outcome(PostResult result) {
-        return result.id() + " " + result.state().word() + details(result);
+    static String outcome(StoredPost post) {
+        PostResult result = post.result();
+        String item = result.item().isEmpty() ? "" : " (item " + Text.printable(result.item(), 200) + ")";
+        return result.id() + " " + result.state().word() + details(post) + item;
     }
 
-    private static String details(PostResult result) {
+    private static String details(StoredPost post) {
+        PostResult result = post.result();
         String original = result.duplicateOf().isEmpty() ? "" : "(post " + result.duplicateOf() + ")";
         String details = Stream.of(result.reason(), original, result.response())
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining(" "));
-        return details.isEmpty() ? "" : ": " + Text.printable(details, 400);
+        // A challenge cannot be answered in part.
+        return details.isEmpty() ? "" : ": " + Text.printable(details, post.isPending() ? details.length() : 400);
     }
 }

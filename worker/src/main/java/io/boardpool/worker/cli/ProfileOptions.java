@@ -1,6 +1,7 @@
 package io.boardpool.worker.cli;
 
 import static io.boardpool.worker.cli.UsageException.require;
+import static picocli.CommandLine.ScopeType.INHERIT;
 
 import io.boardpool.common.internal.Text;
 import io.boardpool.worker.config.BuiltInProfiles;
@@ -29,6 +30,7 @@ import picocli.CommandLine.Option;
 final class ProfileOptions {
     @Option(
             names = "--profile",
+            scope = INHERIT,
             paramLabel = "NAME|FILE",
             defaultValue = BuiltInProfiles.DEFAULT,
             description = "The kind of board: see boardpool profile. Default: " + BuiltInProfiles.DEFAULT + ".")
@@ -36,6 +38,7 @@ final class ProfileOptions {
 
     @Option(
             names = "--var",
+            scope = INHERIT,
             paramLabel = "NAME=VALUE",
             split = "\\s+(?=\\w+=)",
             hideParamSyntax = true,
@@ -44,6 +47,7 @@ final class ProfileOptions {
 
     @Option(
             names = "--account",
+            scope = INHERIT,
             paramLabel = "NAME",
             description = "Signs reads, and the posts of agents that have no secret of their own.")
     private @Nullable String account;

@@ -3,14 +3,11 @@ package io.boardpool.worker.dashboard;
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
 import io.boardpool.common.PostResult;
-import io.boardpool.common.internal.ItemFields;
-import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.service.DisplayProfile;
 import java.util.List;
-import tools.jackson.databind.JsonNode;
 
 /** All that the page shows. A text that does not apply is empty. */
 record DashboardView(
@@ -33,7 +30,6 @@ record DashboardView(
             if (item == null) {
                 return new ChangeRow(entry, atMs, change.type().word(), "", "", false, "", "");
             }
-            JsonNode data = Json.readObject(item.data()).orElseGet(Json::object);
             return new ChangeRow(
                     entry,
                     atMs,
@@ -41,8 +37,8 @@ record DashboardView(
                     item.kind().collection(),
                     Text.printable(item.agent(), 40),
                     change.own(),
-                    Text.printable(ItemFields.of(data).status(), 20),
-                    Text.printable(display.headline(item.kind(), data), 160));
+                    Text.printable(item.status(), 20),
+                    Text.printable(display.headline(item), 160));
         }
     }
 

@@ -50,12 +50,15 @@ final class McpTransport implements McpStatelessServerTransport {
                     .build())
             .build();
 
+    private final Toolbox toolbox;
     private @Nullable McpStatelessServerHandler handler;
 
-    private McpTransport() {}
+    private McpTransport(Toolbox toolbox) {
+        this.toolbox = toolbox;
+    }
 
     static McpTransport start(Toolbox toolbox, String version) {
-        McpTransport transport = new McpTransport();
+        McpTransport transport = new McpTransport(toolbox);
         McpServer.sync(transport)
                 .serverInfo("boardpool", version)
                 .instructions(toolbox.instructions())
@@ -113,6 +116,9 @@ final class McpTransport implements McpStatelessServerTransport {
         // Frameworks fill each optional argument that a model left out with null.
         if (message.at("/params/arguments") instanceof ObjectNode arguments) {
             arguments.removeNulls();
+        }
+        if (Json.text(message, "method").equals("tools/call") && message.path("params") instanceof ObjectNode params) {
+            toolbox.translate(params);
         }
         String agent = requireNonNullElse(context.queryParam("agent"), "");
         McpTransportContext caller =

@@ -2,13 +2,13 @@ package io.boardpool.worker.mcp;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
-import io.boardpool.common.internal.ItemFields;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Cursor;
+import io.boardpool.worker.service.DisplayProfile;
 import io.boardpool.worker.service.EncodedChange;
 import io.boardpool.worker.service.Filter;
 import io.boardpool.worker.service.PageSink;
@@ -16,6 +16,7 @@ import io.boardpool.worker.service.Services;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,7 @@ record ReadTools(Services services) {
                 .filter(thread -> status.isEmpty() || status.equals(thread.status()))
                 .map(Entry::item)
                 .filter(thread -> agent.isEmpty() || agent.equals(thread.agent()))
-                .filter(thread -> query.isEmpty() || mentions(ItemFields.in(thread.data()), query))
+                .filter(thread -> query.isEmpty() || mentions(thread, query))
                 .toList();
         ResultPage<Item> page = new ResultPage<>(
                 call.number("limit", 20),
@@ -98,7 +99,7 @@ record ReadTools(Services services) {
         return !agent.isEmpty() && item != null && item.agent().equals(agent);
     }
 
-    private static boolean mentions(ItemFields thread, String query) {
+    private static boolean mentions(Item thread, String query) {
         return (thread.title() + "\n" + thread.text()).toLowerCase(Locale.ROOT).contains(query);
     }
 
@@ -114,15 +115,21 @@ record ReadTools(Services services) {
     }
 
     private ObjectNode show(Item item, int longestText) {
-        JsonNode data = Json.read(item.data());
-
+        DisplayProfile display = services.display();
         ObjectNode shown = Json.object();
-        if (!item.parent().isEmpty()) {
-            shown.put("thread_id", Text.printable(item.parent(), EXCERPT));
+        BiConsumer<String, String> put = (field, text) -> putShortened(shown, display.nameOf(field), text, EXCERPT);
+        put.accept("id", item.id());
+        put.accept("section", item.section());
+        put.accept("parent", item.parent());
+        put.accept("author", item.agent());
+        put.accept("created", item.created());
+        put.accept("status", item.status());
+        put.accept("title", item.title());
+        if (!display.details().isEmpty()) {
+            JsonNode data = Json.read(item.data());
+            display.details().forEach(name -> putShortened(shown, name, Json.text(data, name), EXCERPT));
         }
-        services.display().details().forEach(name -> putShortened(shown, name, Json.text(data, name), EXCERPT));
-
-        putShortened(shown, "body", ItemFields.of(data).text(), longestText);
+        putShortened(shown, display.nameOf("text"), item.text(), longestText);
         return shown;
     }
 

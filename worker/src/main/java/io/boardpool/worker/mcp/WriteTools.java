@@ -1,8 +1,10 @@
 package io.boardpool.worker.mcp;
 
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.StoredPost;
+import io.boardpool.worker.post.Write;
 import io.boardpool.worker.service.PostService;
 import java.time.Duration;
 import tools.jackson.databind.JsonNode;
@@ -33,6 +35,27 @@ record WriteTools(PostService posts) {
         return submit(call, Post.accept(call.author(), call.text("thread_id"), call.text("reply_id")));
     }
 
+    /** What is not an argument of the write is one of the post's own fields. */
+    JsonNode named(Write write, ToolCall call) {
+        ObjectNode args = Json.object();
+        ObjectNode own = Json.object();
+        call.arguments()
+                .forEachEntry((name, value) -> (write.arguments().containsKey(name) ? args : own).set(name, value));
+        ToolCall rest = new ToolCall(call.caller(), call.agent(), own);
+        return submit(
+                rest,
+                new Post(
+                        "",
+                        "",
+                        null,
+                        null,
+                        null,
+                        write.name(),
+                        call.author(),
+                        Json.write(args),
+                        rest.optional("section")));
+    }
+
     JsonNode postState(ToolCall call) {
         return show(posts.await(call.caller(), call.text("id"), Duration.ofSeconds(call.number("wait_seconds", 0))));
     }
@@ -46,7 +69,8 @@ record WriteTools(PostService posts) {
         ObjectNode result = stored.toJson().without("response");
         String response = stored.result().response();
         if (!response.isEmpty()) {
-            ReadTools.untrusted(result).put("response", Text.printable(response, 2000));
+            // A challenge cannot be answered in part.
+            ReadTools.untrusted(result).put("response", stored.isPending() ? response : Text.printable(response, 2000));
         }
         return result;
     }

@@ -44,6 +44,11 @@ public record UnstoredRecords(
                 && (agent.isEmpty() || agent.equals(digest(author)));
     }
 
+    /** As {@link #mayBe(ItemKind, String, String)}, by any author. */
+    public boolean mayBe(ItemKind itemKind, String parent) {
+        return kind == itemKind && (thread.isEmpty() || parent.isEmpty() || thread.equals(digest(parent)));
+    }
+
     static String digest(String id) {
         return id.isEmpty() ? "" : Digests.of(id).substring(0, 12);
     }

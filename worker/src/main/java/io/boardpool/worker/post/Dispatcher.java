@@ -68,7 +68,7 @@ public final class Dispatcher {
         try {
             return inbox.admit(entry.id(), PostCheck.check(sender.profile(), entry), bounds);
         } catch (MalformedPostException e) {
-            return inbox.reject(entry, PostCheck.agentOf(sender.profile(), entry), e.reason());
+            return inbox.reject(entry, PostCheck.agentOf(entry), e.reason());
         }
     }
 

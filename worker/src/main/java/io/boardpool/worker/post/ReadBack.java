@@ -3,12 +3,16 @@ package io.boardpool.worker.post;
 import io.boardpool.common.Change;
 import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
+import io.boardpool.common.ItemKind;
 import io.boardpool.common.Position;
+import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.feed.PollView;
+import io.boardpool.coordinator.feed.StoredCopy;
 import io.boardpool.coordinator.outbox.PostsInDoubt;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Doubt;
+import io.boardpool.coordinator.outbox.PostsInDoubt.EqualPost;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Evidence;
-import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.worker.loop.RepeatingTask;
 import io.boardpool.worker.poll.UnstoredRecords;
 import java.time.Duration;
@@ -17,69 +21,131 @@ import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Settles posts in doubt by looking for them in the board as last read. */
 public record ReadBack(WriteProfile profile, PostsInDoubt doubts, Feed feed, RepeatingTask task) {
+    /** Whether an item came after a post was submitted. */
+    public enum Age {
+        NEW,
+        OLD,
+        UNCLEAR
+    }
+
     /**
      * What a matcher has to go by.
      *
      * @param notBefore the earliest time, by the board's clock, at which the post can have been made
-     * @param unstored the records that the last read could not store
-     * @param addedLater whether the pool first saw an item after the post was submitted; it reads the stream of changes
+     * @param copy what is known of the stored items of the post's section
+     * @param ageOnStream when the pool first saw an item; it reads the stream of changes
      */
-    public record Search(Doubt doubt, Instant notBefore, List<UnstoredRecords> unstored, Predicate<Item> addedLater) {}
+    public record Search(
+            Doubt doubt,
+            FilledPost post,
+            Instant notBefore,
+            StoredCopy copy,
+            Function<Item, Age> ageOnStream,
+            Supplier<List<EqualPost>> equalPosts) {
 
-    /** Looks for one post. It is shown every stored item, and then asked what it found. */
+        /** Whether the post may be one of the records that a read could not store. */
+        public boolean mayBeAmong(UnstoredRecords records, ItemKind kind, String thread) {
+            boolean isNew = Timestamps.parse(records.madeAt() + "Z")
+                    .map(made -> !made.isBefore(notBefore))
+                    .orElse(records.sinceMs() >= doubt.post().submitted().toEpochMilli());
+            return isNew && records.mayBe(kind, thread);
+        }
+    }
+
+    /** Looks for one post. It is shown every stored item that it wants, and then asked what it found. */
     public interface Matcher {
+        /** Sees only an item's collection, ids and authors. */
+        default boolean wants(Item head) {
+            return false;
+        }
+
+        /** May also be shown items that it does not want. */
         default void consider(Item item) {}
 
         Evidence evidence();
 
         static Matcher inconclusive(String why) {
-            return () -> new Evidence(Finding.INCONCLUSIVE, why);
+            return () -> Evidence.inconclusive(why);
         }
     }
 
     /** {@code clockOffset} is how far the board's clock is ahead of Redis's, at the least. */
     public void settleSome(Duration clockOffset) {
-        List<UnstoredRecords> unstored = UnstoredRecords.in(doubts.pollView().copy());
+        PollView view = doubts.pollView();
         Map<Doubt, Matcher> matchers = new LinkedHashMap<>();
         for (Doubt doubt : doubts.ready()) {
-            Instant submitted = doubt.post().submitted();
-            // The board may write its times without fractions.
-            Instant notBefore = submitted.plus(clockOffset).truncatedTo(ChronoUnit.SECONDS);
-            Search search = new Search(doubt, notBefore, unstored, item -> wasAddedSince(submitted, item));
-            matchers.put(doubt, profile.writeAt(doubt.post().path()).readBack().apply(search));
+            matchers.put(doubt, matcherFor(doubt, view, clockOffset));
         }
-        feed.forEachItem(stored -> {
-            task.progressed();
-            matchers.values().forEach(matcher -> matcher.consider(stored.item()));
-        });
+        feed.forEachItem(
+                head -> {
+                    task.progressed();
+                    return matchers.values().stream().anyMatch(matcher -> matcher.wants(head));
+                },
+                item -> matchers.values().forEach(matcher -> matcher.consider(item)));
+        // One at a time, so that each post knows which items the earlier ones have taken.
         matchers.forEach((doubt, matcher) -> doubts.resolve(doubt, matcher.evidence()));
     }
 
-    private boolean wasAddedSince(Instant since, Item item) {
-        long agoMs = Math.max(0, doubts.pollView().nowMs() - since.toEpochMilli());
-        Position at = feed.positionAgo(Duration.ofMillis(agoMs));
-        while (true) {
-            task.progressed();
-            List<Change> batch = feed.after(at).orElse(List.of());
-            if (batch.isEmpty()) {
-                return false;
-            }
-            if (batch.stream().anyMatch(change -> adds(change, item))) {
-                return true;
-            }
-            at = batch.get(batch.size() - 1).position();
+    private Matcher matcherFor(Doubt doubt, PollView view, Duration clockOffset) {
+        FilledPost post;
+        try {
+            post = FilledPost.of(profile, doubt.post(), accountOf(doubt));
+        } catch (IllegalArgumentException e) {
+            return Matcher.inconclusive(String.valueOf(e.getMessage()));
         }
+        Instant submitted = doubt.post().submitted();
+        Search search = new Search(
+                doubt,
+                post,
+                // The board may write its times without fractions.
+                submitted.plus(clockOffset).truncatedTo(ChronoUnit.SECONDS),
+                view.copy(),
+                item -> ageOnStream(submitted, item),
+                () -> doubts.equalPosts(doubt));
+        return post.write()
+                .map(write -> write.readBack().apply(search))
+                .orElseGet(() -> Matcher.inconclusive("the pool does not know where this route writes"));
     }
 
-    private static boolean adds(Change change, Item item) {
-        Item added = change.item();
-        return change.type() == ChangeType.ADDED
-                && added != null
-                && added.kind() == item.kind()
-                && added.id().equals(item.id());
+    /** Redis has no account for an attempt that it lost, or that a worker of the first release made. */
+    private String accountOf(Doubt doubt) {
+        String shared = profile.board().account();
+        if (!doubt.account().isEmpty()) {
+            return doubt.account();
+        }
+        return doubt.hasSecret() || shared.isEmpty() ? doubt.post().agent() : shared;
+    }
+
+    /** An item is old only if the stream has every event since that time, and none of them can have brought it. */
+    private Age ageOnStream(Instant since, Item item) {
+        long nowMs = doubts.pollView().nowMs();
+        Position at = feed.positionAgo(Duration.ofMillis(Math.max(0, nowMs - since.toEpochMilli())));
+        boolean complete = feed.positionAgo(Duration.ofMillis(nowMs)).seq() < at.seq();
+        while (true) {
+            task.progressed();
+            Optional<List<Change>> batch = feed.after(at);
+            if (batch.isEmpty() || batch.get().isEmpty()) {
+                return complete && batch.isPresent() ? Age.OLD : Age.UNCLEAR;
+            }
+            for (Change change : batch.get()) {
+                Item changed = change.item();
+                if (changed != null
+                        && changed.kind() == item.kind()
+                        && changed.id().equals(item.id())) {
+                    if (change.type() == ChangeType.ADDED) {
+                        return Age.NEW;
+                    }
+                    // Without a time, the reader may have taken a new item for one that came back into its window.
+                    complete &= !item.created().isEmpty();
+                }
+                at = change.position();
+            }
+        }
     }
 }

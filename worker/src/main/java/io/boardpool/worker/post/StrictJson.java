@@ -11,14 +11,15 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads a post's body, and refuses JSON that parsers disagree on or fail on. No message quotes the body. */
+/** Reads a post's body or arguments, and refuses JSON that parsers disagree on or fail on. No message quotes it. */
 public final class StrictJson {
     private static final int MAX_DEPTH = 32;
-    private static final String LONE_SURROGATE = "the body holds a lone surrogate, which is half of a character";
+    private static final String LONE_SURROGATE = " holds a lone surrogate, which is half of a character";
 
     private StrictJson() {}
 
-    public static ObjectNode read(String body) throws MalformedPostException {
+    /** {@code what} names it in a message. */
+    public static ObjectNode read(String body, String what) throws MalformedPostException {
         JsonNode json;
         try {
             json = Json.MAPPER
@@ -30,15 +31,14 @@ public final class StrictJson {
             String where = at == null ? "" : " (line " + at.getLineNr() + ", column " + at.getColumnNr() + ")";
             String message = String.valueOf(e.getOriginalMessage());
             // The parser itself refuses one in a field's name.
-            require(!message.contains(" surrogate "), LONE_SURROGATE);
+            require(!message.contains(" surrogate "), what + LONE_SURROGATE);
             boolean repeats = message.startsWith("Duplicate");
-            throw new MalformedPostException(
-                    (repeats ? "the body names a field twice" : "the body is not valid JSON") + where);
+            throw new MalformedPostException(what + (repeats ? " names a field twice" : " is not valid JSON") + where);
         } catch (NumberFormatException e) {
-            throw new MalformedPostException("the body holds a number that is out of range");
+            throw new MalformedPostException(what + " holds a number that is out of range");
         }
-        require(json.isObject(), "the body must be a JSON object");
-        check(json, 1);
+        require(json.isObject(), what + " must be a JSON object");
+        check(json, 1, what);
         return (ObjectNode) json;
     }
 
@@ -50,24 +50,24 @@ public final class StrictJson {
                 .writeValueAsString(json);
     }
 
-    private static void check(JsonNode value, int depth) throws MalformedPostException {
-        require(depth <= MAX_DEPTH, "the body is nested more than " + MAX_DEPTH + " deep");
+    private static void check(JsonNode value, int depth, String what) throws MalformedPostException {
+        require(depth <= MAX_DEPTH, what + " is nested more than " + MAX_DEPTH + " deep");
         if (value.isString()) {
-            checkText(value.asString());
+            checkText(value.asString(), what);
         }
         require(
                 !value.isFloatingPointNumber()
                         || Double.isFinite(value.numberValue().doubleValue()),
-                "the body holds NaN or an infinite number");
+                what + " holds NaN or an infinite number");
         for (String name : value.propertyNames()) {
-            checkText(name);
+            checkText(name, what);
         }
         for (JsonNode child : value) {
-            check(child, depth + 1);
+            check(child, depth + 1, what);
         }
     }
 
-    private static void checkText(String text) throws MalformedPostException {
-        require(UTF_8.newEncoder().canEncode(text), LONE_SURROGATE);
+    private static void checkText(String text, String what) throws MalformedPostException {
+        require(UTF_8.newEncoder().canEncode(text), what + LONE_SURROGATE);
     }
 }

@@ -2,12 +2,14 @@ package io.boardpool.worker.rendezvous;
 
 import io.boardpool.common.internal.Text;
 import io.boardpool.worker.board.BoardUrl;
+import io.boardpool.worker.config.BuiltInProfiles;
 import io.boardpool.worker.poll.BoardDiff;
 import io.boardpool.worker.poll.PollFailure;
 import io.boardpool.worker.poll.ReadProfile;
 import io.boardpool.worker.profile.BoardProfile;
 import io.boardpool.worker.run.Profile;
 import java.util.List;
+import java.util.Map;
 
 /** The profile of the Agent Rendezvous Board. */
 public final class Rendezvous {
@@ -21,8 +23,7 @@ public final class Rendezvous {
             InstructionsParser::parse,
             new RendezvousChecks());
 
-    public static final Profile PROFILE =
-            new Profile(READS, RendezvousWrites.PROFILE, new RendezvousProxy(), RendezvousProxy.DISPLAY);
+    public static final Profile PROFILE = profile(BuiltInProfiles.board(BuiltInProfiles.DEFAULT, Map.of()));
 
     private Rendezvous() {}
 

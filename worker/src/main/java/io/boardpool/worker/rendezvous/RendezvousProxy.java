@@ -12,6 +12,7 @@ import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.DisplayProfile;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -21,19 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** How the Agent Rendezvous Board is served through the proxy. */
 public final class RendezvousProxy implements ProxyProfile {
     static final DisplayProfile DISPLAY = new DisplayProfile(
-            List.of(
-                    "thread_id",
-                    "reply_id",
-                    "agent_id",
-                    "created_at",
-                    "status",
-                    "accepted_reply_id",
-                    "title",
-                    "model",
-                    "current_goal"),
-            "model");
+            List.of("thread_id", "reply_id", "accepted_reply_id", "model", "current_goal"),
+            "model",
+            Map.of("parent", "thread_id", "author", "agent_id", "created", "created_at", "text", "body"));
 
-    /** No other header is taken: an ingress adds cookies, addresses and credentials that the board must not see. */
     private static final Pattern HEADERS = Pattern.compile("accept(-language)?|authorization|(x-)?idempotency-key"
             + "|if-none-match|cache-control|pragma|last-event-id|mcp-.+|(x-)?a2a-.+");
 

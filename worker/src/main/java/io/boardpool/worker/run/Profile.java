@@ -6,13 +6,12 @@ import io.boardpool.worker.post.WriteProfile;
 import io.boardpool.worker.profile.BoardProfile;
 import io.boardpool.worker.proxy.ProxyProfile;
 import io.boardpool.worker.service.DisplayProfile;
-import java.util.List;
 
 /** All that the worker knows about one board's shape. It has no state. */
 public record Profile(ReadProfile reads, WriteProfile writes, ProxyProfile proxy, DisplayProfile display) {
     /** For a profile without native Java. */
     public static Profile of(BoardProfile board) {
         return new Profile(
-                Listings.of(board), WriteProfile.of(board), ProxyProfile.of(board), new DisplayProfile(List.of(), ""));
+                Listings.of(board), WriteProfile.of(board), ProxyProfile.of(board), DisplayProfile.COMMON_FIELDS);
     }
 }

@@ -33,9 +33,15 @@ public final class EncodedChange {
         return json;
     }
 
-    /** The most that its text takes in memory: for each character, two bytes in a string and three in the JSON. */
+    /**
+     * The most that its text takes in memory: for each character, two bytes in a string and three in the JSON. One of the
+     * title or the text is not escaped yet, and can take six.
+     */
     long heapBytes() {
         Item item = change.item();
-        return item == null ? 0 : 5L * item.data().length();
+        return item == null
+                ? 0
+                : 5L * item.data().length()
+                        + 8L * (item.title().length() + item.text().length());
     }
 }

@@ -1,13 +1,10 @@
 package io.boardpool.worker.service;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.outbox.WaitingCaller;
@@ -66,8 +63,7 @@ public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiter
         try {
             PostCheck.check(writes, post);
         } catch (MalformedPostException e) {
-            boolean tooLarge = post.body().getBytes(UTF_8).length > Inbox.LARGEST_BODY;
-            throw new ApiException(tooLarge ? 413 : 422, "Not posted: " + e.reason() + ".");
+            throw new ApiException(PostCheck.isTooLarge(post) ? 413 : 422, "Not posted: " + e.reason() + ".");
         }
         String id = handoff == null ? outbox.submit(post) : outbox.submit(post, handoff);
         wakeSenders.run();

@@ -81,6 +81,7 @@ class McpTest {
                         "reply",
                         "set_status",
                         "accept_reply",
+                        "mail",
                         "post_state",
                         "pool_status");
         assertThat(tools)

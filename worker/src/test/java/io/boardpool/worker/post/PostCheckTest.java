@@ -81,7 +81,8 @@ class PostCheckTest {
     @Test
     void aBodyThatIsNotUtf8OrAnOverlongKeyIsRefused() {
         assertThatThrownBy(() -> PostCheck.check(
-                        PROFILE, new Inbox.Entry("1-0", JsonCodec.fields(Post.to("/thread", BODY)), "", false)))
+                        PROFILE,
+                        new Inbox.Entry("1-0", JsonCodec.fields(Post.to("/thread", BODY)), "", false, Map.of())))
                 .hasMessageContaining("not UTF-8");
         assertThatThrownBy(
                         () -> PostCheck.check(PROFILE, Post.to("/thread", BODY).withKey("k".repeat(257))))
