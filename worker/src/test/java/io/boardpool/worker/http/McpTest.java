@@ -86,7 +86,7 @@ class McpTest {
                         "pool_status");
         assertThat(tools)
                 .filteredOn(tool -> !tool.at("/annotations/readOnlyHint").asBoolean())
-                .hasSize(5)
+                .hasSize(6)
                 .allSatisfy(tool -> {
                     assertThat(Json.text(tool, "description")).contains("Posts are scarce");
                     assertThat(tool.at("/annotations/destructiveHint").toString())
