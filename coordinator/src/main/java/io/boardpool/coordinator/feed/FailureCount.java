@@ -21,6 +21,10 @@ public record FailureCount(String activity, long count, boolean failing) {
         this(activity, poll.numberOr(activity + "_failures", 0), poll.has(activity + "_failing"));
     }
 
+    public FailureCount none() {
+        return new FailureCount(activity, 0, false);
+    }
+
     public boolean any() {
         return count > 0;
     }

@@ -118,6 +118,16 @@ public record Feed(BoardRedis redis) {
                 .toList());
     }
 
+    /** Passes on each event after a position. Returns false if some are gone. */
+    public boolean forEachAfter(Position position, Consumer<Change> each) {
+        Optional<List<Change>> step = after(position);
+        while (step.isPresent() && !step.get().isEmpty()) {
+            step.get().forEach(each);
+            step = after(step.get().get(step.get().size() - 1).position());
+        }
+        return step.isPresent();
+    }
+
     /** Where to go on when the event after a position is gone: before the next one that this epoch still has. */
     public Position pastGap(Position position) {
         return seek(new ScriptArgs()

@@ -6,10 +6,12 @@ import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.election.NotLeaderException;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /** The leader's side of the feed. Every call throws {@link NotLeaderException} once the term is over. */
@@ -26,7 +28,15 @@ public record FeedWriter(BoardRedis redis, Duration retention) {
         ScriptArgs args = new ScriptArgs();
         update.fields().forEach(args::add);
         ScriptReply reply = term.run(redis, POLL, args).expect("state");
-        return PollState.of(term, reply.rows().get(0), reply.fields(), redis.ticker());
+        List<Fields> rows = reply.rows();
+        return PollState.of(term, rows.get(0), reply.fields(), rows.subList(1, rows.size()), redis.ticker());
+    }
+
+    /** Changes the fields of that state's section, and returns the section's state after it. */
+    public PollState updateSection(PollState state, PollUpdate update) {
+        return update(state.term(), update.in(state.section()))
+                .sections(List.of(state.section()))
+                .get(0);
     }
 
     /** Returns the new head, or nothing if the feed was not at {@code expected} and so nothing was written. */
@@ -42,7 +52,11 @@ public record FeedWriter(BoardRedis redis, Duration retention) {
             StoredItem stored = edit.stored();
             Item item = stored.item();
             args.add(stored.field(), edit.type() == ChangeType.REMOVED ? "" : stored.toJson());
-            args.add(edit.announced() ? edit.type().word() : "", item.kind().collection(), item.id(), item.parent());
+            args.add(
+                    edit.announced() ? edit.type().word() : edit.shown() ? "" : "-",
+                    item.kind().collection(),
+                    item.id(),
+                    item.parent());
             args.add(item.agent(), item.threadAgent(), edit.announced() ? item.data() : "");
             JsonCodec.commonFields(item).values().forEach(value -> args.add(edit.announced() ? value : ""));
         }

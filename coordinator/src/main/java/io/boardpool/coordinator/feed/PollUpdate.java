@@ -30,4 +30,11 @@ public record PollUpdate(Map<String, String> fields) {
         fields.putAll(other.fields);
         return this;
     }
+
+    /** The same changes to a section's own fields. */
+    public PollUpdate in(String section) {
+        PollUpdate named = new PollUpdate();
+        fields.forEach((field, value) -> named.set(SectionFields.name(section, field), value));
+        return named;
+    }
 }

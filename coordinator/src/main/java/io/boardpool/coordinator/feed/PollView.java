@@ -1,9 +1,12 @@
 package io.boardpool.coordinator.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
+import java.util.List;
 
 /**
  * What any worker can know of the leader's reads, at one moment. The copy's validators are left out.
@@ -12,7 +15,8 @@ import io.boardpool.coordinator.redis.ScriptArgs;
  * @param readsHeld whether a pause, a quarantine or a backoff keeps a read from starting
  * @param proxyPostedMs the time of the latest post that a proxy has answered, or 0
  */
-public record PollView(long nowMs, boolean readsHeld, long proxyPostedMs, ReadSchedule schedule, StoredCopy copy) {
+public record PollView(
+        long nowMs, boolean readsHeld, long proxyPostedMs, ReadSchedule schedule, StoredCopy copy, Fields hash) {
     private static final Script VIEW = Script.load("feed/view");
 
     public static PollView load(BoardRedis redis) {
@@ -22,6 +26,13 @@ public record PollView(long nowMs, boolean readsHeld, long proxyPostedMs, ReadSc
                 poll.has("held"),
                 poll.numberOr("proxy_posted_ms", 0),
                 new ReadSchedule(poll),
-                new StoredCopy(poll));
+                new StoredCopy(poll),
+                poll);
+    }
+
+    /** With the schedule and the copy of one section. */
+    public PollView section(String name) {
+        Fields own = requireNonNull(SectionFields.split(hash, List.of(name)).get(name));
+        return new PollView(nowMs, readsHeld, proxyPostedMs, new ReadSchedule(own), new StoredCopy(own), own);
     }
 }

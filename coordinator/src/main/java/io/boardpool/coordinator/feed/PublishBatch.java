@@ -1,5 +1,6 @@
 package io.boardpool.coordinator.feed;
 
+import io.boardpool.common.Item;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +24,8 @@ public record PublishBatch(List<ItemEdit> edits, Map<String, String> pollFields,
         do {
             int to = from;
             for (long size = 0; to < edits.size() && to - from < MOST_EDITS && size < MOST_CHARACTERS; to++) {
-                size += edits.get(to).stored().item().data().length();
+                Item item = edits.get(to).stored().item();
+                size += item.data().length() + item.text().length();
             }
             boolean last = to == edits.size();
             Map<String, String> pollFields = new HashMap<>(from == 0 && to > 0 ? withFirst : Map.of());

@@ -70,15 +70,42 @@ public record ReadSchedule(
         return !isTriggered() && !hasOtherReason(nowMs);
     }
 
+    /** For a section whose news settle the posts in doubt. */
+    public ReadSchedule withoutReadBack() {
+        return new ReadSchedule(
+                blocked,
+                forced,
+                scheduledMs,
+                retryMs,
+                earliestMs,
+                Optional.empty(),
+                postedMs,
+                trigger,
+                rereads,
+                failures);
+    }
+
     /** Counts the read as failed beforehand, in case the process dies during it. */
-    public PollUpdate begin(long gapEndMs, long retryAtMs) {
-        PollUpdate update = failures.increment().add(notBefore(gapEndMs)).add(retryAt(retryAtMs));
+    public PollUpdate attempt(FailureCount before, long retryAtMs) {
+        return before.increment().add(retryAt(retryAtMs));
+    }
+
+    public PollUpdate begin(long gapEndMs) {
         // A request that came after this state was loaded must stay, because this read may stop at page one.
-        return forced ? update.clear("force_read") : update;
+        return forced ? notBefore(gapEndMs).clear("force_read") : notBefore(gapEndMs);
+    }
+
+    /** From here on the read's own fields see to it that it is finished. */
+    public PollUpdate takeTrigger() {
+        return trigger.markHandled();
     }
 
     public PollUpdate succeed() {
-        return trigger.markHandled().clear("retry_read_ms");
+        return new PollUpdate().clear("retry_read_ms");
+    }
+
+    public PollUpdate notePost(long ms) {
+        return new PollUpdate().set("posted_ms", ms);
     }
 
     public PollUpdate retryAt(long ms) {

@@ -7,6 +7,8 @@ import java.util.Optional;
  * What the leader knows about the stored items. A time that is unknown is 0, and a text is empty.
  *
  * @param completeReadMs the items have all that happened before this: when the last complete read began, less its age
+ * @param postsShownMs the items have all of the pool's own posts up to this time, by a read of the news
+ * @param pages how many the last complete read took
  * @param lastSuccessMs when a read of any length last worked
  * @param clockOffsetMs the least that the board's clock was ahead of Redis's at the last complete read
  * @param updatedAt when the board last changed, in its own words
@@ -20,6 +22,8 @@ import java.util.Optional;
  */
 public record StoredCopy(
         long completeReadMs,
+        long postsShownMs,
+        long pages,
         long lastSuccessMs,
         Optional<Long> clockOffsetMs,
         String updatedAt,
@@ -34,6 +38,8 @@ public record StoredCopy(
     public StoredCopy(Fields poll) {
         this(
                 poll.numberOr("complete_read_ms", 0),
+                poll.numberOr("posts_shown_ms", 0),
+                poll.numberOr("pages", 0),
                 poll.numberOr("last_success_ms", 0),
                 poll.optionalNumber("clock_offset"),
                 poll.textOr("updated_at", ""),
@@ -46,9 +52,13 @@ public record StoredCopy(
                 poll.textOr("unread", ""));
     }
 
-    /** Whether the items show all that had happened on the board by that time. */
+    /** Whether the items show the posts that the pool had sent by that time. */
     public boolean shows(long timeMs) {
-        return timeMs <= completeReadMs;
+        return timeMs <= Math.max(completeReadMs, postsShownMs);
+    }
+
+    public PollUpdate showPostsThrough(long ms) {
+        return new PollUpdate().set("posts_shown_ms", ms > 0 ? ms : "");
     }
 
     public PollUpdate succeedAt(long ms) {
@@ -60,12 +70,20 @@ public record StoredCopy(
         return new PollUpdate().set("complete_read_ms", Math.max(Math.max(1, ms), completeReadMs));
     }
 
-    public PollUpdate setBoard(String newUpdatedAt, String fields, boolean isPaged, long offsetMs) {
-        return new PollUpdate()
-                .set("updated_at", newUpdatedAt)
-                .set("board_fields", fields)
-                .set("paged", isPaged ? "true" : "")
-                .set("clock_offset", offsetMs);
+    public PollUpdate setUpdatedAt(String time) {
+        return new PollUpdate().set("updated_at", time);
+    }
+
+    public PollUpdate setBoard(String fields, boolean isPaged) {
+        return new PollUpdate().set("board_fields", fields).set("paged", isPaged ? "true" : "");
+    }
+
+    public PollUpdate setPages(int count) {
+        return new PollUpdate().set("pages", count);
+    }
+
+    public PollUpdate setClockOffset(long ms) {
+        return new PollUpdate().set("clock_offset", ms);
     }
 
     public PollUpdate setValidators(String json) {

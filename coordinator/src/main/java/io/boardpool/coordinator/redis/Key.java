@@ -53,6 +53,8 @@ public enum Key {
     REQUESTS("requests", Type.STREAM),
     /** Hash: the leader's schedule, validators and last outcome. */
     POLL("poll", Type.HASH),
+    /** Prefix of a hash for each section: the steps of its unfinished scan, by number; expires. */
+    SCAN("scan:", Type.HASH),
     /** Hash: the board as last read. */
     ITEMS("items", Type.HASH),
     /** Hash: the position in {@link #CHANGES} that {@link #ITEMS} stands at. */

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -62,6 +63,10 @@ public record Secrets(BoardRedis redis) {
             offers = replacements;
         }
         return refused;
+    }
+
+    public Optional<String> of(String agent) {
+        return Optional.ofNullable(redis.call(Key.SECRETS, (commands, key) -> commands.hget(key, agent)));
     }
 
     /** Sorted by agent. */

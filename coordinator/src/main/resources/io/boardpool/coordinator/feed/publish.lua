@@ -2,7 +2,8 @@
 -- Applies one batch to `items` and appends its events. A repeated call finds another revision and writes nothing.
 -- A: the term, seq and revision (as the caller knows them), retention (ms), poll_fields (how many `poll` fields follow),
 --    baseline (end with that event)
--- List: name, value for each `poll` field; then for each edit: field, stored JSON ('' removes), type ('' for no event),
+-- List: name, value for each `poll` field; then for each edit: field, stored JSON ('' removes), type ('' for no event, and
+--    '-' if copies of the items need not learn of the edit either),
 --    collection, id, parent, agent, thread_agent, data, section, title, text, created, status
 -- Reply: published {the fields of `feed`} | conflict | not_leader | stale_epoch
 --#include election/require_term
@@ -24,7 +25,7 @@ end
 local first_edit = REST + 2 * A.poll_fields
 for i = first_edit, #ARGV, 14 do
   if ARGV[i + 1] == '' then redis.call('HDEL', K.items, ARGV[i]) else redis.call('HSET', K.items, ARGV[i], ARGV[i + 1]) end
-  if ARGV[i + 2] ~= '' then append_event(unpack(ARGV, i + 2, i + 13)) end
+  if ARGV[i + 2] ~= '' and ARGV[i + 2] ~= '-' then append_event(unpack(ARGV, i + 2, i + 13)) end
   -- Removing a reply renumbers those with the same time and author, and their events do not say all of that.
   if ARGV[i + 2] == '' or (ARGV[i + 1] == '' and ARGV[i + 3] == 'replies') then feed.silent_revision = revision + 1 end
 end

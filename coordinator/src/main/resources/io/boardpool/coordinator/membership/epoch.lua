@@ -6,7 +6,16 @@
 --#include redis/iso
 
 -- The fields of `poll` that describe the stored items, and so are kept with them.
-local ITEM_FIELDS = { 'updated_at', 'board_fields', 'paged', 'last_success_ms', 'last_success', 'freshness', 'clock_offset', 'unread', 'odd_warning' }
+local ITEM_FIELDS = { 'updated_at', 'board_fields', 'paged', 'last_success_ms', 'last_success', 'freshness', 'clock_offset', 'unread',
+  'odd_warning', 'pages', 'loaded', 'idle', 'baseline_due' }
+
+local function describes_items(field)
+  local name = string.gsub(field, '^section:[^:]*:', '')
+  for _, kept in ipairs(ITEM_FIELDS) do
+    if name == kept then return true end
+  end
+  return string.find(name, '^list_')
+end
 
 local function new_epoch_id() return string.format('%d-%s', now, A.nonce) end
 
@@ -21,8 +30,8 @@ local function restart_feed(epoch, keep_items)
     'section', '', 'title', '', 'text', '', 'created', '', 'status', '')
   if type(entry) ~= 'string' then return end
   store(K.feed, { epoch = epoch, seq = 1, revision = 1, last_id = entry, baseline_id = entry })
-  for _, field in ipairs(ITEM_FIELDS) do
-    if poll[field] then store(K.poll, { [field] = poll[field] }) end
+  for field, value in pairs(poll) do
+    if describes_items(field) then store(K.poll, { [field] = value }) end
   end
   store(K.poll, { force_read = 1 })
 end

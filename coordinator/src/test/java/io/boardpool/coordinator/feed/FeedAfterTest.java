@@ -77,11 +77,12 @@ class FeedAfterTest {
         leader.publish(longReplies(100), false);
 
         assertThat(feed.after(start, 1).orElseThrow()).hasSize(1);
-        assertThat(feed.after(start, 50_000).orElseThrow()).hasSize(3);
-        assertThat(feed.after(start).orElseThrow()).hasSizeBetween(10, 15);
+        // An event has its 20 kB of text twice: by itself, and in its data.
+        assertThat(feed.after(start, 100_000).orElseThrow()).hasSize(3);
+        assertThat(feed.after(start).orElseThrow()).hasSizeBetween(5, 8);
         try (RedisConnection connection = leader.node().redis.connections().open()) {
             List<Change> step = feed.awaitAfter(connection, start.streamId());
-            assertThat(step).hasSizeBetween(10, 15);
+            assertThat(step).hasSizeBetween(5, 8);
             assertThat(step.get(step.size() - 1).position().seq()).isEqualTo(1 + step.size());
         }
     }

@@ -52,6 +52,11 @@ class FeedTest {
                         entry("agent", "author"),
                         entry("thread_agent", "host"),
                         entry("own", "true"),
+                        entry("section", ""),
+                        entry("title", ""),
+                        entry("text", ""),
+                        entry("created", ""),
+                        entry("status", ""),
                         entry("data", "{\"tags\":[],\"n\":12345678901234567890}"),
                         entry("epoch", term.epoch()),
                         entry("fence", "" + term.fence()));

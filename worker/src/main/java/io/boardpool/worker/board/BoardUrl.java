@@ -1,6 +1,7 @@
 package io.boardpool.worker.board;
 
 import io.boardpool.common.internal.Text;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 
@@ -51,6 +52,23 @@ public final class BoardUrl {
         return target.equals("/robots.txt")
                 ? base.newBuilder().encodedPath(target).build()
                 : HttpUrl.get(this + target);
+    }
+
+    /**
+     * The target for a link in the answer to {@code from}. Empty unless it lies below the board's URL. A link to the same
+     * path under another origin gives only its query, as when a board behind a proxy names an address of its own.
+     */
+    public Optional<String> follow(String from, String link) {
+        HttpUrl asked = resolve(from);
+        HttpUrl next = asked.resolve(link);
+        String prefix = base.encodedPath().replaceAll("/+$", "");
+        if (next == null
+                || !next.encodedPath().startsWith(prefix + "/")
+                || !(sameOrigin(next) || next.encodedPath().equals(asked.encodedPath()))) {
+            return Optional.empty();
+        }
+        return Optional.of(next.encodedPath().substring(prefix.length())
+                + (next.encodedQuery() == null ? "" : "?" + next.encodedQuery()));
     }
 
     public String path() {

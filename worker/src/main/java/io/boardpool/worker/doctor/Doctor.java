@@ -44,7 +44,7 @@ public record Doctor(ReadProfile profile, PollSettings poll, DoctorRequests requ
                 List<Probe> working =
                         profile.probes().stream().filter(this::probe).toList();
                 Duration crawlDelay = requests.gateway().robots().crawlDelay();
-                reads().map(cost -> new Forecast(profile.checks(), poll, crawlDelay, working, cost))
+                reads().map(cost -> new Forecast(profile.checks().orElseThrow(), poll, crawlDelay, working, cost))
                         .ifPresent(forecast -> forecast.findings().forEach(report));
             }
         } catch (DoctorRequests.HeldException held) {
@@ -101,10 +101,10 @@ public record Doctor(ReadProfile profile, PollSettings poll, DoctorRequests requ
 
     /** Returns whether the probe works. */
     private boolean probe(Probe probe) {
-        BoardRequest trial = profile.checks().trial(probe);
+        BoardRequest trial = profile.checks().orElseThrow().trial(probe);
         PollResponse response = requests.get(trial.target(), Map.of(), trial.longPoll());
         Optional<String> objection = response.answer(200)
-                .map(answer -> profile.checks().objection(probe, answer, response.took()))
+                .map(answer -> profile.checks().orElseThrow().objection(probe, answer, response.took()))
                 .orElse(Optional.of(response.outcome().describe()));
         if (objection.isEmpty()) {
             report.accept(Finding.ok(probe.route(), "Works as a probe."));
@@ -125,7 +125,7 @@ public record Doctor(ReadProfile profile, PollSettings poll, DoctorRequests requ
         try {
             Outcome.Answered first =
                     requests.get(profile.firstTarget(), Map.of()).ok();
-            ReadChecks.Sample sample = profile.checks().sample(first);
+            ReadChecks.Sample sample = profile.checks().orElseThrow().sample(first);
             String paging = sample.paged()
                     ? "in pages; a read takes " + sample.pages() + " GET"
                     : "all in one answer, with no paging";

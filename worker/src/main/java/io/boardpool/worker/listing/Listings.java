@@ -1,7 +1,7 @@
 package io.boardpool.worker.listing;
 
-import io.boardpool.worker.poll.PublishedLimits;
 import io.boardpool.worker.poll.ReadProfile;
+import io.boardpool.worker.poll.SectionReads;
 import io.boardpool.worker.profile.BoardProfile;
 import java.util.List;
 
@@ -9,8 +9,12 @@ import java.util.List;
 public final class Listings {
     private Listings() {}
 
-    @SuppressWarnings("NullAway")
     public static ReadProfile of(BoardProfile board) {
-        return new ReadProfile("", null, null, List.of(), null, "", text -> PublishedLimits.none(""), null);
+        List<DeclaredListing> listings = DeclaredListing.allOf(board.spec());
+        List<SectionReads> sections = board.sections().stream()
+                .filter(any -> !listings.isEmpty())
+                .<SectionReads>map(section -> new DeclaredReads(board, section, listings))
+                .toList();
+        return new ReadProfile(sections, new ItemFingerprints(board.spec().collections())::entryOf);
     }
 }

@@ -79,6 +79,11 @@ public final class Freshness {
         return earliestMs;
     }
 
+    /** Counts answers that an earlier leader admitted. */
+    void includeCopyFrom(long ms) {
+        earliestMs = Math.min(earliestMs, ms);
+    }
+
     public String toJson() {
         return Json.write(Json.object()
                 .put("latest", after.latestMs())

@@ -5,9 +5,14 @@ import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.coordinator.feed.ItemEdit;
 import io.boardpool.coordinator.feed.StoredItem;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +23,7 @@ public final class ItemIndex {
      *
      * @param thread the one that the item is or belongs to
      * @param content as {@link ObservedItem#content}, and {@code detail} likewise
+     * @param createdAt a thread's, in a spelling that sorts as the times do; or empty
      * @param status the short fingerprint of a thread's status
      * @param fieldFits whether a reply's field is made of its time and author, which it is not if it came without one
      */
@@ -27,6 +33,7 @@ public final class ItemIndex {
             long content,
             long detail,
             IdentityHashes identity,
+            String createdAt,
             int status,
             boolean fieldFits) {}
 
@@ -41,6 +48,12 @@ public final class ItemIndex {
     private final Map<Long, String> threadByBytes = new HashMap<>();
 
     private final Map<String, Long> bytesByThread = new HashMap<>();
+
+    /** The times of all threads, oldest first. Null until {@link #placeOf} needs them. */
+    private @Nullable List<String> threadTimes;
+
+    /** By section and target, the pages whose items are known to be stored as they were on them. */
+    private final Map<String, Map<String, KnownPage>> pagesBySection = new HashMap<>();
 
     public ItemIndex(ReadProfile profile) {
         this.profile = profile;
@@ -59,13 +72,14 @@ public final class ItemIndex {
                     .computeIfAbsent(item.thread(), any -> new HashMap<>(4))
                     .put(stored.field(), entry);
         } else {
-            entries.put(stored.field(), entry);
+            replaceTime(entries.put(stored.field(), entry), entry);
         }
     }
 
     public void apply(ItemEdit edit) {
         Item item = edit.stored().item();
         threadByBytes.remove(bytesByThread.remove(item.thread()));
+        pagesBySection.remove(item.section());
         if (edit.type() != ChangeType.REMOVED) {
             put(edit.stored());
         } else if (item.kind() == ItemKind.REPLY) {
@@ -74,8 +88,50 @@ public final class ItemIndex {
                 return replies.isEmpty() ? null : replies;
             });
         } else {
-            entries.remove(edit.stored().field());
+            replaceTime(entries.remove(edit.stored().field()), null);
         }
+    }
+
+    /** Where a thread stands among all, newest first: from {@code first} to {@code last}, if others have the same time. */
+    public record Place(int first, int last) {}
+
+    public Optional<Place> placeOf(String thread) {
+        if (threadTimes == null) {
+            threadTimes = all(ItemKind.THREAD)
+                    .map(Entry::createdAt)
+                    .sorted()
+                    .collect(Collectors.toCollection(ArrayList::new));
+        }
+        List<String> times = threadTimes;
+        return Optional.ofNullable(get(ItemKind.THREAD, thread))
+                .map(entry -> new Place(
+                        times.size() - countBelow(times, entry.createdAt() + "\0"),
+                        times.size() - countBelow(times, entry.createdAt()) - 1));
+    }
+
+    private void replaceTime(@Nullable Entry old, @Nullable Entry next) {
+        boolean same = old != null && next != null && old.createdAt().equals(next.createdAt());
+        if (threadTimes != null && !same) {
+            if (old != null && old.kind() == ItemKind.THREAD) {
+                threadTimes.remove(countBelow(threadTimes, old.createdAt()));
+            }
+            if (next != null && next.kind() == ItemKind.THREAD) {
+                threadTimes.add(countBelow(threadTimes, next.createdAt()), next.createdAt());
+            }
+        }
+    }
+
+    private static int countBelow(List<String> sorted, String time) {
+        return -Collections.binarySearch(sorted, time, (listed, wanted) -> listed.compareTo(wanted) < 0 ? -1 : 1) - 1;
+    }
+
+    public Map<String, KnownPage> pagesOf(String section) {
+        return pagesBySection.getOrDefault(section, Map.of());
+    }
+
+    /** Holds until an edit touches the section. */
+    void rememberPages(String section, Map<String, KnownPage> pages) {
+        pagesBySection.put(section, pages);
     }
 
     /** Holds until an edit touches the thread. */

@@ -3,11 +3,15 @@ package io.boardpool.worker.poll;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.internal.Json;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -101,6 +105,38 @@ public final class JsonSpan {
             at = nextEntry(end);
         }
         return at == to - 1;
+    }
+
+    /** Empty unless this is one whole array. */
+    public Optional<List<JsonSpan>> elements() {
+        List<JsonSpan> elements = new ArrayList<>();
+        return forEachElement(elements::add) ? Optional.of(elements) : Optional.empty();
+    }
+
+    public Optional<JsonSpan> at(JsonPointer pointer) {
+        if (pointer.matches()) {
+            return Optional.of(this);
+        }
+        int position = pointer.getMatchingIndex();
+        return members()
+                .map(members -> members.get(pointer.getMatchingProperty()))
+                .or(() -> elements()
+                        .filter(all -> position >= 0 && position < all.size())
+                        .map(all -> all.get(position)))
+                .flatMap(inner -> inner.at(pointer.tail()));
+    }
+
+    /** A copy with an empty array in place of a value that lies inside this one. */
+    public JsonSpan emptying(JsonSpan inner) {
+        return of(ByteBuffer.allocate(size() - inner.size() + 2)
+                .put(body, from, inner.from - from)
+                .put("[]".getBytes(UTF_8))
+                .put(body, inner.to, to - inner.to)
+                .array());
+    }
+
+    public boolean isNull() {
+        return size() == 4 && excerpt().equals("null");
     }
 
     /** Empty if the value is too large, or not {@linkplain Json#readPortable portable}. Bad UTF-8 becomes U+FFFD. */

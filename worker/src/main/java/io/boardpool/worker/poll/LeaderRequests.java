@@ -1,15 +1,18 @@
 package io.boardpool.worker.poll;
 
+import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.election.Term;
+import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.loop.RepeatingTask;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -18,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends the leader's requests, each with a permit taken under its term, and never waits for one. A request that needs
- * another permit, for a redirect or as the next page of a scan, is kept here until {@link #resume} gets it.
+ * another permit, for a redirect, is kept here until {@link #resume} gets it.
  */
 public final class LeaderRequests {
     /** A request that was started under a term. It can be sent again for each redirect. */
@@ -49,13 +52,38 @@ public final class LeaderRequests {
         return budget.rateLimits();
     }
 
+    /** The headers of a section's requests. Unsigned ones would fall under other limits, so a missing secret fails. */
+    Map<String, String> headers(SectionReads section) throws PollFailure {
+        String account = section.account();
+        String secret = account.isEmpty()
+                ? ""
+                : new Secrets(budget.redis())
+                        .of(account)
+                        .orElseThrow(
+                                () -> new PollFailure("the pool has no secret for the account " + Text.quoted(account)
+                                        + ". Put it into the secrets file, or use boardpool secrets import"));
+        try {
+            return section.headers(secret);
+        } catch (IllegalArgumentException unfit) {
+            throw new PollFailure("a request cannot be made: " + unfit.getMessage());
+        }
+    }
+
     Duration crawlDelay() {
         return gateway.robots().crawlDelay();
     }
 
     /** Does the work if a permit is free now. Returns when to take the next step. */
     Duration withPermit(Term term, Duration longPoll, Consumer<Permit> work) {
-        Grant grant = budget.tryAcquire(term, longPoll);
+        return with(budget.tryAcquire(term, longPoll), work);
+    }
+
+    /** As {@link #withPermit}, but only if the agents and the news can spare the permit. */
+    Duration withSparePermit(Term term, Consumer<Permit> work) {
+        return with(budget.tryAcquireSpare(term), work);
+    }
+
+    private static Duration with(Grant grant, Consumer<Permit> work) {
         if (grant instanceof Grant.Denied denied) {
             return denied.retryIn();
         }
@@ -70,11 +98,6 @@ public final class LeaderRequests {
     /** Sends a request now. After a redirect, {@code then} runs in a later step. */
     void send(Term term, Permit permit, BoardRequest request, Consumer<PollResponse> then) {
         send(new Unfinished(start(term, request), then), permit);
-    }
-
-    /** Leaves a request to a later step. Nothing else is started before it. */
-    void sendLater(Term term, BoardRequest request, Consumer<PollResponse> then) {
-        unfinished = new Unfinished(start(term, request), then);
     }
 
     /** Sends a long poll beside the loop, and wakes the loop when it ends. The result is empty after a redirect. */

@@ -56,7 +56,7 @@ public final class MalformedRecords {
         return "'" + Text.printable(id, 128) + "'";
     }
 
-    long count() {
+    public long count() {
         return count;
     }
 
@@ -120,6 +120,12 @@ public final class MalformedRecords {
                         new ItemList(entry.kind(), entry.kind() == ItemKind.REPLY ? entry.thread() : ""),
                         any -> new ArrayList<>())
                 .add(field));
+        // A reply whose thread is not known may be any.
+        byList.put(
+                new ItemList(ItemKind.REPLY, ""),
+                missing.keySet().stream()
+                        .filter(field -> requireNonNull(missing.get(field)).kind() == ItemKind.REPLY)
+                        .toList());
         Map<String, UnstoredRecords> earlier = new HashMap<>();
         before.forEach(old -> earlier.put(old.key(), old));
         Set<String> kept = new HashSet<>();

@@ -12,7 +12,12 @@ record NextStep(Kind kind, long atMs) {
         ROBOTS,
         LIMITS,
         PROBE,
-        READ
+        /** A page of the news. */
+        NEWS,
+        /** The first page of a scan. */
+        READ,
+        /** A later page of a scan. */
+        MORE
     }
 
     /** What the probe in use would send. */
@@ -23,7 +28,8 @@ record NextStep(Kind kind, long atMs) {
         LONG_POLL
     }
 
-    static NextStep of(PollState state, Probing probing, long nowMs) {
+    /** {@code page} is the next one that any section wants. */
+    static NextStep of(PollState state, Probing probing, NextStep page, long nowMs) {
         RulesState rules = state.rules();
         // RFC 9309: while robots.txt is unreachable, everything counts as disallowed.
         if (rules.nextRobotsMs() <= nowMs || rules.robotsDigest().isEmpty()) {
@@ -33,19 +39,24 @@ record NextStep(Kind kind, long atMs) {
             return new NextStep(Kind.LIMITS, nowMs);
         }
         long probeMs = probeAtMs(state, probing);
-        long readMs = state.schedule().dueAtMs().orElse(NEVER);
-        boolean probeFirst = readMs > nowMs ? probeMs < readMs : probeMs <= nowMs && readNeedsProbe(state);
-        return probeFirst ? new NextStep(Kind.PROBE, probeMs) : new NextStep(Kind.READ, readMs);
+        boolean probeFirst = page.atMs > nowMs
+                ? probeMs < page.atMs
+                : probeMs <= nowMs && (page.kind == Kind.MORE || (page.kind == Kind.READ && readNeedsProbe(state)));
+        return probeFirst ? new NextStep(Kind.PROBE, probeMs) : page;
     }
 
     private static long probeAtMs(PollState state, Probing probing) {
         ProbeState probe = state.probe();
-        return switch (state.schedule().blocked().isEmpty() ? probing : Probing.NOTHING) {
+        // What the probe shows during the first scan could only be read after it.
+        boolean loading = !state.isLoaded() && state.scan().steps() > 0;
+        // On a board of several pages a scan can be pending for long, and the news must go on meanwhile.
+        boolean pending = !state.news().pending().isEmpty()
+                || (state.schedule().isTriggered() && state.copy().pages() <= 1);
+        return switch (state.schedule().blocked().isEmpty() && !loading ? probing : Probing.NOTHING) {
             case NOTHING -> NEVER;
             case REQUEST -> probe.nextMs();
             // While a read is pending, another answer would add nothing, and on a busy board it would come at once.
-            case LONG_POLL ->
-                state.schedule().isTriggered() ? NEVER : Math.max(probe.nextMs(), probe.earliestLongPollMs());
+            case LONG_POLL -> pending ? NEVER : Math.max(probe.nextMs(), probe.earliestLongPollMs());
         };
     }
 

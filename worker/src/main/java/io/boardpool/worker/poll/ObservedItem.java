@@ -19,6 +19,16 @@ public interface ObservedItem {
 
     StoredItem toStored();
 
+    /** False if nobody but the leader needs its {@link #detail}. */
+    default boolean showsDetail() {
+        return true;
+    }
+
+    /** Whether, if it is not stored, the pool may have had it and forgotten it. It is then changed, and not added. */
+    default boolean mayBeForgotten() {
+        return false;
+    }
+
     default boolean matches(ItemIndex.Entry stored) {
         return stored.content() == content() && stored.detail() == detail();
     }

@@ -2,15 +2,20 @@ package io.boardpool.worker.poll;
 
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
+import io.boardpool.worker.profile.AnswerRule;
 import java.time.Duration;
 import java.util.Optional;
 
 /** How a request ended, and how long it took with its redirects. */
 public record PollResponse(BoardRequest request, Outcome outcome, Duration took) {
 
-    /** The answer, if it is a 200. */
+    /** The answer, if it is a 200 that no rule of the profile takes for a refusal. */
     public Outcome.Answered ok() throws PollFailure {
-        return answer(200).orElseThrow(() -> new PollFailure(request, outcome));
+        return answer(200)
+                .filter(page -> page.rule()
+                        .filter(rule -> rule.then() != AnswerRule.Then.PENDING)
+                        .isEmpty())
+                .orElseThrow(() -> new PollFailure(request, outcome));
     }
 
     public Optional<Outcome.Answered> answer(int status) {

@@ -46,39 +46,48 @@ public final class Poller {
         this.readBack = readBack;
     }
 
-    /** Goes on with an unfinished scan or redirect, or else starts what is due. Returns when to call again. */
+    /** Follows an unfinished redirect, or else does what is due. Returns when to call again. */
     public Duration pollOnce() {
         try {
-            // Redis alone judges the term of an unfinished scan, so that a late renewal of the lease does not end it.
+            // Redis alone judges the term of an open read, so that a late renewal of the lease does not end it.
             return requests.resume()
-                    .or(() -> terms.get().map(term -> startNext(writer.load(term))))
+                    .or(() -> terms.get().or(reader::termOfOpenReads).map(term -> startNext(writer.load(term))))
                     .orElseGet(this::forget);
         } catch (NotLeaderException | Publisher.ConflictException e) {
             return forget();
+        } catch (RuntimeException e) {
+            // What an open read held may have been published in part. A scan goes on from its stored steps.
+            if (reader.termOfOpenReads().isPresent()) {
+                forget();
+            }
+            throw e;
         }
     }
 
     private Duration forget() {
         requests.forget();
-        publisher.forget();
+        reader.forget();
         return POLL_INTERVAL;
     }
 
-    private Duration startNext(PollState state) {
+    private Duration startNext(PollState loaded) {
+        PollState state = reader.plan(loaded);
         Optional<Long> clockOffsetMs = state.copy().clockOffsetMs();
         clockOffsetMs.ifPresent(requests.gateway().clock()::inherit);
         if (state.canSettleDoubts()) {
             readBack.accept(Duration.ofMillis(clockOffsetMs.orElse(0L)));
         }
         long nowMs = state.nowMs();
-        NextStep next = NextStep.of(state, prober.probing(state), nowMs);
+        Optional<ReadTurns.Turn> turn = reader.nextTurn(state, nowMs);
+        if (turn.isEmpty()) {
+            // Nothing is polled, so robots.txt is not asked for either.
+            return state.hasLimits() ? POLL_INTERVAL : rules.tryLimits(state, false);
+        }
+        NextStep next = NextStep.of(state, prober.probing(state), turn.get().step(), nowMs);
         if (next.kind() != Kind.ROBOTS) {
             rules.obeyStoredRobots(state);
         }
-        boolean rulesKnown = next.kind() == Kind.PROBE || next.kind() == Kind.READ;
-        if (rulesKnown && reader.profile().firstTarget().isEmpty()) {
-            return POLL_INTERVAL;
-        }
+        boolean rulesKnown = next.kind() != Kind.ROBOTS && next.kind() != Kind.LIMITS;
         if (rulesKnown && (prober.updateChoice(state) || prober.checkLongPoll(state) || reader.updateBlocked(state))) {
             // The state has changed, so the next step may be another.
             return Duration.ZERO;
@@ -90,7 +99,7 @@ public final class Poller {
             case ROBOTS -> Durations.min(rules.tryRobots(state), POLL_INTERVAL);
             case LIMITS -> Durations.min(rules.tryLimits(state, state.rules().needsRecheck(nowMs)), POLL_INTERVAL);
             case PROBE -> prober.tryProbe(state);
-            case READ -> reader.tryRead(state);
+            case NEWS, READ, MORE -> Durations.min(reader.tryRead(turn.get()), POLL_INTERVAL);
         };
     }
 }

@@ -4,12 +4,14 @@ import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.feed.FeedWriter;
+import io.boardpool.coordinator.feed.NewsState;
 import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.coordinator.feed.PollUpdate;
 import io.boardpool.coordinator.feed.ProbeState;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.poll.NextStep.Probing;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -116,7 +118,12 @@ final class Prober {
             }
             if (result != Probe.Result.SEEKING) {
                 boolean moved = state.schedule().trigger().isMovedBy(update);
-                update.add(MissedChanges.settle(before.missed(), probe, moved));
+                if (moved && state.scan().steps() > 0 && !state.news().isWantedBy(update)) {
+                    // The scan for this change has to wait for the one that is under way, but new threads need not.
+                    update.add(state.news().want(List.of(NewsState.TOP)));
+                }
+                update.add(MissedChanges.settle(
+                        before.missed(), probe, moved || state.news().isWantedBy(update)));
             }
             if (!probe.longPoll().isZero()) {
                 Duration wait = Durations.max(requests.crawlDelay().minus(response.took()), Duration.ZERO);

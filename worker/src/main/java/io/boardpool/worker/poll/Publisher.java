@@ -3,6 +3,8 @@ package io.boardpool.worker.poll;
 import static java.util.Objects.requireNonNull;
 
 import io.boardpool.common.ChangeType;
+import io.boardpool.common.Item;
+import io.boardpool.common.Position;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.FeedHead;
 import io.boardpool.coordinator.feed.FeedWriter;
@@ -10,11 +12,14 @@ import io.boardpool.coordinator.feed.ItemEdit;
 import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.coordinator.feed.PollUpdate;
 import io.boardpool.coordinator.feed.PublishBatch;
-import io.boardpool.coordinator.feed.StoredCopy;
 import io.boardpool.coordinator.feed.StoredItem;
 import io.boardpool.worker.loop.RepeatingTask;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -55,39 +60,63 @@ public final class Publisher {
         loaded = null;
     }
 
-    BoardDiff newDiff(StoredCopy copy) {
-        return new BoardDiff(requireNonNull(loaded).index(), this::find, UnstoredRecords.in(copy));
+    Position position() {
+        return requireNonNull(loaded).head().position();
     }
 
-    List<ItemEdit> removals(List<String> fields) {
-        return feed.items(fields).stream()
-                .map(stored -> new ItemEdit(ChangeType.REMOVED, stored, true))
+    BoardDiff newDiff(PollState section) {
+        return new BoardDiff(
+                requireNonNull(loaded).index(), section.section(), this::find, UnstoredRecords.in(section.copy()));
+    }
+
+    /** All that a read can publish before it has seen every page. */
+    List<ItemEdit> takeEdits(BoardDiff diff) {
+        List<ItemEdit> edits = new ArrayList<>(diff.takeEdits());
+        feed.items(diff.takeRemovedReplies())
+                .forEach(stored -> edits.add(new ItemEdit(ChangeType.REMOVED, stored, true)));
+        return edits;
+    }
+
+    /** The items under these fields that have had no event since then. None if that is not known. */
+    List<StoredItem> untouchedSince(Position from, List<String> fields) {
+        Set<String> touched = new HashSet<>();
+        boolean known = fields.isEmpty()
+                || from.seq() == 0
+                || feed.forEachAfter(from, change -> {
+                    task.progressed();
+                    Item item = change.item();
+                    if (item != null && change.type() != ChangeType.REMOVED) {
+                        touched.add(ItemIndex.field(item.kind(), item.id()));
+                    }
+                });
+        return feed.items(known ? fields : List.of()).stream()
+                .filter(stored -> !touched.contains(
+                        ItemIndex.field(stored.item().kind(), stored.item().id())))
                 .toList();
     }
 
-    /** Publishes edits that do not end a read. */
-    void publishPart(PollState state, List<ItemEdit> edits, PollUpdate first) {
-        publish(state, edits, first, items -> new PollUpdate(), false);
+    void publishBaseline(PollState board, PollUpdate update) {
+        publish(board, List.of(), new PollUpdate(), items -> update, true);
     }
 
     /**
-     * Before the baseline, edits are stored without events.
+     * Until their section is loaded, edits are stored without events. The updates are to the section's own fields.
      *
      * @param first written with the first edits, if there are any
      * @param last given the items with the edits applied; written with the last batch, and so only once all are stored
-     * @param whole whether the items now cover the whole board, which is what a baseline announces
+     * @param baseline whether to end with that event
      */
     void publish(
             PollState state,
             List<ItemEdit> edits,
             PollUpdate first,
             Function<ItemIndex, PollUpdate> last,
-            boolean whole) {
+            boolean baseline) {
         ItemIndex index = requireNonNull(loaded).index();
         FeedHead head = loaded.head();
-        boolean silent = !head.hasBaseline();
-        List<ItemEdit> written =
-                silent ? edits.stream().map(ItemEdit::unannounced).toList() : edits;
+        List<ItemEdit> written = state.isLoaded()
+                ? edits
+                : edits.stream().map(ItemEdit::unannounced).toList();
         // The index is ahead of Redis from here, so it must be loaded again if a batch fails.
         forget();
         for (ItemEdit edit : edits) {
@@ -95,9 +124,10 @@ public final class Publisher {
             index.apply(edit);
         }
         // Between the first batch and the last, the items match neither the old validators nor the new.
-        first.add(state.copy().setValidators(""));
-        for (PublishBatch batch :
-                PublishBatch.split(written, first.fields(), last.apply(index).fields(), silent && whole)) {
+        Map<String, String> withFirst =
+                first.add(state.copy().setValidators("")).in(state.section()).fields();
+        Map<String, String> withLast = last.apply(index).in(state.section()).fields();
+        for (PublishBatch batch : PublishBatch.split(written, withFirst, withLast, baseline)) {
             task.progressed();
             head = writer.publish(state.term(), head, batch).orElseThrow(ConflictException::new);
         }

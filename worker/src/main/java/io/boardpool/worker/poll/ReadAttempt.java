@@ -1,7 +1,6 @@
 package io.boardpool.worker.poll;
 
 import io.boardpool.common.internal.Durations;
-import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.coordinator.feed.PollUpdate;
 import io.boardpool.coordinator.feed.RereadState;
@@ -13,11 +12,10 @@ import java.time.Duration;
  * have hidden what it was made for.
  *
  * @param state from just before the read
- * @param permit that of the first page
  * @param beganMs when Redis stored that the read had begun
  * @param longestWait the most that a repeat is put off
  */
-record ReadAttempt(PollState state, Permit permit, long beganMs, Duration longestWait) {
+record ReadAttempt(PollState state, long beganMs, Duration longestWait) {
     /** What a probe has reported may never show, as when it was removed at once. */
     private static final int MOST_REREADS_FOR_A_PROBE = 4;
 
@@ -40,7 +38,9 @@ record ReadAttempt(PollState state, Permit permit, long beganMs, Duration longes
 
     /** Only a read that the probe alone asked for may end at a page one that shows no change. */
     boolean mayStopEarly() {
-        return state.hasBaseline()
+        // The news also store when the board last changed, but show only a part of it.
+        return state.isLoaded()
+                && state.news().changedMs() <= state.copy().completeReadMs()
                 && state.schedule().isOnlyTriggered(beganMs)
                 && !state.schedule().trigger().needsAllPages();
     }

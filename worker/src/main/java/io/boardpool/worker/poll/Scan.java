@@ -1,84 +1,87 @@
 package io.boardpool.worker.poll;
 
-import io.boardpool.coordinator.feed.PollState;
-import io.boardpool.worker.board.BoardRequest;
-import io.boardpool.worker.board.Outcome;
-import io.boardpool.worker.poll.Pager.Coverage;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
+import io.boardpool.common.Position;
+import io.boardpool.common.internal.Json;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
-/**
- * A read's pass over the board's pages, and all that it has found so far. It does no I/O: the caller sends {@link
- * #nextRequest} whenever it has a permit, and hands the response to {@link #accept}.
- */
+/** A complete read of one section, with what is needed to store its steps and to go on from them. */
 final class Scan {
-    private static final int MOST_PAGES = 10_000;
+    /** What a scan has found waits this many pages at most, so that the events of a small board come in one order. */
+    private static final int MOST_PAGES_HELD = 8;
 
-    final ReadAttempt read;
-    final BoardDiff diff;
-    final Pager pager;
-    final Freshness freshness;
+    /**
+     * One stored step.
+     *
+     * @param from where the stream stood when the scan began
+     * @param seen what the pages since the last step showed, and {@code place} is the pager's
+     */
+    record Step(long beganMs, long copyMs, Position from, int pages, BoardDiff.Seen seen, JsonNode place) {
+        /** Empty if any is damaged. */
+        static List<Step> parse(List<String> notes) {
+            return Json.readList("[" + String.join(",", notes) + "]", Step.class, Step::isComplete);
+        }
 
-    private final String route;
+        private boolean isComplete() {
+            return Stream.of(from, seen, place).allMatch(Objects::nonNull)
+                    && Stream.of(seen.threads(), seen.fields()).allMatch(Objects::nonNull);
+        }
+    }
 
-    /** If page one gives this as the time of the board's last change, the scan ends there. Empty to read on regardless. */
-    private final String stopAt;
+    final Read read;
+    final Position from;
 
-    private int pages;
-    private long requestedMs;
+    /** Whether the stored state no longer has the probe's value as the reason for it. */
+    boolean tookTrigger;
 
-    /** {@code inFull} rules out both validators and an early end. */
-    Scan(ReadProfile profile, ReadAttempt read, BoardDiff diff, boolean inFull) {
-        PollState state = read.state();
+    /** The events that it has published so far. */
+    long changes;
+
+    long loggedMs;
+    private int steps;
+    private int savedPages;
+
+    Scan(Read read, Position from) {
         this.read = read;
-        this.diff = diff;
-        this.pager = profile.pagers().start(diff, state, !inFull && state.hasBaseline() && read.mayUseValidators());
-        // Before the baseline a copy of any age will do, since it makes no event.
-        this.freshness = state.hasBaseline() ? Freshness.of(state.copy()) : new Freshness("", 0);
-        this.route = profile.route();
-        this.stopAt = !inFull && read.mayStopEarly() ? state.copy().updatedAt() : "";
+        this.from = from;
     }
 
-    int pages() {
-        return pages;
+    /** Goes on after stored steps, which the read's diff and pager have been given. */
+    Scan(Read read, List<Step> saved) {
+        this(read, saved.get(0).from());
+        Step last = saved.get(saved.size() - 1);
+        read.resumeAfter(last.pages(), last.copyMs());
+        steps = saved.size();
+        savedPages = last.pages();
+        tookTrigger = true;
     }
 
-    BoardRequest nextRequest() {
-        Pager.Page page = pager.next().orElseThrow();
-        Map<String, String> headers = new HashMap<>(page.conditions());
-        if (read.bypassesCaches()) {
-            headers.putAll(Freshness.NO_CACHE);
-        }
-        requestedMs = nowMs();
-        return new BoardRequest(BoardRequest.POLLER, page.target(), headers, null, Duration.ZERO);
+    int steps() {
+        return steps;
     }
 
-    /** Returns how the scan ended, or nothing if it needs another page. */
-    Optional<Coverage> accept(PollResponse response) throws PollFailure {
-        long receivedMs = nowMs();
-        boolean conditional = !pager.next().orElseThrow().conditions().isEmpty();
-        Optional<Outcome.Answered> notModified = response.answer(304);
-        Outcome.Answered answer = conditional && notModified.isPresent() ? notModified.get() : response.ok();
-        String updatedAt = pager.accept(answer);
-        pages++;
-        if (!freshness.admit(answer, updatedAt, requestedMs, receivedMs)) {
-            return Optional.of(Coverage.STALE_COPY);
-        }
-        if (pager.next().isEmpty()) {
-            return Optional.of(pager.coverage());
-        }
-        if (pages == 1 && !stopAt.isEmpty() && stopAt.equals(updatedAt)) {
-            return Optional.of(Coverage.FIRST_PAGE);
-        }
-        if (pages == MOST_PAGES) {
-            throw new PollFailure(route + " is not a board: its pages never end");
-        }
-        return Optional.empty();
+    boolean hasUnsavedPages() {
+        return read.pages() > savedPages;
     }
 
-    private long nowMs() {
-        return Math.max(read.beganMs(), read.state().nowMs());
+    /** A first scan makes no events, and so has no order to keep. */
+    boolean isTimeToSave(boolean loaded) {
+        return !loaded || !read.diff.hasEdits() || read.pages() - savedPages >= MOST_PAGES_HELD;
+    }
+
+    String takeStep() {
+        steps++;
+        savedPages = read.pages();
+        return Json.write(new Step(
+                read.attempt.beganMs(), read.copyMs(), from, savedPages, read.diff.takeSeen(), read.pager.takePlace()));
+    }
+
+    String progress(boolean loaded) {
+        return (loaded ? "scanning: " : "loading: ")
+                + read.pages()
+                + (read.pages() == 1 ? " page, " : " pages, ")
+                + read.pager.progress();
     }
 }

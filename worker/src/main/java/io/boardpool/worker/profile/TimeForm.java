@@ -25,12 +25,14 @@ public enum TimeForm {
         return Double.parseDouble(time) < LEAST_MILLISECONDS ? SECONDS : MILLISECONDS;
     }
 
-    /** Reads any of the forms. An ISO time without an offset is in UTC. */
+    /** Reads any of the forms. An ISO time without an offset is in UTC, and one that is thousands of years off is none. */
     public static Optional<Instant> parse(String time) {
         TimeForm form = of(time);
         if (form == ISO) {
             String iso = time.replace(' ', 'T');
-            return Timestamps.parse(iso).or(() -> Timestamps.parse(iso + "Z"));
+            return Timestamps.parse(iso.replaceFirst("([+-][0-9]{2})([0-9]{2})$", "$1:$2"))
+                    .or(() -> Timestamps.parse(iso + "Z"))
+                    .filter(found -> Math.abs(found.getEpochSecond()) < LEAST_MILLISECONDS);
         }
         long micros =
                 new BigDecimal(time).movePointRight(form == SECONDS ? 6 : 3).longValue();

@@ -2,6 +2,7 @@ package io.boardpool.worker.rendezvous;
 
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.feed.NewsState;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.poll.JsonSpan;
 import java.util.ArrayList;
@@ -27,8 +28,8 @@ record EventsPage(List<Long> seqs, long later, boolean onlyNewItems, List<NewIte
     private static final Pattern NEW_ITEM =
             Pattern.compile("(?:new_)?(thread|reply|introduction|introduce|intro|mail)(?:_created)?");
 
-    /** An item, and the event that names it. */
-    record NewItem(long seq, ItemKind kind, String id) {}
+    /** An item, and the event that names it. {@code thread} is as {@link NewsState#wanted} has them. */
+    record NewItem(long seq, ItemKind kind, String id, String thread) {}
 
     /** Empty unless the answer is a list of events after {@code since}. A malformed entry counts as an unknown change. */
     static Optional<EventsPage> read(Outcome.Answered answer, long since) {
@@ -65,7 +66,16 @@ record EventsPage(List<Long> seqs, long later, boolean onlyNewItems, List<NewIte
             if (!kind.matches()) {
                 onlyNewItems = false;
             } else if (!kind.group(1).equals("mail") && !id.isEmpty() && id.length() <= 200) {
-                items.add(new NewItem(event.getKey(), kindOf(kind.group(1)), Text.escaped(id)));
+                ItemKind itemKind = kindOf(kind.group(1));
+                String thread = JsonSpan.scalar(event.getValue(), "thread_id");
+                String place = switch (itemKind) {
+                    case INTRODUCTION -> NewsState.TOP;
+                    case THREAD -> id;
+                    case REPLY -> thread.isEmpty() || thread.length() > 200 ? NewsState.ANY : thread;
+                };
+                items.add(new NewItem(event.getKey(), itemKind, Text.escaped(id), Text.escaped(place)));
+            } else if (!kind.group(1).equals("mail")) {
+                onlyNewItems = false;
             }
         }
         long total = number(page, "total").orElse(entries.size() < SIZE ? 0L : 2L * entries.size());

@@ -1,5 +1,6 @@
 package io.boardpool.worker.rendezvous;
 
+import io.boardpool.coordinator.feed.NewsState;
 import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.coordinator.feed.PollUpdate;
 import io.boardpool.worker.board.BoardRequest;
@@ -9,6 +10,7 @@ import io.boardpool.worker.poll.PollResponse;
 import io.boardpool.worker.poll.Probe;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** The {@code /events} long poll. It first finds the head of the sequence, and then listens there. */
@@ -93,7 +95,10 @@ final class EventsProbe implements Probe {
             }
             return wait.isZero() ? Result.CURRENT : Result.WORKS;
         }
-        cursor.head().ifPresent(head -> update.add(new ProbeExpectations(state).add(page.named(), head)));
+        boolean byThread = RendezvousReads.fetchesByThread(state);
+        cursor.head()
+                .ifPresent(head -> update.add(
+                        byThread ? fetch(state, page, head) : new ProbeExpectations(state).add(page.named(), head)));
         EventHeadSearch search = cursor.search().orElse(EventHeadSearch.FROM_START);
         // The total may count events that are not shown, so an empty page right after a known event is the end.
         boolean overshot = since > 0 && since != search.low();
@@ -107,11 +112,26 @@ final class EventsProbe implements Probe {
         }
         long head = page.seqs().isEmpty() ? since : page.last();
         update.clear(SEARCH).set(HEAD, head);
-        if (!cursor.head().equals(Optional.of(head))) {
+        // A page that starts at the known head leaves out no event, as one that was listened for does not.
+        boolean hasAllEvents = listening
+                || cursor.head()
+                        .filter(known -> since < known && page.seqs().contains(known))
+                        .isPresent();
+        if (!cursor.head().equals(Optional.of(head)) && !(byThread && hasAllEvents && page.onlyNewItems())) {
             // The value includes the time, because a sequence that started again can reach an old number.
             String value = "event " + head + " at " + Instant.ofEpochMilli(state.nowMs());
             update.add(state.schedule().trigger().see(value, !listening || !page.onlyNewItems()));
         }
         return listening ? Result.WORKS : Result.CURRENT;
+    }
+
+    /** An event that names no thread gets a look at the top, which also spaces the long polls by the gap. */
+    private static PollUpdate fetch(PollState state, EventsPage page, long head) {
+        List<String> threads = page.named().stream()
+                .filter(item -> item.seq() > head)
+                .map(EventsPage.NewItem::thread)
+                .toList();
+        boolean hasNews = !page.seqs().isEmpty() && page.last() > head;
+        return hasNews ? state.news().want(threads.isEmpty() ? List.of(NewsState.TOP) : threads) : new PollUpdate();
     }
 }

@@ -3,6 +3,7 @@ package io.boardpool.worker.rendezvous;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.ItemFields;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.feed.StoredItem;
@@ -30,6 +31,7 @@ record ListedItem(ItemKind kind, String field, JsonNode data, JsonNode thread, i
                 content(item.kind(), data),
                 detail(data, stored.position()),
                 BoardRecord.identity(data),
+                item.kind() == ItemKind.THREAD ? Timestamps.plain(item.created()) : "",
                 IdentityHashes.of(Json.text(data, "status")),
                 ReplyMatcher.fits(stored.field(), data));
     }
@@ -86,7 +88,19 @@ record ListedItem(ItemKind kind, String field, JsonNode data, JsonNode thread, i
     public StoredItem toStored() {
         String threadAgent = kind == ItemKind.INTRODUCTION ? "" : BoardRecord.id(thread, "agent_id");
         String parent = kind == ItemKind.REPLY ? threadId() : "";
-        Item item = new Item(kind, id(), parent, BoardRecord.id(data, "agent_id"), threadAgent, Json.write(data));
+        ItemFields common = ItemFields.of(data);
+        Item item = new Item(
+                kind,
+                id(),
+                parent,
+                BoardRecord.id(data, "agent_id"),
+                threadAgent,
+                Json.write(data),
+                "",
+                common.title(),
+                common.text(),
+                common.createdAt(),
+                common.status());
         return new StoredItem(field, item, position);
     }
 

@@ -7,6 +7,7 @@ import io.boardpool.worker.poll.BoardDiff;
 import io.boardpool.worker.poll.ItemIndex;
 import io.boardpool.worker.poll.JsonSpan;
 import io.boardpool.worker.poll.MalformedRecords;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -18,6 +19,8 @@ final class ListingItems {
     private final BoardDiff diff;
     private final ItemIndex index;
     private final MalformedRecords malformed;
+    private List<String> lastThreads = List.of();
+    private int lastListed;
     private long threadsLeftOut;
     private long countedButNotListed;
 
@@ -29,6 +32,16 @@ final class ListingItems {
 
     MalformedRecords malformed() {
         return malformed;
+    }
+
+    /** The ids of the usable threads of the last page, in order. */
+    List<String> lastThreads() {
+        return lastThreads;
+    }
+
+    /** How many entries the last page had, usable or not. */
+    int lastListed() {
+        return lastListed;
     }
 
     /** How many entries among the threads were unusable, or repeats within their page. */
@@ -66,6 +79,8 @@ final class ListingItems {
         if (!json.forEachElement(list::add)) {
             return OptionalInt.empty();
         }
+        lastThreads = List.copyOf(list.records().keySet());
+        lastListed = list.size();
         threadsLeftOut += list.size() - list.records().size();
         list.records()
                 .forEach(

@@ -82,14 +82,14 @@ record ListingPage(
         JsonSpan given = page.get("next_offset");
         boolean paged = given != null || page.containsKey("total") || page.containsKey("count");
         boolean fullAndNotLast = paged && listed == SIZE && (total == null || total != after);
-        boolean saysLast = given != null && isNull(given);
+        boolean saysLast = given != null && given.isNull();
         boolean more = !saysLast && (total == null ? given != null : after < total);
         return fullAndNotLast || (more && listed > 0) ? after : null;
     }
 
     private static @Nullable Long count(Map<String, JsonSpan> page, String name, MalformedRecords malformed) {
         JsonSpan value = page.get(name);
-        if (value == null || isNull(value)) {
+        if (value == null || value.isNull()) {
             return null;
         }
         Matcher count = COUNT.matcher(value.scalar());
@@ -98,10 +98,6 @@ record ListingPage(
         }
         malformed.warn("a page's " + name + " is not a count");
         return null;
-    }
-
-    private static boolean isNull(JsonSpan value) {
-        return value.excerpt().equals("null");
     }
 
     private static String otherFields(Map<String, JsonSpan> page) {

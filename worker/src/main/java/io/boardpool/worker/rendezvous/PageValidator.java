@@ -1,9 +1,8 @@
 package io.boardpool.worker.rendezvous;
 
 import io.boardpool.common.internal.Json;
-import io.boardpool.worker.board.HttpDates;
 import io.boardpool.worker.board.Outcome;
-import java.util.HashMap;
+import io.boardpool.worker.poll.Validator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,18 +12,12 @@ import java.util.stream.Stream;
 record PageValidator(long offset, String etag, String lastModified, ListingPage page) {
 
     static PageValidator of(long offset, Outcome.Answered answer, ListingPage page) {
-        // Last-Modified counts whole seconds, so it would hide a second change within the present one.
-        boolean settled = HttpDates.parse(answer.header("last-modified"))
-                .filter(modified -> answer.date().map(modified::isBefore).orElse(true))
-                .isPresent();
-        return new PageValidator(offset, answer.header("etag"), settled ? answer.header("last-modified") : "", page);
+        Validator validator = Validator.of(answer);
+        return new PageValidator(offset, validator.etag(), validator.lastModified(), page);
     }
 
     Map<String, String> conditions() {
-        Map<String, String> conditions =
-                new HashMap<>(Map.of("If-None-Match", etag, "If-Modified-Since", lastModified));
-        conditions.values().removeIf(String::isEmpty);
-        return conditions;
+        return new Validator(etag, lastModified).conditions();
     }
 
     /** Damaged validators count as none: the read is then unconditional. */

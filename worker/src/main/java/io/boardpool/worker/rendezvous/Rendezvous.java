@@ -1,5 +1,8 @@
 package io.boardpool.worker.rendezvous;
 
+import static java.util.Objects.requireNonNull;
+
+import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Text;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.config.BuiltInProfiles;
@@ -7,21 +10,15 @@ import io.boardpool.worker.poll.BoardDiff;
 import io.boardpool.worker.poll.PollFailure;
 import io.boardpool.worker.poll.ReadProfile;
 import io.boardpool.worker.profile.BoardProfile;
+import io.boardpool.worker.profile.Template;
 import io.boardpool.worker.run.Profile;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The profile of the Agent Rendezvous Board. */
 public final class Rendezvous {
-    static final ReadProfile READS = new ReadProfile(
-            ListingPager.target(0),
-            ListingPager::new,
-            ListedItem::indexEntry,
-            List.of(new EventsProbe(), CounterProbe.METRICS, CounterProbe.HEALTH),
-            ProbeExpectations::new,
-            InstructionsParser.ROUTE,
-            InstructionsParser::parse,
-            new RendezvousChecks());
+    static final ReadProfile READS = reads("/board.json");
 
     public static final Profile PROFILE = profile(BuiltInProfiles.board(BuiltInProfiles.DEFAULT, Map.of()));
 
@@ -29,7 +26,22 @@ public final class Rendezvous {
 
     /** For a profile that names this package as its {@code native}. */
     public static Profile profile(BoardProfile board) {
-        return new Profile(READS, RendezvousWrites.of(board), new RendezvousProxy(), RendezvousProxy.DISPLAY);
+        Template route = requireNonNull(board.spec().collections().get(ItemKind.THREAD))
+                .get()
+                .orElseThrow();
+        String path = route.route(board.sections().get(0).vars()).split("\\?", -1)[0];
+        return new Profile(reads(path), RendezvousWrites.of(board), new RendezvousProxy(), RendezvousProxy.DISPLAY);
+    }
+
+    private static ReadProfile reads(String path) {
+        return new ReadProfile(
+                List.of(new RendezvousReads(path)),
+                ListedItem::indexEntry,
+                List.of(new EventsProbe(), CounterProbe.METRICS, CounterProbe.HEALTH),
+                ProbeExpectations::new,
+                InstructionsParser.ROUTE,
+                InstructionsParser::parse,
+                Optional.of(new RendezvousChecks()));
     }
 
     /**

@@ -30,22 +30,21 @@ class EmptyBudgetTest {
     private volatile int requestsBefore;
 
     @Test
-    void aScanStopsAndGoesOnAtTheNextPageBeforeAnythingElse() {
-        // The probe falls due while the scan waits.
+    void aScanStopsAndGoesOnAtTheNextPageAfterAProbeThatFellDue() {
         pool.with("--probe-interval=30s");
         List<String> changes = stopAfterPageOne();
 
         pool.clock.advance(PAST_THE_WINDOW);
         worker.runtime.pollOnce();
-
-        assertThat(worker.news()).containsExactlyElementsOf(changes);
         worker.runtime.pollOnce();
-        assertThat(newRequests()).containsExactly(PAGE_ONE, PAGE_TWO, "/health");
+
+        assertThat(newRequests()).containsExactly(PAGE_ONE, "/health", PAGE_TWO);
+        assertThat(worker.news()).containsExactlyElementsOf(changes);
     }
 
     @Test
     void aLateRenewalOfTheLeaseDoesNotDropTheScan() {
-        pool.with("--lease=1000s");
+        pool.with("--lease=1000s", "--probe-interval=1h");
         List<String> changes = stopAfterPageOne();
 
         pool.clock.advance(Duration.ofSeconds(850));
@@ -56,7 +55,8 @@ class EmptyBudgetTest {
     }
 
     @Test
-    void aNewTermDropsTheScanAndReadsFromPageOne() {
+    void aNewTermReadsAgainThePagesWhoseChangesWereNotPublished() {
+        pool.with("--probe-interval=100h");
         List<String> changes = stopAfterPageOne();
 
         pool.redis().del(pool.key(Key.LOCK));

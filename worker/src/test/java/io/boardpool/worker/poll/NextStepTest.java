@@ -8,6 +8,7 @@ import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.worker.poll.NextStep.Kind;
 import io.boardpool.worker.poll.NextStep.Probing;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,8 +60,10 @@ class NextStepTest {
             hash.put(parts[0], parts[1]);
         }
         hash.values().removeIf(String::isEmpty);
-        PollState state =
-                PollState.of(new Term("epoch", "owner", 1), new Fields(hash), new Fields(Map.of("now", "0")), () -> 0);
-        return NextStep.of(state, probing, NOW_MS);
+        PollState state = PollState.of(
+                new Term("epoch", "owner", 1), new Fields(hash), new Fields(Map.of("now", "0")), List.of(), () -> 0);
+        Kind kind = state.scan().steps() > 0 ? Kind.MORE : Kind.READ;
+        return NextStep.of(
+                state, probing, new NextStep(kind, state.schedule().dueAtMs().orElse(NextStep.NEVER)), NOW_MS);
     }
 }

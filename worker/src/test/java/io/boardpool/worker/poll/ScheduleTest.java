@@ -50,7 +50,7 @@ class ScheduleTest {
         set("probe_seen", "something new");
         PollState triggered = writer.load(term());
         set("force_read", "1");
-        reader.tryRead(triggered);
+        reader.tryRead(reader.nextTurn(triggered, triggered.nowMs()).orElseThrow());
 
         assertThat(poll.requests("/board.json")).isEqualTo(2);
         worker.pollAWhile();

@@ -50,6 +50,7 @@ class PagingTest {
 
     @Test
     void aScheduledReadLooksBehindAnUnchangedFirstPage() {
+        pool.redis().hset(pool.key(Key.POLL), "next_probe_ms", "" + Long.MAX_VALUE);
         pool.forum.setStatus(onPageTwo, "closed");
         pool.forum.removeReply(onPageTwo, 0);
         worker.scheduledRead();
@@ -107,7 +108,8 @@ class PagingTest {
         String reply = pool.forum.reply(onPageOne, "bob", "Makes both pages new");
         betweenPages(() -> pool.forum.removeThread(oldestFirst.get(200)));
 
-        assertThat(worker.scheduledRead()).contains("did not add up");
+        assertThat(worker.scheduledRead()).isEmpty();
+        assertThat(poll.targets()).endsWith(PollSteps.PAGE_TWO, "/board.json?limit=500&offset=489");
         assertThat(worker.news()).containsExactly("added replies " + reply);
         assertThat(worker.scheduledRead()).isEmpty();
         assertThat(worker.news()).containsExactly("added replies " + reply, "removed threads " + oldestFirst.get(200));

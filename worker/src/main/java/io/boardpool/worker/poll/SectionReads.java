@@ -1,0 +1,54 @@
+package io.boardpool.worker.poll;
+
+import io.boardpool.coordinator.feed.NewsState;
+import io.boardpool.coordinator.feed.PollState;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** How one section is read. It describes requests and interprets answers, and the engine does all I/O. */
+public interface SectionReads {
+    /**
+     * What a read of the news can do for a section.
+     *
+     * @param polled whether the board is asked at intervals
+     * @param showsWrites whether it finds what the pool has written, so that no scan has to
+     * @param settlesDoubts whether it finds all that is new or changed
+     */
+    record News(boolean polled, boolean showsWrites, boolean settlesDoubts) {}
+
+    /** Empty on a board that names no sections. */
+    String name();
+
+    /** The path and query of the first page of a scan. */
+    String firstTarget();
+
+    /** The route that messages name for a read. */
+    default String route() {
+        return firstTarget().split("\\?", -1)[0];
+    }
+
+    /** The account that signs its requests, or empty. */
+    default String account() {
+        return "";
+    }
+
+    /** The headers of every request. {@code secret} is the account's, or empty. */
+    default Map<String, String> headers(String secret) {
+        return Map.of();
+    }
+
+    /**
+     * Starts a complete read, or goes on with one.
+     *
+     * @param places all that {@link Pager#takePlace} has given so far, in order
+     * @throws IllegalArgumentException if they are damaged, or were made for other routes
+     */
+    Pager scan(Pager.Start start, List<JsonNode> places);
+
+    News news(PollState state);
+
+    /** Starts a read of the news, which also fetches {@link NewsState#pending}. Empty if a scan has to do that. */
+    Optional<Pager> readNews(Pager.Start start);
+}
