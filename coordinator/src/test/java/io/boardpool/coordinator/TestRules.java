@@ -55,6 +55,9 @@ public final class TestRules {
     public static long commandsOf(TestRedis server, Runnable work) {
         server.commands().configResetstat();
         work.run();
-        return CALLS.matcher(server.commands().info("commandstats")).results().mapToLong(calls -> Long.parseLong(calls.group(1))).sum();
+        return CALLS.matcher(server.commands().info("commandstats"))
+                .results()
+                .mapToLong(calls -> Long.parseLong(calls.group(1)))
+                .sum();
     }
 }

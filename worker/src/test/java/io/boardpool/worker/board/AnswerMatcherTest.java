@@ -16,9 +16,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.core.JsonPointer;
 
 class AnswerMatcherTest {
-    private static final AnswerRule WORDS = new AnswerRule(Set.of(), "slow down", Optional.empty(), AnswerRule.Then.WAIT, Duration.ZERO);
-    private static final AnswerRule FIELD = new AnswerRule(Set.of(), "",
-            Optional.of(new Condition(JsonPointer.compile("/throttled"), Optional.empty(), Optional.empty())), AnswerRule.Then.WAIT, Duration.ZERO);
+    private static final AnswerRule WORDS =
+            new AnswerRule(Set.of(), "slow down", Optional.empty(), AnswerRule.Then.WAIT, Duration.ZERO);
+    private static final AnswerRule FIELD = new AnswerRule(
+            Set.of(),
+            "",
+            Optional.of(new Condition(JsonPointer.compile("/throttled"), Optional.empty(), Optional.empty())),
+            AnswerRule.Then.WAIT,
+            Duration.ZERO);
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -37,12 +42,15 @@ class AnswerMatcherTest {
             """)
     void wordsInARecordOrAnEchoAreNoRefusal(String sent, int status, String body, boolean waits) {
         BoardRequest request = new BoardRequest("test", "/", Map.of(), sent, Duration.ZERO);
-        assertThat(AnswerMatcher.match(List.of(WORDS, FIELD), request, status, body.getBytes(UTF_8)).isPresent()).isEqualTo(waits);
+        assertThat(AnswerMatcher.match(List.of(WORDS, FIELD), request, status, body.getBytes(UTF_8))
+                        .isPresent())
+                .isEqualTo(waits);
     }
 
     @Test
     void aLargePageIsNotSearched() {
         byte[] page = ("{\"throttled\":true,\"text\":\"slow down" + " ".repeat(100_000) + "\"}").getBytes(UTF_8);
-        assertThat(AnswerMatcher.match(List.of(WORDS, FIELD), BoardRequest.poll("/"), 200, page)).isEmpty();
+        assertThat(AnswerMatcher.match(List.of(WORDS, FIELD), BoardRequest.poll("/"), 200, page))
+                .isEmpty();
     }
 }

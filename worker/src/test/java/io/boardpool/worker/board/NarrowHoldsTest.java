@@ -62,14 +62,16 @@ class NarrowHoldsTest {
             discourse | reply  | 429 | Retry-After: 40   | Slow down                                 | read write            | 40
             gitea     | reply  | 429 | Retry-After: 40   | {}                                        | write                 | 40
             """)
-    void anAnswerHoldsTheLimitsAndTheAccountThatItMayConcern(String profile, String kind, int status, String header, String body, String held, int seconds) {
+    void anAnswerHoldsTheLimitsAndTheAccountThatItMayConcern(
+            String profile, String kind, int status, String header, String body, String held, int seconds) {
         SteppedWorker worker = start(profile);
         send(worker, kind, "ann", status, header, body);
 
         List<PoolStatus.ActiveHold> holds = worker.runtime.services().status().holds();
         assertThat(holds.stream().map(NarrowHoldsTest::scope)).containsExactlyInAnyOrder(held.split(" ", -1));
-        assertThat(holds).allSatisfy(hold -> assertThat(hold.until().toEpochMilli() - pool.clock.nowMs())
-                .isBetween((seconds - 14) * 1000L, seconds * 1200L + 1));
+        assertThat(holds)
+                .allSatisfy(hold -> assertThat(hold.until().toEpochMilli() - pool.clock.nowMs())
+                        .isBetween((seconds - 14) * 1000L, seconds * 1200L + 1));
     }
 
     @ParameterizedTest
@@ -80,7 +82,8 @@ class NarrowHoldsTest {
             """)
     void aBoardsOwn403RefusesOnlyThatRequest(String profile, String body) {
         SteppedWorker worker = start(profile);
-        assertThat(send(worker, "reply", "ann", 403, "X: y", body).callsForBackoff()).isFalse();
+        assertThat(send(worker, "reply", "ann", 403, "X: y", body).callsForBackoff())
+                .isFalse();
         assertThat(worker.summary()).containsEntry("holds", "none");
     }
 
@@ -92,7 +95,8 @@ class NarrowHoldsTest {
 
         assertThat(worker.summary().get("holds")).startsWith("thread backoff of ann until");
         assertThat(denial(worker, "thread", "ann").reason()).isEqualTo(Grant.Reason.BACKOFF);
-        assertThat(List.of(ask(worker, "thread", "bob"), ask(worker, "reply", "ann"), ask(worker, "read", "ann"))).allMatch(Grant.Granted.class::isInstance);
+        assertThat(List.of(ask(worker, "thread", "bob"), ask(worker, "reply", "ann"), ask(worker, "read", "ann")))
+                .allMatch(Grant.Granted.class::isInstance);
 
         pool.redis().del(pool.key(Key.HOLD) + "thread:ann");
         assertThat(worker.summary()).containsEntry("holds", "none");
@@ -118,7 +122,8 @@ class NarrowHoldsTest {
         SteppedWorker worker = start("moltbook");
         board.answer(RawServer.head(429, "Content-Length: 100"));
         Permit permit = ((Grant.Granted) ask(worker, "read", "ann")).permit();
-        assertThat(worker.runtime.gateway().prepare(BoardRequest.poll("/")).send(permit)).containsInstanceOf(Outcome.Lost.class);
+        assertThat(worker.runtime.gateway().prepare(BoardRequest.poll("/")).send(permit))
+                .containsInstanceOf(Outcome.Lost.class);
         assertThat(denial(worker, "read", "ann").reason()).isEqualTo(Grant.Reason.BACKOFF);
     }
 
@@ -141,7 +146,8 @@ class NarrowHoldsTest {
         pool.clock.advance(Duration.ofSeconds(151));
         assertThat(denial(after, "thread", "ann").estimate()).isBetween(Duration.ofMinutes(26), Duration.ofMinutes(30));
         assertThat(denial(after, "thread", "bob").estimate()).isGreaterThan(Duration.ofMinutes(110));
-        assertThat(List.of(ask(after, "thread", "cat"), ask(after, "reply", "ann"))).allMatch(Grant.Granted.class::isInstance);
+        assertThat(List.of(ask(after, "thread", "cat"), ask(after, "reply", "ann")))
+                .allMatch(Grant.Granted.class::isInstance);
     }
 
     @Test
@@ -152,8 +158,10 @@ class NarrowHoldsTest {
         pool.clock.advance(Duration.ofSeconds(151));
         newcomer.beat();
 
-        assertThat(List.of(ask(newcomer, "read", "ann"), ask(newcomer, "verify", "ann"))).allMatch(Grant.Granted.class::isInstance);
-        assertThat(denial(newcomer, "thread", "ann").estimate()).isBetween(Duration.ofMinutes(28), Duration.ofMinutes(30));
+        assertThat(List.of(ask(newcomer, "read", "ann"), ask(newcomer, "verify", "ann")))
+                .allMatch(Grant.Granted.class::isInstance);
+        assertThat(denial(newcomer, "thread", "ann").estimate())
+                .isBetween(Duration.ofMinutes(28), Duration.ofMinutes(30));
         assertThat(denial(newcomer, "reply", "ann").estimate()).isBetween(Duration.ofHours(23), Duration.ofHours(24));
         assertThat(newcomer.summary().get("holds")).contains("thread quarantine until", "reply quarantine until");
 
@@ -162,7 +170,11 @@ class NarrowHoldsTest {
     }
 
     private SteppedWorker start(String profile, String... more) {
-        List<String> flags = new ArrayList<>(List.of("--board=" + board.url(), "--profile=" + profile, "--get-limit=0", "--post-limit=0",
+        List<String> flags = new ArrayList<>(List.of(
+                "--board=" + board.url(),
+                "--profile=" + profile,
+                "--get-limit=0",
+                "--post-limit=0",
                 "--state-dir=" + pool.stateDirectory("kept")));
         flags.addAll(VARS.getOrDefault(profile, List.of()));
         flags.addAll(List.of(more));
@@ -171,7 +183,8 @@ class NarrowHoldsTest {
 
     private static Grant ask(SteppedWorker worker, String kind, String account) {
         Method method = kind.equals("read") ? GET : POST;
-        PermitRequest request = worker.runtime.gateway().budget().request(method, Duration.ZERO, account, method == GET ? "" : kind);
+        PermitRequest request =
+                worker.runtime.gateway().budget().request(method, Duration.ZERO, account, method == GET ? "" : kind);
         return request.answeredBy(worker.redis.run(ACQUIRE, request.toArgs()));
     }
 
@@ -179,7 +192,8 @@ class NarrowHoldsTest {
         return (Grant.Denied) ask(worker, kind, account);
     }
 
-    private Outcome.Answered send(SteppedWorker worker, String kind, String account, int status, String header, String body) {
+    private Outcome.Answered send(
+            SteppedWorker worker, String kind, String account, int status, String header, String body) {
         return send(worker, ((Grant.Granted) ask(worker, kind, account)).permit(), status, header, body);
     }
 
@@ -187,14 +201,20 @@ class NarrowHoldsTest {
     private Outcome.Answered send(SteppedWorker worker, Permit permit, int status, String header, String body) {
         String[] quota = header.split(" ", -1);
         Stream<String> headers = quota[0].equals("QUOTA")
-                ? Stream.of("X-RateLimit-Limit: " + quota[1], "X-RateLimit-Remaining: " + quota[2], "X-RateLimit-Reset: " + quota[3])
+                ? Stream.of(
+                        "X-RateLimit-Limit: " + quota[1],
+                        "X-RateLimit-Remaining: " + quota[2],
+                        "X-RateLimit-Reset: " + quota[3])
                 : Stream.of(header);
         board.answer(RawServer.response(status, body.getBytes(UTF_8), headers.toArray(String[]::new)));
-        BoardRequest request = new BoardRequest("test", "/", Map.of(), permit.method() == GET ? null : "{}", Duration.ZERO);
-        return (Outcome.Answered) worker.runtime.gateway().prepare(request).send(permit).orElseThrow();
+        BoardRequest request =
+                new BoardRequest("test", "/", Map.of(), permit.method() == GET ? null : "{}", Duration.ZERO);
+        return (Outcome.Answered)
+                worker.runtime.gateway().prepare(request).send(permit).orElseThrow();
     }
 
     private static String scope(PoolStatus.ActiveHold hold) {
-        return new Scope(hold.write() == null ? Scope.of(hold.methods().get(0)).kind() : hold.write(), hold.account()).name();
+        return new Scope(hold.write() == null ? Scope.of(hold.methods().get(0)).kind() : hold.write(), hold.account())
+                .name();
     }
 }
