@@ -56,6 +56,14 @@ final class YamlSyntax {
             return new ConfigException(
                     file, at + 1, "This line has a tab, which YAML does not allow here. Use spaces.");
         }
+        if (bare.startsWith("```")) {
+            return new ConfigException(file, at + 1, "This line is a fence of Markdown's. Remove it.");
+        }
+        for (int line : List.of(began, Math.max(at - 1, 0), at)) {
+            if (lines.get(line).contains(":\u00a0")) {
+                return new ConfigException(file, line + 1, "A no-break space follows the colon. Use a plain one.");
+            }
+        }
         if (problem.contains("escape")) {
             return new ConfigException(file, at + 1, "A backslash between double quotes must be written twice.");
         }

@@ -42,7 +42,7 @@ class YamlParserTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
-            quoteCharacter = '`',
+            quoteCharacter = '$',
             value = {
                 "a: 1;b: 2;a: 3|3|'a' is repeated from line 1",
                 "a:;\tb: 2|2|a tab",
@@ -50,6 +50,8 @@ class YamlParserTest {
                 "a: 1;\t;b: 2;\t# A comment;c:;\td: 1|6|a tab",
                 "a:;  - b;\t- c|3|a tab",
                 "a:;\u00a0\u00a0b: 2|2|no-break space",
+                "a: 1;b:\u00a02;c: 3|2|no-break space",
+
                 "a: 1;b: {title}|2|Write \"{title}\"",
                 "a: 1;b: {c: {text?}}|2|\"{t",
                 "a: 1;b: {c: token {secret}}|2|needs quotes",
@@ -68,6 +70,7 @@ class YamlParserTest {
                 "a: 1;b: *c|2|has no anchor",
                 "a: &a;  b: *a|2|has no anchor",
                 "a: 1;---;b: 2|3|second document",
+                "```yaml;a: 1|1|fence",
                 "# Nothing|1|empty"
             })
     void aMistakeOfSyntaxIsNamedWithItsLine(String lines, int line, String advice) {
