@@ -25,7 +25,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "doctor",
-        description = "Tries a board and a Redis, within the budget, and says what to expect and what to change.",
+        description =
+                "Tries a profile, its board and a Redis, within the budget, and says what to expect and what to change.",
         footer = "%nIt takes the flags of run, and judges those settings. It exits with 1 if it finds a problem.")
 final class DoctorCommand implements Callable<Integer> {
     @Spec
@@ -52,7 +53,7 @@ final class DoctorCommand implements Callable<Integer> {
             Gateway gateway = new Gateway(client, settings.gateway(), budget, backoff::record, permit -> {});
             DoctorRequests requests = new DoctorRequests(
                     gateway, redis.ticker(), spec.commandLine().getErr()::println);
-            Doctor doctor = new Doctor(settings.profile().reads(), settings.poll(), requests, this::print);
+            Doctor doctor = new Doctor(settings, requests, this::print);
             if (doctor.examineRedis(RedisServerInfo.read(redis))) {
                 StateDirectory directory = new StateDirectory(
                         settings.stateDirectory(),

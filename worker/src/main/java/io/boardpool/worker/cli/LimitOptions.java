@@ -52,7 +52,7 @@ final class LimitOptions {
             description = "The board's window. Default: 60s.")
     private Duration window;
 
-    /** {@code --get-limit} and {@code --post-limit} count only if they are set, which the default profile does. */
+    /** {@code --get-limit} and {@code --post-limit} count only if they are set, or the profile is native. */
     RateLimitConfig settings(
             BoardProfile board, Optional<ConfigFile> config, Predicate<String> isSet, Duration requestTimeout) {
         ProfileSpec spec = board.spec();
@@ -62,8 +62,9 @@ final class LimitOptions {
         for (String given : requireNonNullElse(limits, List.<String>of())) {
             rules.add(parsing("--limit is ", () -> LimitReader.parse(given, writes)));
         }
-        int gets = isSet.test("--get-limit") ? getLimit : 0;
-        int posts = isSet.test("--post-limit") ? postLimit : 0;
+        boolean isNative = !spec.nativeName().isEmpty();
+        int gets = isNative || isSet.test("--get-limit") ? getLimit : 0;
+        int posts = isNative || isSet.test("--post-limit") ? postLimit : 0;
         check(spec);
         unbound(spec, rules, gets, posts).ifPresent(advice -> {
             throw FileSettings.aboutBoard(config, advice);
@@ -74,11 +75,15 @@ final class LimitOptions {
                 : new RateLimitConfig(gets, posts, window, requestTimeout, distinct, board.account());
     }
 
-    /** 0 adds no limit, which is refused where it would lift the profile's own. */
     void check(ProfileSpec spec) {
-        atLeast("--get-limit", getLimit, spec.defaults().containsKey("get_limit") ? 1 : 0);
-        atLeast("--post-limit", postLimit, spec.defaults().containsKey("post_limit") ? 1 : 0);
+        atLeast("--get-limit", getLimit, least(spec, "get_limit"));
+        atLeast("--post-limit", postLimit, least(spec, "post_limit"));
         atLeast("--window", window, Duration.ofMillis(100));
+    }
+
+    /** 0 adds no limit, which is refused where it would lift the profile's own. */
+    private static int least(ProfileSpec spec, String key) {
+        return spec.nativeName().isEmpty() && !spec.defaults().containsKey(key) ? 0 : 1;
     }
 
     /** What to add, if the pool would send something that no limit binds. */

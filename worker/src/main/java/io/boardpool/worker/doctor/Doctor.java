@@ -1,10 +1,15 @@
 package io.boardpool.worker.doctor;
 
 import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.Method;
+import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.budget.LimitRule;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.membership.RedisServerInfo;
+import io.boardpool.coordinator.secrets.Secret;
+import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.board.Robots;
@@ -15,14 +20,31 @@ import io.boardpool.worker.poll.Probe;
 import io.boardpool.worker.poll.PublishedLimits;
 import io.boardpool.worker.poll.ReadChecks;
 import io.boardpool.worker.poll.ReadProfile;
+import io.boardpool.worker.run.BoardSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Runs the checks, and reports each finding as it is made. */
-public record Doctor(ReadProfile profile, PollSettings poll, DoctorRequests requests, Consumer<Finding> report) {
+public final class Doctor {
+    private final BoardSettings settings;
+    private final ReadProfile profile;
+    private final PollSettings poll;
+    private final DoctorRequests requests;
+    private final Consumer<Finding> report;
+
+    public Doctor(BoardSettings settings, DoctorRequests requests, Consumer<Finding> report) {
+        this.settings = settings;
+        this.profile = settings.profile().reads();
+        this.poll = settings.poll();
+        this.requests = requests;
+        this.report = report;
+    }
+
     /** Returns false if a pool cannot run on this server. */
     public boolean examineRedis(RedisServerInfo redis) {
         if (redis.unsupportedReason().isPresent()) {
@@ -38,18 +60,70 @@ public record Doctor(ReadProfile profile, PollSettings poll, DoctorRequests requ
     }
 
     public void examineBoard() {
+        if (profile.limitsRoute().isEmpty()) {
+            configuredLimits();
+        }
+        if (profile.sections().isEmpty()) {
+            report.accept(
+                    Finding.ok("profile", "It has no collections, so there is nothing to read. Nothing was sent."));
+            return;
+        }
         try {
             if (robots()) {
-                limits();
-                List<Probe> working =
-                        profile.probes().stream().filter(this::probe).toList();
-                Duration crawlDelay = requests.gateway().robots().crawlDelay();
-                reads().map(cost -> new Forecast(profile.checks().orElseThrow(), poll, crawlDelay, working, cost))
-                        .ifPresent(forecast -> forecast.findings().forEach(report));
+                profile.checks().ifPresentOrElse(this::examineNative, this::examineCollections);
             }
         } catch (DoctorRequests.HeldException held) {
             report.accept(Finding.problem("budget", held.getMessage() + " The rest was not checked."));
         }
+    }
+
+    private void examineNative(ReadChecks checks) {
+        limits();
+        List<Probe> working =
+                profile.probes().stream().filter(probe -> probe(checks, probe)).toList();
+        Duration crawlDelay = requests.gateway().robots().crawlDelay();
+        reads(checks)
+                .map(cost -> new Forecast(checks, poll, crawlDelay, working, cost))
+                .ifPresent(forecast -> forecast.findings().forEach(report));
+    }
+
+    private void examineCollections() {
+        settings.warning().ifPresent(warning -> report.accept(Finding.note("account", warning)));
+        String account = profile.sections().get(0).account();
+        Optional<String> secret = account.isEmpty() ? Optional.of("") : secretOf(account);
+        if (secret.isEmpty()) {
+            report.accept(
+                    Finding.problem(
+                            "account",
+                            "There is no secret for " + Text.quoted(account)
+                                    + ", so nothing can be read. Put it into the secrets file, or use boardpool secrets import."));
+            return;
+        }
+        new ProfileTrial(settings.declared(), secret.get(), requests, report).fetchFirstPages();
+    }
+
+    /** The one that a worker would use: the file replaces only a secret that came from a file. */
+    private Optional<String> secretOf(String account) {
+        List<Secret> stored = new Secrets(requests.gateway().budget().redis()).all();
+        return Stream.of(
+                        stored.stream().filter(secret -> !secret.source().equals("mounted")),
+                        settings.mountedSecrets().stream(),
+                        stored.stream())
+                .flatMap(secrets -> secrets)
+                .filter(secret -> secret.agent().equals(account))
+                .map(Secret::value)
+                .findFirst();
+    }
+
+    private void configuredLimits() {
+        RateLimitConfig limits = settings.rateLimits();
+        Stream<LimitRule> ofFlags = Stream.of(Method.values()).flatMap(method -> limits.binding(method, "").stream());
+        String all = Stream.concat(limits.rules().stream(), ofFlags)
+                .distinct()
+                .map(rule -> String.join(" and ", rule.kinds()) + " " + rule.limit()
+                        + (rule.eachAccount() ? " for each account" : ""))
+                .collect(Collectors.joining("; "));
+        report.accept(Finding.ok("limits", "Configured: " + all + ". Check by hand that the board allows them."));
     }
 
     private boolean robots() {
@@ -100,11 +174,11 @@ public record Doctor(ReadProfile profile, PollSettings poll, DoctorRequests requ
     }
 
     /** Returns whether the probe works. */
-    private boolean probe(Probe probe) {
-        BoardRequest trial = profile.checks().orElseThrow().trial(probe);
+    private boolean probe(ReadChecks checks, Probe probe) {
+        BoardRequest trial = checks.trial(probe);
         PollResponse response = requests.get(trial.target(), Map.of(), trial.longPoll());
         Optional<String> objection = response.answer(200)
-                .map(answer -> profile.checks().orElseThrow().objection(probe, answer, response.took()))
+                .map(answer -> checks.objection(probe, answer, response.took()))
                 .orElse(Optional.of(response.outcome().describe()));
         if (objection.isEmpty()) {
             report.accept(Finding.ok(probe.route(), "Works as a probe."));
@@ -118,18 +192,19 @@ public record Doctor(ReadProfile profile, PollSettings poll, DoctorRequests requ
         return false;
     }
 
-    private Optional<Forecast.ReadCost> reads() {
+    private Optional<Forecast.ReadCost> reads(ReadChecks checks) {
         if (!requests.gateway().allows(profile.firstTarget())) {
             return Optional.empty();
         }
         try {
-            Outcome.Answered first =
-                    requests.get(profile.firstTarget(), Map.of()).ok();
-            ReadChecks.Sample sample = profile.checks().orElseThrow().sample(first);
+            PollResponse response = requests.get(profile.firstTarget(), Map.of());
+            Outcome.Answered first = response.ok();
+            ReadChecks.Sample sample = checks.sample(first);
             String paging = sample.paged()
                     ? "in pages; a read takes " + sample.pages() + " GET"
                     : "all in one answer, with no paging";
             report.accept(Finding.ok(profile.route(), sample.threads() + " threads, " + paging + "."));
+            new ProfileTrial(settings.declared(), "", requests, report).showRecordsOf(response);
             validators(sample.conditions());
             return Optional.of(new Forecast.ReadCost(sample.pages(), first.wireBytes() * sample.pages()));
         } catch (PollFailure failure) {

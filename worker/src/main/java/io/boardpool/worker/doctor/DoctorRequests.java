@@ -46,7 +46,7 @@ public record DoctorRequests(Gateway gateway, Ticker ticker, Consumer<String> pr
         }
         throw new HeldException(
                 "The board answered 429 twice in a row, or 403 with a wait. Look for agents that use it around the pool,"
-                        + " or lower --get-limit.");
+                        + " or lower the limit on reads.");
     }
 
     private Permit awaitPermit(Duration longPoll) {

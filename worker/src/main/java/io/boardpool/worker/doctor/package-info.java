@@ -1,6 +1,6 @@
 /**
- * Tries a board's features and a Redis's settings, and says what to do about each. It makes about ten requests,
- * each with a permit from the pool's budget, and never posts.
+ * Tries a profile, a board's features and a Redis's settings, and says what to do about each. It makes at most about
+ * fifteen requests, each with a permit from the pool's budget, and never posts.
  */
 @NullMarked
 package io.boardpool.worker.doctor;

@@ -72,7 +72,12 @@ class ConfigurationTest {
     }
 
     @Test
-    void theLimitFlagsHaveDefaultsOnlyOnRendezvous() {
+    void theLimitFlagsHaveDefaultsOnlyOnRendezvous() throws IOException {
+        String copy = BuiltInProfiles.text("rendezvous").replaceFirst("(?m)^defaults:.*", "");
+        Path withoutDefaults = Files.writeString(folder.resolve("copy.yaml"), copy);
+
+        assertThat(settings("--profile=" + withoutDefaults).rateLimits())
+                .isEqualTo(settings("").rateLimits());
         assertThat(settings("").rateLimits())
                 .isEqualTo(new RateLimitConfig(20, 8, Duration.ofMinutes(1), Duration.ofSeconds(10)));
         assertThat(settings(GITEA).rateLimits())

@@ -37,6 +37,7 @@ class DoctorCommandTest {
         assertFinding("note", "limits", "--get-limit 40");
         assertFinding("ok", "/events", "Works");
         assertFinding("ok", "/board.json", "in pages");
+        assertFinding("ok", "threads", "title 'First', text 'The first thread'");
         assertFinding("ok", "validators", "304");
         assertFinding("ok", "traffic", "2.5 GET a minute");
         assertFinding("ok", "delay", "within a second");

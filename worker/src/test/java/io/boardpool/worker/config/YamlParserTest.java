@@ -51,7 +51,6 @@ class YamlParserTest {
                 "a:;  - b;\t- c|3|a tab",
                 "a:;\u00a0\u00a0b: 2|2|no-break space",
                 "a: 1;b:\u00a02;c: 3|2|no-break space",
-
                 "a: 1;b: {title}|2|Write \"{title}\"",
                 "a: 1;b: {c: {text?}}|2|\"{t",
                 "a: 1;b: {c: token {secret}}|2|needs quotes",
