@@ -105,7 +105,7 @@ public record ReadBack(WriteProfile profile, PostsInDoubt doubts, Feed feed, Rep
                 post,
                 // The board may write its times without fractions.
                 submitted.plus(clockOffset).truncatedTo(ChronoUnit.SECONDS),
-                view.copy(),
+                view.section(post.section().name()).copy(),
                 item -> ageOnStream(submitted, item),
                 () -> doubts.equalPosts(doubt));
         return post.write()

@@ -8,7 +8,6 @@ import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.profile.AnswerRule;
 import io.boardpool.worker.profile.WriteSpec;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -102,15 +101,11 @@ record ResponseClassifier(FilledPost post) {
             if (hasId && (waits || onlyWords)) {
                 return Optional.of(Kind.SENT);
             }
-            // The words may be the post's own, which the answer repeats.
-            if (onlyWords && lower(post.body() + post.args()).contains(lower(rule.contains()))) {
-                return Optional.of(Kind.DOUBT);
-            }
         }
         if (!namesStatus && (status == 429 || (status >= 500 && waits))) {
             return Optional.empty();
         }
-        return Optional.of(!waits ? Kind.FAILED : status == 403 ? Kind.TURNED_AWAY : Kind.RETRY);
+        return Optional.of(waits ? Kind.TURNED_AWAY : Kind.FAILED);
     }
 
     private static Kind kindOf(Outcome.Answered answer, JsonNode json) {
@@ -151,10 +146,6 @@ record ResponseClassifier(FilledPost post) {
         } catch (JacksonException | NumberFormatException notJson) {
             return MissingNode.getInstance();
         }
-    }
-
-    private static String lower(String text) {
-        return text.toLowerCase(Locale.ROOT);
     }
 
     private static String redact(String text, List<String> secrets) {

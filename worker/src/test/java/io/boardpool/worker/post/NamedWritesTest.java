@@ -206,8 +206,8 @@ class NamedWritesTest {
                 "{at: /ok, is: false, then: fail}|429|{\"ok\": false}|WAITING",
                 "{contains: busy, then: wait}|502|Busy|DOUBT",
                 "{contains: try this, then: wait}|201|[{\"ref\": 1, \"words\": \"Try this.\"}]|SENT",
-                "{contains: try this, then: wait}|201|{\"words\": \"Try this.\"}|DOUBT",
-                "{contains: try this, then: fail}|201|{\"words\": \"Try this.\"}|DOUBT",
+                "{contains: try this, then: wait}|201|{\"words\": \"Try this.\"}|SENT",
+                "{contains: try this, then: fail}|201|{\"words\": \"Try this.\"}|SENT",
                 "{status: 418, then: fail}|200|7|SENT"
             })
     void aRuleDecidesUnlessTheBoardMayHaveActed(String rule, int status, String body, PostState state)
