@@ -33,9 +33,10 @@ public record PostsInDoubt(BoardRedis redis, int maxAttempts) {
      * A post that is or may be on the board, and has the same content as one in doubt. Times are on Redis's clock.
      *
      * @param item the item that it made; empty if that is not known
+     * @param found whether a read has shown it
      * @param endedMs when it got its result; now, if it is still being sent
      */
-    public record EqualPost(String account, String item, boolean sent, long claimedMs, long endedMs) {}
+    public record EqualPost(String account, String item, boolean sent, boolean found, long claimedMs, long endedMs) {}
 
     /** What the board showed. */
     public enum Finding {
@@ -83,6 +84,7 @@ public record PostsInDoubt(BoardRedis redis, int maxAttempts) {
                         row.textOr("account", ""),
                         row.textOr("item", ""),
                         row.has("sent"),
+                        row.has("found"),
                         row.numberOr("claimed_ms", 0),
                         row.requiredNumber("ended_ms")))
                 .toList();

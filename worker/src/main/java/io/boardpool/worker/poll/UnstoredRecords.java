@@ -37,14 +37,7 @@ public record UnstoredRecords(
         return Json.readList(copy.unstored(), UnstoredRecords.class, UnstoredRecords::isComplete);
     }
 
-    /** Whether one of them can be such an item. {@code parent} is a reply's thread, and otherwise empty. */
-    public boolean mayBe(ItemKind itemKind, String parent, String author) {
-        return kind == itemKind
-                && (thread.isEmpty() || thread.equals(digest(parent)))
-                && (agent.isEmpty() || agent.equals(digest(author)));
-    }
-
-    /** As {@link #mayBe(ItemKind, String, String)}, by any author. */
+    /** Whether one of them can be such an item. {@code parent} is a reply's thread, or empty for any. */
     public boolean mayBe(ItemKind itemKind, String parent) {
         return kind == itemKind && (thread.isEmpty() || parent.isEmpty() || thread.equals(digest(parent)));
     }

@@ -8,6 +8,7 @@ import io.boardpool.coordinator.outbox.PostsInDoubt.EqualPost;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Evidence;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.coordinator.outbox.StoredPost;
+import io.boardpool.worker.listing.Listings;
 import io.boardpool.worker.poll.UnstoredRecords;
 import io.boardpool.worker.post.ReadBack.Age;
 import io.boardpool.worker.post.ReadBack.Matcher;
@@ -19,11 +20,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -65,9 +64,7 @@ public final class NewItemMatcher implements Matcher {
 
     private final Map<String, Item> alike = new HashMap<>();
     private final Map<String, Item> similar = new HashMap<>();
-    private final Set<String> inWindow = new HashSet<>();
     private boolean sawThread;
-    private boolean sawOlder;
 
     public static Matcher of(Search search, Particulars particulars) {
         return search.post()
@@ -88,16 +85,12 @@ public final class NewItemMatcher implements Matcher {
 
     @Override
     public boolean wants(Item head) {
-        return isThread(head) || isInWindow(head) || (isInPlace(head) && (isByAccount(head) || lacksAuthor(head)));
+        return isThread(head) || (isInPlace(head) && (isByAccount(head) || lacksAuthor(head)));
     }
 
     @Override
     public void consider(Item item) {
         sawThread |= isThread(item);
-        if (isInWindow(item)) {
-            inWindow.add(item.id());
-            sawOlder |= isMadeBefore(search.notBefore().minus(CLOCK_SLACK), item);
-        }
         if (!isInPlace(item)) {
             return;
         }
@@ -161,7 +154,8 @@ public final class NewItemMatcher implements Matcher {
         boolean allAreTheRivals = hasTimes
                 && items == rivals.size()
                 && rivals.stream()
-                        .allMatch(rival -> rival.sent() && search.copy().shows(rival.endedMs()));
+                        .allMatch(rival ->
+                                rival.found() || (rival.sent() && search.copy().shows(rival.endedMs())));
         return byAge.containsKey(Age.UNCLEAR) || !(fresh.isEmpty() || allAreTheRivals)
                 ? Optional.of(Evidence.inconclusive("an equal item on the board may be this post or an earlier one"))
                 : Optional.empty();
@@ -183,7 +177,12 @@ public final class NewItemMatcher implements Matcher {
         if (collection.kind() == ItemKind.REPLY && readByThread && !sawThread && hasThreads(board)) {
             return Optional.of("the pool does not have its thread, and so may not see the replies");
         }
-        if (collection.newest().isPresent() && !sawOlder && !windowHoldsAll()) {
+        if (collection.newest().isPresent()
+                && !Listings.reachesBackTo(
+                        search.notBefore().minus(CLOCK_SLACK),
+                        board.spec(),
+                        collection.kind(),
+                        search.view().hash())) {
             return Optional.of("the newest items that the pool reads may not reach back to it");
         }
         if (collection.since().isPresent()
@@ -199,13 +198,6 @@ public final class NewItemMatcher implements Matcher {
     /** Without threads of its own, a profile can only skip replies for what they are. */
     private boolean hasThreads(BoardProfile board) {
         return board.spec().collections().containsKey(ItemKind.THREAD);
-    }
-
-    /** Records that are skipped or odd may take up places too. */
-    private boolean windowHoldsAll() {
-        return collection.skip().isEmpty()
-                && search.copy().oddWarning().isEmpty()
-                && inWindow.size() < collection.newest().orElseThrow();
     }
 
     /** Whether records that the read could not store may be the post, or the thread that it replies to. */
@@ -242,11 +234,6 @@ public final class NewItemMatcher implements Matcher {
     private boolean isInPlace(Item item) {
         return isInCollection(item)
                 && (thread.isEmpty() || item.parent().isEmpty() || item.parent().equals(thread));
-    }
-
-    private boolean isInWindow(Item item) {
-        return collection.newest().isPresent()
-                && (collection.under().isPresent() ? isInPlace(item) : isInCollection(item));
     }
 
     private boolean isByAccount(Item item) {

@@ -38,16 +38,20 @@ public record ReadBack(WriteProfile profile, PostsInDoubt doubts, Feed feed, Rep
      * What a matcher has to go by.
      *
      * @param notBefore the earliest time, by the board's clock, at which the post can have been made
-     * @param copy what is known of the stored items of the post's section
+     * @param view what is known of the reads of the post's section
      * @param ageOnStream when the pool first saw an item; it reads the stream of changes
      */
     public record Search(
             Doubt doubt,
             FilledPost post,
             Instant notBefore,
-            StoredCopy copy,
+            PollView view,
             Function<Item, Age> ageOnStream,
             Supplier<List<EqualPost>> equalPosts) {
+
+        public StoredCopy copy() {
+            return view.copy();
+        }
 
         /** Whether the post may be one of the records that a read could not store. */
         public boolean mayBeAmong(UnstoredRecords records, ItemKind kind, String thread) {
@@ -105,7 +109,7 @@ public record ReadBack(WriteProfile profile, PostsInDoubt doubts, Feed feed, Rep
                 post,
                 // The board may write its times without fractions.
                 submitted.plus(clockOffset).truncatedTo(ChronoUnit.SECONDS),
-                view.section(post.section().name()).copy(),
+                view.section(post.section().name()),
                 item -> ageOnStream(submitted, item),
                 () -> doubts.equalPosts(doubt));
         return post.write()

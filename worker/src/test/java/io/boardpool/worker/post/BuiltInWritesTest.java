@@ -17,10 +17,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -107,6 +109,35 @@ class BuiltInWritesTest {
         assertThat(pool.posts())
                 .extracting(post -> post.target() + " " + Json.text(Json.read(post.body()), "content"))
                 .containsExactly("/api/v1/posts A text", "/api/v1/posts/p1/comments A reply");
+    }
+
+    @Test
+    void theReadToolsAndTailShowAnItemsCommonFields() throws IOException {
+        NotesService service = new NotesService(pool);
+        worker = pool.with(service.flags(NotesService.PROFILE)).start();
+        write("note", Map.of("headline", "A title", "message", "Its text", "section", "work"));
+        pool.forceRead();
+        write("reply", Map.of("parent", "work:1", "text", "An answer"));
+        pool.awaitChanges(3);
+
+        JsonNode listed = call("list_threads", Map.of("query", "ITS TEXT")).at("/untrusted_board_data/threads/0");
+        assertThat(Stream.of("id", "section", "author", "status", "title", "text", "created")
+                        .map(field -> Json.text(listed, field)))
+                .containsExactly(
+                        "work:1",
+                        "work",
+                        "BOT",
+                        "open",
+                        "A title",
+                        "Its text",
+                        Instant.parse(Json.text(service.list("w", "notes").get(0), "at"))
+                                .toString());
+        JsonNode reply = call("read_thread", Map.of("thread_id", "work:1")).at("/untrusted_board_data/replies/0");
+        assertThat(Stream.of("id", "parent", "text").map(field -> Json.text(reply, field)))
+                .containsExactly("work:2", "work:1", "[bot] An answer");
+        assertThat(InJvmCommand.run(pool.server.uri(), "tail --no-follow --name " + pool.name)
+                        .output())
+                .contains("thread work:1 by BOT (open): A title", "reply in work:1 by BOT: [bot] An answer");
     }
 
     @Test

@@ -113,6 +113,7 @@ class NamedReadBackTest {
     void aWindowThatReachesBackShowsThatAPostIsAbsent() throws IOException {
         service.add("w", "remarks", "cat").put("note", thread).put("words", "Earlier");
         service.add("w", "remarks", "cat").put("note", thread).put("words", "Later");
+        service.add("w", "remarks", "cat").put("note", thread).put("words", "Last");
         pool.clock.advance(Duration.ofMinutes(10));
         start(NotesService.PROFILE.replace("    parent: /note", "    parent: /note\n    newest: 2"));
         String id = lose(reply("ann"), false);
