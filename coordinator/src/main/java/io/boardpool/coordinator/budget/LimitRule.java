@@ -3,6 +3,7 @@ package io.boardpool.coordinator.budget;
 import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Method;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One line of {@code limits}.
@@ -38,8 +39,10 @@ public record LimitRule(List<String> kinds, Limit limit, boolean eachAccount) {
         return !kinds.contains(READ) && !kinds.contains(WRITE);
     }
 
-    /** {@code write} is the name of a write, or empty. */
+    /** {@code write} is the name of a write, several with commas, or empty. */
     public boolean binds(Method method, String write) {
-        return method == Method.GET ? kinds.contains(READ) : kinds.contains(WRITE) || kinds.contains(write);
+        return method == Method.GET
+                ? kinds.contains(READ)
+                : kinds.contains(WRITE) || Stream.of(write.split(",", -1)).anyMatch(kinds::contains);
     }
 }

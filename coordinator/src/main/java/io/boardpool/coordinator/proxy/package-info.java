@@ -1,5 +1,5 @@
 /**
- * What the proxies of all workers share besides their reads: the turns of JSON-RPC calls, and which of their posts the
+ * What the proxies of all workers share besides their reads: the turns of their direct writes, and which of their posts the
  * pool's copy of the board still lacks.
  */
 @NullMarked

@@ -31,7 +31,7 @@ public enum Key {
     /** Sorted sets: agents' reads that wait for a permit, by place and by when each last asked; expire. */
     READERS("readers", Type.ZSET),
     READERS_SEEN("readers:seen", Type.ZSET),
-    /** Sorted sets: callers of JSON-RPC that wait for a POST permit, by since when and by when each last asked; expire. */
+    /** Sorted sets: callers of the proxy that wait for a POST permit, by since when and by when each last asked; expire. */
     CALLS("calls", Type.ZSET),
     CALLS_SEEN("calls:seen", Type.ZSET),
     /** Prefix of the hashes through which equal reads share one request and its answer; expire within a minute. */

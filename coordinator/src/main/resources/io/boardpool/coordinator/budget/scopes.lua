@@ -14,9 +14,13 @@ end
 
 local function method_of_scope(scope) return split_scope(scope) == 'read' and 'GET' or 'POST' end
 
--- All scopes that a request is in: the whole method first, and the narrowest last. `write` may be empty.
+-- All scopes that a request is in: the whole method first, and the narrowest last. `write` may be empty, or list
+-- with commas all that a proxied request may be.
 local function scopes_of(method, write, account)
   local kind = KIND_OF_METHOD[method]
-  if write == '' or METHOD_OF_KIND[write] then return { kind, scope_name(kind, account) } end
-  return { kind, scope_name(kind, account), write, scope_name(write, account) }
+  local scopes = { kind, scope_name(kind, account) }
+  for name in string.gmatch(METHOD_OF_KIND[write] and '' or write, '[^,]+') do
+    scopes[#scopes + 1], scopes[#scopes + 2] = name, scope_name(name, account)
+  end
+  return scopes
 end

@@ -23,6 +23,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -114,13 +115,18 @@ record ProxyRoutes(Proxy proxy, AccessControl access) {
 
     private void send(Context context, ProxyRequest request, ProxyAnswer answer) {
         context.status(answer.status());
-        if (isVerbatim()) {
-            context.res().setContentType(null);
-        }
         answer.headers().forEach((name, values) -> {
             context.header(name, recode(values.get(0), UTF_8, ISO_8859_1));
             values.stream().skip(1).forEach(value -> context.res().addHeader(name, recode(value, UTF_8, ISO_8859_1)));
         });
+        if (isVerbatim()) {
+            // Past the servlet API, which has a default type and respells the board's.
+            ServletContextRequest.getServletContextRequest(context.req())
+                    .getServletContextResponse()
+                    .getWrapped()
+                    .getHeaders()
+                    .put("Content-Type", answer.headers().getOrDefault("content-type", List.of()));
+        }
         try {
             if (request.head()) {
                 // Sent now, or the server would declare a length of 0 where the length is not known.

@@ -84,9 +84,10 @@ final class Exchange extends EventListener {
                         response.code(), "a body of more than " + maxBodyBytes + " bytes; see --max-body");
             }
             int status = response.code();
-            Optional<AnswerRule> rule = AnswerMatcher.match(rules, request, status, body);
+            byte[] readable = EncodedBody.readable(response.header("Content-Encoding"), body);
+            Optional<AnswerRule> rule = AnswerMatcher.match(rules, request, status, readable);
             SlowDownSignals waits = requireNonNull(slowDown);
-            waits.readBody(body, rule);
+            waits.readBody(readable, rule);
             // SendOnceInterceptor removed this header before OkHttp saw it.
             Headers.Builder headers = response.headers().newBuilder();
             retryAfter.forEach(value -> headers.addUnsafeNonAscii("Retry-After", value));

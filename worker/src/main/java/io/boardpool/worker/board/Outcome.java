@@ -59,7 +59,7 @@ public sealed interface Outcome {
         }
 
         public String text() {
-            return textOf(body);
+            return textOf(EncodedBody.readable(header("content-encoding"), body));
         }
 
         /** The board's clock when it answered, to the second. */

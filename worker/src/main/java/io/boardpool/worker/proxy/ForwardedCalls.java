@@ -2,11 +2,10 @@ package io.boardpool.worker.proxy;
 
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Durations;
-import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Permit;
+import io.boardpool.coordinator.proxy.CallTicket;
 import io.boardpool.coordinator.proxy.ProxiedPosts;
-import io.boardpool.coordinator.proxy.RpcCallQueue;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.OneShotBody;
@@ -25,13 +24,13 @@ import org.slf4j.LoggerFactory;
  * Sends a write straight to the board, once, with a POST permit. It does not pass through the outbox: it may be only a
  * read, so an equal one is no duplicate, and the pool could not look for it on the board.
  */
-record ForwardedCalls(Upstream upstream, RpcCallQueue queue, ProxiedPosts proxiedPosts) {
+record ForwardedCalls(Upstream upstream, ProxiedPosts proxiedPosts) {
     private static final Logger LOG = LoggerFactory.getLogger(ForwardedCalls.class);
 
     /** Waits until there is both a permit and memory for the answer, and holds no memory meanwhile. */
     ProxyAnswer call(
             ProxyRequest request, DirectCall call, List<String> writes, OneShotBody body, MemoryLimit.Share memory) {
-        upstream.requireLimit(Method.POST, writes);
+        Charge charge = upstream.charge(request, writes);
         String kind = Digests.of(request.path(), call.name());
         BoardRequest post = BoardRequest.write(
                         request.caller().name(),
@@ -40,38 +39,43 @@ record ForwardedCalls(Upstream upstream, RpcCallQueue queue, ProxiedPosts proxie
                         upstream.headersForBoard(request),
                         body)
                 .withVerbatim(upstream.profile().isVerbatim());
-        try (Waiter waiter = upstream.startWaiting(request)) {
+        try (Waiter waiter = upstream.startWaiting(request);
+                CallTicket ticket =
+                        new CallTicket(upstream.gateway().budget(), post.caller(), charge.account(), writes)) {
+            Duration leastWait = Duration.ZERO;
             while (true) {
                 OptionalInt maxBody = upstream.sizes().tryReserve(kind, AnswerSizes.Need.CALL, memory);
-                Duration pause = RpcCallQueue.ASK_AGAIN;
+                Duration pause = CallTicket.ASK_AGAIN;
                 if (maxBody.isPresent()) {
-                    Grant grant = tryAcquire(request, call);
+                    Grant grant = tryAcquire(ticket, call);
                     if (grant instanceof Grant.Granted granted) {
-                        BoardAnswer answer = send(post.withMaxBody(maxBody.getAsInt()), granted.permit(), call, kind);
+                        BoardAnswer answer =
+                                send(post.withMaxBody(maxBody.getAsInt()), granted.permit(), call, charge, kind);
                         memory.shrinkTo(answer.body().length);
-                        return upstream.toCaller(answer, request, Method.POST);
+                        return upstream.toCaller(answer, request, charge);
                     }
                     memory.shrinkTo(0);
-                    pause = Durations.min(((Grant.Denied) grant).retryIn(), pause);
+                    leastWait = ((Grant.Denied) grant).estimate();
+                    pause = Durations.min(leastWait, pause);
                 }
                 if (!waiter.sleep(pause)) {
                     throw maxBody.isEmpty()
                             ? MemoryLimit.exhausted()
-                            : upstream.advice().withdrawn(Method.POST, null);
+                            : upstream.advice().withdrawn(charge, leastWait, null);
                 }
             }
         }
     }
 
-    private Grant tryAcquire(ProxyRequest request, DirectCall call) {
+    private static Grant tryAcquire(CallTicket ticket, DirectCall call) {
         try {
-            return queue.tryAcquire(request.caller().name(), call.author());
-        } catch (RpcCallQueue.MutedException muted) {
+            return ticket.tryAcquire(call.author());
+        } catch (CallTicket.MutedException muted) {
             throw new ApiException(403, "Not sent: this agent is muted: " + muted.getMessage() + ".");
         }
     }
 
-    private BoardAnswer send(BoardRequest post, Permit permit, DirectCall call, String kind) {
+    private BoardAnswer send(BoardRequest post, Permit permit, DirectCall call, Charge charge, String kind) {
         Outcome outcome = upstream.gateway().post(permit, post, any -> {});
         boolean mayHaveWritten = call.mayWrite() && mayHaveActed(outcome);
         if (mayHaveWritten) {
@@ -87,7 +91,7 @@ record ForwardedCalls(Upstream upstream, RpcCallQueue queue, ProxiedPosts proxie
             }
         }
         String warning = mayHaveWritten ? " It may have carried out the call, so look before you repeat it." : "";
-        throw upstream.advice().unanswered(Method.POST, outcome, warning);
+        throw upstream.advice().unanswered(charge, outcome, warning);
     }
 
     private static boolean mayHaveActed(Outcome outcome) {

@@ -111,7 +111,7 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
                 posts.outbox()
                         .inDoubtUntil(result.agent())
                         .map(until -> advice.behindDoubt(until, id))
-                        .orElseGet(() -> advice.withdrawn(Method.POST, id));
+                        .orElseGet(() -> advice.withdrawn(Charge.of(Method.POST), Duration.ZERO, id));
         };
     }
 

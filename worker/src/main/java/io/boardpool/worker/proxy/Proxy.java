@@ -3,7 +3,6 @@ package io.boardpool.worker.proxy;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.proxy.ProxiedPosts;
-import io.boardpool.coordinator.proxy.RpcCallQueue;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.OneShotBody;
 import io.boardpool.worker.proxy.ProxyProfile.Delivery;
@@ -50,7 +49,7 @@ public final class Proxy {
                 new RetryAdvice(services, maxWait));
         ProxiedPosts proxied = new ProxiedPosts(budget.redis());
         reads = new ForwardedReads(upstream);
-        calls = new ForwardedCalls(upstream, new RpcCallQueue(budget), proxied);
+        calls = new ForwardedCalls(upstream, proxied);
         posts = new ForwardedPosts(
                 upstream, services.posts(), proxied, budget.rateLimits().requestTimeout());
         copy = profile.copyRoutes(services.items()::snapshot)

@@ -1,7 +1,6 @@
 package io.boardpool.worker.proxy;
 
 import io.boardpool.common.internal.Digests;
-import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.budget.ReadTicket;
@@ -27,24 +26,27 @@ final class QueuedRead implements AutoCloseable {
 
     private final Upstream upstream;
     private final BoardRequest request;
+    private final Charge charge;
     private final ReadTicket ticket;
     private final Waiter waiter;
     private final MemoryLimit.Share memory;
     private final BooleanSupplier stopWaiting;
     private Duration nextPause = POLL_INTERVAL;
+    private Duration leastWait = Duration.ZERO;
     private boolean lacksMemory;
 
     /** The request's headers must be in a fixed order. {@code stopWaiting} ends the wait early. */
     QueuedRead(
             Upstream upstream,
             BoardRequest request,
-            String account,
+            Charge charge,
             Waiter waiter,
             MemoryLimit.Share memory,
             BooleanSupplier stopWaiting) {
         this.upstream = upstream;
         this.request = request;
-        this.ticket = upstream.gateway().budget().queue(request.caller() + account, account);
+        this.ticket = upstream.gateway().budget().queue(request.caller() + charge.account(), charge.account());
+        this.charge = charge;
         this.waiter = waiter;
         this.memory = memory;
         this.stopWaiting = stopWaiting;
@@ -96,7 +98,7 @@ final class QueuedRead implements AutoCloseable {
             return Optional.of(new Sent(permit, BoardAnswer.of(answer, request, permit)));
         }
         if (!Upstream.isTooLarge(outcome)) {
-            throw upstream.advice().unanswered(Method.GET, outcome, "");
+            throw upstream.advice().unanswered(charge, outcome, "");
         }
         upstream.sizes().overflowed(identity, maxBody.getAsInt());
         lacksMemory = true;
@@ -109,7 +111,7 @@ final class QueuedRead implements AutoCloseable {
         if (!sleep()) {
             // Leaves the queue first, or Retry-After would count the caller among those ahead of it.
             ticket.close();
-            throw lacksMemory ? MemoryLimit.exhausted() : upstream.advice().withdrawn(Method.GET, null);
+            throw lacksMemory ? MemoryLimit.exhausted() : upstream.advice().withdrawn(charge, leastWait, null);
         }
     }
 
@@ -123,6 +125,7 @@ final class QueuedRead implements AutoCloseable {
         Grant grant = ticket.tryAcquire(request.longPoll());
         if (grant instanceof Grant.Denied denied) {
             nextPause = denied.retryIn();
+            leastWait = denied.estimate();
             return Optional.empty();
         }
         return Optional.of(((Grant.Granted) grant).permit());

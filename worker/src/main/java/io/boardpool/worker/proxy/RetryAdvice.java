@@ -20,11 +20,12 @@ record RetryAdvice(Services services, Duration maxWait) {
     private static final Duration GUESS = Duration.ofSeconds(60);
 
     /** When a permit will be free, as things stand. */
-    Duration retryAfter(Method method) {
-        return retryAfter(method, services.status());
+    Duration retryAfter(Charge charge) {
+        return retryAfter(charge, services.status());
     }
 
-    ApiException withdrawn(Method method, @Nullable String postId) {
+    /** {@code leastWait} is what the budget last said. The status lists only some of the accounts. */
+    ApiException withdrawn(Charge charge, Duration leastWait, @Nullable String postId) {
         if (services.waiters().isClosed()) {
             String detail = "This worker is stopping, and the request was not sent. Try again.";
             return new ApiException(503, detail, Duration.ofSeconds(1), postId);
@@ -34,13 +35,13 @@ record RetryAdvice(Services services, Duration maxWait) {
             return notSent(fault.get(), postId);
         }
         PoolStatus status = services.status();
-        String why = status.holds().stream()
-                .filter(hold -> hold.methods().contains(method))
+        String why = charge.writeNames().stream()
+                .flatMap(write -> status.holdsOn(charge.method(), charge.account(), write).stream())
                 .map(hold -> "the pool is held (" + hold.kind() + ")")
                 .findFirst()
-                .orElse("the pool's " + method + " budget is in use");
+                .orElse("the pool's " + charge.method() + " budget is in use");
         String detail = "Not sent within " + Durations.format(maxWait) + " and withdrawn, because " + why + ".";
-        return new ApiException(429, detail, retryAfter(method, status), postId);
+        return new ApiException(429, detail, Durations.max(retryAfter(charge, status), leastWait), postId);
     }
 
     /** {@code fault} is why Redis refuses the pool's calls. */
@@ -50,26 +51,27 @@ record RetryAdvice(Services services, Duration maxWait) {
     }
 
     /** For a request that had its permit. {@code warning} ends the text. */
-    ApiException unanswered(Method method, Outcome outcome, String warning) {
+    ApiException unanswered(Charge charge, Outcome outcome, String warning) {
         int status = services.waiters().isClosed() ? 503 : outcome instanceof Outcome.Lost ? 504 : 502;
         String detail = "The board gave no usable answer: " + outcome.describe() + "." + warning;
-        return new ApiException(status, detail, retryAfter(method), null);
+        return new ApiException(status, detail, retryAfter(charge), null);
     }
 
     ApiException copyLacksPost() {
         String detail = "The pool's copy lacks a post that was just made, and the board could not be read in time."
                 + " Try again, or send 'Cache-Control: max-stale' to take the copy as it is.";
-        return new ApiException(503, detail, retryAfter(Method.GET), null);
+        return new ApiException(503, detail, retryAfter(Charge.of(Method.GET)), null);
     }
 
     ApiException postLater(int status, String detail, String postId) {
-        return new ApiException(status, detail, retryAfter(Method.POST), postId);
+        return new ApiException(status, detail, retryAfter(Charge.of(Method.POST)), postId);
     }
 
     /** An agent's posts keep their order, so a free permit is of no use before the read-back. */
     ApiException behindDoubt(Instant until, String postId) {
         PoolStatus status = services.status();
-        Duration wait = Durations.max(retryAfter(Method.POST, status), Duration.between(status.asOf(), until));
+        Duration wait =
+                Durations.max(retryAfter(Charge.of(Method.POST), status), Duration.between(status.asOf(), until));
         String detail = "Not sent and withdrawn, because an earlier post of this agent is in doubt.";
         return new ApiException(429, detail, wait, postId);
     }
@@ -89,10 +91,13 @@ record RetryAdvice(Services services, Duration maxWait) {
         return new ApiException(504, detail, null, postId);
     }
 
-    private static Duration retryAfter(Method method, PoolStatus status) {
-        long ahead = method == Method.GET
-                ? status.readsWaiting() + Budget.POLLER_RESERVE
+    private static Duration retryAfter(Charge charge, PoolStatus status) {
+        long ahead = charge.method() == Method.GET
+                ? status.readsWaiting() + (status.poll().idle() ? 0 : Budget.POLLER_RESERVE)
                 : status.posts().byAgent().size();
-        return Durations.max(status.expectedWait(method, ahead).orElse(GUESS), Duration.ofSeconds(1));
+        return charge.writeNames().stream()
+                .map(write -> status.expectedWait(charge.method(), ahead, charge.account(), write)
+                        .orElse(GUESS))
+                .reduce(Duration.ofSeconds(1), Durations::max);
     }
 }

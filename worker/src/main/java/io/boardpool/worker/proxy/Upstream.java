@@ -40,16 +40,19 @@ record Upstream(
         return profile.isVerbatim() ? request.verbatimHeaders() : request.headersWithoutValidator();
     }
 
-    /** {@code writes} are the names of those that the request may be. */
-    void requireLimit(Method method, List<String> writes) {
+    /** Refuses a request that no limit binds. {@code writes} are the names of those that it may be. */
+    Charge charge(ProxyRequest request, List<String> writes) {
+        Method method = request.isRead() ? Method.GET : Method.POST;
+        Charge charge = new Charge(method, accounts.of(request), writes);
         RateLimitConfig limits = gateway.budget().rateLimits();
-        if (!limits.limits(method) && writes.stream().noneMatch(write -> limits.limits(method, write))) {
-            String kind = method == Method.GET ? LimitRule.READ : LimitRule.WRITE;
+        if (charge.writeNames().stream().noneMatch(write -> limits.limits(method, write))) {
+            String kind = LimitRule.kindOf(method);
             throw new ApiException(
                     403,
                     "Not sent: the pool has no limit for a " + kind + ", and sends nothing without one."
                             + " Start it with one, such as --limit " + kind + "=30/1m.");
         }
+        return charge;
     }
 
     /** Hands the gateway the robots.txt that the leader last stored, and returns it. */
@@ -77,13 +80,13 @@ record Upstream(
     }
 
     /** After a slow-down the pool's hold decides when a request can go, and it is at least as long as the board's wait. */
-    ProxyAnswer toCaller(BoardAnswer answer, ProxyRequest request, Method method) {
+    ProxyAnswer toCaller(BoardAnswer answer, ProxyRequest request, Charge charge) {
         ProxyAnswer passed = links.rewrite(answer, request);
         boolean keepsItsOwn =
                 profile.isVerbatim() && !answer.header("retry-after").isEmpty();
         return (answer.status() == 429 || answer.status() == 503) && !keepsItsOwn
                 ? passed.with(
-                        "retry-after", advice.retryAfter(method).plusMillis(999).toSeconds())
+                        "retry-after", advice.retryAfter(charge).plusMillis(999).toSeconds())
                 : passed;
     }
 }
