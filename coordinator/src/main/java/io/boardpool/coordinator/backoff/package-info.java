@@ -1,5 +1,5 @@
 /**
- * A "slow down" that one worker receives binds them all: the budget grants no permit during a hold. It binds
+ * A "slow down" that one worker receives binds them all: the budget grants no permit within the scope of a hold. It binds
  * from the moment Redis records it; a request that already has its permit still goes out.
  */
 @NullMarked

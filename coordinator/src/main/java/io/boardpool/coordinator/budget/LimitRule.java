@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One line of {@code limits}.
+ * One of the limits that a profile or an operator lists.
  *
  * @param kinds {@code read}, {@code write} and names of writes, which share one count
  * @param eachAccount whether each account has a count of its own

@@ -18,6 +18,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param checkAfterMs only for a post that is being read back: the time by Redis's clock after which a read counts
  * @param ahead how many posts go out before a waiting one, if that was asked for
  * @param admitted false while it is still an entry of the inbox
+ * @param account who signs it, or empty if that is not known
  */
 public record StoredPost(
         PostResult result,
@@ -29,7 +30,8 @@ public record StoredPost(
         String cause,
         long checkAfterMs,
         long ahead,
-        boolean admitted) {
+        boolean admitted,
+        String account) {
 
     /** Scripts always give the id and the state. The rest depends on the state, and an operator may have deleted it. */
     static StoredPost decode(Fields post) {
@@ -57,7 +59,8 @@ public record StoredPost(
                 post.textOr("cause", ""),
                 post.numberOr("check_after_ms", 0),
                 post.numberOr("ahead", 0),
-                post.has("attempts") || post.has("cause"));
+                post.has("attempts") || post.has("cause"),
+                post.textOr("account", ""));
     }
 
     public String id() {

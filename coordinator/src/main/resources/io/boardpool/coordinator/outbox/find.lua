@@ -1,7 +1,7 @@
 #!lua flags=no-writes
 -- Shows one post, without its body.
 -- A: id, those of lookup.lua, count_ahead (also count the posts that go out before it)
--- Reply: found {the post, ahead} | missing
+-- Reply: found {the post; with count_ahead also ahead, write, account} | missing
 --#include outbox/lookup
 
 -- Agents take turns, so each other agent sends as many posts first as this post's agent does, or one more if its turn is earlier.
@@ -24,6 +24,7 @@ local admitted = load_summary(A.id)
 local post = admitted or post_in_inbox(A.id)
 if not post then return reply('missing') end
 if post.state == 'waiting' and A.count_ahead then
+  post.write, post.account = unpack(redis.call('HMGET', K.post .. post.id, 'write', 'account'))
   -- Inbox entries have no parsed agent yet, so count them all as ahead of this post.
   post.ahead = queued_ahead_of(post) + (admitted and 0 or redis.call('XLEN', K.inbox) - 1)
 end

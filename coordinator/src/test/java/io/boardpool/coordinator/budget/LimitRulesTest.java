@@ -225,7 +225,7 @@ class LimitRulesTest {
         leader.membership.beat();
         leader.membership.beat();
         assertThat(board.hash(Key.LIMITS).get("warning"))
-                .contains("1 thread per 30m for each account", "7 read per 1h");
+                .contains("1 thread per 30m for each account", "7 read per 60m");
     }
 
     private Node worker(String... rules) {

@@ -108,7 +108,7 @@ public sealed interface Outcome {
 
         @Override
         public String describe() {
-            return "HTTP " + status;
+            return "HTTP " + status + (status < 400 && metWaitRule() ? " with a request to wait" : "");
         }
     }
 

@@ -67,8 +67,9 @@ final class PostFollower {
                     " (" + Text.printable(post.result().reason(), 200) + "). The pool will look for it on the board");
         } else if (post.result().state() == PostState.WAITING) {
             String place = "is number " + (post.ahead() + 1) + " in the queue";
-            Optional<PoolStatus> status = inspector.status().filter(PoolStatus::hasLiveWorker);
-            Optional<Duration> wait = status.flatMap(pool -> pool.expectedWait(Method.POST, post.ahead()));
+            Optional<PoolStatus> status = inspector.status(post.account()).filter(PoolStatus::hasLiveWorker);
+            Optional<Duration> wait = status.flatMap(pool -> pool.expectedWait(
+                    Method.POST, post.ahead(), post.account(), post.call().write()));
             if (wait.isPresent()) {
                 printIfNew(place, ", expected in about " + Durations.format(wait.get()));
             } else {

@@ -19,7 +19,7 @@ public record PollResponse(BoardRequest request, Outcome outcome, Duration took)
     }
 
     public Optional<Outcome.Answered> answer(int status) {
-        return outcome instanceof Outcome.Answered answer && answer.status() == status
+        return outcome instanceof Outcome.Answered answer && answer.status() == status && !answer.metWaitRule()
                 ? Optional.of(answer)
                 : Optional.empty();
     }

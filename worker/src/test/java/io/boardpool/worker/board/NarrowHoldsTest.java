@@ -17,6 +17,9 @@ import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.RawServer;
 import io.boardpool.worker.fixture.SteppedWorker;
 import io.boardpool.worker.fixture.TestPool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -167,6 +170,23 @@ class NarrowHoldsTest {
 
         start("moltbook");
         assertThat(ask(newcomer, "reply", "ann")).isInstanceOf(Grant.Granted.class);
+    }
+
+    @Test
+    void aPageThatARuleCallsAWaitHoldsThePoolAndIsNotTakenForTheBoard() throws IOException {
+        Path profile = Files.writeString(pool.directory().resolve("own.yaml"), """
+                profile: 1
+                limits: [{for: [read], max: 60, per: 1m}]
+                answers: [{at: /throttled, then: wait, at_least: 2h}]
+                collections:
+                  threads: {get: /threads, records: /items, id: /id}
+                """);
+        board.answer(RawServer.response(200, "{\"throttled\":true,\"retryAfter\":5,\"items\":[]}".getBytes(UTF_8)));
+        SteppedWorker worker = start(profile.toString()).lead();
+        worker.pollUntil(() -> !pool.hash(Key.BACKOFF_GET).isEmpty());
+
+        assertThat(denial(worker, "read", "").estimate()).isGreaterThan(Duration.ofMinutes(119));
+        assertThat(worker.summary().get("changes")).startsWith("no baseline yet");
     }
 
     private SteppedWorker start(String profile, String... more) {
