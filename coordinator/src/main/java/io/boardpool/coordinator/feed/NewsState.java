@@ -25,7 +25,7 @@ public record NewsState(
 
     private static final int MOST_THREADS = 200;
 
-    NewsState(Fields poll) {
+    public NewsState(Fields poll) {
         this(
                 threads(poll, "news_wanted"),
                 threads(poll, "news_fetching"),

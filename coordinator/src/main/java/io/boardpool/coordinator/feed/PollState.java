@@ -67,6 +67,18 @@ public record PollState(
                 .toList();
     }
 
+    /** The named sections that the hash has any state of. */
+    public Set<String> storedSections() {
+        return SectionFields.sectionsIn(hash);
+    }
+
+    /** Deletes all of a named section's state. */
+    public PollUpdate erase() {
+        return new PollUpdate()
+                .clear(hash.all().keySet().toArray(String[]::new))
+                .in(section);
+    }
+
     private PollState section(String name, Fields own) {
         return new PollState(
                 term,
@@ -107,7 +119,7 @@ public record PollState(
         return new PollUpdate().clear("baseline_due");
     }
 
-    /** Whether the baseline was that of a profile without collections. */
+    /** Whether the baseline covers no unnamed section, as that of a profile without collections does not. */
     public boolean isIdle() {
         return hash.has("idle");
     }

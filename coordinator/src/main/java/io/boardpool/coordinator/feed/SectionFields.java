@@ -5,6 +5,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A named section keeps its state in the {@code poll} hash as {@code section:NAME:FIELD}, with the fields that a board
@@ -17,6 +19,14 @@ final class SectionFields {
 
     static String name(String section, String field) {
         return section.isEmpty() ? field : PREFIX + section + ":" + field;
+    }
+
+    /** Those that have any field. */
+    static Set<String> sectionsIn(Fields poll) {
+        return poll.all().keySet().stream()
+                .filter(field -> field.startsWith(PREFIX))
+                .map(field -> field.split(":", 3)[1])
+                .collect(Collectors.toSet());
     }
 
     /** For each of the sections, its own fields and those of the board's that bind it too. */

@@ -7,6 +7,7 @@ import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.backoff.Hold;
 import io.boardpool.coordinator.backoff.Scope;
 import io.boardpool.coordinator.feed.FailureCount;
+import io.boardpool.coordinator.feed.NewsState;
 import io.boardpool.coordinator.feed.ProbeState;
 import io.boardpool.coordinator.feed.ReadSchedule;
 import io.boardpool.coordinator.feed.RulesState;
@@ -199,7 +200,8 @@ public record Inspector(BoardRedis redis) {
                 nextRead.isPresent() ? Instant.ofEpochMilli(Math.max(nextRead.getAsLong(), now.toEpochMilli())) : null,
                 robots.failing()
                         || schedule.failures().failing()
-                        || probe.failures().failing(),
+                        || probe.failures().failing()
+                        || new NewsState(poll).failures().failing(),
                 error.message(),
                 timeOrNull(error.atMs()),
                 poll.textOr("scan_progress", ""),

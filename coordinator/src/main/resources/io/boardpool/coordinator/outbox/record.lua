@@ -20,7 +20,7 @@ if A.kind == 'SENT' then
   result.state, result.item, result.cause = 'sent', A.item, A.reason ~= '' and 'pending'
   finish_post(post, result)
   if redis.call('EXISTS', K.meta) == 1 then store(K.meta, { answered = 1 }) end
-  if A.visible then request_read_after_write(post.section, post.thread) end
+  if A.visible then request_read_after_write(post.section or (post.write and ''), post.thread) end
 elseif A.kind == 'FAILED' then
   result.state = 'failed'
   finish_post(post, result)

@@ -51,9 +51,13 @@ record DeclaredReads(BoardProfile board, Section section, List<DeclaredListing> 
     }
 
     @Override
+    public boolean pollsNews() {
+        return listings.stream().anyMatch(DeclaredListing::hasNews);
+    }
+
+    @Override
     public News news(PollState state) {
         return new News(
-                listings.stream().anyMatch(DeclaredListing::hasNews),
                 state.isLoaded() && listings.stream().allMatch(DeclaredListing::hasNews),
                 state.isLoaded()
                         && listings.stream()

@@ -48,6 +48,9 @@ record RecordParser(Section section, MalformedRecords malformed) {
             Optional<JsonSpan> tree = spec.tree().flatMap(next.span()::at);
             JsonSpan own = without(without(next.span(), spec.tree()), replies);
             Optional<ListedRecord> record = parseOne(spec, own, next);
+            record.ifPresent(parsed -> Stream.of(spec.tree(), replies)
+                    .flatMap(Optional::stream)
+                    .forEach(nested -> drop(nested, parsed.data())));
             record.ifPresent(records::add);
             List<JsonSpan> below = tree.flatMap(JsonSpan::elements).orElse(List.of());
             if (next.depth() == DEEPEST_TREE && !below.isEmpty()) {
@@ -65,6 +68,13 @@ record RecordParser(Section section, MalformedRecords malformed) {
 
     private static JsonSpan without(JsonSpan span, Optional<JsonPointer> nested) {
         return nested.flatMap(span::at).map(span::emptying).orElse(span);
+    }
+
+    /** A list that a record gains with its first reply is no change of the record. */
+    private static void drop(JsonPointer nested, JsonNode data) {
+        if (!nested.matches() && data.at(nested.head()) instanceof ObjectNode holder) {
+            holder.remove(nested.last().getMatchingProperty());
+        }
     }
 
     private Optional<ListedRecord> parseOne(CollectionSpec spec, JsonSpan own, Nested where) {

@@ -5,7 +5,6 @@ import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.FeedWriter;
 import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.coordinator.feed.PollUpdate;
-import io.boardpool.coordinator.feed.SectionSummary;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.poll.NextStep.Kind;
@@ -31,6 +30,7 @@ final class BoardReader {
     private final Publisher publisher;
     private final Scans scans;
     private final NewsReads news;
+    private final SectionPlanner planner;
     private final ReadTurns turns = new ReadTurns();
     private final ReadShare share = new ReadShare();
 
@@ -48,6 +48,7 @@ final class BoardReader {
         this.requests = requests;
         this.writer = writer;
         this.publisher = publisher;
+        this.planner = new SectionPlanner(profile, writer, publisher, this::catchUp);
         this.scans = new Scans(profile, settings, requests, writer, publisher);
         this.news = new NewsReads(settings, requests, writer, publisher, scans);
     }
@@ -69,25 +70,7 @@ final class BoardReader {
             forget();
         }
         term = loaded.term();
-        PollState board = update(loaded, ReadRequests.plan(loaded, profile.sectionsIn(loaded)));
-        List<SectionStep> sections = profile.sectionsIn(board);
-        if (sections.isEmpty() ? !board.isIdle() : ReadRequests.needsBaseline(sections)) {
-            PollUpdate update = board.markIdle(sections.isEmpty());
-            sections.forEach(
-                    section -> update.add(section.state().markAnnounced().in(section.name())));
-            catchUp();
-            publisher.publishBaseline(board, update);
-            LOG.info(
-                    sections.isEmpty()
-                            ? "The profile has no collections, so nothing is polled."
-                            : "Published the baseline.");
-            return writer.load(board.term());
-        }
-        List<PollState> named = sections.stream()
-                .map(SectionStep::state)
-                .filter(state -> !state.section().isEmpty())
-                .toList();
-        return named.isEmpty() ? board : update(board, SectionSummary.of(board, named));
+        return planner.plan(loaded);
     }
 
     /** Stores for which sections robots.txt forbids reading. True if that has changed. */
@@ -104,8 +87,11 @@ final class BoardReader {
                 }
             }
         }
-        update(board, update);
-        return !update.fields().isEmpty();
+        if (update.fields().isEmpty()) {
+            return false;
+        }
+        writer.update(board.term(), update);
+        return true;
     }
 
     /** The page to read now, or else the earliest that is planned. */
@@ -178,9 +164,5 @@ final class BoardReader {
         if (termOfOpenReads().isEmpty()) {
             publisher.catchUp(profile);
         }
-    }
-
-    private PollState update(PollState board, PollUpdate update) {
-        return update.fields().isEmpty() ? board : writer.update(board.term(), update);
     }
 }

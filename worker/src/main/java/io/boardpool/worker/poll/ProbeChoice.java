@@ -12,7 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** When {@code --probe auto} gives a probe up for the next best, and when it tries the best again. */
-record ProbeChoice(List<Probe> probes, ProbeMode flag) {
+record ProbeChoice(List<Probe> probes, boolean pollsNews, ProbeMode flag) {
     private static final Logger LOG = LoggerFactory.getLogger(ProbeChoice.class);
     private static final Set<Integer> NO_SUCH_ROUTE = Set.of(401, 403, 404, 405, 410, 501);
     private static final int MOST_ROUTE_FAILURES = 3;
@@ -24,7 +24,9 @@ record ProbeChoice(List<Probe> probes, ProbeMode flag) {
             return Optional.empty();
         }
         String best = flag == ProbeMode.AUTO ? nameOf(probes.stream().findFirst()) : flag.word();
-        return Optional.of(resetAll().add(stored.restart(flag.word(), best)));
+        // The lists themselves are then asked for what has changed, and the status says so.
+        boolean byNews = flag == ProbeMode.AUTO && pollsNews;
+        return Optional.of(resetAll().add(stored.restart(flag.word(), byNews ? "news" : best)));
     }
 
     /** Adds what the failure means for the choice to {@code update}. Returns true if the probe was given up. */

@@ -38,7 +38,8 @@ final class Prober {
         this.settings = settings;
         this.requests = requests;
         this.writer = writer;
-        this.choice = new ProbeChoice(profile.probes(), settings.probe());
+        this.choice = new ProbeChoice(
+                profile.probes(), profile.sections().stream().anyMatch(SectionReads::pollsNews), settings.probe());
         this.failures = new FailurePolicy("probe", settings);
     }
 

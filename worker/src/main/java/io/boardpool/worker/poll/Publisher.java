@@ -95,6 +95,18 @@ public final class Publisher {
                 .toList();
     }
 
+    /** Removes, without events, the items of all sections but these. */
+    void keepOnly(PollState board, Set<String> sections) {
+        List<ItemEdit> edits = new ArrayList<>();
+        feed.forEachItem(stored -> {
+            task.progressed();
+            if (!sections.contains(stored.item().section())) {
+                edits.add(new ItemEdit(ChangeType.REMOVED, stored, false));
+            }
+        });
+        publish(board, edits, new PollUpdate(), items -> new PollUpdate(), false);
+    }
+
     void publishBaseline(PollState board, PollUpdate update) {
         publish(board, List.of(), new PollUpdate(), items -> update, true);
     }

@@ -12,11 +12,10 @@ public interface SectionReads {
     /**
      * What a read of the news can do for a section.
      *
-     * @param polled whether the board is asked at intervals
      * @param showsWrites whether it finds what the pool has written, so that no scan has to
      * @param settlesDoubts whether it finds all that is new or changed
      */
-    record News(boolean polled, boolean showsWrites, boolean settlesDoubts) {}
+    record News(boolean showsWrites, boolean settlesDoubts) {}
 
     /** Empty on a board that names no sections. */
     String name();
@@ -46,6 +45,9 @@ public interface SectionReads {
      * @throws IllegalArgumentException if they are damaged, or were made for other routes
      */
     Pager scan(Pager.Start start, List<JsonNode> places);
+
+    /** Whether its news is read at every probe interval, and not only when something names a thread. */
+    boolean pollsNews();
 
     News news(PollState state);
 

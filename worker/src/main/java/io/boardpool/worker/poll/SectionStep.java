@@ -38,6 +38,6 @@ record SectionStep(SectionReads reads, PollState state) {
                 .filter(any -> news().settlesDoubts())
                 .orElse(NextStep.NEVER);
         long wantedMs = Math.max(stored.pending().isEmpty() ? readBackMs : 0, stored.earliestMs());
-        return polls && news().polled() ? Math.min(wantedMs, stored.nextMs()) : wantedMs;
+        return polls && reads.pollsNews() ? Math.min(wantedMs, stored.nextMs()) : wantedMs;
     }
 }

@@ -32,8 +32,13 @@ record RendezvousReads(String path) implements SectionReads {
     }
 
     @Override
+    public boolean pollsNews() {
+        return false;
+    }
+
+    @Override
     public News news(PollState state) {
-        return new News(false, fetchesByThread(state), false);
+        return new News(fetchesByThread(state), false);
     }
 
     @Override
