@@ -92,9 +92,10 @@ final class ProfileOptions {
 
     BoardProfile board(Optional<ConfigFile> config, ProfileSpec spec, Duration history) {
         String signer = setting(config, "account")
-                .map(given -> given.parse(ProfileOptions::account))
-                .orElseGet(
-                        () -> account == null ? "" : UsageException.parsing("--account is ", () -> account(account)));
+                .map(given -> given.parse(ProfileOptions::checkedAccount))
+                .or(() -> Optional.ofNullable(account)
+                        .map(given -> UsageException.parsing("--account is ", () -> checkedAccount(given))))
+                .orElse("");
         List<Section> sections = config.map(file -> file.sections(spec, signer)).orElse(List.of());
         if (sections.isEmpty()) {
             Map<String, String> values = flagVars(spec);
@@ -117,7 +118,7 @@ final class ProfileOptions {
         return values;
     }
 
-    private static String account(String name) {
+    private static String checkedAccount(String name) {
         if (name.isBlank() || !Text.printable(name, 128).equals(name)) {
             throw new IllegalArgumentException(Text.quoted(name) + ". Use a name of 1 to 128 printable characters.");
         }

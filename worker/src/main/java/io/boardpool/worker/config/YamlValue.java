@@ -60,7 +60,7 @@ public final class YamlValue {
 
     /** For a value that must not be there. */
     public void refuse(String advice) {
-        throw mistake(advice);
+        require(false, advice);
     }
 
     public String text() {

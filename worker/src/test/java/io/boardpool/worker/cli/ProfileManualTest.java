@@ -3,7 +3,6 @@ package io.boardpool.worker.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Item;
-import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
 import io.boardpool.coordinator.redis.Key;
@@ -18,7 +17,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -89,7 +87,8 @@ class ProfileManualTest {
         assertThat(pool.entries(Key.REQUESTS)).hasSize(3);
 
         SteppedWorker worker = pool.stepped("--config=" + config).load();
-        PostResult reply = worker.send(Post.named("reply", "helper", Map.of("parent", "7", "text", "Try this.")));
+        String id = terminal.output("post reply --config " + config + " --agent helper --parent 7 --text", "Try this.");
+        PostResult reply = worker.finish(id.strip());
 
         assertThat(worker.items()).extracting(Item::text).containsExactlyInAnyOrder("Since Monday.", "Is it muted?");
         assertThat(reply.state()).isEqualTo(PostState.SENT);
