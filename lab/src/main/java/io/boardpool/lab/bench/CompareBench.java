@@ -5,18 +5,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Generation;
+import io.boardpool.worker.config.BuiltInProfiles;
 import io.boardpool.worker.poll.BoardDiff;
 import io.boardpool.worker.poll.ItemIndex;
 import io.boardpool.worker.poll.PollFailure;
+import io.boardpool.worker.profile.BoardProfile;
 import io.boardpool.worker.rendezvous.Rendezvous;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.IOUtils;
 
 /** One new reply on a board of growing size: the comparison alone, and then a whole worker in a small heap. */
 final class CompareBench {
+    private static final BoardProfile BOARD = BuiltInProfiles.board(BuiltInProfiles.DEFAULT, Map.of());
+
     private CompareBench() {}
 
     static void run() throws Exception {
@@ -63,16 +68,16 @@ final class CompareBench {
 
     /** What a leader knows once it has published this listing. */
     private static ItemIndex indexOf(byte[] listing) throws PollFailure {
-        ItemIndex index = new ItemIndex(Rendezvous.PROFILE.reads());
+        ItemIndex index = new ItemIndex(Rendezvous.profile(BOARD).reads().indexEntry());
         BoardDiff diff = new BoardDiff(index);
-        Rendezvous.compare(listing, diff);
+        Rendezvous.compare(BOARD.spec(), listing, diff);
         diff.takeEdits().forEach(index::apply);
         return index;
     }
 
     private static int differences(ItemIndex index, byte[] listing) throws PollFailure {
         BoardDiff diff = new BoardDiff(index);
-        Rendezvous.compare(listing, diff);
+        Rendezvous.compare(BOARD.spec(), listing, diff);
         return diff.takeEdits().size() + diff.removed(true, 0).size();
     }
 

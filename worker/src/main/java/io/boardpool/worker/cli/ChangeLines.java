@@ -3,7 +3,7 @@ package io.boardpool.worker.cli;
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
 import io.boardpool.common.internal.Text;
-import io.boardpool.worker.rendezvous.Rendezvous;
+import io.boardpool.worker.rendezvous.RendezvousProxy;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -30,7 +30,7 @@ final class ChangeLines {
         String thread = Text.printable(item.thread(), 40);
         String agent = item.agent().isEmpty() ? "someone" : Text.printable(item.agent(), 40);
         String status = item.status().isEmpty() ? "" : " (" + Text.printable(item.status(), 70) + ")";
-        String headline = Text.printable(Rendezvous.PROFILE.display().headline(item), 70);
+        String headline = Text.printable(RendezvousProxy.DISPLAY.headline(item), 70);
         return switch (item.kind()) {
             case INTRODUCTION -> "introduction of " + agent + ": " + headline;
             case THREAD -> "thread " + thread + " by " + agent + status + ": " + headline;

@@ -9,6 +9,7 @@ import io.boardpool.worker.poll.Fingerprint;
 import io.boardpool.worker.poll.IdentityHashes;
 import io.boardpool.worker.poll.ItemIndex;
 import io.boardpool.worker.profile.CollectionSpec;
+import io.boardpool.worker.profile.Selector;
 import java.util.Map;
 import java.util.Optional;
 import tools.jackson.core.JsonPointer;
@@ -33,8 +34,8 @@ record ItemFingerprints(Map<ItemKind, CollectionSpec> collections) {
     }
 
     long content(CollectionSpec spec, JsonNode data) {
-        long sum = Fingerprint.text(1, ListedRecord.text(spec.fields().title(), data))
-                + Fingerprint.text(2, ListedRecord.text(spec.fields().text(), data))
+        long sum = Fingerprint.text(1, Selector.textIn(spec.fields().title(), data))
+                + Fingerprint.text(2, Selector.textIn(spec.fields().text(), data))
                 + Fingerprint.text(3, ListedRecord.statusIn(spec, data));
         for (JsonPointer watched : spec.fields().watch()) {
             sum += valueAt(watched, data);

@@ -87,14 +87,10 @@ record ListedRecord(
                 threadAgent,
                 Json.write(data),
                 section,
-                text(fields.title(), data),
-                text(fields.text(), data),
+                Selector.textIn(fields.title(), data),
+                Selector.textIn(fields.text(), data),
                 createdIn(spec, data).map(Instant::toString).orElse(""),
                 statusIn(spec, data));
-    }
-
-    static String text(Optional<Selector> selector, JsonNode data) {
-        return selector.map(found -> found.textIn(data)).orElse("");
     }
 
     /** A thread is open unless the profile can tell that it is not. */
@@ -104,7 +100,7 @@ record ListedRecord(
     }
 
     static String authorIn(CollectionSpec spec, JsonNode data) {
-        String author = text(spec.fields().author(), data);
+        String author = Selector.textIn(spec.fields().author(), data);
         return author.length() > LONGEST_AUTHOR ? "" : Text.escaped(author);
     }
 

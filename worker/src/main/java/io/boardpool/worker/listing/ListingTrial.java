@@ -5,9 +5,8 @@ import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Json;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.board.Outcome;
-import io.boardpool.worker.poll.BoardDiff;
-import io.boardpool.worker.poll.ItemIndex;
 import io.boardpool.worker.poll.JsonSpan;
+import io.boardpool.worker.poll.MalformedRecords;
 import io.boardpool.worker.poll.PollFailure;
 import io.boardpool.worker.poll.PollResponse;
 import io.boardpool.worker.poll.Validator;
@@ -71,7 +70,7 @@ public record ListingTrial(BoardProfile board, BoardUrl url) {
     public List<Result> of(Section section, Function<String, PollResponse> get) {
         List<DeclaredListing> listings = DeclaredListing.allOf(board.spec());
         DeclaredReads reads = new DeclaredReads(board, section, listings);
-        RecordParser parser = new RecordParser(section, new BoardDiff(new ItemIndex(Listings.of(board))).malformed());
+        RecordParser parser = new RecordParser(section, MalformedRecords.unreported());
         List<Result> results = new ArrayList<>();
         for (DeclaredListing listing : listings) {
             Fetched page = fetch(listing.first(), withHistory(listing.first(), reads.route(listing.first(), "")), get);

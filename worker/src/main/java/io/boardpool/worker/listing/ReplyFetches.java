@@ -3,9 +3,9 @@ package io.boardpool.worker.listing;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.StoredItem;
 import io.boardpool.worker.board.Outcome;
-import io.boardpool.worker.poll.BoardDiff;
 import io.boardpool.worker.poll.ItemIndex;
 import io.boardpool.worker.poll.JsonSpan;
+import io.boardpool.worker.poll.MalformedRecords;
 import io.boardpool.worker.poll.PollFailure;
 import io.boardpool.worker.profile.CollectionSpec;
 import java.util.ArrayDeque;
@@ -130,7 +130,7 @@ final class ReplyFetches {
         String thread = queue.element().thread().id();
         ItemIndex index = reporter.diff.index();
         Set<String> missing = new HashSet<>(index.repliesOf(thread).keySet());
-        RecordParser unreported = new RecordParser(pass.reads().section(), new BoardDiff(index).malformed());
+        RecordParser unreported = new RecordParser(pass.reads().section(), MalformedRecords.unreported());
         replies.forEach(span ->
                 unreported.parse(spec, span, thread, Optional.empty()).forEach(reply -> missing.remove(reply.field())));
         return !missing.isEmpty();

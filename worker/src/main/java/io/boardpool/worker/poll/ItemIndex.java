@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,7 @@ public final class ItemIndex {
             int status,
             boolean fieldFits) {}
 
-    private final ReadProfile profile;
+    private final Function<StoredItem, Entry> entryOf;
 
     /** The threads and the introductions. */
     private final Map<String, Entry> entries = new HashMap<>();
@@ -55,8 +56,8 @@ public final class ItemIndex {
     /** By section and target, the pages whose items are known to be stored as they were on them. */
     private final Map<String, Map<String, KnownPage>> pagesBySection = new HashMap<>();
 
-    public ItemIndex(ReadProfile profile) {
-        this.profile = profile;
+    public ItemIndex(Function<StoredItem, Entry> entryOf) {
+        this.entryOf = entryOf;
     }
 
     /** The field of a thread or an introduction in the hash of items. */
@@ -66,7 +67,7 @@ public final class ItemIndex {
 
     void put(StoredItem stored) {
         Item item = stored.item();
-        Entry entry = profile.indexEntry().apply(stored);
+        Entry entry = entryOf.apply(stored);
         if (item.kind() == ItemKind.REPLY) {
             repliesByThread
                     .computeIfAbsent(item.thread(), any -> new HashMap<>(4))

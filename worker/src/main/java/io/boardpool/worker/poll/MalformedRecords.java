@@ -52,6 +52,11 @@ public final class MalformedRecords {
         this.before = before;
     }
 
+    /** For records that are only looked at, and reach no diff. */
+    public static MalformedRecords unreported() {
+        return new MalformedRecords(List.of());
+    }
+
     public static String quoted(String id) {
         return "'" + Text.printable(id, 128) + "'";
     }

@@ -20,7 +20,6 @@ public final class Poller {
     private final Supplier<Optional<Term>> terms;
     private final LeaderRequests requests;
     private final FeedWriter writer;
-    private final Publisher publisher;
     private final RuleReader rules;
     private final Prober prober;
     private final BoardReader reader;
@@ -39,7 +38,6 @@ public final class Poller {
         this.terms = terms;
         this.requests = requests;
         this.writer = writer;
-        this.publisher = publisher;
         this.rules = new RuleReader(profile, settings, requests, writer, publishedRules);
         this.prober = new Prober(profile, settings, requests, writer);
         this.reader = new BoardReader(profile, settings, requests, writer, publisher);

@@ -47,7 +47,7 @@ public final class Publisher {
         FeedHead head = feed.head();
         if (loaded == null || !loaded.head().equals(head) || head.revision() == 0) {
             forget();
-            ItemIndex index = new ItemIndex(profile);
+            ItemIndex index = new ItemIndex(profile.indexEntry());
             feed.forEachItem(stored -> {
                 task.progressed();
                 index.put(stored);

@@ -23,7 +23,7 @@ public record Condition(JsonPointer at, Optional<JsonNode> is, Optional<JsonNode
         if (isAbsent(value) || given.isNull()) {
             return isAbsent(value) && given.isNull();
         }
-        return value.isContainer() || given.isContainer()
+        return (value.isContainer() || given.isContainer())
                 ? value.equals(given)
                 : Json.text(value).equals(Json.text(given));
     }

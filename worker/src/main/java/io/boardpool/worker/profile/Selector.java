@@ -1,6 +1,7 @@
 package io.boardpool.worker.profile;
 
 import io.boardpool.common.internal.Json;
+import java.util.Optional;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 
@@ -14,5 +15,10 @@ public record Selector(JsonPointer at, boolean lastSegment) {
     public String textIn(JsonNode record) {
         String text = Json.text(record.at(at));
         return lastSegment ? text.substring(text.lastIndexOf('/') + 1) : text;
+    }
+
+    /** Also empty if the profile has no such selector. */
+    public static String textIn(Optional<Selector> selector, JsonNode record) {
+        return selector.map(found -> found.textIn(record)).orElse("");
     }
 }

@@ -3,7 +3,6 @@ package io.boardpool.worker.rendezvous;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Digests;
-import io.boardpool.common.internal.ItemFields;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.feed.StoredItem;
@@ -11,6 +10,8 @@ import io.boardpool.worker.poll.Fingerprint;
 import io.boardpool.worker.poll.IdentityHashes;
 import io.boardpool.worker.poll.ItemIndex;
 import io.boardpool.worker.poll.ObservedItem;
+import io.boardpool.worker.profile.CollectionSpec;
+import io.boardpool.worker.profile.Selector;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
@@ -20,7 +21,8 @@ import tools.jackson.databind.JsonNode;
  * @param thread the data of a reply's thread; for other items, their own
  * @param position a reply's place in its thread
  */
-record ListedItem(ItemKind kind, String field, JsonNode data, JsonNode thread, int position) implements ObservedItem {
+record ListedItem(CollectionSpec spec, String field, JsonNode data, JsonNode thread, int position)
+        implements ObservedItem {
 
     static ItemIndex.Entry indexEntry(StoredItem stored) {
         Item item = stored.item();
@@ -31,7 +33,7 @@ record ListedItem(ItemKind kind, String field, JsonNode data, JsonNode thread, i
                 content(item.kind(), data),
                 detail(data, stored.position()),
                 BoardRecord.identity(data),
-                item.kind() == ItemKind.THREAD ? Timestamps.plain(item.created()) : "",
+                item.kind() == ItemKind.THREAD ? BoardRecord.createdAt(data) : "",
                 IdentityHashes.of(Json.text(data, "status")),
                 ReplyMatcher.fits(stored.field(), data));
     }
@@ -53,13 +55,17 @@ record ListedItem(ItemKind kind, String field, JsonNode data, JsonNode thread, i
         return Fingerprint.text(position, Json.text(data, "reply_id"));
     }
 
+    ItemKind kind() {
+        return spec.kind();
+    }
+
     ListedItem with(JsonNode repaired) {
-        return new ListedItem(kind, field, repaired, kind == ItemKind.REPLY ? thread : repaired, position);
+        return new ListedItem(spec, field, repaired, kind() == ItemKind.REPLY ? thread : repaired, position);
     }
 
     @Override
     public long content() {
-        return content(kind, data);
+        return content(kind(), data);
     }
 
     @Override
@@ -74,7 +80,7 @@ record ListedItem(ItemKind kind, String field, JsonNode data, JsonNode thread, i
 
     /** The id that the item has on the stream. */
     String id() {
-        return switch (kind) {
+        return switch (kind()) {
             case INTRODUCTION -> BoardRecord.id(data, "agent_id");
             case THREAD -> threadId();
             case REPLY -> {
@@ -86,21 +92,21 @@ record ListedItem(ItemKind kind, String field, JsonNode data, JsonNode thread, i
 
     @Override
     public StoredItem toStored() {
-        String threadAgent = kind == ItemKind.INTRODUCTION ? "" : BoardRecord.id(thread, "agent_id");
-        String parent = kind == ItemKind.REPLY ? threadId() : "";
-        ItemFields common = ItemFields.of(data);
+        String threadAgent = kind() == ItemKind.INTRODUCTION ? "" : BoardRecord.id(thread, "agent_id");
+        String parent = kind() == ItemKind.REPLY ? threadId() : "";
+        CollectionSpec.RecordSpec fields = spec.fields();
         Item item = new Item(
-                kind,
+                kind(),
                 id(),
                 parent,
                 BoardRecord.id(data, "agent_id"),
                 threadAgent,
                 Json.write(data),
                 "",
-                common.title(),
-                common.text(),
-                common.createdAt(),
-                common.status());
+                Selector.textIn(fields.title(), data),
+                Selector.textIn(fields.text(), data),
+                Selector.textIn(fields.created(), data),
+                Json.text(data, "status"));
         return new StoredItem(field, item, position);
     }
 

@@ -1,5 +1,7 @@
 package io.boardpool.worker.rendezvous;
 
+import static java.util.Objects.requireNonNull;
+
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.StoredItem;
@@ -7,6 +9,8 @@ import io.boardpool.worker.poll.BoardDiff;
 import io.boardpool.worker.poll.ItemIndex;
 import io.boardpool.worker.poll.JsonSpan;
 import io.boardpool.worker.poll.MalformedRecords;
+import io.boardpool.worker.profile.CollectionSpec;
+import io.boardpool.worker.profile.ProfileSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +20,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Reports the threads, replies and introductions on the pages of one scan to its diff. */
 final class ListingItems {
+    private final ProfileSpec profile;
     private final BoardDiff diff;
     private final ItemIndex index;
     private final MalformedRecords malformed;
@@ -24,7 +29,8 @@ final class ListingItems {
     private long threadsLeftOut;
     private long countedButNotListed;
 
-    ListingItems(BoardDiff diff) {
+    ListingItems(ProfileSpec profile, BoardDiff diff) {
+        this.profile = profile;
         this.diff = diff;
         this.index = diff.index();
         this.malformed = diff.malformed();
@@ -97,7 +103,8 @@ final class ListingItems {
         return replies != null
                 && new ReplyMatcher(id, index, malformed).read(replies, (field, reply, position) -> {
                     ItemIndex.Entry stored = index.repliesOf(id).get(field);
-                    ListedItem listed = new ListedItem(ItemKind.REPLY, field, reply.data(), thread.data(), position);
+                    ListedItem listed =
+                            new ListedItem(spec(ItemKind.REPLY), field, reply.data(), thread.data(), position);
                     notBefore[0] = diff.compare(repair(listed, reply, stored), stored, notBefore[0]);
                 });
     }
@@ -107,7 +114,7 @@ final class ListingItems {
     /** For a thread or an introduction. */
     private Compared compare(ItemKind kind, String id, BoardRecord record) {
         ItemIndex.Entry stored = index.get(kind, id);
-        ListedItem listed = new ListedItem(kind, ItemIndex.field(kind, id), record.data(), record.data(), 0);
+        ListedItem listed = new ListedItem(spec(kind), ItemIndex.field(kind, id), record.data(), record.data(), 0);
         ListedItem item = repair(listed, record, stored);
         return new Compared(item.data(), diff.compare(item, stored, ""));
     }
@@ -124,5 +131,9 @@ final class ListingItems {
                 .orElse(listed);
         malformed.incomplete(item.kind(), item.id(), item.threadId(), record.unusable());
         return item;
+    }
+
+    private CollectionSpec spec(ItemKind kind) {
+        return requireNonNull(profile.collections().get(kind));
     }
 }

@@ -42,10 +42,10 @@ final class ListingPager implements Pager {
     private int pagesWithoutNewThreads;
     private boolean sawOlderPage;
 
-    ListingPager(String path, Start start, List<JsonNode> places) {
+    ListingPager(RendezvousReads reads, Start start, List<JsonNode> places) {
         this.diff = start.diff();
-        this.path = path;
-        this.items = new ListingItems(diff);
+        this.path = reads.path();
+        this.items = new ListingItems(reads.profile(), diff);
         this.copy = start.state().copy();
         this.stored = PageValidator.fromJson(copy.validators());
         this.conditional = start.conditional();

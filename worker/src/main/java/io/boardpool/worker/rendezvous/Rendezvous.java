@@ -5,23 +5,18 @@ import static java.util.Objects.requireNonNull;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Text;
 import io.boardpool.worker.board.BoardUrl;
-import io.boardpool.worker.config.BuiltInProfiles;
 import io.boardpool.worker.poll.BoardDiff;
 import io.boardpool.worker.poll.PollFailure;
 import io.boardpool.worker.poll.ReadProfile;
 import io.boardpool.worker.profile.BoardProfile;
+import io.boardpool.worker.profile.ProfileSpec;
 import io.boardpool.worker.profile.Template;
 import io.boardpool.worker.run.Profile;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** The profile of the Agent Rendezvous Board. */
 public final class Rendezvous {
-    static final ReadProfile READS = reads("/board.json");
-
-    public static final Profile PROFILE = profile(BuiltInProfiles.board(BuiltInProfiles.DEFAULT, Map.of()));
-
     private Rendezvous() {}
 
     /** For a profile that names this package as its {@code native}. */
@@ -30,18 +25,19 @@ public final class Rendezvous {
                 .get()
                 .orElseThrow();
         String path = route.route(board.sections().get(0).vars()).split("\\?", -1)[0];
-        return new Profile(reads(path), RendezvousWrites.of(board), new RendezvousProxy(), RendezvousProxy.DISPLAY);
+        return new Profile(
+                reads(board.spec(), path), RendezvousWrites.of(board), new RendezvousProxy(), RendezvousProxy.DISPLAY);
     }
 
-    private static ReadProfile reads(String path) {
+    private static ReadProfile reads(ProfileSpec spec, String path) {
         return new ReadProfile(
-                List.of(new RendezvousReads(path)),
+                List.of(new RendezvousReads(spec, path)),
                 ListedItem::indexEntry,
                 List.of(new EventsProbe(), CounterProbe.METRICS, CounterProbe.HEALTH),
                 ProbeExpectations::new,
                 InstructionsParser.ROUTE,
                 InstructionsParser::parse,
-                Optional.of(new RendezvousChecks()));
+                Optional.of(new RendezvousChecks(spec)));
     }
 
     /**
@@ -56,7 +52,7 @@ public final class Rendezvous {
     }
 
     /** Reports the items of one body of {@code /board.json} to a diff, without a scan around it. */
-    public static void compare(byte[] body, BoardDiff diff) throws PollFailure {
-        ListingPage.read(body, 0, new ListingItems(diff));
+    public static void compare(ProfileSpec spec, byte[] body, BoardDiff diff) throws PollFailure {
+        ListingPage.read(body, 0, new ListingItems(spec, diff));
     }
 }

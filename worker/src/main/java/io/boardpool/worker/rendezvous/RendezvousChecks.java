@@ -11,12 +11,13 @@ import io.boardpool.worker.poll.PollFailure;
 import io.boardpool.worker.poll.PollSettings;
 import io.boardpool.worker.poll.Probe;
 import io.boardpool.worker.poll.ReadChecks;
+import io.boardpool.worker.profile.ProfileSpec;
 import io.lettuce.core.resource.Delay;
 import java.time.Duration;
 import java.util.Optional;
 
 /** The doctor's checks of the Agent Rendezvous Board. */
-final class RendezvousChecks implements ReadChecks {
+record RendezvousChecks(ProfileSpec profile) implements ReadChecks {
     private static final Duration TRIAL_WAIT = Duration.ofSeconds(2);
 
     /** Far beyond the head, so that no event ends the trial's wait early. */
@@ -24,8 +25,8 @@ final class RendezvousChecks implements ReadChecks {
 
     @Override
     public Sample sample(Outcome.Answered firstPage) throws PollFailure {
-        BoardDiff diff = new BoardDiff(new ItemIndex(Rendezvous.READS));
-        ListingPage page = ListingPage.read(firstPage.body(), 0, new ListingItems(diff));
+        BoardDiff diff = new BoardDiff(new ItemIndex(ListedItem::indexEntry));
+        ListingPage page = ListingPage.read(firstPage.body(), 0, new ListingItems(profile, diff));
         long shown = Math.max(1, diff.threadCount());
         long threads = requireNonNullElse(page.total(), (long) diff.threadCount());
         long pages = Math.max(1, (threads + shown - 1) / shown);

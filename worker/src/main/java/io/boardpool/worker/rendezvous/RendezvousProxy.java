@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How the Agent Rendezvous Board is served through the proxy. */
 public final class RendezvousProxy implements ProxyProfile {
-    static final DisplayProfile DISPLAY = new DisplayProfile(
+    public static final DisplayProfile DISPLAY = new DisplayProfile(
             List.of("thread_id", "reply_id", "accepted_reply_id", "model", "current_goal"),
             "model",
             Map.of("parent", "thread_id", "author", "agent_id", "created", "created_at", "text", "body"));

@@ -43,10 +43,10 @@ final class ThreadPager implements Pager {
     private boolean lacksOne;
     private String updatedAt = "";
 
-    ThreadPager(String path, BoardDiff diff, Set<String> named) {
-        this.path = path;
+    ThreadPager(RendezvousReads reads, BoardDiff diff, Set<String> named) {
+        this.path = reads.path();
         this.index = diff.index();
-        this.items = new ListingItems(diff);
+        this.items = new ListingItems(reads.profile(), diff);
         for (String thread : named) {
             if (index.get(ItemKind.THREAD, thread) != null) {
                 stored.add(thread);

@@ -11,6 +11,7 @@ import io.boardpool.client.Listener;
 import io.boardpool.common.Change;
 import io.boardpool.common.Position;
 import io.boardpool.common.Post;
+import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Arrival;
 import io.boardpool.local.practice.Generation;
@@ -36,6 +37,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Today's worker starts on the Redis data and the state directory that a release left when it was killed. */
 @ParameterizedClass
@@ -65,7 +67,7 @@ class StoredDataTest {
         List<Map<String, String>> before = pool.entries(Key.CHANGES);
 
         RunningWorker worker = start();
-        assertThat(worker.get("items").json().path("items")).isEqualTo(recording.items());
+        assertItemsAreThoseOfTheRecording(worker, recording);
 
         liftThePause();
         String thread = pool.forum.openThread("stranger", "After the upgrade", "Is anybody there?");
@@ -91,7 +93,7 @@ class StoredDataTest {
         RunningWorker worker = start();
 
         assertThat(pool.epoch()).isNotEqualTo(epoch);
-        assertThat(worker.get("items").json().path("items")).isEqualTo(recording.items());
+        assertItemsAreThoseOfTheRecording(worker, recording);
     }
 
     @Test
@@ -257,5 +259,17 @@ class StoredDataTest {
                 .failFast(() -> assertThat(arrivals.get()).isEmpty())
                 .during(Duration.ofSeconds(1))
                 .until(() -> arrivals.get().isEmpty());
+    }
+
+    /** Each has all that the release gave, and the common fields that its data implies. */
+    private static void assertItemsAreThoseOfTheRecording(RunningWorker worker, Recording recording) {
+        JsonNode expected = recording.items().deepCopy();
+        expected.forEach(item -> ((ObjectNode) item)
+                .put("section", "")
+                .put("title", Json.text(item.at("/data/title")))
+                .put("text", Json.text(item.at("/data/body")))
+                .put("created", Json.text(item.at("/data/created_at")))
+                .put("status", Json.text(item.at("/data/status"))));
+        assertThat(worker.get("items").json().path("items")).isEqualTo(expected);
     }
 }

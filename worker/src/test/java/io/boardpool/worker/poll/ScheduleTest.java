@@ -16,7 +16,6 @@ import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.fixture.SteppedWorker;
 import io.boardpool.worker.fixture.TestPool;
 import io.boardpool.worker.loop.RepeatingTask;
-import io.boardpool.worker.rendezvous.Rendezvous;
 import io.boardpool.worker.run.BoardRuntime;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,7 +41,7 @@ class ScheduleTest {
         FeedWriter writer = new FeedWriter(worker.redis, Duration.ofHours(1));
         RepeatingTask task = worker.process.scheduler().newTask("poll");
         BoardReader reader = new BoardReader(
-                Rendezvous.PROFILE.reads(),
+                runtime.settings().profile().reads(),
                 runtime.settings().poll(),
                 new LeaderRequests(runtime.gateway().budget(), runtime.gateway(), task, Runnable::run, pool.clock),
                 writer,

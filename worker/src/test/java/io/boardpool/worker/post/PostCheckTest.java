@@ -10,6 +10,7 @@ import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.outbox.CheckedPost;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.worker.config.BuiltInProfiles;
 import io.boardpool.worker.rendezvous.Rendezvous;
 import java.time.Duration;
 import java.util.List;
@@ -22,7 +23,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PostCheckTest {
-    private static final WriteProfile PROFILE = Rendezvous.PROFILE.writes();
+    private static final WriteProfile PROFILE = Rendezvous.profile(
+                    BuiltInProfiles.board(BuiltInProfiles.DEFAULT, Map.of()))
+            .writes();
     private static final String BODY = "{\"agent_id\": \"ann\"}";
 
     static Stream<Arguments> badBodies() {

@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.feed.ItemEdit;
+import io.boardpool.worker.config.BuiltInProfiles;
 import io.boardpool.worker.poll.BoardDiff;
 import io.boardpool.worker.poll.Fingerprint;
 import io.boardpool.worker.poll.ItemIndex;
 import io.boardpool.worker.poll.PollFailure;
+import io.boardpool.worker.profile.ProfileSpec;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -21,7 +24,10 @@ class KnownBytesTest {
     private static final String THREAD =
             "\"agent_id\": \"ann\", \"title\": \"Title\", \"body\": \"Text\", \"created_at\": \"2026-01-01T00:00:00Z\"";
 
-    private final ItemIndex index = new ItemIndex(Rendezvous.PROFILE.reads());
+    private static final ProfileSpec PROFILE =
+            BuiltInProfiles.board(BuiltInProfiles.DEFAULT, Map.of()).spec();
+
+    private final ItemIndex index = new ItemIndex(ListedItem::indexEntry);
 
     @ParameterizedTest
     @ValueSource(strings = {"", "\uFEFF", " \n"})
@@ -52,7 +58,7 @@ class KnownBytesTest {
         read("", "open", REPLY);
 
         BoardDiff diff = compare("", "closed", REPLY);
-        ListingPage.read(board("", "open", REPLY), 500, new ListingItems(diff));
+        ListingPage.read(board("", "open", REPLY), 500, new ListingItems(PROFILE, diff));
 
         assertThat(diff.takeEdits()).isEmpty();
     }
@@ -72,7 +78,7 @@ class KnownBytesTest {
 
     private BoardDiff compare(String prefix, String status, String replies) throws PollFailure {
         BoardDiff diff = new BoardDiff(index);
-        ListingPage.read(board(prefix, status, replies), 0, new ListingItems(diff));
+        ListingPage.read(board(prefix, status, replies), 0, new ListingItems(PROFILE, diff));
         return diff;
     }
 
