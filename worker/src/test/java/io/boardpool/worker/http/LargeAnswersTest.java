@@ -19,7 +19,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** A board of replies of the greatest length, 20,000 bytes each. */
+/** A board of replies of the greatest length, 20,000 bytes each, which an item has twice: as {@code text} and in {@code data}. */
 class LargeAnswersTest {
     private static final String ITEMS = "items?collection=replies&limit=1000";
     private static final List<String> REPLIES = new ArrayList<>();
@@ -48,7 +48,7 @@ class LargeAnswersTest {
         callers.forEach(RawConnection::close);
         eventually().until(() -> {
             HttpAnswer page = worker.get(ITEMS);
-            return page.status() == 200 && page.each("items", "id").size() > 40;
+            return page.status() == 200 && page.each("items", "id").size() > 20;
         });
     }
 
@@ -70,7 +70,7 @@ class LargeAnswersTest {
         assertThat(polls.stream().flatMap(poll -> poll.each("changes", "id").stream()))
                 .containsExactlyElementsOf(REPLIES);
         assertThat(Stream.concat(pages.stream(), polls.stream()))
-                .hasSize(6)
+                .hasSize(12)
                 .allSatisfy(answer ->
                         assertThat(answer.body().getBytes(UTF_8).length).isLessThan((1 << 20) + 1000));
     }
