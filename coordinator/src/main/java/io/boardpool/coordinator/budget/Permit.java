@@ -1,5 +1,6 @@
 package io.boardpool.coordinator.budget;
 
+import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.redis.Fields;
 import java.time.Duration;
@@ -8,6 +9,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The right to send one request, once, before a deadline. */
 public final class Permit {
+    private static final Duration MOST_LATE_ARRIVAL = Duration.ofMinutes(1);
+
     private final PermitRequest request;
     private final long grantedMs;
     private final Duration spacing;
@@ -69,6 +72,12 @@ public final class Permit {
     /** Redis's clock now, computed locally. It is never earlier than the real one. */
     public long redisNowMs() {
         return grantedMs() + request.age().toMillis() + 1;
+    }
+
+    /** When its request is taken to reach the board if it is never answered, on Redis's clock. */
+    public long latestArrivalMs() {
+        Duration late = Durations.min(request.rateLimits().window(), MOST_LATE_ARRIVAL);
+        return grantedMs + 1 + request.deadline().length().plus(late).toMillis();
     }
 
     /** Time until the deadline; negative after it. */

@@ -26,9 +26,6 @@ import org.slf4j.LoggerFactory;
 public final class SessionKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(SessionKeeper.class);
 
-    /** How long after its deadline a request that was never answered is taken to reach the board. */
-    private static final Duration LATE_ARRIVAL = Duration.ofMinutes(1);
-
     private final BoardRedis redis;
     private final Membership membership;
     private final Backoff backoff;
@@ -81,9 +78,7 @@ public final class SessionKeeper {
             mirror.recordWrite(permit.grantedMs());
         }
         if (isLong(permit.countedFor().toMillis())) {
-            long fromMs =
-                    permit.redisNowMs() + permit.remaining().plus(LATE_ARRIVAL).toMillis();
-            permits.add(List.of(new Spent(permit.method(), permit.entry(), fromMs)));
+            permits.add(List.of(new Spent(permit.method(), permit.entry(), permit.latestArrivalMs())));
         }
     }
 
