@@ -11,6 +11,7 @@ import io.boardpool.local.practice.Arrival;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.fixture.HttpAnswer;
 import io.boardpool.worker.fixture.TestPool;
+import java.net.http.HttpRequest;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -54,6 +55,18 @@ class ForwardedHeadersTest {
         assertThat(pool.arrivalsWith("?head")).extracting(Arrival::method).containsExactly("HEAD", "GET");
         assertThat(steps.count(Key.BUDGET_GET)).isEqualTo(2);
         assertThat(proxy.head("/a2a/tasks/none").status()).isEqualTo(404);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PUT, /thread, 'GET, POST, HEAD'", "PROPFIND, /thread, 'GET, POST, HEAD'", "POST, '', 'GET, HEAD'"})
+    void aMethodThatTheBoardHasNoUseForIsToldTheRightOnes(String method, String path, String allowed) {
+        HttpAnswer answer = proxy.worker()
+                .send(method, "proxy" + path + "?unused", HttpRequest.BodyPublishers.noBody())
+                .join();
+
+        answer.problem(405);
+        assertThat(answer.header("Allow")).isEqualTo(allowed);
+        assertThat(pool.arrivalsWith("?unused")).isEmpty();
     }
 
     @Test
