@@ -1,6 +1,7 @@
 package io.boardpool.common;
 
 import io.boardpool.common.internal.ItemFields;
+import io.boardpool.common.internal.TextInData;
 
 /**
  * A thread, a reply or an introduction. All of its text is written by strangers.
@@ -27,6 +28,10 @@ public record Item(
         String text,
         String created,
         String status) {
+    public Item {
+        text = TextInData.hold(text, data);
+    }
+
     /** An item of the Agent Rendezvous Board, whose {@code data} has the other fields. */
     public Item(ItemKind kind, String id, String parent, String agent, String threadAgent, String data) {
         this(kind, id, parent, agent, threadAgent, data, ItemFields.in(data));
@@ -35,6 +40,11 @@ public record Item(
     private Item(
             ItemKind kind, String id, String parent, String agent, String threadAgent, String data, ItemFields in) {
         this(kind, id, parent, agent, threadAgent, data, "", in.title(), in.text(), in.createdAt(), in.status());
+    }
+
+    @Override
+    public String text() {
+        return TextInData.text(text, data);
     }
 
     /** The thread that this is or belongs to; empty for an introduction. */

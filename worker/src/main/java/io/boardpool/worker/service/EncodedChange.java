@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
 /** A change with its JSON, which is made at most once however many subscribers get it. */
 public final class EncodedChange {
     private final Change change;
+    private final long heapBytes;
     private byte @Nullable [] json;
 
     EncodedChange(Change change) {
         this.change = change;
+        this.heapBytes = heapBytesOf(change.item());
     }
 
     public Change change() {
@@ -38,7 +40,10 @@ public final class EncodedChange {
      * title or the text is not escaped yet, and can take six.
      */
     long heapBytes() {
-        Item item = change.item();
+        return heapBytes;
+    }
+
+    private static long heapBytesOf(@Nullable Item item) {
         return item == null
                 ? 0
                 : 5L * item.data().length()
