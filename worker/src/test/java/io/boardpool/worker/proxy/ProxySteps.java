@@ -46,7 +46,8 @@ record ProxySteps(TestPool pool) implements BeforeEachCallback {
             long gapEndsMs = pool.number(Key.POLL, "earliest_read_ms");
             // Moving the clock during a read would make it time out.
             boolean reading = pool.hash(Key.POLL).containsKey("retry_read_ms");
-            boolean shown = pool.number(Key.POLL, "posted_ms") <= pool.number(Key.POLL, "complete_read_ms");
+            long shownMs = Math.max(pool.number(Key.POLL, "complete_read_ms"), pool.number(Key.POLL, "posts_shown_ms"));
+            boolean shown = pool.number(Key.POLL, "posted_ms") <= shownMs;
             if (!shown && !reading) {
                 pool.clock.advancePast(gapEndsMs);
             }
