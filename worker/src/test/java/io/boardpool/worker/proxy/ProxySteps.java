@@ -12,6 +12,8 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -43,9 +45,11 @@ record ProxySteps(TestPool pool) implements BeforeEachCallback {
         pool.redis().del(pool.key(Key.PAUSED));
         pool.clearHolds();
         eventually("the copy to show all posts").until(() -> {
-            long gapEndsMs = pool.number(Key.POLL, "earliest_read_ms");
+            long gapEndsMs =
+                    Math.max(pool.number(Key.POLL, "earliest_read_ms"), pool.number(Key.POLL, "earliest_news_ms"));
             // Moving the clock during a read would make it time out.
-            boolean reading = pool.hash(Key.POLL).containsKey("retry_read_ms");
+            boolean reading =
+                    !Collections.disjoint(pool.hash(Key.POLL).keySet(), Set.of("retry_read_ms", "news_fetching"));
             long shownMs = Math.max(pool.number(Key.POLL, "complete_read_ms"), pool.number(Key.POLL, "posts_shown_ms"));
             boolean shown = pool.number(Key.POLL, "posted_ms") <= shownMs;
             if (!shown && !reading) {
