@@ -5,9 +5,11 @@ import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.redis.Fields;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What the leader knows at the start of a step, of the board or of one section. The records each decode their part of
@@ -18,7 +20,7 @@ import java.util.stream.Collectors;
  * @param hasLimits whether the board's published limits are stored
  * @param firstDoubtMs from when a complete read can settle another post in doubt; {@code Long.MAX_VALUE} if none waits
  * @param canSettleDoubts whether the last complete read can settle one
- * @param doubts the {@code section} and the {@code thread} of each post in doubt that a read could now settle
+ * @param doubts the {@code section}, {@code thread} and {@code claimed_ms} of each post that a read could now settle
  * @param loadedMs Redis's clock when this was loaded
  */
 public record PollState(
@@ -130,10 +132,16 @@ public record PollState(
 
     /** The board's ids of this section's threads in which a post in doubt may be. */
     public Set<String> threadsInDoubt() {
-        return doubts.stream()
-                .filter(post -> post.textOr("section", "").equals(section))
-                .flatMap(post -> post.optional("thread").stream())
-                .collect(Collectors.toSet());
+        return ownDoubts().flatMap(post -> post.optional("thread").stream()).collect(Collectors.toSet());
+    }
+
+    /** When the earliest of this section's posts in doubt was sent, or 0 if that is not known. Empty if there is none. */
+    public Optional<Long> earliestInDoubtMs() {
+        return ownDoubts().map(post -> post.numberOr("claimed_ms", 0)).min(Long::compare);
+    }
+
+    private Stream<Fields> ownDoubts() {
+        return doubts.stream().filter(post -> post.textOr("section", "").equals(section));
     }
 
     /** Redis's clock now, worked out locally. */

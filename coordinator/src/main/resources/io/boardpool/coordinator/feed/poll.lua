@@ -2,8 +2,8 @@
 -- Sets the given fields of `poll`, keeps `read_back_ms` up to date, and returns the hash. Safe to repeat.
 -- A: the term   List: name, value, for each field to set
 -- Reply: state {now, baseline, no_limits (the published limits are not stored), doubt_ms (from when a read can settle another
---   post in doubt), doubts_ready}, one row with `poll`, and one {section, thread} for each post in doubt that a read
---   could now settle | not_leader | stale_epoch
+--   post in doubt), doubts_ready}, one row with `poll`, and one {section, thread, claimed_ms} for each post in doubt
+--   that a read could now settle | not_leader | stale_epoch
 --#include election/require_term
 --#include feed/poll_fields
 
@@ -27,8 +27,8 @@ if read_back ~= (redis.call('HGET', K.poll, 'read_back_ms') or '') then set_poll
 
 local rows = { hash(K.poll) }
 for _, id in ipairs(first[1] and redis.call('ZRANGE', K.doubts, read + 1, now, 'BYSCORE', 'LIMIT', 0, 200) or {}) do
-  local where = redis.pcall('HMGET', K.post .. id, 'section', 'thread')
-  rows[#rows + 1] = { section = where[1], thread = where[2] }
+  local where = redis.pcall('HMGET', K.post .. id, 'section', 'thread', 'claimed_ms')
+  rows[#rows + 1] = { section = where[1], thread = where[2], claimed_ms = where[3] }
 end
 
 return reply('state', {

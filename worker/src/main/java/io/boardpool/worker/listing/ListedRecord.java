@@ -45,6 +45,10 @@ record ListedRecord(
         return spec.kind();
     }
 
+    ListedRecord withData(JsonNode other) {
+        return new ListedRecord(spec, section, id, parent, other, span, false);
+    }
+
     /** A reply's id need only differ from those of its thread. */
     String field() {
         return ItemIndex.field(kind(), kind() == ItemKind.REPLY ? parent + "/" + id : id);

@@ -11,6 +11,9 @@ import tools.jackson.databind.JsonNode;
 
 /** Which of a listing's records the pool keeps, by {@code since} or {@code newest}, and how far one pass has come in them. */
 final class ListingBounds {
+    /** An edge writes the {@code Date} by its own clock, and the board's may be this much behind. */
+    private static final long CLOCK_SLACK_MS = 60_000;
+
     private final DeclaredListing listing;
     private final CollectionSpec spec;
     private final PassContext pass;
@@ -18,6 +21,9 @@ final class ListingBounds {
     private NewestWindow window = NewestWindow.START;
     private Optional<TimeForm> form;
     private long latestMs = ListedRecord.NO_TIME;
+
+    /** When the newest of the records that this scan forgets was created. */
+    private long forgottenMs = ListedRecord.NO_TIME;
 
     ListingBounds(DeclaredListing listing, PassContext pass, ListingMemory memory) {
         this.listing = listing;
@@ -43,15 +49,23 @@ final class ListingBounds {
     /** Until a record has shown how the server writes its times, the list is asked for without {@code since}. */
     String firstTarget() {
         String route = pass.reads().route(spec, "");
-        long fromMs = pass.isScan()
-                ? pass.horizonMs()
-                : memory.mark().map(SinceMark::ms).orElse(pass.horizonMs());
+        long fromMs = pass.isScan() ? pass.horizonMs() : newsFromMs();
         return spec.since()
                 .flatMap(since -> form.map(known -> PageWalk.withParameter(
                         route,
                         since.param(),
                         since.prefix() + known.format(Instant.ofEpochMilli(Math.max(0, fromMs))))))
                 .orElse(route);
+    }
+
+    /** A post whose request hung can show long after the time that it carries, when the mark has passed it. */
+    private long newsFromMs() {
+        long markMs = memory.mark().map(SinceMark::ms).orElse(pass.horizonMs());
+        long offsetMs = pass.state().copy().clockOffsetMs().orElse(0L);
+        return pass.state()
+                .earliestInDoubtMs()
+                .map(sentMs -> Math.min(markMs, Math.max(pass.horizonMs(), sentMs + offsetMs - CLOCK_SLACK_MS)))
+                .orElse(markMs);
     }
 
     /** True if these records have just shown the form of the times, so that the list can be asked for with a filter. */
@@ -103,7 +117,7 @@ final class ListingBounds {
     /** False for a record from before the history, which a server that ignores the filter sends too. */
     boolean keeps(ListedRecord record) {
         long changedMs = record.changedMs();
-        latestMs = Math.max(latestMs, changedMs);
+        latestMs = Math.max(latestMs, changedOrCreatedMs(record.spec(), record.data()));
         return changedMs == ListedRecord.NO_TIME || changedMs >= pass.horizonMs() - 1000;
     }
 
@@ -119,11 +133,28 @@ final class ListingBounds {
 
     /** Whether a stored record that a scan did not meet has only left the history or the window. */
     boolean hasLeft(CollectionSpec of, JsonNode data) {
-        long changedMs = ListedRecord.changedMsIn(of, data);
+        long changedMs = changedOrCreatedMs(of, data);
         return (changedMs != ListedRecord.NO_TIME && changedMs <= pass.horizonMs())
                 || spec.newest()
                         .filter(size -> window.mayHaveLeft(size, ListedRecord.createdMsIn(of, data)))
                         .isPresent();
+    }
+
+    /** As {@link #hasLeft}, and sees to it that such a record is not taken for new if it comes back. */
+    boolean forgets(CollectionSpec of, JsonNode data) {
+        boolean left = hasLeft(of, data);
+        if (left) {
+            forgottenMs = Math.max(forgottenMs, ListedRecord.createdMsIn(of, data));
+        }
+        return left;
+    }
+
+    /** Some services give a time of change only to a record that was edited. */
+    private static long changedOrCreatedMs(CollectionSpec of, JsonNode data) {
+        long changedMs = ListedRecord.changedMsIn(of, data);
+        return changedMs == ListedRecord.NO_TIME && of.since().isPresent()
+                ? ListedRecord.createdMsIn(of, data)
+                : changedMs;
     }
 
     /** What is stored after a scan. The mark is the news's to move. */
@@ -137,7 +168,11 @@ final class ListingBounds {
         }
         boolean full =
                 spec.newest().filter(size -> window.count() >= size).isPresent() && window.lastMs() != Long.MAX_VALUE;
-        return full ? memory.raiseFloor(listing, window.lastMs()) : update;
+        // Where records are bumped, one that was pushed out can be newer than the window's last.
+        long floorMs = forgottenMs > window.lastMs()
+                ? Math.max(window.lastMs(), Math.min(forgottenMs + 1, dateMs))
+                : window.lastMs();
+        return full ? memory.raiseFloor(listing, floorMs) : update;
     }
 
     PollUpdate afterNews(long dateMs, boolean changed, int pagesWithRecords, int pages) {

@@ -3,12 +3,14 @@ package io.boardpool.worker.listing;
 import io.boardpool.common.Item;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.PollUpdate;
+import io.boardpool.worker.board.BoardClock;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.poll.KnownPage;
 import io.boardpool.worker.poll.Pager;
 import io.boardpool.worker.poll.PollFailure;
 import io.boardpool.worker.poll.Validator;
 import io.boardpool.worker.profile.CollectionSpec;
+import io.boardpool.worker.profile.Paging;
 import io.boardpool.worker.profile.TimeForm;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -36,6 +38,8 @@ final class ListingPass {
     private boolean secondRound;
     private boolean ended;
     private boolean changed;
+    private int recordsOnLastPage;
+    private boolean linksOn304;
 
     ListingPass(DeclaredListing listing, PassContext pass, Optional<Place> from) {
         this.listing = listing;
@@ -87,8 +91,14 @@ final class ListingPass {
             fetch.get().accept(answer);
         } else if (answer.status() == 304) {
             KnownPage page = knownPage().orElseThrow();
+            String linked = endsByLink() ? walk.linked(answer) : "";
+            linksOn304 |= !linked.isEmpty();
             page.fields().forEach(records::keep);
-            leavePage(page, 0);
+            leavePage(
+                    page.next().isEmpty()
+                            ? new KnownPage(page.validator(), linked, page.records(), page.fields())
+                            : page,
+                    0);
         } else {
             takePage(answer, dateMs);
         }
@@ -106,10 +116,7 @@ final class ListingPass {
 
     private void takePage(Outcome.Answered answer, long dateMs) throws PollFailure {
         PageWalk.Page page = walk.read(answer);
-        if (page.isNull()
-                && pass.isScan()
-                && pages == 0
-                && !reporter.diff.unseenFields(listing.kinds()).isEmpty()) {
+        if (page.isNull() && pass.isScan() && pages == 0 && lacksAStoredItem(dateMs)) {
             // An error can look like that too, and must not empty the board.
             throw walk.noList();
         }
@@ -137,6 +144,7 @@ final class ListingPass {
                     bounds.endsAtStored() ? new KnownPage(page.validator(), "", page.records(), List.of()) : page);
         }
         pages++;
+        recordsOnLastPage = page.records();
         pagesWithRecords += page.records() > 0 ? 1 : 0;
         walk.moveTo(page.next(), fingerprint);
     }
@@ -148,12 +156,9 @@ final class ListingPass {
         }
         if (walk.target().isEmpty()) {
             records.finish();
-            if (pass.isScan()
-                    && pages > 1
-                    && lacksAStoredItem(dateMs)
-                    && !secondRound
-                    && PageWalk.canSkip(listing.first().paging())) {
-                // It may have slipped between two pages. Only what both rounds lack is taken for removed.
+            if (pages > 1 && ((pass.isScan() && lacksAStoredItem(dateMs)) || mayLackAPostInDoubt()) && !secondRound) {
+                // It may have slipped between two pages, or moved to one that was read. Only what both rounds lack is
+                // absent.
                 secondRound = true;
                 restart();
             } else {
@@ -163,6 +168,12 @@ final class ListingPass {
         if (!records.holdsAny()) {
             place = new Place(walk.target(), pages, secondRound, bounds.window(), bounds.form());
         }
+    }
+
+    private boolean mayLackAPostInDoubt() {
+        return PageWalk.canSkip(listing.first().paging())
+                && pass.state().earliestInDoubtMs().isPresent()
+                && (pass.isScan() || pass.reads().news(pass.state()).settlesDoubts());
     }
 
     private void restart() {
@@ -181,15 +192,17 @@ final class ListingPass {
             if (ListedRecord.changedMsIn(spec, data) >= dateMs) {
                 records.keep(field);
             } else {
-                lacks |= !bounds.hasLeft(spec, data);
+                // One that was made since then came by the news, which keeps it from being removed.
+                lacks |= !bounds.hasLeft(spec, data)
+                        && ListedRecord.createdMsIn(spec, data) < dateMs + BoardClock.DATE_LAG_MS;
             }
         }
         return lacks;
     }
 
-    boolean hasLeft(Item item) {
+    boolean forgets(Item item) {
         return listing.collection(item.kind())
-                .filter(spec -> bounds.hasLeft(spec, Json.read(item.data())))
+                .filter(spec -> bounds.forgets(spec, Json.read(item.data())))
                 .isPresent();
     }
 
@@ -209,6 +222,19 @@ final class ListingPass {
     private Optional<KnownPage> knownPage() {
         return secondRound
                 ? Optional.empty()
-                : Optional.ofNullable(known.get(pass.isScan() ? listing.field(walk.target()) : walk.target()));
+                : Optional.ofNullable(known.get(pass.isScan() ? listing.field(walk.target()) : walk.target()))
+                        .filter(page -> !mayHideALink(page));
+    }
+
+    /** A full last page gains a next link without a change to its body, and a 304 need not carry that link. */
+    private boolean mayHideALink(KnownPage page) {
+        boolean full = page.records() == recordsOnLastPage
+                || PageWalk.hasValue(pass.reads().route(listing.first(), ""), Integer.toString(page.records()));
+        return endsByLink() && !linksOn304 && page.next().isEmpty() && page.records() > 1 && full;
+    }
+
+    private boolean endsByLink() {
+        return listing.first().paging() instanceof Paging.Link
+                && listing.first().newest().isEmpty();
     }
 }

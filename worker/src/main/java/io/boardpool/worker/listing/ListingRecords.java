@@ -124,7 +124,14 @@ final class ListingRecords {
 
     /** Call after the last page. */
     void finish() {
-        held.forEach(reply -> reporter.report(reply.reply(), 0, reply.old()));
+        for (Held waiting : held) {
+            if (pass.isScan() && reporter.isStored(waiting.reply())) {
+                // The news has stored it meanwhile, from a later copy.
+                reporter.diff.keep(waiting.reply().field());
+            } else {
+                reporter.report(waiting.reply(), 0, waiting.old());
+            }
+        }
         held.clear();
     }
 }

@@ -118,7 +118,8 @@ final class PageWalk {
         return paging instanceof Paging.Link ? linked(answer) : "";
     }
 
-    private String linked(Outcome.Answered answer) throws PollFailure {
+    /** The target of the answer's next link, or empty. */
+    String linked(Outcome.Answered answer) throws PollFailure {
         Optional<String> link = LINK.matcher(String.join(",", answer.headers().getOrDefault("link", List.of())))
                 .results()
                 .filter(found -> NEXT.matcher(found.group(2)).find())
@@ -149,6 +150,10 @@ final class PageWalk {
         return target.split("\\?", -1)[0] + "?"
                 + Stream.concat(others, Stream.of(Template.escape(name) + "=" + Template.escape(value)))
                         .collect(Collectors.joining("&"));
+    }
+
+    static boolean hasValue(String target, String value) {
+        return pairs(target).anyMatch(pair -> pair.endsWith("=" + value));
     }
 
     private static String parameter(String target, String name) {

@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class ReplyFetches {
     private static final Set<Integer> GONE = Set.of(403, 404, 410);
 
-    private record Wanted(ListedRecord thread, boolean old, String target) {}
+    /** {@code entry} is what was stored of the thread when it was listed. */
+    private record Wanted(ListedRecord thread, boolean old, String target, ItemIndex.@Nullable Entry entry) {}
 
     private final PassContext pass;
     private final CollectionSpec spec;
@@ -29,6 +32,10 @@ final class ReplyFetches {
     private final Deque<Wanted> queue = new ArrayDeque<>();
     private final List<JsonSpan> replies = new ArrayList<>();
     private @Nullable PageWalk walk;
+
+    /** What was stored of the present thread's replies when their first page came. */
+    private Map<String, ItemIndex.Entry> storedAtFirstPage = Map.of();
+
     private int pages;
     private boolean secondRound;
     private boolean failedBefore;
@@ -44,16 +51,12 @@ final class ReplyFetches {
     void add(ListedRecord thread, boolean old) {
         ItemFingerprints fingerprints = reporter.fingerprints;
         ItemIndex.Entry entry = thread.storedIn(reporter.diff.index());
-        String when = fingerprints
-                .whenPointer()
-                .map(at -> Json.text(thread.data().at(at)))
-                .orElse("");
         boolean moved = entry == null || entry.detail() != fingerprints.detail(thread.spec(), thread.data(), 0);
         Optional<StoredItem> stored = moved && entry != null ? reporter.diff.load(thread.field()) : Optional.empty();
         int position = stored.map(StoredItem::position).orElse(0);
         boolean fetch;
         if (entry == null) {
-            fetch = !when.equals("0");
+            fetch = !countsNone(thread);
         } else if (fingerprints
                 .whenPointer()
                 .filter(at -> !thread.data().at(at).isMissingNode())
@@ -72,7 +75,7 @@ final class ReplyFetches {
             return;
         }
         try {
-            queue.add(new Wanted(thread, old, pass.reads().route(spec, boardId)));
+            queue.add(new Wanted(thread, old, pass.reads().route(spec, boardId), entry));
         } catch (IllegalArgumentException unfitForARoute) {
             reporter.reportWithReplies(thread, old, spec, Optional.empty(), false);
         }
@@ -95,14 +98,21 @@ final class ReplyFetches {
         PageWalk.Page page;
         try {
             page = walk().read(answer);
-        } catch (PollFailure unusable) {
-            // One thread must not stop the others. A scan asks twice, since what a first one misses later looks new.
-            if (pass.isScan() && !failedBefore) {
-                failedBefore = true;
-                throw unusable;
+            if (page.isNull()
+                    && pages == 0
+                    && !storedReplies().isEmpty()
+                    && !countsNone(queue.element().thread())) {
+                // An error can look like that too, and must not remove the replies.
+                throw walk().noList();
             }
-            finish(false);
-            return;
+        } catch (PollFailure unusable) {
+            if (skip(answer.status())) {
+                return;
+            }
+            throw unusable;
+        }
+        if (pages == 0) {
+            storedAtFirstPage = Map.copyOf(storedReplies());
         }
         replies.addAll(page.records());
         pages++;
@@ -110,45 +120,82 @@ final class ReplyFetches {
         if (!page.next().isEmpty()) {
             return;
         }
-        if (!secondRound && pages > 1 && PageWalk.canSkip(spec.paging()) && lacksAStoredReply()) {
+        if (!secondRound && pages > 1 && (lacksAStoredReply() || mayLackAPostInDoubt())) {
             secondRound = true;
             walk = null;
         } else {
-            finish(true);
+            finish(true, false);
         }
     }
 
-    /** True for a status that says that the thread has gone since it was listed. */
+    /** One thread must not stop the others. False if a scan asks again, since what it misses now looks new later. */
     boolean skip(int status) {
-        if (GONE.contains(status)) {
-            finish(false);
+        if (pass.isScan() && !failedBefore && !GONE.contains(status)) {
+            failedBefore = true;
+            return false;
         }
-        return GONE.contains(status);
+        // Each server error holds the whole pool, so the news does not come back for more.
+        finish(false, status >= 500);
+        return true;
+    }
+
+    private boolean countsNone(ListedRecord thread) {
+        return reporter.fingerprints
+                .whenPointer()
+                .filter(at -> Json.text(thread.data().at(at)).equals("0"))
+                .isPresent();
+    }
+
+    private Map<String, ItemIndex.Entry> storedReplies() {
+        return reporter.diff.index().repliesOf(queue.element().thread().id());
+    }
+
+    private boolean mayLackAPostInDoubt() {
+        String boardId =
+                pass.reads().section().boardIdOf(queue.element().thread().id());
+        return pass.isScan()
+                && PageWalk.canSkip(spec.paging())
+                && pass.state().threadsInDoubt().contains(boardId);
     }
 
     private boolean lacksAStoredReply() {
         String thread = queue.element().thread().id();
-        ItemIndex index = reporter.diff.index();
-        Set<String> missing = new HashSet<>(index.repliesOf(thread).keySet());
+        Set<String> missing = new HashSet<>(storedReplies().keySet());
         RecordParser unreported = new RecordParser(pass.reads().section(), MalformedRecords.unreported());
         replies.forEach(span ->
                 unreported.parse(spec, span, thread, Optional.empty()).forEach(reply -> missing.remove(reply.field())));
         return !missing.isEmpty();
     }
 
-    private void finish(boolean complete) {
+    /** Unless it is {@code leftToAScan}, a stored thread without its replies still looks changed to the next news. */
+    private void finish(boolean complete, boolean leftToAScan) {
+        boolean overtaken = pass.isScan() && pages > 0 && !storedAtFirstPage.equals(storedReplies());
         Wanted wanted = queue.remove();
         gaveUp |= !complete;
-        // Left as it is stored, the thread still looks changed to the next read of the news.
-        if (complete || pass.isScan() || !reporter.isStored(wanted.thread())) {
+        if (overtaken) {
+            // The news has fetched all of them meanwhile, and older pages must not undo that.
+            reporter.diff.keepThread(wanted.thread().id());
+        } else if (complete || leftToAScan || pass.isScan() || !reporter.isStored(wanted.thread())) {
             Optional<List<JsonSpan>> all = complete ? Optional.of(List.copyOf(replies)) : Optional.empty();
-            reporter.reportWithReplies(wanted.thread(), wanted.old(), spec, all, !pass.isScan());
+            reporter.reportWithReplies(latest(wanted), wanted.old(), spec, all, !pass.isScan());
         }
         replies.clear();
         walk = null;
         pages = 0;
         secondRound = false;
         failedBefore = false;
+    }
+
+    /** The news may have stored a later record of the thread while it waited for its replies. */
+    private ListedRecord latest(Wanted wanted) {
+        ListedRecord listed = wanted.thread();
+        if (!pass.isScan() || Objects.equals(wanted.entry(), listed.storedIn(reporter.diff.index()))) {
+            return listed;
+        }
+        return reporter.diff
+                .load(listed.field())
+                .map(stored -> listed.withData(Json.read(stored.item().data())))
+                .orElse(listed);
     }
 
     private PageWalk walk() {

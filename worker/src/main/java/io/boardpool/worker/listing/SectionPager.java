@@ -160,7 +160,7 @@ final class SectionPager implements Pager {
     @Override
     public Set<String> forgotten(List<StoredItem> missing) {
         Set<String> fields = missing.stream()
-                .filter(stored -> passes.stream().anyMatch(listing -> listing.hasLeft(stored.item())))
+                .filter(stored -> passes.stream().anyMatch(listing -> listing.forgets(stored.item())))
                 .map(StoredItem::field)
                 .collect(Collectors.toCollection(HashSet::new));
         if (passes.stream().anyMatch(listing -> listing.listing.replies().isPresent())) {

@@ -1,5 +1,6 @@
 package io.boardpool.worker.poll;
 
+import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.feed.FeedWriter;
@@ -127,9 +128,10 @@ final class BoardReader {
         if (kind == Kind.NEWS && !news.prepare(turn.section())) {
             return Duration.ZERO;
         }
-        return share.goesAhead(kind != Kind.MORE || turns.scanIsOverdue(), state.nowMs())
+        Duration untilAhead = share.untilAhead(kind != Kind.MORE || turns.scanIsOverdue(), state.nowMs());
+        return untilAhead.isZero()
                 ? requests.withPermit(state.term(), Duration.ZERO, work)
-                : requests.withSparePermit(state.term(), work);
+                : Durations.min(untilAhead, requests.withSparePermit(state.term(), work));
     }
 
     private void readPage(ReadKind kind, SectionStep section, Permit permit) {

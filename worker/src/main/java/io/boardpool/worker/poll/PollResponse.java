@@ -11,11 +11,18 @@ public record PollResponse(BoardRequest request, Outcome outcome, Duration took)
 
     /** The answer, if it is a 200 that no rule of the profile takes for a refusal. */
     public Outcome.Answered ok() throws PollFailure {
+        return page().orElseThrow(() -> new PollFailure(request, outcome));
+    }
+
+    boolean isOk() {
+        return page().isPresent();
+    }
+
+    private Optional<Outcome.Answered> page() {
         return answer(200)
                 .filter(page -> page.rule()
                         .filter(rule -> rule.then() != AnswerRule.Then.PENDING)
-                        .isEmpty())
-                .orElseThrow(() -> new PollFailure(request, outcome));
+                        .isEmpty());
     }
 
     public Optional<Outcome.Answered> answer(int status) {

@@ -17,6 +17,9 @@ import java.util.Optional;
 final class Read {
     private static final int MOST_PAGES = 100_000;
 
+    /** After so many failures in a row, a server error is taken to be that of the page. */
+    private static final int FAILURES_BEFORE_A_SKIP = 2;
+
     final SectionReads section;
     final ReadAttempt attempt;
     final BoardDiff diff;
@@ -101,9 +104,7 @@ final class Read {
     Optional<Coverage> accept(PollResponse response, long editedMs) throws PollFailure {
         long receivedMs = nowMs();
         String updatedAt = "";
-        if (!(response.outcome() instanceof Outcome.Answered refusal
-                && !refusal.callsForBackoff()
-                && pager.skip(refusal.status()))) {
+        if (!skips(response)) {
             boolean conditional = !pager.next().orElseThrow().conditions().isEmpty();
             Optional<Outcome.Answered> notModified = response.answer(304);
             Outcome.Answered answer = conditional && notModified.isPresent() ? notModified.get() : response.ok();
@@ -131,6 +132,25 @@ final class Read {
             throw new PollFailure(section.route() + " is not a board: its pages never end");
         }
         return Optional.empty();
+    }
+
+    /** Offers the pager a refusal that may concern this page alone. True if the read goes on without it. */
+    private boolean skips(PollResponse response) {
+        Outcome outcome = response.outcome();
+        if (outcome instanceof Outcome.Unusable unusable) {
+            return pager.skip(unusable.status());
+        }
+        if (!(outcome instanceof Outcome.Answered answer) || response.isOk()) {
+            return false;
+        }
+        int status = answer.status();
+        boolean ofThePage = status >= 500
+                ? status != 503
+                        && answer.boardWait() == null
+                        && !answer.metWaitRule()
+                        && failures.count() >= FAILURES_BEFORE_A_SKIP
+                : status != 401 && !answer.callsForBackoff();
+        return ofThePage && pager.skip(status);
     }
 
     private long nowMs() {

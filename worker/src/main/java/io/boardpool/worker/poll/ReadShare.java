@@ -18,8 +18,10 @@ final class ReadShare {
 
     private long intervalMs;
 
-    boolean goesAhead(boolean urgent, long nowMs) {
-        return fullAtMs - nowMs <= intervalMs * (BURST - 1L - (urgent ? 0 : LEFT_TO_NEWS));
+    /** Zero if it may go ahead of the agents now. */
+    Duration untilAhead(boolean urgent, long nowMs) {
+        return Duration.ofMillis(
+                Math.max(0, fullAtMs - nowMs - intervalMs * (BURST - 1L - (urgent ? 0 : LEFT_TO_NEWS))));
     }
 
     /** Counts a request. One with a spare permit counts too, but builds up no debt. */

@@ -38,6 +38,11 @@ final class ListService {
     /** Sees each request first, and may answer in the service's place. */
     volatile Function<String, Answer> override = target -> null;
 
+    /** Whether an ETag stays the same when a page gains a next one. */
+    volatile boolean tagsRecordsOnly;
+
+    volatile boolean linksOn304 = true;
+
     private final TestPool pool;
     private final Map<String, List<ObjectNode>> lists = new ConcurrentHashMap<>();
     private long lastId = 5_000_000_000L;
@@ -58,9 +63,13 @@ final class ListService {
 
     /** A leader with this profile, whose news is read every two minutes. */
     SteppedWorker lead(String collections, String... flags) {
+        return leadWith("collections:\n" + collections.indent(2), flags);
+    }
+
+    SteppedWorker leadWith(String profile, String... flags) {
         Path file = pool.directory().resolve("profile.yaml");
         try {
-            Files.writeString(file, "profile: 1\ncollections:\n" + collections.indent(2));
+            Files.writeString(file, "profile: 1\n" + profile);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -163,12 +172,13 @@ final class ListService {
         boolean more = from + PAGE < all.size();
         ObjectNode body = Json.object().put("next", more ? Json.text(shown.get(PAGE - 1), "id") : null);
         body.putArray("items").addAll(shown);
-        String etag = '"' + Digests.of(arrival.target(), body.toString()) + '"';
+        String etag = '"' + Digests.of(arrival.target(), (tagsRecordsOnly ? shown : body).toString()) + '"';
         Answer answer = etag.equals(arrival.headers().get("if-none-match"))
                 ? new Answer(304, Map.of(), "")
                 : Answer.json(200, body.toString());
         String link = "<" + pool.board.url() + PageWalk.withParameter(arrival.target(), "page", "" + (page + 1))
                 + ">; rel=\"next\"";
-        return (more ? answer.withHeader("Link", "</first>; rel=\"prev\", " + link) : answer).withHeader("ETag", etag);
+        boolean links = more && (linksOn304 || answer.status() != 304);
+        return (links ? answer.withHeader("Link", "</first>; rel=\"prev\", " + link) : answer).withHeader("ETag", etag);
     }
 }

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.boardpool.common.Item;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.fixture.SteppedWorker;
 import io.boardpool.worker.fixture.TestPool;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -205,5 +207,43 @@ class NewsTest {
 
         assertThat(service.takeRequests()).doesNotHaveDuplicates().hasSize(2);
         assertThat(worker.items()).hasSize(10).extracting(Item::threadAgent).containsOnly("ann");
+    }
+
+    @Test
+    void aRecordThatWasNeverEditedLeavesTheHistorySilently() {
+        threads.get(0).putNull("changed");
+        SteppedWorker worker = service.load(SINCE, "--history=14h");
+        pool.clock.advance(Duration.ofMinutes(90));
+        service.list("/threads").remove(threads.get(0));
+        service.scan(worker);
+
+        assertThat(worker.items()).hasSize(12);
+        assertThat(worker.news()).isEmpty();
+    }
+
+    @Test
+    void aListThatIsNullOnceAllHaveLeftTheHistoryIsEmpty() {
+        SteppedWorker worker = service.load(SINCE, "--history=14h");
+        pool.clock.advance(Duration.ofHours(15));
+        service.override = target -> Answer.json(200, "{\"items\": null}");
+        service.scan(worker);
+
+        assertThat(worker.items()).isEmpty();
+        assertThat(worker.news()).isEmpty();
+    }
+
+    @Test
+    void aRecordThatBumpedOnesPushedOutIsNotAddedAgain() {
+        SteppedWorker worker = service.load(NEWEST.replace("{param: before, from: /next}", "link"));
+        ObjectNode newest = threads.get(12);
+        List<ObjectNode> list = service.list("/threads");
+        Collections.reverse(list);
+        service.scan(worker);
+        list.add(0, list.remove(12));
+        service.readNews(worker);
+
+        assertThat(worker.news())
+                .allMatch(news -> news.startsWith("changed"))
+                .endsWith(event("changed", "threads", newest));
     }
 }

@@ -3,15 +3,20 @@ package io.boardpool.worker.listing;
 import static io.boardpool.worker.listing.ListService.event;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.common.Item;
 import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.fixture.SteppedWorker;
 import io.boardpool.worker.fixture.TestPool;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
 class RepliesUnderThreadsTest {
@@ -132,5 +137,76 @@ class RepliesUnderThreadsTest {
                         event("added", "replies", second),
                         event("removed", "replies", first),
                         event("removed", "threads", oldest));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {204, 400, 451, 500})
+    void aThreadWhoseRepliesAlwaysFailStopsNeitherTheLoadNorTheNews(int status) {
+        ObjectNode broken = threads.get(6).put("count", 1);
+        service.override = target -> target.equals("/of/" + broken.path("id")) ? Answer.text(status, "") : null;
+        SteppedWorker worker = service.lead(FETCHED, "--backoff-cap=2h");
+        pollThroughFailures(worker);
+        assertThat(worker.items()).hasSize(7);
+
+        ObjectNode reply = service.add(ofOldest);
+        oldest.put("count", 1);
+        broken.put("count", 2);
+        pollThroughFailures(worker);
+        assertThat(worker.news()).containsExactly(event("added", "replies", reply));
+    }
+
+    @Test
+    void nullInPlaceOfTheRepliesRemovesThemOnlyIfTheThreadCountsNone() {
+        ObjectNode reply = service.add(ofOldest);
+        oldest.put("count", 1);
+        SteppedWorker worker = service.load(FETCHED);
+        service.override = target -> target.equals(ofOldest) ? Answer.json(200, "{\"items\": null}") : null;
+        oldest.put("count", 2);
+        service.readNews(worker);
+        assertThat(worker.news()).isEmpty();
+
+        oldest.put("count", 0);
+        service.readNews(worker);
+        assertThat(worker.news()).containsExactly(event("removed", "replies", reply));
+    }
+
+    @Test
+    void aScanDoesNotUndoAnEditThatTheNewsFoundWhileTheThreadWaitedForItsReplies() {
+        threads.forEach(thread -> service.list("/of/" + thread.path("id")));
+        SteppedWorker worker = service.load(FETCHED.replace(", when: /count", ""));
+        duringAScan(worker, "/of/" + threads.get(1).path("id"), () -> oldest.put("body", "Reworded"));
+
+        assertThat(worker.news()).containsExactly(event("changed", "threads", oldest));
+    }
+
+    @Test
+    void aScanDoesNotUndoWhatTheNewsFoundBetweenTwoPagesOfReplies() {
+        ObjectNode edited = service.fill(ofOldest, 7).get(6);
+        SteppedWorker worker = service.load(FETCHED);
+        oldest.put("count", 7);
+        duringAScan(worker, ofOldest, () -> edited.put("body", "Reworded"));
+
+        assertThat(worker.news())
+                .filteredOn(news -> news.endsWith(edited.path("id").asString()))
+                .hasSize(1);
+        assertThat(worker.items()).extracting(Item::text).contains("Reworded");
+    }
+
+    /** Makes a change once a scan has had that page, and has the news read before the scan goes on. */
+    private void duringAScan(SteppedWorker worker, String page, Runnable change) {
+        pool.clock.advance(Duration.ofMinutes(1));
+        pool.redis().hset(pool.key(Key.POLL), Map.of("force_read", "1", "next_news_ms", "" + Long.MAX_VALUE / 2));
+        service.takeRequests();
+        worker.pollUntil(() -> service.takeRequests().contains(page));
+        change.run();
+        pool.redis().hset(pool.key(Key.POLL), "next_news_ms", "0");
+        ListService.settle(worker);
+    }
+
+    private void pollThroughFailures(SteppedWorker worker) {
+        for (int attempt = 0; attempt < 6; attempt++) {
+            pool.clock.advance(Duration.ofHours(5));
+            ListService.settle(worker);
+        }
     }
 }

@@ -107,7 +107,10 @@ class ScanningTest {
         SteppedWorker next = service.lead(profile);
         assertThat(next.scheduledRead()).isEmpty();
 
-        assertThat(service.takeRequests()).containsExactly(third);
+        assertThat(service.takeRequests())
+                .as("the failed page, and a second round")
+                .hasSize(4)
+                .startsWith(third, "/threads");
         assertThat(next.news()).containsExactly(event("removed", "threads", threads.get(12)));
         assertThat(pool.redis().exists(pool.key(Key.SCAN))).isZero();
     }
@@ -200,5 +203,35 @@ class ScanningTest {
                 .containsExactlyInAnyOrder(
                         "ann|ann|Вопрос|Text 5000000001|2023-11-14T22:13:20.123Z|closed",
                         "bob|ann||Text 5000000014|2023-11-14T22:13:21Z|");
+    }
+
+    @Test
+    void aRecordThatIsBumpedPastACursorIsNotTakenForRemoved() {
+        SteppedWorker worker = service.load(threads("{param: before, from: /next}"));
+        List<ObjectNode> list = service.list("/threads");
+        service.override = target -> {
+            if (target.contains("before")) {
+                list.remove(threads.get(1));
+            } else if (!list.contains(threads.get(1))) {
+                list.add(0, threads.get(1));
+            }
+            return null;
+        };
+        service.scan(worker);
+
+        assertThat(worker.news()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"5, /threads, true", "10, /threads, true", "5, /threads?size=5, false", "10, /threads, false"})
+    void aPageThatFollowsAFullOneIsFoundThoughThatOneIsUnchanged(int count, String route, boolean linksOn304) {
+        service.list("/threads").subList(count, threads.size()).clear();
+        service.tagsRecordsOnly = true;
+        service.linksOn304 = linksOn304;
+        SteppedWorker worker = service.load(threads("link").replace("/threads", "'" + route + "'"));
+        service.list("/threads").add(threads.get(0));
+        service.scan(worker);
+
+        assertThat(worker.news()).containsExactly(event("added", "threads", threads.get(0)));
     }
 }

@@ -15,7 +15,7 @@ class ReadShareTest {
     void theLeaderGoesAheadOfAgentsForHalfOfTheLimitsRateAndABurst() {
         int ahead = 0;
         for (long ms = 1_000_000; ms < 1_600_000; ms += 100) {
-            if (share.goesAhead(true, ms)) {
+            if (share.untilAhead(true, ms).isZero()) {
                 share.take(ms, SPACING);
                 ahead++;
             }
@@ -29,14 +29,14 @@ class ReadShareTest {
         share.take(1_000_000, SPACING);
         share.take(1_000_000, SPACING);
 
-        assertThat(share.goesAhead(false, 1_000_000)).isFalse();
-        assertThat(share.goesAhead(true, 1_000_000)).isTrue();
+        assertThat(share.untilAhead(false, 1_000_000).isZero()).isFalse();
+        assertThat(share.untilAhead(true, 1_000_000).isZero()).isTrue();
     }
 
     @Test
     void sparePermitsLeaveNoDebt() {
         IntStream.range(0, 1000).forEach(n -> share.take(1_000_000, SPACING));
 
-        assertThat(share.goesAhead(true, 1_006_000)).isTrue();
+        assertThat(share.untilAhead(true, 1_006_000).isZero()).isTrue();
     }
 }
