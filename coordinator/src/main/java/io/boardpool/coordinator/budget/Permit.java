@@ -15,7 +15,6 @@ public final class Permit {
     private final long grantedMs;
     private final Duration spacing;
     private final boolean trial;
-    private final boolean budgetHalfUsed;
     private final String write;
     private final String account;
     private final String entry;
@@ -28,7 +27,6 @@ public final class Permit {
         this.grantedMs = granted.requiredNumber("granted");
         this.spacing = Duration.ofMillis(granted.numberOr("spacing", 0));
         this.trial = granted.has("trial");
-        this.budgetHalfUsed = granted.has("half_used");
         this.write = granted.required("write");
         this.account = granted.required("account");
         this.entry = granted.required("entry");
@@ -93,11 +91,6 @@ public final class Permit {
     /** True for the trial request after a hold. All others wait for its outcome, so it should be a short one. */
     public boolean isTrial() {
         return trial;
-    }
-
-    /** True if at least half of the budget was in use when this permit was granted. */
-    public boolean budgetHalfUsed() {
-        return budgetHalfUsed;
     }
 
     /** Call just before the write. False means that the request must not be sent. */

@@ -86,12 +86,6 @@ class BudgetTest {
     }
 
     @Test
-    void aPermitSaysWhetherHalfTheBudgetIsInUse() {
-        assertThat(Stream.generate(() -> ann.permit(GET).budgetHalfUsed()).limit(4))
-                .containsExactly(false, false, true, true);
-    }
-
-    @Test
     void nothingIsGrantedWhilePaused() {
         board.commands().set(board.key(Key.PAUSED), "maintenance");
         assertThat(ann.denial(GET).reason()).isEqualTo(Grant.Reason.PAUSED);
