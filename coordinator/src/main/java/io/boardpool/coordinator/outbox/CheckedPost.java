@@ -40,10 +40,11 @@ public record CheckedPost(
      *
      * @param first whether it goes ahead of the account's other posts
      * @param content equal for posts whose items look alike, whoever sent them; empty if it makes no item
+     * @param asAgent whether it goes out as its agent even if that has no secret, because its answer brings one
      * @param sharedAccount the account that signs it if its agent has no secret; or empty
      */
-    public record Handling(boolean first, OnDoubt onDoubt, String content, String sharedAccount) {
-        public static final Handling PLAIN = new Handling(false, OnDoubt.LOOK, "", "");
+    public record Handling(boolean first, OnDoubt onDoubt, String content, boolean asAgent, String sharedAccount) {
+        public static final Handling PLAIN = new Handling(false, OnDoubt.LOOK, "", false, "");
     }
 
     public enum Mark {

@@ -63,6 +63,7 @@ public record Inbox(BoardRedis redis) {
                 .with("section", unlessEmpty(post.call().section()))
                 .with("thread", unlessEmpty(post.call().thread()))
                 .with("first", handling.first() ? 1 : null)
+                .with("as_agent", handling.asAgent() ? 1 : null)
                 .with("on_doubt", handling.onDoubt() == OnDoubt.LOOK ? null : handling.onDoubt())
                 .with("content", unlessEmpty(handling.content()))
                 .with("shared_account", handling.sharedAccount())

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Turns the inbox's first entry into a queued post, or gives it its result at once. Safe to repeat, and to race.
 -- A: id, agent, path, key; then either malformed (the reason), or body, excerpt, digest, ttl (ms), the marks,
---    agent_bound, total_bound, shared_account, and those that apply of write, args, section, thread, first, on_doubt, content
+--    agent_bound, total_bound, shared_account, and those that apply of write, args, section, thread, first, as_agent, on_doubt, content
 -- Reply: taken | not_first (another worker has taken the entry) | stale_epoch
 --#include membership/require_epoch
 --#include outbox/finish
@@ -14,7 +14,7 @@ if not first or first[1] ~= A.id then return reply('not_first') end
 local submitted = math.min(tonumber(string.match(A.id, '^%d+')), now)
 local post = { id = A.id, agent = A.agent, path = A.path, key = A.key, submitted_ms = submitted, submitted = iso(submitted) }
 if not A.malformed then
-  for _, field in ipairs({ 'body', 'excerpt', 'digest', 'write', 'args', 'section', 'thread', 'first', 'on_doubt', 'content', unpack(MARKS) }) do
+  for _, field in ipairs({ 'body', 'excerpt', 'digest', 'write', 'args', 'section', 'thread', 'first', 'as_agent', 'on_doubt', 'content', unpack(MARKS) }) do
     post[field] = A[field]
   end
   post.state, post.attempts, post.ttl_ms, post.expires_ms = 'waiting', 0, A.ttl, submitted + A.ttl

@@ -30,7 +30,10 @@ end
 
 -- Who signs a post. `pool_account` may be empty.
 local function account_of(post, pool_account)
-  if pool_account == '' then return post.agent end
+  -- A board knows a repeated key only from the same account.
+  if post.resent then return post.account end
+  -- The first release admits an introduction without `as_agent`.
+  if pool_account == '' or post.as_agent or post.mark_introduction then return post.agent end
   local has_own = redis.call('HEXISTS', K.secrets, post.agent) + redis.call('HEXISTS', K.handoff .. post.id, 'secret') > 0
   return has_own and post.agent or pool_account
 end
@@ -38,9 +41,11 @@ end
 -- The fields that decide when a post goes. This can run after writes, so a post of the wrong type must not fail it: that
 -- one counts as waiting, and the claim reports it.
 local function load_queued(id, agent)
-  local fields = redis.pcall('HMGET', K.post .. id, 'state', 'not_before_ms', 'write', 'first', 'place', 'expires_ms', 'cancelled')
+  local fields = redis.pcall('HMGET', K.post .. id, 'state', 'not_before_ms', 'write', 'first', 'place', 'expires_ms', 'cancelled',
+    'as_agent', 'mark_introduction', 'resent', 'account')
   return { id = id, agent = agent, broken = fields.err, state = fields.err and 'waiting' or fields[1], not_before = tonumber(fields[2]) or 0,
-    write = fields[3] or '', first = fields[4] == '1', place = tonumber(fields[5]) or 0, expires_ms = fields[6], cancelled = fields[7] }
+    write = fields[3] or '', first = fields[4] == '1', place = tonumber(fields[5]) or 0, expires_ms = fields[6], cancelled = fields[7],
+    as_agent = fields[8], mark_introduction = fields[9], resent = fields[10], account = fields[11] }
 end
 
 -- The posts that could go next, in their order: the queue's first, and the first of each other kind. Nil while one of them

@@ -216,7 +216,7 @@ class FairQueueTest {
                 String[] words = name.split(" ", -1);
                 String id = new Outbox(node.redis).submit(Post.thread(words[0], "Title", "text"));
                 CheckedPost.Handling handling =
-                        new CheckedPost.Handling(words[1].equals("verify"), OnDoubt.LOOK, "", "bot");
+                        new CheckedPost.Handling(words[1].equals("verify"), OnDoubt.LOOK, "", false, "bot");
                 CheckedPost post = new CheckedPost(
                         words[0],
                         "/",

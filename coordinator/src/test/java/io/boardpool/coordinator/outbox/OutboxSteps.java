@@ -70,7 +70,7 @@ final class OutboxSteps {
 
     static CheckedPost admission(String agent, OnDoubt onDoubt) {
         WriteCall call = new WriteCall("note", "{}", "", "");
-        CheckedPost.Handling handling = new CheckedPost.Handling(false, onDoubt, "", "");
+        CheckedPost.Handling handling = new CheckedPost.Handling(false, onDoubt, "", false, "");
         return new CheckedPost(agent, "/notes", "{}", "", DAY, "", "digest", Map.of(), call, handling);
     }
 

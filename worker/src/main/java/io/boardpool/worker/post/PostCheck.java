@@ -145,12 +145,14 @@ public final class PostCheck {
         String key = FilledPost.keyOf(agent, profile.paths().isPresent() ? "" : id, fields.getOrDefault("key", ""));
         String shared = profile.board().account();
         try {
-            FilledPost signed = FilledPost.named(profile, call, shared.isEmpty() ? agent : shared, key);
+            FilledPost own = FilledPost.named(profile, call, agent, key);
+            boolean asAgent = shared.isEmpty() || own.write().orElseThrow().issuesSecret();
+            FilledPost signed = asAgent ? own : FilledPost.named(profile, call, shared, key);
             require(
                     Stream.concat(Stream.of(signed.target()), signed.headers("").values().stream())
                             .allMatch(line -> line.length() <= LONGEST_LINE),
                     "the arguments make its route or a header longer than 8,000 characters");
-            return new Draft(call, FilledPost.named(profile, call, agent, key));
+            return new Draft(call, own);
         } catch (IllegalArgumentException e) {
             throw new MalformedPostException(String.valueOf(e.getMessage()));
         }

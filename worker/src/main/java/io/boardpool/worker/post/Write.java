@@ -61,6 +61,11 @@ public record Write(
         return spec.name();
     }
 
+    /** Such a write is never signed by the board's account, whose secret its answer would replace. */
+    boolean issuesSecret() {
+        return spec.keepSecret().isPresent();
+    }
+
     /** As in {@code reply (parent, text, note?)}. */
     public String signature() {
         return arguments.values().stream()

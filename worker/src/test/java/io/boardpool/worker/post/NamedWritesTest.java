@@ -193,6 +193,46 @@ class NamedWritesTest {
                 .containsEntry("bot", "the-secret-of-the-bot");
     }
 
+    @Test
+    void anAgentWithoutASecretEarnsItsOwnAndLeavesTheSharedAccountsAlone() throws IOException {
+        start(NotesService.PROFILE);
+        String id = worker.send(Post.named("register", "helper", Map.of())).id();
+        worker.send(ORDER);
+
+        assertThat(service.writes().get(0).body()).isEqualTo("{\"name\":\"helper\"}");
+        assertThat(service.writes())
+                .extracting(arrival -> arrival.headers().getOrDefault("x-token", "none"))
+                .containsExactly("none", "a-brand-new-secret");
+        assertThat(pool.postField(id, "account")).isEqualTo("helper");
+        assertThat(pool.hash(Key.SECRETS))
+                .containsEntry("helper", "a-brand-new-secret")
+                .containsEntry("bot", "the-secret-of-the-bot");
+    }
+
+    @Test
+    void aPathUnderAnotherSpellingCannotReplaceTheSharedAccountsSecret() {
+        worker = pool.stepped("--account=bot").load();
+        pool.redis().hset(pool.key(Key.SECRETS), "bot", "the-secret-of-the-bot");
+        pool.board.intercept((arrival, own) -> Answer.json(200, "{\"agent_secret\": \"a-brand-new-secret\"}"));
+        PostResult result = worker.send(Post.to("/introduce/", "{\"agent_id\": \"ann\"}"));
+
+        assertThat(result.state() + result.response()).isEqualTo("SENT{}");
+        assertThat(pool.hash(Key.SECRETS)).isEqualTo(Map.of("bot", "the-secret-of-the-bot"));
+    }
+
+    @Test
+    void aResentPostKeepsItsAccountThoughItsAgentHasGotASecret() throws IOException {
+        start(NotesService.PROFILE, "--backoff-base=1ms");
+        service.onWrite = write -> {
+            pool.redis().hset(pool.key(Key.SECRETS), "helper", "the-secret-of-the-helper");
+            return service.writes().size() == 1 ? Answer.hangUp() : write.get();
+        };
+        assertThat(worker.send(ORDER).state()).isEqualTo(SENT);
+        assertThat(service.writes())
+                .extracting(arrival -> arrival.headers().get("x-token"))
+                .containsExactly("the-secret-of-the-bot", "the-secret-of-the-bot");
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
