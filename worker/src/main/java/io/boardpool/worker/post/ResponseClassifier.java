@@ -69,7 +69,7 @@ record ResponseClassifier(FilledPost post) {
         } else if (isSuccess) {
             reason += json.isMissingNode() && rule.isEmpty() ? " without JSON" : ", with signs of a refusal";
         }
-        String response = redact(withoutSecretFields(answer.text()), secrets);
+        String response = redactBody(withoutSecretFields(answer.text()), secrets);
         String item = kind == Kind.SENT ? redact(post.itemIn(json), secrets) : "";
         return new AttemptResult(
                 kind,
@@ -102,19 +102,31 @@ record ResponseClassifier(FilledPost post) {
                 return Optional.of(Kind.SENT);
             }
         }
-        if (!namesStatus && (status == 429 || (status >= 500 && waits))) {
+        // A field such as "ok": false marks every error alike, also one that came after the post was stored.
+        if (!namesStatus
+                && (status == 429 || (status >= 500 && (waits || rule.contains().isEmpty())))) {
             return Optional.empty();
         }
         return Optional.of(waits ? Kind.TURNED_AWAY : Kind.FAILED);
     }
 
-    private static Kind kindOf(Outcome.Answered answer, JsonNode json) {
+    private Kind kindOf(Outcome.Answered answer, JsonNode json) {
         return switch (answer.status() / 100) {
             // A 200 that is not JSON may be a CDN's or a portal's, and not the board's at all.
-            case 2 -> answer.body().length == 0 || !json.isMissingNode() ? Kind.SENT : Kind.DOUBT;
+            case 2 -> answer.body().length == 0 || !json.isMissingNode() || isPlainReceipt(answer) ? Kind.SENT : Kind.DOUBT;
             case 4 -> answer.isTurnedAway() ? Kind.TURNED_AWAY : answer.status() == 429 ? Kind.RETRY : Kind.FAILED;
             default -> Kind.DOUBT;
         };
+    }
+
+    /** Such as "OK" or "Created", for a write that needs nothing from its answer. A portal answers 200 with a page. */
+    private boolean isPlainReceipt(Outcome.Answered answer) {
+        boolean needsNothing = post.write()
+                .filter(write -> !write.issuesSecret()
+                        && write.spec().creates().flatMap(WriteSpec.Creates::id).isEmpty())
+                .isPresent();
+        return needsNothing
+                && (answer.status() == 201 || answer.header("content-type").startsWith("text/plain"));
     }
 
     /** Where paths are taken, a post can reach the route that issues a secret under another spelling. */
@@ -146,6 +158,14 @@ record ResponseClassifier(FilledPost post) {
         } catch (JacksonException | NumberFormatException notJson) {
             return MissingNode.getInstance();
         }
+    }
+
+    /** JSON can spell a secret with escapes of its own choice, which writing it anew removes. */
+    private static String redactBody(String body, List<String> secrets) {
+        String clean = redact(body, secrets);
+        String respelled = Json.write(parse(clean));
+        String cleaner = redact(respelled, secrets);
+        return cleaner.equals(respelled) ? clean : cleaner;
     }
 
     private static String redact(String text, List<String> secrets) {

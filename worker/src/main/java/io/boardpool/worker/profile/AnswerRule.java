@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 
 /**
  * What an answer means beyond its status. All parts of the condition that are given must hold.
@@ -33,7 +35,16 @@ public record AnswerRule(
     private boolean isMetBy(int status, String body) {
         return (statuses.isEmpty() || statuses.contains(status))
                 && (contains.isEmpty() || body.toLowerCase(Locale.ROOT).contains(contains.toLowerCase(Locale.ROOT)))
-                && field.map(test -> Json.readObject(body).filter(test::holdsIn).isPresent())
-                        .orElse(true);
+                && field.map(test -> holdsIn(test, body)).orElse(true);
+    }
+
+    /** Some APIs report their errors as a list. A rule about a named field says nothing of a list, such as a page. */
+    private static boolean holdsIn(Condition test, String body) {
+        try {
+            JsonNode json = Json.read(body);
+            return (json.isObject() || (json.isArray() && test.at().mayMatchElement())) && test.holdsIn(json);
+        } catch (JacksonException | NumberFormatException notJson) {
+            return false;
+        }
     }
 }

@@ -239,6 +239,10 @@ class NamedWritesTest {
             value = {
                 "{at: /ok, is: false, then: fail}|200|{\"ok\": false}|FAILED",
                 "{status: 500, contains: no such note, then: fail}|500|No such note|FAILED",
+                "{contains: no such note, then: fail}|500|No such note|FAILED",
+                "{at: /ok, is: false, then: fail}|500|{\"ok\": false}|DOUBT",
+                "{at: /0/code, is: LIMIT, then: wait}|400|[{\"code\": \"LIMIT\"}]|WAITING",
+                "{at: /status, not: ok, then: fail}|201|[{\"ref\": 1}]|SENT",
                 "{status: 202, then: pending}|202|Queued|SENT",
                 "{at: /held, then: pending}|422|{\"held\": true}|FAILED",
                 "{at: /busy, then: wait}|200|{\"busy\": true}|WAITING",
@@ -259,6 +263,29 @@ class NamedWritesTest {
         worker.dispatchUntil(
                 () -> !service.writes().isEmpty() && worker.result(id).state() != SENDING);
         assertThat(worker.result(id).state()).isEqualTo(state);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "pin,200,text/plain,SENT",
+        "pin,201,text/html,SENT",
+        "pin,200,text/html,UNKNOWN",
+        "reply,200,text/plain,DOUBT"
+    })
+    void aSuccessInWordsIsEnoughForAWriteThatNeedsNothingFromIt(String write, int status, String type, PostState state)
+            throws IOException {
+        start(NotesService.PROFILE);
+        service.onWrite = any -> new Answer(status, Map.of("Content-Type", type), "OK");
+        Post post = write.equals("pin") ? Post.named("pin", "ann", Map.of("parent", "home:1")) : REPLY;
+        assertThat(worker.send(post).state()).isEqualTo(state);
+    }
+
+    @Test
+    void aSecretThatTheBoardRepeatsWithEscapesIsLeftOutOfTheResult() throws IOException {
+        start(NotesService.PROFILE);
+        pool.redis().hset(pool.key(Key.SECRETS), "bot", "c2Vj/cmV0=");
+        service.onWrite = write -> Answer.json(401, "{\"bad\": \"c2Vj\\/cmV0\\u003d\"}");
+        assertThat(worker.send(ORDER).response()).isEqualTo("{\"bad\":\"[secret]\"}");
     }
 
     @Test
