@@ -66,6 +66,19 @@ class BuiltInWritesTest {
     }
 
     @Test
+    void discoursesRefusalOfANewUsersRepliesHoldsOnlyThose() throws IOException {
+        start(body -> "{}", "--profile=discourse");
+        pool.board.intercept((arrival, own) -> arrival.method().equals("GET")
+                ? Answer.json(200, "{\"latest_posts\": []}")
+                : Answer.json(429, "{\"extras\": {\"wait_seconds\": 72000}}").withHeader("Retry-After", "72000"));
+        call("reply", Map.of("parent", "12", "text", "The eleventh"));
+
+        eventually().until(() -> pool.redis().exists(pool.key(Key.HOLD) + "reply:bot") == 1);
+        assertThat(pool.redis().exists(pool.key(Key.BACKOFF_GET), pool.key(Key.BACKOFF_POST)))
+                .isZero();
+    }
+
+    @Test
     void moltbookHandsItsChallengeWholeToTheAgentWhoseAnswerItJudges() throws IOException {
         startMoltbook();
         String text = "A long text. ".repeat(2000);

@@ -10,6 +10,9 @@ limits:
   - {for: [thread], max: 1, per: 15s, each: account}
   - {for: [thread], max: 20, per: 1d, each: account}
   - {for: [write], max: 1, per: 5s, each: account}
+  # No tighter than the line above. A new user has 10 replies in its first day, and this line makes that refusal, which
+  # asks for hours, hold the one account's replies instead of the whole forum.
+  - {for: [reply], max: 17280, per: 1d, each: account}
 
 answers:
   - {status: 200, at: /action, is: enqueued, then: pending}
