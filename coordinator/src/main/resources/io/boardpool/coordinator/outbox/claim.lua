@@ -24,7 +24,7 @@ local function check_attempts_in_flight()
   local sending = redis.call('ZRANGE', K.sending, 0, 99, 'WITHSCORES')
   for i = 1, #sending, 2 do
     local id, deadline = sending[i], tonumber(sending[i + 1])
-    local permit_id, check_after, claimed = unpack(redis.call('HMGET', K.post .. id, 'token', 'check_after_ms', 'claimed_ms'))
+    local permit_id, check_after, claimed, agent = unpack(redis.call('HMGET', K.post .. id, 'token', 'check_after_ms', 'claimed_ms', 'agent'))
     if not permit_id then
       remove_deleted_post(K.sending, id)
     elseif permit_id == A.permit then
@@ -32,6 +32,7 @@ local function check_attempts_in_flight()
       return granted(id, permit_fields('POST', write or '', account, claimed))
     elseif deadline < now then
       put_in_doubt(id, tonumber(check_after), 'its worker did not report back')
+      update_turn(agent)
     end
   end
 end

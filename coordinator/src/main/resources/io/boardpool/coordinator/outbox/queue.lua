@@ -1,5 +1,5 @@
 -- Each agent has a queue, whose posts go out one at a time. So an agent is in `turns` only while none of its posts
--- is in flight or in doubt. Named writes are also in the agent's `kinds`, by name and place, which gives the first post of
+-- is in flight or in doubt, except that a `first` post passes a doubt. Named writes are also in the agent's `kinds`, by name and place, which gives the first post of
 -- each kind without a walk through the queue.
 --#include outbox/index
 --#include outbox/marks
@@ -49,7 +49,8 @@ local function load_queued(id, agent)
 end
 
 -- The posts that could go next, in their order: the queue's first, and the first of each other kind. Nil while one of them
--- is in flight or in doubt, and then also its state. Drops from `kinds` the posts that have left the queue.
+-- is in flight or in doubt, and then also that state; but a challenge would expire during a doubt, so `first` posts
+-- pass one. Drops from `kinds` the posts that have left the queue.
 local function next_posts(agent)
   local head = redis.call('LINDEX', K.queue .. agent, 0)
   if not head then return nil end
@@ -69,10 +70,13 @@ local function next_posts(agent)
   end
   table.sort(posts, function(a, b) return a.place < b.place end)
   table.insert(posts, 1, head)
+  local blocked_by, passing = nil, {}
   for _, post in ipairs(posts) do
-    if post.state ~= 'waiting' then return nil, post.state end
+    if post.state == 'sending' then return nil, post.state end
+    if post.state ~= 'waiting' then blocked_by = post.state elseif post.first then passing[#passing + 1] = post end
   end
-  return posts
+  if not blocked_by then return posts end
+  return passing[1] and passing or nil, blocked_by
 end
 
 local function turn_of(agent, posts)

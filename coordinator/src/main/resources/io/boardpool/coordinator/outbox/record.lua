@@ -39,6 +39,7 @@ elseif A.kind == 'DOUBT' and post.on_doubt then
   settle_without_read(post, tonumber(A.max_attempts), delay, result)
 elseif A.kind == 'DOUBT' then
   put_in_doubt(post.id, math.max(tonumber(post.check_after_ms), now + delay), A.reason)
+  update_turn(post.agent)
 else
   error('unknown kind')
 end

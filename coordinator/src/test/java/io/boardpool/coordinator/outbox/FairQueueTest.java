@@ -100,13 +100,29 @@ class FairQueueTest {
         queue.sendAll();
         queue.post("ann reply 1");
         SendAttempt reply = queue.claim().orElseThrow();
-        queue.post("ann verify 1", "ann reply 2", "bob thread 1");
+        queue.post("ann reply 2", "bob thread 1");
         assertThat(queue.sendAll()).isEmpty();
 
         queue.report(reply, Kind.DOUBT);
         assertThat(queue.sendAllAfter(COOLDOWN)).containsExactly("bob thread 1");
         queue.report(reply, Kind.SENT);
-        assertThat(queue.sendAll()).containsExactly("ann verify 1", "ann reply 2");
+        assertThat(queue.sendAll()).containsExactly("ann reply 2");
+    }
+
+    @Test
+    void aFirstPostWaitsForOneInFlightAndPassesOneInDoubt() {
+        Queue queue = new Queue(board, "write 100/1m");
+        queue.post("ann reply 1", "bob reply 1");
+        SendAttempt anns = queue.claim().orElseThrow();
+        assertThat(queue.claim()).isPresent();
+        queue.post("ann reply 2", "ann verify 1", "ann verify 2", "bob reply 2", "bob verify 1");
+        assertThat(queue.sendAll()).isEmpty();
+
+        queue.report(anns, Kind.DOUBT);
+        assertThat(queue.sendAll()).containsExactly("ann verify 1", "ann verify 2");
+        assertThat(queue.sendAllAfter(COOLDOWN)).containsExactly("bob verify 1");
+        queue.report(anns, Kind.SENT);
+        assertThat(queue.sendAll()).containsExactly("ann reply 2");
     }
 
     @Test
