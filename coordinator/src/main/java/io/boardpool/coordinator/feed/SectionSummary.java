@@ -9,6 +9,9 @@ import java.util.stream.Collectors;
  * Sums the named sections up in the board's own fields of {@code poll}, which the status, the outbox and operators read.
  */
 public final class SectionSummary {
+    /** As many as {@code feed/poll.lua} lists at most. */
+    private static final int DOUBTS_LISTED = 200;
+
     private SectionSummary() {}
 
     /** The fields that are out of date. */
@@ -18,6 +21,7 @@ public final class SectionSummary {
         sections.stream()
                 .filter(section -> !section.schedule().failures().failing()
                         && section.schedule().blocked().isEmpty())
+                .filter(section -> !hasFailed(section) || mayHoldDoubt(section))
                 .map(section -> section.copy().completeReadMs())
                 .min(Long::compare)
                 .filter(ms -> ms > 0)
@@ -58,6 +62,18 @@ public final class SectionSummary {
                 .ifPresent(ms -> summary.add(board.schedule().scheduleAt(ms)));
         summary.fields().entrySet().removeIf(field -> field.getValue().equals(text(board, field.getKey())));
         return summary;
+    }
+
+    /** A scan counts as one failure while it runs. */
+    private static boolean hasFailed(PollState section) {
+        return section.news().failures().count() > 1
+                || section.schedule().failures().count() > 1;
+    }
+
+    private static boolean mayHoldDoubt(PollState section) {
+        return section.doubts().size() >= DOUBTS_LISTED
+                || section.doubts().stream()
+                        .anyMatch(post -> post.textOr("section", "").equals(section.section()));
     }
 
     /** Of the sections that have the field. */

@@ -149,6 +149,21 @@ class NamedReadBackTest {
         assertThat(worker.result(id).reason()).contains("section has not been read");
     }
 
+    @Test
+    void aSectionThatHasBegunToFailDoesNotKeepAnothersPostInDoubt() throws IOException {
+        start(NotesService.PROFILE);
+        String id = lose(reply("ann"), true);
+        service.brokenSpace = "h";
+
+        worker.pollUntil(() -> {
+            pool.clock.advance(Duration.ofMinutes(10));
+            worker.pollAWhile();
+            return worker.result(id).state() != DOUBT;
+        });
+        assertThat(worker.result(id).state()).isEqualTo(SENT);
+        assertThat(pool.hash(Key.POLL)).doesNotContainKey("section:home:read_failing");
+    }
+
     private static Post note(String agent) {
         return Post.named("note", agent, Map.of("headline", "A title", "message", " Two\nlines ", "rank", 1))
                 .withSection("home");

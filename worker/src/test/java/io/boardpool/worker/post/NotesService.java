@@ -71,6 +71,9 @@ final class NotesService {
     /** Stands between a write and the service. */
     volatile Function<Supplier<Answer>, Answer> onWrite = Supplier::get;
 
+    /** Reads of this space get a 404. */
+    volatile String brokenSpace = "";
+
     NotesService(TestPool pool) {
         this.pool = pool;
         pool.board.intercept(
@@ -117,7 +120,7 @@ final class NotesService {
 
     private Answer read(Arrival arrival) {
         String path = arrival.target().split("\\?", -1)[0];
-        return path.startsWith("/spaces/")
+        return path.startsWith("/spaces/") && !path.startsWith("/spaces/" + brokenSpace + "/")
                 ? Answer.json(200, Json.write(lists.getOrDefault(path, List.of())))
                 : Answer.json(404, "{}");
     }
