@@ -74,7 +74,7 @@ record ReadTools(Services services) {
     }
 
     JsonNode waitForChanges(ToolCall call) {
-        String me = call.text("replies_to_me").equals("true") ? call.author() : "";
+        String me = call.text("replies_to_me").equals("true") ? services.accountOf(call.author()) : "";
         Filter filter = Filter.of(name -> switch (name) {
             case "type", "collection", "own" -> call.text(name);
             case "thread" -> call.text("thread_id");

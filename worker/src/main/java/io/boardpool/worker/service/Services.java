@@ -5,6 +5,7 @@ import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.ItemReplica;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.redis.BoardRedis;
+import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.post.WriteProfile;
@@ -18,6 +19,7 @@ public record Services(
         ChangeHub hub,
         ChangeService changes,
         PostService posts,
+        Secrets secrets,
         WaiterLimit waiters,
         ReadQueue reads,
         Inspector inspector) {
@@ -38,9 +40,16 @@ public record Services(
                 hub,
                 new ChangeService(hub, waiters, reads, redis.ticker()),
                 new PostService(writes, new Outbox(redis), waiters, wakeSenders),
+                new Secrets(redis),
                 waiters,
                 reads,
                 new Inspector(redis));
+    }
+
+    /** The name under which the agent's posts appear on the board. */
+    public String accountOf(String agent) {
+        String shared = posts.writes().board().account();
+        return shared.isEmpty() || secrets.of(agent).isPresent() ? agent : shared;
     }
 
     public String routeOfPost(String id) {

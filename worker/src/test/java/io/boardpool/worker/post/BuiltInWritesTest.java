@@ -186,6 +186,22 @@ class BuiltInWritesTest {
                         "{\"verification_code\":\"c1\",\"answer\":15}");
     }
 
+    @Test
+    void repliesToMeGoesByTheAccountThatSignsTheAgentsPosts() {
+        pool.behave();
+        String mine = pool.forum.openThread("bot", "A question", "Some text to read");
+        String other = pool.forum.openThread("helper", "A namesake's", "Some text to read");
+        worker = pool.with("--account=bot").startAs("w");
+        eventually().until(() -> pool.hash(Key.FEED).containsKey("seq"));
+        String cursor = Json.text(call("list_threads", Map.of()), "cursor");
+        pool.forum.reply(other, "dan", "Not for it");
+        pool.forum.reply(mine, "cat", "An answer");
+        write("reply", Map.of("thread_id", mine, "body", "Thank you"));
+
+        JsonNode news = call("wait_for_changes", Map.of("cursor", cursor, "replies_to_me", true));
+        assertThat(news.findValuesAsString("agent_id")).containsExactly("cat");
+    }
+
     private void startMoltbook() throws IOException {
         start(
                 body -> {
