@@ -73,7 +73,7 @@ local function next_posts(agent)
   local blocked_by, passing = nil, {}
   for _, post in ipairs(posts) do
     if post.state == 'sending' then return nil, post.state end
-    if post.state ~= 'waiting' then blocked_by = post.state elseif post.first then passing[#passing + 1] = post end
+    if post.state ~= 'waiting' then blocked_by = post.state or 'deleted' elseif post.first then passing[#passing + 1] = post end
   end
   if not blocked_by then return posts end
   return passing[1] and passing or nil, blocked_by

@@ -11,7 +11,6 @@ import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Duration;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 

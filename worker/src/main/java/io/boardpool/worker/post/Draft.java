@@ -62,7 +62,8 @@ record Draft(WriteCall call, FilledPost post) {
     Handling handling() {
         String shared = post.profile().board().account();
         return post.write()
-                .map(write -> new Handling(write.spec().first(), write.onDoubt(), content(write), write.issuesSecret(), shared))
+                .map(write -> new Handling(
+                        write.spec().first(), write.onDoubt(), content(write), write.issuesSecret(), shared))
                 .orElse(new Handling(false, OnDoubt.LOOK, "", false, shared));
     }
 

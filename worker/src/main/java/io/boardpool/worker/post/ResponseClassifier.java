@@ -113,7 +113,8 @@ record ResponseClassifier(FilledPost post) {
     private Kind kindOf(Outcome.Answered answer, JsonNode json) {
         return switch (answer.status() / 100) {
             // A 200 that is not JSON may be a CDN's or a portal's, and not the board's at all.
-            case 2 -> answer.body().length == 0 || !json.isMissingNode() || isPlainReceipt(answer) ? Kind.SENT : Kind.DOUBT;
+            case 2 ->
+                answer.body().length == 0 || !json.isMissingNode() || isPlainReceipt(answer) ? Kind.SENT : Kind.DOUBT;
             case 4 -> answer.isTurnedAway() ? Kind.TURNED_AWAY : answer.status() == 429 ? Kind.RETRY : Kind.FAILED;
             default -> Kind.DOUBT;
         };

@@ -45,7 +45,8 @@ public record Sender(WriteProfile profile, Gateway gateway, PostClaims claims, S
         ResponseClassifier classifier = new ResponseClassifier(filled);
         long sentMs = attempt.permit().redisNowMs();
         // A path under another spelling can earn a secret for the board's account, which only that account may replace.
-        boolean mayKeep = attempt.account().equals(post.agent()) || attempt.secret().isEmpty();
+        boolean mayKeep =
+                attempt.account().equals(post.agent()) || attempt.secret().isEmpty();
         Function<Outcome, Optional<Secret>> issuedIn = answer -> classifier
                 .issuedSecret(answer)
                 .filter(value -> mayKeep)
@@ -54,7 +55,8 @@ public record Sender(WriteProfile profile, Gateway gateway, PostClaims claims, S
                 attempt.permit(), request, answer -> issuedIn.apply(answer).ifPresent(secrets::saveToDisk));
         Optional<Secret> issued = issuedIn.apply(outcome);
         AttemptResult result = classifier.classify(
-                outcome, List.of(attempt.secret(), classifier.issuedSecret(outcome).orElse("")));
+                outcome,
+                List.of(attempt.secret(), classifier.issuedSecret(outcome).orElse("")));
         finish(attempt, result, () -> {
             // The secret first: the agent's next post can be claimed as soon as this one is recorded.
             issued.ifPresent(secret -> secrets.share(secret, Secrets.Rule.ALWAYS));

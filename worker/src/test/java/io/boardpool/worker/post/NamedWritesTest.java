@@ -211,6 +211,7 @@ class NamedWritesTest {
 
     @Test
     void aPathUnderAnotherSpellingCannotReplaceTheSharedAccountsSecret() {
+        pool.behave();
         worker = pool.stepped("--account=bot").load();
         pool.redis().hset(pool.key(Key.SECRETS), "bot", "the-secret-of-the-bot");
         pool.board.intercept((arrival, own) -> Answer.json(200, "{\"agent_secret\": \"a-brand-new-secret\"}"));
