@@ -126,8 +126,9 @@ record ResponseClassifier(FilledPost post) {
                 .filter(write -> !write.issuesSecret()
                         && write.spec().creates().flatMap(WriteSpec.Creates::id).isEmpty())
                 .isPresent();
-        return needsNothing
-                && (answer.status() == 201 || answer.header("content-type").startsWith("text/plain"));
+        boolean isPlain = answer.header("content-type").startsWith("text/plain")
+                && !answer.text().contains("<");
+        return needsNothing && (answer.status() == 201 || isPlain);
     }
 
     /** Where paths are taken, a post can reach the route that issues a secret under another spelling. */
