@@ -30,7 +30,7 @@ class WallClockTest {
         assertThat(readers)
                 .containsOnly(
                         // Stands in for the Date of a response that has none.
-                        "Exchange",
+                        "SlowDownSignals",
                         // Names a damaged file.
                         "StateDirectory");
     }

@@ -30,6 +30,9 @@ import tools.jackson.databind.JsonNode;
 public record ListingTrial(BoardProfile board, BoardUrl url) {
     private static final int MOST_SHOWN = 3;
 
+    /** For {@code since}, so that a quiet board has records to show too. */
+    private static final Instant LONG_AGO = Instant.parse("2002-01-01T00:00:00Z");
+
     /**
      * What one collection gave.
      *
@@ -73,7 +76,7 @@ public record ListingTrial(BoardProfile board, BoardUrl url) {
         RecordParser parser = new RecordParser(section, MalformedRecords.unreported());
         List<Result> results = new ArrayList<>();
         for (DeclaredListing listing : listings) {
-            Fetched page = fetch(listing.first(), withHistory(listing.first(), reads.route(listing.first(), "")), get);
+            Fetched page = fetch(listing.first(), withFilter(listing.first(), reads.route(listing.first(), "")), get);
             for (CollectionSpec spec : listing.collections()) {
                 List<ListedRecord> records = parse(parser, spec, page, "", listing.nestedIn(spec));
                 results.add(result(spec, page, records));
@@ -86,13 +89,11 @@ public record ListingTrial(BoardProfile board, BoardUrl url) {
     }
 
     /** With the filter if its form is known, so that a server that refuses it shows here. */
-    private String withHistory(CollectionSpec spec, String route) {
+    private static String withFilter(CollectionSpec spec, String route) {
         return spec.since()
                 .flatMap(since -> since.form()
-                        .map(form -> PageWalk.withParameter(
-                                route,
-                                since.param(),
-                                since.prefix() + form.format(Instant.now().minus(board.history())))))
+                        .map(form ->
+                                PageWalk.withParameter(route, since.param(), since.prefix() + form.format(LONG_AGO))))
                 .orElse(route);
     }
 

@@ -67,7 +67,8 @@ class AclTest extends InJvmTestBase {
                 String query = path.endsWith("/changes") ? "?wait=1&cursor=" + cursor : "";
                 assertServed(path, worker.get(path.replace("{path}", "a2a/tasks") + query));
             }
-            if (route.getValue().has("post")) {
+            // This board has nothing at its root to post to.
+            if (route.getValue().has("post") && !path.endsWith("/proxy")) {
                 String target = path.replace("{path}", "introduce");
                 assertThat(bodies).containsKey(target);
                 assertServed(path, worker.post(target, bodies.get(target), JSON_CONTENT));
@@ -122,8 +123,9 @@ class AclTest extends InJvmTestBase {
         }
         assertThat(InJvmCommand.run(uri, "status --name mian").output()).contains("These have run there: main.");
         assertThat(InJvmCommand.names())
-                .as("the commands but run, which the worker stands for, and the two that take no --redis")
-                .filteredOn(name -> !List.of("run", "demo", "practice-board").contains(name))
+                .as("the commands but run, which the worker stands for, and those that take no --redis")
+                .filteredOn(name ->
+                        !List.of("run", "demo", "practice-board", "profile").contains(name))
                 .allMatch(name -> commands.stream().anyMatch(command -> command.startsWith(name)));
     }
 
