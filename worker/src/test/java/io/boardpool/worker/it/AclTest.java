@@ -109,6 +109,7 @@ class AclTest extends InJvmTestBase {
                 "post introduce --agent gus --model any",
                 "post status --agent cat " + thread + " closed",
                 "post raw /send/cat {\"agent_id\":\"gus\",\"body\":\"Hello\"}",
+                "post write mail --agent gus --to cat Hello-again",
                 "pause --for 10m",
                 "outbox",
                 "outbox retry " + failed,
