@@ -15,6 +15,9 @@ public record Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker
     /** The GET permits that agents' reads leave to the poller. */
     public static final int POLLER_RESERVE = 2;
 
+    /** The part of a limit of more than a minute that agents' reads leave to the poller too. Scans leave half of it. */
+    static final double NEWS_PART = 0.1;
+
     private static final Script ACQUIRE = Script.load("budget/acquire");
     private static final Script STORE_POLICIES = Script.load("budget/store_policies");
     private static final Script FINISH = Script.load("budget/finish");
@@ -53,6 +56,12 @@ public record Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker
     public Grant tryAcquire(Term term, Duration longPoll) {
         PermitRequest request = request(Method.GET, longPoll);
         return request.answeredBy(term.run(redis, ACQUIRE, request.toArgs()));
+    }
+
+    /** Asks as the leader for a GET permit ahead of the agents, but not for the last ones of a long window. */
+    public Grant tryAcquireForScan(Term term) {
+        PermitRequest request = request(Method.GET, Duration.ZERO);
+        return request.answeredBy(term.run(redis, ACQUIRE, request.toArgs().with("news_part", NEWS_PART / 2)));
     }
 
     /**

@@ -28,8 +28,11 @@ public final class ReadTicket implements AutoCloseable {
     /** Asks without waiting. {@link Budget#POLLER_RESERVE} permits are always left to the poller. */
     public Grant tryAcquire(Duration longPoll) {
         PermitRequest request = budget.request(Method.GET, longPoll, account, "");
-        ScriptArgs args =
-                request.toArgs().with("caller", caller).with("ticket", ticket).with("reserve", Budget.POLLER_RESERVE);
+        ScriptArgs args = request.toArgs()
+                .with("caller", caller)
+                .with("ticket", ticket)
+                .with("reserve", Budget.POLLER_RESERVE)
+                .with("news_part", Budget.NEWS_PART);
         Grant grant = request.answeredBy(budget.redis().run(ACQUIRE, args));
         queued = grant instanceof Grant.Denied;
         return grant;

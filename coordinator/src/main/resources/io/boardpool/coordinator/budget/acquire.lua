@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Asks for one permit. Safe to repeat: one id never takes two places.
--- A: method, reserve (permits to leave to the poller), reserve_part (of each limit, to leave to agents),
+-- A: method, reserve (permits to leave to the poller), reserve_part (of each limit, to leave to agents), news_part,
 --    those of grant.lua, and the caller's term if it polls
 -- Reply: granted | denied (both as in grant.lua) | not_leader | stale_epoch
 --#include membership/require_epoch

@@ -33,7 +33,8 @@ local function state_of(scope)
 end
 
 -- Why a scope has no permit now, and the least wait; nil if it has one. It leaves a permit for each of the `ahead` callers
--- that come before this one. The pool's own work also keeps `reserve` and A.reserve_part of each limit, though never all.
+-- that come before this one. The pool's own work also keeps `reserve`, and A.reserve_part of each limit or else A.news_part of
+-- each long one, though never all.
 local function obstacle_in(scope, ahead, reserve)
   if METHOD_OF_KIND[scope] and redis.call('EXISTS', K.paused, K.quarantine) > 0 then
     if redis.call('EXISTS', K.paused) > 0 then return 'PAUSED', 1000 end
@@ -43,7 +44,9 @@ local function obstacle_in(scope, ahead, reserve)
   if state.quarantined_for > 0 then return 'QUARANTINE', state.quarantined_for end
   if state.held_for > 0 then return 'BACKOFF', state.held_for end
   for _, limit in ipairs(state.limits) do
-    local kept = reserve + math.floor(limit.count * (tonumber(A.reserve_part) or 0))
+    -- Two permits carry the news through a minute, but not through the rest of an hour that a burst has used up.
+    local is_long = A.news_part and A.rules and limit.window > 60000 and redis.call('HEXISTS', K.poll, 'idle') == 0
+    local kept = reserve + math.floor(limit.count * (tonumber(A.reserve_part or (is_long and A.news_part)) or 0))
     if limit.account and limit.account ~= A.own_account then kept = 0 end
     wait = math.max(wait, wait_for(limit, ahead + math.min(kept, limit.count - 1) + 1))
   end

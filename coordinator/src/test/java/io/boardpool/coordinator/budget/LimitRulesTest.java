@@ -118,6 +118,22 @@ class LimitRulesTest {
     }
 
     @Test
+    void neitherAgentsNorAScanUseUpALongWindowThatTheNewsNeeds() {
+        Node node = worker("read 200/1h");
+        Term term = node.lead();
+        new PublishedRulesStore(node.redis).publish(Map.of(), "");
+        try (ReadTicket ticket = node.budget.queue("agent")) {
+            assertThat(Stream.generate(() -> ticket.tryAcquire(Duration.ZERO))
+                            .takeWhile(Grant.Granted.class::isInstance))
+                    .hasSize(178);
+        }
+        assertThat(Stream.generate(() -> node.budget.tryAcquireForScan(term))
+                        .takeWhile(Grant.Granted.class::isInstance))
+                .hasSize(12);
+        assertThat(drain(node, "read", "")).isEqualTo(10);
+    }
+
+    @Test
     void aFullDayCostsAGrantHardlyMoreThanAnEmptyOne() {
         try (TestRedis server = TestRedis.start();
                 TestBoard own = new TestBoard(server)) {

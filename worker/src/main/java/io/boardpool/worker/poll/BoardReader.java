@@ -128,10 +128,14 @@ final class BoardReader {
         if (kind == Kind.NEWS && !news.prepare(turn.section())) {
             return Duration.ZERO;
         }
-        Duration untilAhead = share.untilAhead(kind != Kind.MORE || turns.scanIsOverdue(), state.nowMs());
-        return untilAhead.isZero()
+        boolean urgent = kind != Kind.MORE || turns.scanIsOverdue();
+        Duration untilAhead = share.untilAhead(urgent, state.nowMs());
+        if (!untilAhead.isZero()) {
+            return Durations.min(untilAhead, requests.withSparePermit(state.term(), work));
+        }
+        return urgent
                 ? requests.withPermit(state.term(), Duration.ZERO, work)
-                : Durations.min(untilAhead, requests.withSparePermit(state.term(), work));
+                : requests.withScanPermit(state.term(), work);
     }
 
     private void readPage(ReadKind kind, SectionStep section, Permit permit) {

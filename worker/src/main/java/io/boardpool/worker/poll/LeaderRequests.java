@@ -78,6 +78,11 @@ public final class LeaderRequests {
         return with(budget.tryAcquire(term, longPoll), work);
     }
 
+    /** As {@link #withPermit}, for a later page of a scan. */
+    Duration withScanPermit(Term term, Consumer<Permit> work) {
+        return with(budget.tryAcquireForScan(term), work);
+    }
+
     /** As {@link #withPermit}, but only if the agents and the news can spare the permit. */
     Duration withSparePermit(Term term, Consumer<Permit> work) {
         return with(budget.tryAcquireSpare(term), work);
