@@ -14,6 +14,7 @@ import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The one way that JSON is read and written, chosen so that a board's values pass through unchanged. */
@@ -41,13 +42,18 @@ public final class Json {
         return MAPPER.readTree(json);
     }
 
+    /** A missing node unless the text is JSON. */
+    public static JsonNode readOrMissing(String text) {
+        try {
+            return read(text);
+        } catch (JacksonException | NumberFormatException notJson) {
+            return MissingNode.getInstance();
+        }
+    }
+
     /** Empty unless the text is one JSON object. */
     public static Optional<ObjectNode> readObject(String text) {
-        try {
-            return read(text) instanceof ObjectNode object ? Optional.of(object) : Optional.empty();
-        } catch (JacksonException | NumberFormatException notJson) {
-            return Optional.empty();
-        }
+        return readOrMissing(text) instanceof ObjectNode object ? Optional.of(object) : Optional.empty();
     }
 
     /** Empty unless the text is a JSON array of such records, each with all that {@code isComplete} asks for. */

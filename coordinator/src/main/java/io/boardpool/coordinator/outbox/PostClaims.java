@@ -72,11 +72,6 @@ public record PostClaims(BoardRedis redis, Budget budget, BackoffPolicy policy, 
     }
 
     private static SendAttempt attempt(Fields row, Grant.Granted grant) {
-        return new SendAttempt(
-                StoredPost.decode(row),
-                grant.permit(),
-                grant.permit().account(),
-                row.textOr("secret", ""),
-                row.has("has_caller"));
+        return new SendAttempt(StoredPost.decode(row), grant.permit(), row.textOr("secret", ""), row.has("has_caller"));
     }
 }

@@ -5,11 +5,15 @@ import io.boardpool.coordinator.budget.Permit;
 /**
  * A claimed post, with the permit to send it once.
  *
- * @param account who signs it
- * @param secret that account's secret, or empty
+ * @param secret the secret of the account that signs it, or empty
  * @param hasCaller whether it came with a {@link WaitingCaller}
  */
-public record SendAttempt(StoredPost post, Permit permit, String account, String secret, boolean hasCaller) {
+public record SendAttempt(StoredPost post, Permit permit, String secret, boolean hasCaller) {
+
+    /** The account that signs it. */
+    public String account() {
+        return permit.account();
+    }
 
     /** Leaves the secret and the body out. */
     @Override

@@ -8,6 +8,7 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.worker.post.MalformedPostException;
+import io.boardpool.worker.post.PostCheck;
 import io.boardpool.worker.post.StrictJson;
 import io.boardpool.worker.post.WriteProfile;
 import io.boardpool.worker.service.ApiException;
@@ -15,15 +16,12 @@ import io.boardpool.worker.service.Services;
 import io.javalin.http.Context;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The routes for the status and for posts. */
 record BoardRoutes(Services services) {
-    private static final Set<String> PATH_FIELDS = Set.of("path", "body", "key", "once", "ttl");
-    private static final Set<String> NAMED_FIELDS = Set.of("write", "agent", "args", "section", "key", "once", "ttl");
 
     List<HttpRoute> routes() {
         return List.of(
@@ -72,10 +70,11 @@ record BoardRoutes(Services services) {
         } catch (MalformedPostException e) {
             throw new ApiException(400, "Not posted: " + e.reason() + ".");
         }
-        boolean isNamed =
-                !json.path("write").stringValue("").isEmpty() && NAMED_FIELDS.containsAll(json.propertyNames());
-        boolean hasPath =
-                json.path("path").isString() && json.has("body") && PATH_FIELDS.containsAll(json.propertyNames());
+        boolean isNamed = !json.path("write").stringValue("").isEmpty()
+                && PostCheck.NAMED_FIELDS.containsAll(json.propertyNames());
+        boolean hasPath = json.path("path").isString()
+                && json.has("body")
+                && PostCheck.PATH_FIELDS.containsAll(json.propertyNames());
         if (!isNamed && !hasPath) {
             WriteProfile writes = services.posts().writes();
             throw new ApiException(

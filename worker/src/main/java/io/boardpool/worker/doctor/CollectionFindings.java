@@ -99,10 +99,7 @@ record CollectionFindings(
         }
         String counted = result.route() + " has " + result.records() + (result.records() == 1 ? " record" : " records");
         if (result.records() == 0) {
-            return Finding.note(
-                    topic,
-                    counted + ", so no pointer into one was tried."
-                            + (spec.since().isPresent() ? " If all are older than --history, raise that." : ""));
+            return Finding.note(topic, counted + ", so no pointer into one was tried.");
         }
         if (result.usable() > 0) {
             return Finding.ok(topic, counted + ", and gave " + result.usable() + " of this collection.");

@@ -51,10 +51,8 @@ final class ListingBounds {
         String route = pass.reads().route(spec, "");
         long fromMs = pass.isScan() ? pass.horizonMs() : newsFromMs();
         return spec.since()
-                .flatMap(since -> form.map(known -> PageWalk.withParameter(
-                        route,
-                        since.param(),
-                        since.prefix() + known.format(Instant.ofEpochMilli(Math.max(0, fromMs))))))
+                .flatMap(since -> form.map(
+                        known -> PageWalk.withSince(route, since, known, Instant.ofEpochMilli(Math.max(0, fromMs)))))
                 .orElse(route);
     }
 

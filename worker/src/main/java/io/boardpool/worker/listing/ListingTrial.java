@@ -91,9 +91,7 @@ public record ListingTrial(BoardProfile board, BoardUrl url) {
     /** With the filter if its form is known, so that a server that refuses it shows here. */
     private static String withFilter(CollectionSpec spec, String route) {
         return spec.since()
-                .flatMap(since -> since.form()
-                        .map(form ->
-                                PageWalk.withParameter(route, since.param(), since.prefix() + form.format(LONG_AGO))))
+                .flatMap(since -> since.form().map(form -> PageWalk.withSince(route, since, form, LONG_AGO)))
                 .orElse(route);
     }
 

@@ -8,6 +8,8 @@ import io.boardpool.worker.poll.PollFailure;
 import io.boardpool.worker.profile.CollectionSpec;
 import io.boardpool.worker.profile.Paging;
 import io.boardpool.worker.profile.Template;
+import io.boardpool.worker.profile.TimeForm;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -143,6 +145,10 @@ final class PageWalk {
 
     private PollFailure failure(String what) {
         return new PollFailure(Text.printable(target.split("\\?", -1)[0], 120) + " " + what);
+    }
+
+    static String withSince(String target, CollectionSpec.Since since, TimeForm form, Instant time) {
+        return withParameter(target, since.param(), since.prefix() + form.format(time));
     }
 
     static String withParameter(String target, String name, String value) {

@@ -12,11 +12,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.node.StringNode;
 
@@ -30,7 +28,7 @@ record ResponseClassifier(FilledPost post) {
         if (!(outcome instanceof Outcome.Answered answer) || answer.status() / 100 != 2) {
             return Optional.empty();
         }
-        JsonNode json = parse(answer.text());
+        JsonNode json = Json.readOrMissing(answer.text());
         return secretPlaces().stream()
                 .map(at -> Json.text(json.at(at)))
                 .filter(secret -> !secret.isEmpty())
@@ -57,7 +55,7 @@ record ResponseClassifier(FilledPost post) {
     }
 
     private AttemptResult classify(Outcome.Answered answer, String what, List<String> secrets) {
-        JsonNode json = parse(answer.text());
+        JsonNode json = Json.readOrMissing(answer.text());
         Optional<AnswerRule> rule = answer.rule();
         Kind kind = rule.flatMap(met -> kindBy(met, answer, json)).orElseGet(() -> kindOf(answer, json));
         boolean isSuccess = answer.status() / 100 == 2;
@@ -148,24 +146,15 @@ record ResponseClassifier(FilledPost post) {
         if (names.isEmpty()) {
             return response;
         }
-        JsonNode json = parse(response);
+        JsonNode json = Json.readOrMissing(response);
         names.forEach(name -> json.findParents(name).forEach(node -> ((ObjectNode) node).remove(name)));
         return json.isMissingNode() ? "[withheld: it may hold a secret]" : Json.write(json);
-    }
-
-    /** A missing node unless it is JSON. */
-    private static JsonNode parse(String text) {
-        try {
-            return Json.read(text);
-        } catch (JacksonException | NumberFormatException notJson) {
-            return MissingNode.getInstance();
-        }
     }
 
     /** JSON can spell a secret with escapes of its own choice, which writing it anew removes. */
     private static String redactBody(String body, List<String> secrets) {
         String clean = redact(body, secrets);
-        String respelled = Json.write(parse(clean));
+        String respelled = Json.write(Json.readOrMissing(clean));
         String cleaner = redact(respelled, secrets);
         return cleaner.equals(respelled) ? clean : cleaner;
     }
@@ -198,7 +187,7 @@ record ResponseClassifier(FilledPost post) {
     }
 
     private static String cut(String response, Predicate<String> mayCut) {
-        JsonNode json = parse(response);
+        JsonNode json = Json.readOrMissing(response);
         return json.isMissingNode() ? response : Json.write(cutValues(json, mayCut));
     }
 

@@ -35,7 +35,7 @@ public record Write(
     static Write of(WriteSpec spec, ProfileSpec profile) {
         Optional<CollectionSpec> collection =
                 spec.creates().map(creates -> profile.collections().get(creates.kind()));
-        OnDoubt onDoubt = OnDoubt.valueOf(spec.doubt().name());
+        OnDoubt onDoubt = spec.doubt();
         // Finding the item would not bring back a secret that was in the lost answer.
         boolean canLook = collection.isPresent() && spec.keepSecret().isEmpty();
         return new Write(

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -40,11 +39,7 @@ public record AnswerRule(
 
     /** Some APIs report their errors as a list. A rule about a named field says nothing of a list, such as a page. */
     private static boolean holdsIn(Condition test, String body) {
-        try {
-            JsonNode json = Json.read(body);
-            return (json.isObject() || (json.isArray() && test.at().mayMatchElement())) && test.holdsIn(json);
-        } catch (JacksonException | NumberFormatException notJson) {
-            return false;
-        }
+        JsonNode json = Json.readOrMissing(body);
+        return (json.isObject() || (json.isArray() && test.at().mayMatchElement())) && test.holdsIn(json);
     }
 }

@@ -1,6 +1,7 @@
 package io.boardpool.worker.profile;
 
 import io.boardpool.common.ItemKind;
+import io.boardpool.coordinator.outbox.OnDoubt;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,10 +30,4 @@ public record WriteSpec(
         List<AnswerRule> answers) {
     /** The collection in which it shows, and where the answer has its id. */
     public record Creates(ItemKind kind, Optional<Selector> id) {}
-
-    public enum OnDoubt {
-        LOOK,
-        RESEND,
-        ASK
-    }
 }

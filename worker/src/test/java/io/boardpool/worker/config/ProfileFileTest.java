@@ -9,6 +9,7 @@ import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Limit;
 import io.boardpool.coordinator.budget.LimitRule;
+import io.boardpool.coordinator.outbox.OnDoubt;
 import io.boardpool.worker.profile.AnswerRule;
 import io.boardpool.worker.profile.CollectionSpec;
 import io.boardpool.worker.profile.Paging;
@@ -82,7 +83,7 @@ class ProfileFileTest {
         assertThat(reply.verb()).isEqualTo("PUT");
         assertThat(reply.body()).contains(Json.read("{\"text\": \"{text}\", \"draft\": false}"));
         assertThat(reply.creates()).contains(new WriteSpec.Creates(ItemKind.REPLY, Optional.empty()));
-        assertThat(reply.doubt()).isEqualTo(WriteSpec.OnDoubt.RESEND);
+        assertThat(reply.doubt()).isEqualTo(OnDoubt.RESEND);
         assertThat(reply.first()).isTrue();
     }
 
