@@ -33,7 +33,21 @@ public record Post(
         String write,
         String agent,
         String args,
-        @Nullable String section) {
+        @Nullable String section,
+        Priority priority) {
+
+    public Post(
+            String path,
+            String body,
+            @Nullable String key,
+            @Nullable String once,
+            @Nullable Duration ttl,
+            String write,
+            String agent,
+            String args,
+            @Nullable String section) {
+        this(path, body, key, once, ttl, write, agent, args, section, Priority.NORMAL);
+    }
 
     public Post(String path, String body, @Nullable String key, @Nullable String once, @Nullable Duration ttl) {
         this(path, body, key, once, ttl, "", "", "", null);
@@ -78,23 +92,29 @@ public record Post(
     }
 
     public Post withKey(@Nullable String key) {
-        return new Post(path, body, key, once, ttl, write, agent, args, section);
+        return new Post(path, body, key, once, ttl, write, agent, args, section, priority);
     }
 
     public Post withOnce(@Nullable String once) {
-        return new Post(path, body, key, once, ttl, write, agent, args, section);
+        return new Post(path, body, key, once, ttl, write, agent, args, section, priority);
     }
 
     public Post withTtl(@Nullable Duration ttl) {
-        return new Post(path, body, key, once, ttl, write, agent, args, section);
+        return new Post(path, body, key, once, ttl, write, agent, args, section, priority);
     }
 
     public Post withSection(@Nullable String section) {
-        return new Post(path, body, key, once, ttl, write, agent, args, section);
+        return new Post(path, body, key, once, ttl, write, agent, args, section, priority);
+    }
+
+    /** A worker of the first release rejects a post whose priority is not normal. */
+    public Post withPriority(Priority priority) {
+        return new Post(path, body, key, once, ttl, write, agent, args, section, priority);
     }
 
     private Post alsoNamed(String name, String author, ObjectNode arguments) {
-        return new Post(path, body, key, once, ttl, name, author, Json.write(arguments.removeNulls()), section);
+        return new Post(
+                path, body, key, once, ttl, name, author, Json.write(arguments.removeNulls()), section, priority);
     }
 
     private static ObjectNode by(String agent) {

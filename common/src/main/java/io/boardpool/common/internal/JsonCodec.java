@@ -6,6 +6,7 @@ import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
+import io.boardpool.common.Priority;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -135,6 +136,9 @@ public final class JsonCodec {
         Optional.ofNullable(post.ttl())
                 .map(Duration::toMillis)
                 .ifPresent(ms -> fields.put("ttl", ms % 1000 == 0 ? ms / 1000 + "s" : ms + "ms"));
+        if (post.priority() != Priority.NORMAL) {
+            fields.put("priority", post.priority().word());
+        }
         return fields;
     }
 

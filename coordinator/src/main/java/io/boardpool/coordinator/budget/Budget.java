@@ -3,12 +3,14 @@ package io.boardpool.coordinator.budget;
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Ticker;
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 
 /** The limits that all workers share. */
 public final class Budget {
@@ -24,9 +26,16 @@ public final class Budget {
 
     private final BoardRedis redis;
     private final String worker;
+    private final Supplier<Fleet> fleet;
     private volatile RateLimitConfig rateLimits;
 
     public Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker) {
+        this(redis, rateLimits, worker, () -> Fleet.NONE);
+    }
+
+    /** {@code fleet} is asked anew for each permit. */
+    public Budget(BoardRedis redis, RateLimitConfig rateLimits, String worker, Supplier<Fleet> fleet) {
+        this.fleet = fleet;
         this.redis = redis;
         this.rateLimits = rateLimits;
         this.worker = worker;
@@ -38,6 +47,10 @@ public final class Budget {
 
     public RateLimitConfig rateLimits() {
         return rateLimits;
+    }
+
+    public Fleet fleet() {
+        return fleet.get();
     }
 
     /** They bind every later request for a permit. */

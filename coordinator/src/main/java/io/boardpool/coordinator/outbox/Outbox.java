@@ -22,6 +22,7 @@ public record Outbox(BoardRedis redis) {
     private static final Script FIND = Script.load("outbox/find");
     private static final Script LIST = Script.load("outbox/list_open");
     private static final Script RETRY = Script.load("outbox/retry");
+    private static final Script APPROVE = Script.load("outbox/approve");
     private static final Script CANCEL = Script.load("outbox/cancel");
     private static final Pattern ID = Pattern.compile("[0-9]{1,18}-[0-9]{1,18}");
     private static final int RESPONSE_BYTES_PER_PAGE = 256 * 1024;
@@ -72,6 +73,11 @@ public record Outbox(BoardRedis redis) {
         return find(id, lookupArgs());
     }
 
+    /** As {@link #find}, with the post's body and call, for as long as Redis keeps them. */
+    public Optional<StoredPost> findWhole(String id) {
+        return find(id, lookupArgs().with("whole", true));
+    }
+
     /** As {@link #find}, and counts the posts that go out before it. */
     public Optional<StoredPost> findWithPlace(String id) {
         return find(id, lookupArgs().with("count_ahead", true));
@@ -85,7 +91,14 @@ public record Outbox(BoardRedis redis) {
      * @param agent empty for all agents
      */
     public Page open(String agent, int most) {
-        ScriptReply reply = list(agent, most, lookupArgs().with("response_bytes", RESPONSE_BYTES_PER_PAGE));
+        return open(agent, most, "");
+    }
+
+    /** As {@link #open(String, int)}, for the posts that follow the id {@code after}; empty for the start. */
+    public Page open(String agent, int most, String after) {
+        ScriptArgs args = lookupArgs().with("response_bytes", RESPONSE_BYTES_PER_PAGE);
+        ScriptReply reply =
+                list(agent, most, args.with("after", ID.matcher(after).matches() ? after : null));
         return new Page(
                 reply.rows().stream().map(StoredPost::decode).toList(),
                 reply.fields().requiredNumber("total"));
@@ -113,6 +126,11 @@ public record Outbox(BoardRedis redis) {
 
     public Effect retry(String id) {
         return change(RETRY, id, new ScriptArgs());
+    }
+
+    /** Lets a post that waits for review go. */
+    public Effect approve(String id) {
+        return change(APPROVE, id, new ScriptArgs());
     }
 
     public Effect cancel(String id, String reason) {

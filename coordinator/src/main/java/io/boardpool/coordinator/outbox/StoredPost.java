@@ -2,6 +2,7 @@ package io.boardpool.coordinator.outbox;
 
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
+import io.boardpool.common.Priority;
 import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.redis.Fields;
 import java.time.Instant;
@@ -11,14 +12,15 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A post as Redis holds it. A text that does not apply is empty.
  *
- * @param body only for a post that is being sent or read back, since it can be large
+ * @param body only for a post that is being sent, read back or shown whole, since it can be large
  * @param call under the same condition
- * @param cause for a rejected post: {@code malformed}, {@code conflict}, {@code muted} or {@code full}. For a sent one
+ * @param cause for a rejected post: {@code malformed}, {@code conflict}, {@code muted}, {@code loop} or {@code full}. For a sent one
  *     that the board does not show yet: {@code pending}
  * @param checkAfterMs only for a post that is being read back: the time by Redis's clock after which a read counts
  * @param ahead how many posts go out before a waiting one, if that was asked for
  * @param admitted false while it is still an entry of the inbox
  * @param account who signs it, or empty if that is not known
+ * @param review {@code pending} or {@code approved}, for a post that was held for a person
  */
 public record StoredPost(
         PostResult result,
@@ -31,7 +33,9 @@ public record StoredPost(
         long checkAfterMs,
         long ahead,
         boolean admitted,
-        String account) {
+        String account,
+        Priority priority,
+        String review) {
 
     /** Scripts always give the id and the state. The rest depends on the state, and an operator may have deleted it. */
     static StoredPost decode(Fields post) {
@@ -60,7 +64,9 @@ public record StoredPost(
                 post.numberOr("check_after_ms", 0),
                 post.numberOr("ahead", 0),
                 post.has("attempts") || post.has("cause"),
-                post.textOr("account", ""));
+                post.textOr("account", ""),
+                Priority.parse(post.textOr("priority", "normal")),
+                post.textOr("review", ""));
     }
 
     public String id() {
@@ -80,7 +86,16 @@ public record StoredPost(
         return cause.equals("pending");
     }
 
+    public boolean awaitsReview() {
+        return review.equals("pending") && !result.state().isResult();
+    }
+
     public ObjectNode toJson() {
-        return JsonCodec.json(result).put("submitted", submitted.toString()).put("attempts", attempts);
+        ObjectNode json =
+                JsonCodec.json(result).put("submitted", submitted.toString()).put("attempts", attempts);
+        if (priority != Priority.NORMAL) {
+            json.put("priority", priority.word());
+        }
+        return review.isEmpty() ? json : json.put("review", review);
     }
 }

@@ -89,7 +89,28 @@ public enum Key {
     QUEUED("queued", Type.HASH),
     /** Sorted set: the agents that have a post to send, by when it is their turn. */
     TURNS("turns", Type.ZSET),
-    /** Prefix of a sorted set for each agent: its named writes, by name and then in order. */
+    /** Sorted sets: the same for urgent and for bulk posts. */
+    TURNS_URGENT("turns:urgent", Type.ZSET),
+    TURNS_BULK("turns:bulk", Type.ZSET),
+    /** Prefix of a hash for the board and for each {@link #LANE}: how often in a row each priority was passed over; expires. */
+    PASSED("passed:", Type.HASH),
+    /** Sorted set: the posts that wait for a person's approval, by when their time is up. */
+    REVIEW("review", Type.ZSET),
+    /** Prefix of the same for each agent; expires. */
+    REVIEW_OF("review:", Type.ZSET),
+    /** Prefix of a sorted set for each thread whose replies are limited: those that count, by time; expires. */
+    REPLIES("replies:", Type.ZSET),
+    /** Prefix of a hash for each configuration in use: agent to its limits and review; expires. */
+    RULES("rules:", Type.HASH),
+    /** Hash for people: agent to what it has used. */
+    USAGE("usage", Type.HASH),
+    /** Hash: agent to its counts of the last day. */
+    USAGE_COUNTS("usage:counts", Type.HASH),
+    /** Sorted set: the agents of {@link #USAGE_COUNTS}, by when each was last counted. */
+    USAGE_SEEN("usage:seen", Type.ZSET),
+    /** Stream, capped: what operators have done through the pool. */
+    AUDIT("audit", Type.STREAM),
+    /** Prefix of a sorted set for each agent: its posts, by write and priority and then in order. */
     KINDS("kinds:", Type.ZSET),
     /** Prefix of a sorted set for each kind of write or account that has no permit: the agents that wait for it; expires. */
     LANE("lane:", Type.ZSET),

@@ -1,7 +1,8 @@
 #!lua flags=no-writes
--- Shows one post, without its body.
--- A: id, those of lookup.lua, count_ahead (also count the posts that go out before it)
--- Reply: found {the post; with count_ahead also ahead, write, account} | missing
+-- Shows one post.
+-- A: id, those of lookup.lua, count_ahead (also count the posts that go out before it), whole
+-- Reply: found {the post; with count_ahead also ahead, write, account; with whole also body, write, args,
+--   section, thread, account} | missing
 --#include outbox/lookup
 
 -- Agents take turns, so each other agent sends as many posts first as this post's agent does, or one more if its turn is earlier.
@@ -27,5 +28,9 @@ if post.state == 'waiting' and A.count_ahead then
   post.write, post.account = unpack(redis.call('HMGET', K.post .. post.id, 'write', 'account'))
   -- Inbox entries have no parsed agent yet, so count them all as ahead of this post.
   post.ahead = queued_ahead_of(post) + (admitted and 0 or redis.call('XLEN', K.inbox) - 1)
+end
+if A.whole then
+  post.body, post.write, post.args, post.section, post.thread, post.account =
+    unpack(redis.call('HMGET', K.post .. post.id, 'body', 'write', 'args', 'section', 'thread', 'account'))
 end
 return reply('found', post)

@@ -2,7 +2,8 @@
 -- A: author_field (where an entry's body names its agent), largest_body (bytes; a larger one is not parsed)
 --#include outbox/states
 
-local SUMMARY = { 'agent', 'path', 'key', 'state', 'status', 'response', 'reason', 'duplicate_of', 'cause', 'attempts', 'excerpt', 'submitted_ms', 'item' }
+local SUMMARY = { 'agent', 'path', 'key', 'state', 'status', 'response', 'reason', 'duplicate_of', 'cause', 'attempts', 'excerpt', 'submitted_ms', 'item',
+  'priority', 'review' }
 
 local function load_summary(id)
   local values, post = redis.call('HMGET', K.post .. id, unpack(SUMMARY)), { id = id }

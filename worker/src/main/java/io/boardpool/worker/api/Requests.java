@@ -52,7 +52,7 @@ public final class Requests {
         String digest =
                 Digests.of(String.valueOf(context.userAgent()), String.valueOf(context.header("Authorization")));
         AtomicBoolean gone = new AtomicBoolean();
-        return new Caller(context.req().getRemoteAddr() + "/" + digest.substring(0, 4), () -> {
+        return new Caller(context.req().getRemoteAddr() + "/" + digest.substring(0, 4), "", () -> {
             // A byte that is read began a pipelined request, which the caller will repeat on a new connection.
             gone.set(gone.get() || hasHungUp(socket(context), () -> context.header("Connection", "close")));
             return gone.get();

@@ -17,7 +17,6 @@ import io.boardpool.worker.state.CheckpointFiles;
 import io.boardpool.worker.state.StateDirectory;
 import java.io.PrintWriter;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -44,7 +43,10 @@ final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         WorkerSettings worker = options.settings(
-                System.getenv(), Map.of(pool.board(), pool.config()), pool.isEmbedded(), new InputFiles());
+                System.getenv(),
+                Served.withoutAgents(pool.board(), pool.config()),
+                pool.isEmbedded(),
+                new InputFiles());
         BoardSettings settings = worker.board();
         try (RedisChoice choice = RedisChoice.open(pool, settings.stateDirectory())) {
             BoardRedis redis = new BoardRedis(choice.redis(), pool.board());

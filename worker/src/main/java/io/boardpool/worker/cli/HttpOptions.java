@@ -6,10 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.worker.api.HttpSettings;
+import io.boardpool.worker.config.AgentConfig;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -53,7 +55,7 @@ final class HttpOptions {
         return maxWait;
     }
 
-    HttpSettings settings(Function<Path, String> read) {
+    HttpSettings settings(Function<Path, String> read, List<AgentConfig> agents) {
         require(token == null || tokenFile == null, "The token is given twice. Use --api-token or --api-token-file.");
         String given = tokenFile == null ? token : read.apply(tokenFile).strip();
         require(

@@ -14,9 +14,7 @@ import io.boardpool.worker.config.BoardConfig;
 import io.boardpool.worker.config.ConfigFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -137,17 +135,12 @@ final class PoolOptions {
     }
 
     /** What a worker is to serve, by name. Without a configuration that is the one board of the flags. */
-    Map<String, Optional<BoardConfig>> boards(InputFiles inputs) {
+    Served served(InputFiles inputs) {
         if (configFile == null) {
-            return Map.of(name(), Optional.empty());
+            return Served.withoutAgents(name(), Optional.empty());
         }
-        return byName(chosenIn(ConfigFile.parse(configFile, inputs.read(configFile))));
-    }
-
-    static Map<String, Optional<BoardConfig>> byName(List<BoardConfig> boards) {
-        Map<String, Optional<BoardConfig>> all = new LinkedHashMap<>();
-        boards.forEach(board -> all.put(board.name(), Optional.of(board)));
-        return all;
+        ConfigFile file = ConfigFile.parse(configFile, inputs.read(configFile));
+        return Served.of(file, chosenIn(file));
     }
 
     /** The board of {@code --name}, or without that flag all of them. */

@@ -70,8 +70,9 @@ final class ProfileCommand implements Runnable {
         String text = TextInput.read(file);
         RunOptions options = Main.parseRun(Map.of(), List.of()).options;
         if (ConfigFile.isOne(file, text)) {
-            WorkerSettings settings = options.settings(
-                    Map.of(), PoolOptions.byName(ConfigFile.parse(file, text).boards()), false, new InputFiles());
+            ConfigFile config = ConfigFile.parse(file, text);
+            WorkerSettings settings =
+                    options.settings(Map.of(), Served.of(config, config.boards()), false, new InputFiles());
             int boards = settings.boards().size();
             return boards == 1 ? summary(settings.board().declared().spec()) : "It has " + boards + " boards.";
         }

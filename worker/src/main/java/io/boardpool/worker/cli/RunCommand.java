@@ -58,7 +58,7 @@ final class RunCommand implements Runnable {
 
     SettingsFiles settings(Map<String, String> environment) {
         return new SettingsFiles(
-                inputs -> options.settings(environment, pool.boards(inputs), pool.isEmbedded(), inputs));
+                inputs -> options.settings(environment, pool.served(inputs), pool.isEmbedded(), inputs));
     }
 
     private static void stop(Worker worker, RedisChoice redis) {

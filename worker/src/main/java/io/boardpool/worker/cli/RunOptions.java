@@ -13,6 +13,7 @@ import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.board.GatewaySettings;
 import io.boardpool.worker.board.Proxies;
+import io.boardpool.worker.config.AgentConfig;
 import io.boardpool.worker.config.BoardConfig;
 import io.boardpool.worker.config.BuiltInProfiles;
 import io.boardpool.worker.config.ProfileFile;
@@ -163,19 +164,11 @@ final class RunOptions {
     @Mixin
     private HttpOptions http;
 
-    /**
-     * The embedded Redis is durable, whatever {@code --redis-durable} says.
-     *
-     * @param boards by name; a board that only the flags describe has no configuration
-     */
-    WorkerSettings settings(
-            Map<String, String> environment,
-            Map<String, Optional<BoardConfig>> boards,
-            boolean embedded,
-            InputFiles inputs) {
+    /** The embedded Redis is durable, whatever {@code --redis-durable} says. */
+    WorkerSettings settings(Map<String, String> environment, Served served, boolean embedded, InputFiles inputs) {
         Map<String, BoardSettings> all = new LinkedHashMap<>();
         Map<String, String> namesByUrl = new HashMap<>();
-        boards.forEach((name, config) -> {
+        served.boards().forEach((name, config) -> {
             BoardSettings settings = settingsOf(environment, config, embedded, inputs);
             String twin = namesByUrl.putIfAbsent(settings.identity().board(), name);
             if (twin != null) {
@@ -186,7 +179,18 @@ final class RunOptions {
             }
             all.put(name, settings);
         });
-        return new WorkerSettings(http.settings(inputs::read), Proxies.of(environment), all);
+        if (served.hasAllBoards()) {
+            List<String> writes = all.values().stream()
+                    .flatMap(settings -> settings.declared().spec().writes().keySet().stream())
+                    .distinct()
+                    .toList();
+            served.agents().forEach(agent -> agent.checkLimits(writes));
+        }
+        return new WorkerSettings(
+                http.settings(inputs::read, served.agents()),
+                Proxies.of(environment),
+                all,
+                AgentConfig.fleetOf(served.agents()));
     }
 
     private BoardSettings settingsOf(

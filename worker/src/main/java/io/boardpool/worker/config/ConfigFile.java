@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The file of {@code --config}, whose shape is checked. */
-public record ConfigFile(Path path, List<BoardConfig> boards) {
+public record ConfigFile(Path path, List<BoardConfig> boards, List<AgentConfig> agents) {
     static final String EXAMPLE = "{main: {url: \"https://board.example\"}}";
 
     /** Whether the text is meant as a configuration, and not as a profile. */
@@ -18,8 +18,7 @@ public record ConfigFile(Path path, List<BoardConfig> boards) {
     public static ConfigFile parse(Path path, String text) {
         YamlValue file =
                 YamlParser.parse(path.toString(), "the configuration", text).withoutExtensions();
-        Optional.ofNullable(file.entries().get("agents"))
-                .ifPresent(agents -> agents.refuse("This version does not support agents. Remove them."));
+
         file.require(
                 file.find("boards").isPresent()
                         || file.find("profile").isEmpty()
@@ -27,11 +26,15 @@ public record ConfigFile(Path path, List<BoardConfig> boards) {
                 "This is a profile, not a configuration. Give it as --profile.");
         file.find("url")
                 .ifPresent(url -> url.refuse("A board's keys go under boards and its name, as in boards: " + EXAMPLE));
-        YamlValue boards = file.withKeys("boards").get("boards", EXAMPLE);
+        YamlValue boards = file.withKeys("boards", "agents").get("boards", EXAMPLE);
         List<YamlValue> all = List.copyOf(boards.entries().values());
         boards.require(!all.isEmpty(), "boards is empty. Add one, such as " + EXAMPLE);
+        List<BoardConfig> checked =
+                all.stream().map(board -> BoardConfig.of(path, board)).toList();
         return new ConfigFile(
-                path, all.stream().map(board -> BoardConfig.of(path, board)).toList());
+                path,
+                checked,
+                AgentConfig.allOf(file, List.copyOf(boards.entries().keySet())));
     }
 
     public List<String> names() {

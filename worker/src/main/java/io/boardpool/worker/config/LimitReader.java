@@ -3,10 +3,12 @@ package io.boardpool.worker.config;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.agents.AgentRules.Share;
 import io.boardpool.coordinator.budget.LimitRule;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -16,11 +18,39 @@ public final class LimitReader {
     private static final int MOST = 999_999_999;
     private static final Pattern FLAG = Pattern.compile("([^=]+)=([0-9]{1,9})/([^/]+)(/account)?");
 
+    private static final Pattern RATE = Pattern.compile("([0-9]{1,9})/([^/]+)");
+
     private LimitReader() {}
 
     /** The {@code limits} of a profile or of a board. */
     public static List<LimitRule> read(YamlValue owner, Collection<String> writes) {
-        return owner.itemsOf("limits").stream().map(line -> rule(line, writes)).toList();
+        return owner.itemsOf("limits").stream()
+                .map(line -> rule(line, text -> kind(text, writes)))
+                .toList();
+    }
+
+    /** The {@code limits} of an agent. Which writes there are depends on the board, so their names are not checked. */
+    static List<Share> shares(YamlValue agent) {
+        return agent.itemsOf("limits").stream()
+                .map(line -> {
+                    LimitRule rule = rule(line, text -> text);
+                    line.require(!rule.eachAccount(), "An agent's limit counts that agent alone. Remove each.");
+                    return new Share(rule.kinds(), rule.limit());
+                })
+                .toList();
+    }
+
+    /**
+     * Reads {@code MAX/PER}.
+     *
+     * @throws IllegalArgumentException with a message that can follow "--FLAG is "
+     */
+    public static Limit rate(String text) {
+        Matcher form = RATE.matcher(text.strip());
+        if (!form.matches() || Integer.parseInt(form.group(1)) < 1) {
+            throw new IllegalArgumentException(Text.quoted(text) + ". Use MAX/PER with a MAX above 0, such as 3/1h.");
+        }
+        return limit(form.group(1), form.group(2));
     }
 
     /**
@@ -38,15 +68,18 @@ public final class LimitReader {
                 .map(kind -> kind(kind.strip(), writes))
                 .distinct()
                 .toList();
-        String per = form.group(3).matches("[smhd]") ? "1" + form.group(3) : form.group(3);
-        return new LimitRule(kinds, new Limit(Integer.parseInt(form.group(2)), window(per)), form.group(4) != null);
+        return new LimitRule(kinds, limit(form.group(2), form.group(3)), form.group(4) != null);
     }
 
-    private static LimitRule rule(YamlValue line, Collection<String> writes) {
+    private static Limit limit(String max, String per) {
+        return new Limit(Integer.parseInt(max), window(per.matches("[smhd]") ? "1" + per : per));
+    }
+
+    private static LimitRule rule(YamlValue line, Function<String, String> readKind) {
         line.require(line.isMapping(), "Write a limit as {for: [read], max: 60, per: 1m}.");
         line.withKeys("for", "max", "per", "each");
         List<String> kinds = line.get("for", "[read, write]").items().stream()
-                .map(kind -> kind.parse(text -> kind(text, writes)))
+                .map(kind -> kind.parse(readKind))
                 .distinct()
                 .toList();
         line.require(!kinds.isEmpty(), "for is empty. Name read, write or one of the writes in it.");

@@ -26,8 +26,9 @@ import tools.jackson.databind.JsonNode;
  * are left to the board, which may change them.
  */
 public final class PostCheck {
-    public static final Set<String> PATH_FIELDS = Set.of("path", "body", "key", "once", "ttl");
-    public static final Set<String> NAMED_FIELDS = Set.of("write", "agent", "args", "section", "key", "once", "ttl");
+    public static final Set<String> PATH_FIELDS = Set.of("path", "body", "key", "once", "ttl", "priority");
+    public static final Set<String> NAMED_FIELDS =
+            Set.of("write", "agent", "args", "section", "key", "once", "ttl", "priority");
     private static final Duration DEFAULT_TTL = Duration.ofDays(1);
     private static final String TOO_LARGE = " is larger than 256 KiB";
 

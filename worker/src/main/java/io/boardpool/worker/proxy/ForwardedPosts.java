@@ -24,6 +24,7 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
     ProxyAnswer post(ProxyRequest request, ProxyProfile.OutboxPost post) {
         try (Waiter waiter = upstream.startWaiting(request)) {
             String id = posts.enqueue(
+                    request.caller(),
                     post.post(),
                     new WaitingCaller(post.secret(), upstream.advice().maxWait()));
             try {

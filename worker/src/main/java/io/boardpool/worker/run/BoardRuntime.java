@@ -91,8 +91,9 @@ public final class BoardRuntime implements ServedBoard {
         Profile profile = settings.profile();
         redis = replaced == null ? new BoardRedis(process.redis(), name) : replaced.redis;
         display = new StatusDisplay(redis);
-        Budget budget =
-                replaced == null ? new Budget(redis, settings.rateLimits(), identity.id()) : replaced.gateway.budget();
+        Budget budget = replaced == null
+                ? new Budget(redis, settings.rateLimits(), identity.id(), worker.fleet())
+                : replaced.gateway.budget();
         // Callers that still wait in the replaced proxy obey the new limits too.
         budget.useLimits(settings.rateLimits());
         Membership membership =
@@ -141,7 +142,7 @@ public final class BoardRuntime implements ServedBoard {
                 ? new ChangeHub(feed, process.scheduler().newTask("changes", name), worker.pace())
                 : replaced.services.hub();
         services = Services.over(
-                redis, profile.writes(), profile.display(), hub, process.waiters(), process.reads(), posting::wake);
+                budget, profile.writes(), profile.display(), hub, process.waiters(), process.reads(), posting::wake);
         proxy = new Proxy(profile.proxy(), process.proxyMemory(), services, gateway, settings.maxWait());
     }
 

@@ -40,6 +40,8 @@ record BoardTasks(
     private static final Set<String> POSTING = suffixes(
             Key.INBOX,
             Key.TURNS,
+            Key.TURNS_URGENT,
+            Key.TURNS_BULK,
             Key.UNFINISHED,
             Key.PAUSED,
             Key.MUTED,
@@ -71,7 +73,8 @@ record BoardTasks(
     private static final Set<String> FOLLOWING = suffixes(Key.CHANGES, Key.FEED);
 
     /** What is written again and again on an idle board. Any other key may change the status. */
-    private static final Set<String> ROUTINE = suffixes(Key.LOCK, Key.LEADER, Key.WORKERS, Key.META, Key.STATUS);
+    private static final Set<String> ROUTINE =
+            suffixes(Key.LOCK, Key.LEADER, Key.WORKERS, Key.META, Key.STATUS, Key.USAGE);
 
     static BoardTasks of(Scheduler scheduler, String board) {
         return new BoardTasks(

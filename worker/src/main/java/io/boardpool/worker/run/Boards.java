@@ -2,6 +2,7 @@ package io.boardpool.worker.run;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.membership.Roster;
 import io.boardpool.coordinator.redis.KeyWatch;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
@@ -40,9 +41,9 @@ final class Boards implements ServedBoards, KeyWatch.Listener {
     private volatile @Nullable String configProblem;
     private boolean frozen;
 
-    Boards(ProcessResources process, Pace pace, Supplier<List<Roster.Peer>> peers) {
+    Boards(ProcessResources process, Pace pace, Supplier<List<Roster.Peer>> peers, Supplier<Fleet> fleet) {
         this.process = process;
-        this.worker = new WorkerState(pace, peers, () -> configProblem().orElse(""));
+        this.worker = new WorkerState(pace, peers, () -> configProblem().orElse(""), fleet);
         retiring = process.scheduler().newGroup("");
     }
 

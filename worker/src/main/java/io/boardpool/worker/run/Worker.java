@@ -54,7 +54,7 @@ public final class Worker implements Health, AutoCloseable {
         this.restartEmbeddedRedis = restartEmbeddedRedis;
         WorkerIdentity identity = settings.board().identity();
         peers = new Peers(process.redis(), identity.id());
-        boards = new Boards(process, new Pace(this::isWatching), peers::current);
+        boards = new Boards(process, new Pace(this::isWatching), peers::current, () -> this.settings.fleet());
         boards.prepare(settings.boards());
         watch = new KeyWatch(process.redis(), boards);
         http = new HttpServer(

@@ -1,5 +1,6 @@
 package io.boardpool.worker.run;
 
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.membership.Roster;
 import io.boardpool.worker.loop.Pace;
 import java.util.List;
@@ -11,10 +12,11 @@ import java.util.function.Supplier;
  * @param peers the live workers that serve the same boards, this one included; none if that is not known
  * @param warning for the board's status, or empty
  */
-public record WorkerState(Pace pace, Supplier<List<Roster.Peer>> peers, Supplier<String> warning) {
+public record WorkerState(
+        Pace pace, Supplier<List<Roster.Peer>> peers, Supplier<String> warning, Supplier<Fleet> fleet) {
     /** For a board whose steps are run by hand. */
     public static WorkerState alone() {
-        return new WorkerState(new Pace(() -> false), List::of, () -> "");
+        return new WorkerState(new Pace(() -> false), List::of, () -> "", () -> Fleet.NONE);
     }
 
     boolean isPeer(String worker) {

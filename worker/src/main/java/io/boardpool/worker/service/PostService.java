@@ -5,21 +5,27 @@ import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.outbox.WaitingCaller;
+import io.boardpool.coordinator.outbox.WriteCall;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.PostCheck;
 import io.boardpool.worker.post.WriteProfile;
+import io.boardpool.worker.profile.Section;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Hands posts to the outbox, and follows them. */
-public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiters, Runnable wakeSenders) {
+public record PostService(
+        WriteProfile writes, Outbox outbox, Budget budget, WaiterLimit waiters, Runnable wakeSenders) {
     /** Long enough for a worker to admit a post, so that the caller hears of a duplicate or a rejection at once. */
     private static final Duration ADMISSION = Duration.ofMillis(700);
 
@@ -27,16 +33,16 @@ public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiter
     public StoredPost submit(Caller caller, Post post, Duration wait) {
         if (wait.isZero() && waiters.count() >= WaiterLimit.MAX_WAITERS) {
             // This caller did not ask to wait, so it is not refused. It hears of a rejection only when it asks again.
-            return enqueueAndThen(post, this::find);
+            return enqueueAndThen(caller, post, this::find);
         }
         try (WaiterLimit.Waiter waiter = waiters.enter(caller, Durations.max(wait, ADMISSION))) {
             Predicate<StoredPost> wanted = wait.isZero() ? StoredPost::admitted : PostService::hasResult;
-            return enqueueAndThen(post, id -> follow(id, waiter, wanted));
+            return enqueueAndThen(caller, post, id -> follow(id, waiter, wanted));
         }
     }
 
-    private StoredPost enqueueAndThen(Post post, Function<String, StoredPost> lookUp) {
-        String id = enqueue(post, null);
+    private StoredPost enqueueAndThen(Caller caller, Post post, Function<String, StoredPost> lookUp) {
+        String id = enqueue(caller, post, null);
         try {
             return refuseIfRejected(lookUp.apply(id));
         } catch (RedisUnavailableException failure) {
@@ -50,8 +56,9 @@ public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiter
 
     /** Returns once the post has its result, or after {@code wait}. */
     public StoredPost await(Caller caller, String id, Duration wait) {
+        StoredPost stored = find(caller, id);
         if (wait.isZero()) {
-            return find(id);
+            return stored;
         }
         try (WaiterLimit.Waiter waiter = waiters.enter(caller, wait)) {
             return follow(id, waiter, PostService::hasResult);
@@ -59,9 +66,9 @@ public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiter
     }
 
     /** Checks a post and appends it to the inbox. Returns its id. */
-    public String enqueue(Post post, @Nullable WaitingCaller handoff) {
+    public String enqueue(Caller caller, Post post, @Nullable WaitingCaller handoff) {
         try {
-            PostCheck.check(writes, post);
+            caller.requireToBe(PostCheck.check(writes, post).agent());
         } catch (MalformedPostException e) {
             throw new ApiException(PostCheck.isTooLarge(post) ? 413 : 422, "Not posted: " + e.reason() + ".");
         }
@@ -84,9 +91,34 @@ public record PostService(WriteProfile writes, Outbox outbox, WaiterLimit waiter
     }
 
     public StoredPost find(String id) {
-        return outbox.find(id)
-                .orElseThrow(() ->
-                        new ApiException(404, "There is no post " + Text.quoted(id) + ". Finished posts age out."));
+        return outbox.find(id).orElseThrow(() -> noPost(id));
+    }
+
+    /** To an agent, another's post does not exist. */
+    public StoredPost find(Caller caller, String id) {
+        return outbox.find(id).filter(post -> caller.mayActAs(post.agent())).orElseThrow(() -> noPost(id));
+    }
+
+    /** One post, for its agent or an operator. While it waits for review, that is all that it would send. */
+    public ObjectNode describe(StoredPost stored) {
+        ObjectNode json = stored.toJson();
+        if (stored.awaitsReview()) {
+            outbox.findWhole(stored.id()).ifPresent(whole -> addContent(json, whole));
+        }
+        return json;
+    }
+
+    private static void addContent(ObjectNode json, StoredPost whole) {
+        WriteCall call = whole.call();
+        json.put("write", call.write())
+                .put("section", call.section())
+                .put("parent", new Section(call.section(), Map.of()).idOf(Text.escaped(call.thread())))
+                .put("body", whole.body())
+                .put("args", call.args());
+    }
+
+    private static ApiException noPost(String id) {
+        return new ApiException(404, "There is no post " + Text.quoted(id) + ". Finished posts age out.");
     }
 
     private static boolean hasResult(StoredPost stored) {

@@ -1,6 +1,8 @@
 package io.boardpool.worker.service;
 
 import io.boardpool.common.internal.Ticker;
+import io.boardpool.coordinator.agents.Fleet;
+import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.ItemReplica;
 import io.boardpool.coordinator.outbox.Outbox;
@@ -25,13 +27,14 @@ public record Services(
         Inspector inspector) {
 
     public static Services over(
-            BoardRedis redis,
+            Budget budget,
             WriteProfile writes,
             DisplayProfile display,
             ChangeHub hub,
             WaiterLimit waitersOfProcess,
             ReadQueue readsOfProcess,
             Runnable wakeSenders) {
+        BoardRedis redis = budget.redis();
         WaiterLimit waiters = waitersOfProcess.forBoard(redis.name());
         ReadQueue reads = readsOfProcess.forAnotherBoard();
         return new Services(
@@ -41,11 +44,21 @@ public record Services(
                 new ItemService(new ItemReplica(new Feed(redis)), reads),
                 hub,
                 new ChangeService(hub, waiters, reads, redis.ticker()),
-                new PostService(writes, new Outbox(redis), waiters, wakeSenders),
+                new PostService(writes, new Outbox(redis), budget, waiters, wakeSenders),
                 new Secrets(redis),
                 waiters,
                 reads,
                 new Inspector(redis));
+    }
+
+    /** The agents' rules, as the configuration has them now. */
+    public Fleet fleet() {
+        return posts.budget().fleet();
+    }
+
+    /** The board's data in Redis. */
+    public BoardRedis redis() {
+        return posts.outbox().redis();
     }
 
     /** The name under which the agent's posts appear on the board. */

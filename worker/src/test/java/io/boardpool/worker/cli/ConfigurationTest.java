@@ -166,7 +166,7 @@ class ConfigurationTest {
             quoteCharacter = '"',
             value = {
                 "boards:;  a: {url: http://127.0.0.1:1};  b: {url: http://127.0.0.1:1/}|3|b has the same url as a",
-                "boards:;  a: {};agents:;  helper: {}|3|does not support agents",
+                "boards:;  a: {};agents:;  helper: {reveiw: true}|4|is not a key of helper",
                 "boards:;  a: {}|2|a has no url",
                 "boards:;  a:;    url: https://me:pw@board.example|3|url is a URL with a user",
                 "boards:;  a:;    url: https://board.example/board.json|3|Leave /board.json off",

@@ -1,0 +1,29 @@
+package io.boardpool.common;
+
+import io.boardpool.common.internal.Text;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** How soon a post goes out. Agents take turns within each priority, and none of the three starves. */
+public enum Priority {
+    URGENT,
+    NORMAL,
+    BULK;
+
+    /**
+     * Reads a {@link #word}.
+     *
+     * @throws IllegalArgumentException with a message that can follow "priority is "
+     */
+    public static Priority parse(String word) {
+        return Stream.of(values())
+                .filter(priority -> priority.word().equals(word))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(Text.quoted(word) + ". Use urgent, normal or bulk."));
+    }
+
+    /** As Redis and JSON spell it. */
+    public String word() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
