@@ -12,7 +12,7 @@ import io.boardpool.coordinator.outbox.AttemptResult.Kind;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.outbox.PostsInDoubt.Finding;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.status.Pause;
+import io.boardpool.coordinator.status.Operator;
 import io.boardpool.testkit.TestRedis;
 import io.lettuce.core.ScriptOutputType;
 import java.time.Duration;
@@ -80,7 +80,7 @@ class RetentionTest {
         steps.readBegunAt(pool.nowMs() + OutboxSteps.DAY.toMillis());
         server.commands().configSet("maxmemory", "1");
         steps.doubts.resolve(steps.doubts.ready().get(0), new PostsInDoubt.Evidence(Finding.FOUND, "{}"));
-        new Pause(steps.node.redis).begin("to make room", null);
+        new Operator(steps.node.redis, "a test").pause("to make room", null);
         steps.node.inspector.show(steps.node.inspector.status().orElseThrow());
 
         assertThat(List.of(steps.state(waiting), steps.state(inInbox), steps.state(malformed)))

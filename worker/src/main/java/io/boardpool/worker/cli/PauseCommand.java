@@ -3,7 +3,6 @@ package io.boardpool.worker.cli;
 import static io.boardpool.worker.cli.UsageException.require;
 
 import io.boardpool.coordinator.redis.BoardRedis;
-import io.boardpool.coordinator.status.Pause;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,7 @@ final class PauseCommand extends PoolCommand implements Runnable {
         require(length == null || !length.isZero(), "--for is zero. Try 10m, or leave it out.");
         try (BoardRedis redis = pool.open()) {
             requireHasRun(redis);
-            new Pause(redis).begin(reason == null ? "by an operator" : String.join(" ", reason), length);
+            operator(redis).pause(reason == null ? "by an operator" : String.join(" ", reason), length);
             out().println(ResumeCommand.holdsLine(redis));
         }
     }

@@ -5,6 +5,7 @@ import io.boardpool.coordinator.redis.BoardNames;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.status.Inspector;
+import io.boardpool.coordinator.status.Operator;
 import io.boardpool.coordinator.status.PoolStatus;
 import java.io.PrintWriter;
 import java.util.List;
@@ -49,6 +50,11 @@ abstract class PoolCommand {
         if (!BoardNames.hasRun(redis)) {
             throw new UsageException(neverRan(redis));
         }
+    }
+
+    /** Whoever runs this command, as the audit stream names them. */
+    static Operator operator(BoardRedis redis) {
+        return new Operator(redis, "cli " + System.getProperty("user.name"));
     }
 
     static PoolStatus requireStatus(BoardRedis redis) {

@@ -1,7 +1,6 @@
 package io.boardpool.worker.cli;
 
 import io.boardpool.coordinator.redis.BoardRedis;
-import io.boardpool.coordinator.status.Pause;
 import io.boardpool.coordinator.status.StatusSummary;
 import picocli.CommandLine.Command;
 
@@ -10,7 +9,7 @@ final class ResumeCommand extends PoolCommand implements Runnable {
     @Override
     public void run() {
         try (BoardRedis redis = pool.open()) {
-            new Pause(redis).end();
+            operator(redis).resume();
             out().println(holdsLine(redis));
         }
     }
