@@ -11,6 +11,7 @@ import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.feed.TestLeader;
 import io.boardpool.coordinator.outbox.Inbox;
 import io.boardpool.coordinator.redis.Key;
@@ -67,7 +68,7 @@ class BoardPoolTest {
                 .contains(PostState.WAITING);
 
         FutureTask<Optional<PostResult>> waiting = start(() -> client.awaitResult(id, TestBoard.LONG));
-        Inbox inbox = new Inbox(leader.node().redis);
+        Inbox inbox = new Inbox(leader.node().redis, () -> Fleet.NONE);
         inbox.reject(inbox.peek().get(0), "ann", "not today");
         assertThat(waiting.get().map(PostResult::state)).contains(PostState.REJECTED);
         assertThat(client.awaitResult("1-1", TestBoard.LONG)).isEmpty();

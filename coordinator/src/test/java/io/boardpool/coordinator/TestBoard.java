@@ -4,6 +4,7 @@ import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.backoff.Backoff;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Budget;
@@ -35,6 +36,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Supplier;
 
 /** A board with a name of its own on a real Redis, and the one place where tests build the coordinator's objects. */
 public final class TestBoard implements AutoCloseable {
@@ -52,6 +54,10 @@ public final class TestBoard implements AutoCloseable {
     private final TestRedis server;
     private final String name = "pool-" + UUID.randomUUID();
     public final TestClock clock;
+
+    /** The rules of all its workers. */
+    public volatile Fleet fleet = Fleet.NONE;
+
     private final List<Node> nodes = new ArrayList<>();
 
     public TestBoard() {
@@ -83,7 +89,8 @@ public final class TestBoard implements AutoCloseable {
         Node node = new Node(
                 new BoardRedis(new RedisConnections(RedisAddress.parse(server.uri()), clock), name),
                 member,
-                rateLimits);
+                rateLimits,
+                () -> fleet);
         nodes.add(node);
         return node;
     }
@@ -145,9 +152,9 @@ public final class TestBoard implements AutoCloseable {
         public final FeedWriter writer;
         public final Inspector inspector;
 
-        private Node(BoardRedis redis, WorkerIdentity member, RateLimitConfig rateLimits) {
+        private Node(BoardRedis redis, WorkerIdentity member, RateLimitConfig rateLimits, Supplier<Fleet> fleet) {
             this.redis = redis;
-            budget = new Budget(redis, rateLimits, member.id());
+            budget = new Budget(redis, rateLimits, member.id(), fleet);
             backoff = new Backoff(redis, POLICY);
             membership = new Membership(redis, member, rateLimits);
             locks = new LeaderLocks(redis.connections());

@@ -4,6 +4,8 @@ import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.TestBoard.Node;
+import io.boardpool.coordinator.agents.AgentRules;
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.LimitRule;
 import io.boardpool.coordinator.budget.PermitRequest;
@@ -12,6 +14,7 @@ import io.boardpool.coordinator.redis.Script;
 import io.boardpool.testkit.TestRedis;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -26,6 +29,21 @@ public final class TestRules {
 
     public static RateLimitConfig of(String... lines) {
         return RateLimitConfig.of(Stream.of(lines).map(TestRules::rule).toList(), TIMEOUT, "bot");
+    }
+
+    /** An agent's rules: its limits, and the word {@code review} if its posts need that. */
+    public static AgentRules agent(String... lines) {
+        List<AgentRules.Share> shares = Stream.of(lines)
+                .filter(line -> !line.equals("review"))
+                .map(TestRules::rule)
+                .map(rule -> new AgentRules.Share(rule.kinds(), rule.limit()))
+                .toList();
+        return new AgentRules(shares, List.of(lines).contains("review"), true);
+    }
+
+    /** A fleet that names one agent. */
+    public static Fleet fleet(String agent, String... lines) {
+        return new Fleet(Map.of(agent, agent(lines)), AgentRules.NONE);
     }
 
     private static LimitRule rule(String line) {

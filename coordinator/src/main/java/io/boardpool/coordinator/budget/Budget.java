@@ -3,12 +3,16 @@ package io.boardpool.coordinator.budget;
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Ticker;
+import io.boardpool.coordinator.agents.AgentRules;
 import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.election.Term;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
+import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 
@@ -22,7 +26,11 @@ public final class Budget {
 
     private static final Script ACQUIRE = Script.load("budget/acquire");
     private static final Script STORE_POLICIES = Script.load("budget/store_policies");
+    private static final Script SHARE_WAIT = Script.load("budget/share_wait");
     private static final Script FINISH = Script.load("budget/finish");
+
+    /** How long an agent that has used its share must wait at least, and until when that is by Redis's clock. */
+    public record ShareWait(Duration length, Instant end) {}
 
     private final BoardRedis redis;
     private final String worker;
@@ -110,6 +118,22 @@ public final class Budget {
         return request.answeredBy(term.run(redis, ACQUIRE, args));
     }
 
+    /** Empty if the agent's share lets it make this write now. {@code write} is its name, or empty. */
+    public Optional<ShareWait> shareWait(String agent, String write) {
+        AgentRules rules = fleet().of(agent);
+        if (rules.limits().isEmpty()) {
+            return Optional.empty();
+        }
+        ScriptReply reply = redis.run(
+                SHARE_WAIT,
+                new ScriptArgs().with("agent", agent).with("write", write).with("agent_rules", rules.toJson()));
+        return reply.either("used", "free")
+                ? Optional.of(new ShareWait(
+                        Duration.ofMillis(reply.fields().requiredNumber("wait")),
+                        Instant.ofEpochMilli(reply.fields().requiredNumber("until_ms"))))
+                : Optional.empty();
+    }
+
     /** Adds the limits that a response's headers declared to those in force, for a day or until others come. */
     public void adopt(Method method, QuotaPolicies policies) {
         if (!policies.names().isEmpty()) {
@@ -146,6 +170,8 @@ public final class Budget {
                 .with("permit", permit.id())
                 .with("entry", permit.entry())
                 .with("account", permit.account())
+                .with("agent", permit.agent().isEmpty() ? null : permit.agent())
+                .with("write", permit.write())
                 .with("method", permit.method())
                 .with("granted", permit.grantedMs())
                 .with("ended", request.ended())

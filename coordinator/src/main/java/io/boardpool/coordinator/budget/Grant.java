@@ -23,6 +23,8 @@ public sealed interface Grant {
         RULES,
         BACKOFF,
         BUDGET,
+        /** The agent has used its own share. */
+        SHARE,
         /** No limit binds the request, so it is never sent. */
         NO_LIMIT
     }

@@ -17,6 +17,7 @@ public final class Permit {
     private final boolean trial;
     private final String write;
     private final String account;
+    private final String agent;
     private final String entry;
     private final Duration countedFor;
     private final AtomicBoolean spent = new AtomicBoolean();
@@ -29,6 +30,7 @@ public final class Permit {
         this.trial = granted.has("trial");
         this.write = granted.required("write");
         this.account = granted.required("account");
+        this.agent = granted.textOr("agent", "");
         this.entry = granted.required("entry");
         this.countedFor = Duration.ofMillis(granted.requiredNumber("keep"));
     }
@@ -45,6 +47,11 @@ public final class Permit {
     /** The account that it counts against; empty for the pool's own requests if the pool has none. */
     public String account() {
         return account;
+    }
+
+    /** The agent whose share counts it, or empty. */
+    String agent() {
+        return agent;
     }
 
     /** The configured limits that bind it. */

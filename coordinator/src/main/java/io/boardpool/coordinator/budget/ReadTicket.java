@@ -16,23 +16,35 @@ public final class ReadTicket implements AutoCloseable {
     private final String caller;
     private final String account;
     private final String ticket;
+    private final long sinceNanos;
     private boolean queued;
 
     ReadTicket(Budget budget, String caller, String account) {
         this.account = account;
         this.budget = budget;
+        sinceNanos = budget.redis().ticker().nanos();
         this.caller = Digests.of(caller).substring(0, 12);
         this.ticket = this.caller + " " + UUID.randomUUID();
     }
 
     /** Asks without waiting. {@link Budget#POLLER_RESERVE} permits are always left to the poller. */
     public Grant tryAcquire(Duration longPoll) {
+        return tryAcquire(longPoll, "");
+    }
+
+    /** The same for a read that counts as an agent's, in its share and its usage; empty for none. */
+    public Grant tryAcquire(Duration longPoll, String agent) {
         PermitRequest request = budget.request(Method.GET, longPoll, account, "");
         ScriptArgs args = request.toArgs()
                 .with("caller", caller)
                 .with("ticket", ticket)
                 .with("reserve", Budget.POLLER_RESERVE)
                 .with("news_part", Budget.NEWS_PART);
+        if (!agent.isEmpty()) {
+            args.with("agent", agent)
+                    .with("agent_rules", budget.fleet().of(agent).toJson())
+                    .with("waited", budget.redis().ticker().since(sinceNanos));
+        }
         Grant grant = request.answeredBy(budget.redis().run(ACQUIRE, args));
         queued = grant instanceof Grant.Denied;
         return grant;

@@ -1,5 +1,6 @@
 package io.boardpool.coordinator.outbox;
 
+import io.boardpool.common.Priority;
 import java.time.Duration;
 import java.util.Map;
 
@@ -42,9 +43,17 @@ public record CheckedPost(
      * @param content equal for posts whose items look alike, whoever sent them; empty if it makes no item
      * @param asAgent whether it goes out as its agent even if that has no secret, because its answer brings one
      * @param sharedAccount the account that signs it if its agent has no secret; or empty
+     * @param repliesTo for a reply, the id on the stream of its thread; otherwise empty
      */
-    public record Handling(boolean first, OnDoubt onDoubt, String content, boolean asAgent, String sharedAccount) {
-        public static final Handling PLAIN = new Handling(false, OnDoubt.LOOK, "", false, "");
+    public record Handling(
+            boolean first,
+            OnDoubt onDoubt,
+            String content,
+            boolean asAgent,
+            String sharedAccount,
+            Priority priority,
+            String repliesTo) {
+        public static final Handling PLAIN = new Handling(false, OnDoubt.LOOK, "", false, "", Priority.NORMAL, "");
     }
 
     public enum Mark {

@@ -1,7 +1,9 @@
 package io.boardpool.coordinator.outbox;
 
+import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Script;
@@ -11,18 +13,20 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns what agents appended into posts, strictly in the order of the stream. Any number of workers may race: the
  * methods that take an entry return false if another worker has taken it.
  */
-public record Inbox(BoardRedis redis) {
+public record Inbox(BoardRedis redis, Supplier<Fleet> fleet) {
     public static final int LARGEST_BODY = 256 * 1024;
 
     private static final Script PEEK = Script.load("outbox/peek");
     private static final Script ADMIT = Script.load("outbox/admit");
-    private static final Script RETRY = Script.load("outbox/retry_from_inbox");
+    private static final Script ORDER = Script.load("outbox/order_from_inbox");
+    private static final Set<String> ORDERS = Set.of("retry", "approve", "cancel");
     private static final String FIELD_PREFIX = "field:";
     private static final String OTHER_FORM_PREFIX = "named:";
 
@@ -35,9 +39,9 @@ public record Inbox(BoardRedis redis) {
      */
     public record Entry(
             String id, Map<String, String> fields, String oversized, boolean isUtf8, Map<String, String> otherForm) {
-        /** Whether it is no post, but an operator's order to retry one. */
-        public boolean isRetryOrder() {
-            return fields.keySet().equals(Set.of("retry"));
+        /** Whether it is no post, but an operator's order to retry, approve or cancel one. */
+        public boolean isOrder() {
+            return fields.size() == 1 && ORDERS.containsAll(fields.keySet());
         }
 
         private String printable(String field, int most) {
@@ -45,8 +49,8 @@ public record Inbox(BoardRedis redis) {
         }
     }
 
-    /** The most posts that may be unfinished. */
-    public record Bounds(int perAgent, int total) {}
+    /** The most posts that may be unfinished, and the most replies in a thread. */
+    public record Bounds(int perAgent, int total, ReplyLimit replies) {}
 
     /** The first few entries. */
     public List<Entry> peek() {
@@ -67,6 +71,12 @@ public record Inbox(BoardRedis redis) {
                 .with("on_doubt", handling.onDoubt() == OnDoubt.LOOK ? null : handling.onDoubt())
                 .with("content", unlessEmpty(handling.content()))
                 .with("shared_account", handling.sharedAccount())
+                .with(
+                        "priority",
+                        handling.priority() == Priority.NORMAL
+                                ? null
+                                : handling.priority().word())
+                .with("review", fleet.get().of(post.agent()).review() ? "pending" : null)
                 .with("body", post.body())
                 .with("excerpt", post.excerpt())
                 .with("digest", post.digest())
@@ -76,7 +86,7 @@ public record Inbox(BoardRedis redis) {
         post.marks()
                 .forEach((mark, value) ->
                         args.with("mark_" + mark.name().toLowerCase(Locale.ROOT), Digests.of(mark.name(), value)));
-        return take(ADMIT, id, args);
+        return take(ADMIT, id, bounds.replies().addTo(args, handling.repliesTo()));
     }
 
     /** Gives a malformed entry its result. */
@@ -85,16 +95,24 @@ public record Inbox(BoardRedis redis) {
         return take(ADMIT, entry.id(), args.with("malformed", reason));
     }
 
-    public boolean retry(Entry order) {
-        return take(RETRY, order.id(), new ScriptArgs().with("post", order.printable("retry", 64)));
+    public boolean carryOut(Entry entry) {
+        String order = entry.fields().keySet().iterator().next();
+        String post = entry.printable(order, 64);
+        ScriptArgs args =
+                new ScriptArgs().with("order", order).with("given", post).with("post", Outbox.isId(post) ? post : "");
+        return take(ORDER, entry.id(), args);
     }
 
     private boolean take(Script script, String id, ScriptArgs args) {
         return redis.run(script, args.with("id", id)).either("taken", "not_first");
     }
 
-    private static ScriptArgs postArgs(String agent, String path, String key) {
-        return new ScriptArgs().with("agent", agent).with("path", path).with("key", key);
+    private ScriptArgs postArgs(String agent, String path, String key) {
+        return new ScriptArgs()
+                .with("agent", agent)
+                .with("path", path)
+                .with("key", key)
+                .with("named", fleet.get().of(agent).named() ? 1 : null);
     }
 
     private static @Nullable String unlessEmpty(String text) {

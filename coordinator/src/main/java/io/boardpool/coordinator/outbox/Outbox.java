@@ -97,8 +97,7 @@ public record Outbox(BoardRedis redis) {
     /** As {@link #open(String, int)}, for the posts that follow the id {@code after}; empty for the start. */
     public Page open(String agent, int most, String after) {
         ScriptArgs args = lookupArgs().with("response_bytes", RESPONSE_BYTES_PER_PAGE);
-        ScriptReply reply =
-                list(agent, most, args.with("after", ID.matcher(after).matches() ? after : null));
+        ScriptReply reply = list(agent, most, args.with("after", isId(after) ? after : null));
         return new Page(
                 reply.rows().stream().map(StoredPost::decode).toList(),
                 reply.fields().requiredNumber("total"));
@@ -177,9 +176,13 @@ public record Outbox(BoardRedis redis) {
                 .orElse(Effect.MISSING);
     }
 
+    static boolean isId(String text) {
+        return ID.matcher(text).matches();
+    }
+
     /** Empty for an id that no post can have, which Redis would refuse as the id of a stream entry. */
     private Optional<ScriptReply> runOnPost(Script script, String id, ScriptArgs args) {
-        return ID.matcher(id).matches() ? Optional.of(redis.run(script, args.with("id", id))) : Optional.empty();
+        return isId(id) ? Optional.of(redis.run(script, args.with("id", id))) : Optional.empty();
     }
 
     /** The arguments of {@code outbox/lookup.lua}. */

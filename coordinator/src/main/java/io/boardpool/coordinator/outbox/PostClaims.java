@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.outbox;
 
 import io.boardpool.common.internal.Method;
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
@@ -33,8 +34,14 @@ public record PostClaims(BoardRedis redis, Budget budget, BackoffPolicy policy, 
     /** Claims the next post, without waiting. A {@code busy} caller gets none, and only applies deadlines and ttls. */
     public Claim tryClaim(boolean busy) {
         PermitRequest request = budget.request(Method.POST, Duration.ZERO);
-        ScriptReply reply =
-                redis.run(CLAIM, request.toArgs().with("worker", worker).with("busy", busy));
+        Fleet fleet = budget.fleet();
+        ScriptArgs args =
+                request.toArgs().with("worker", worker).with("busy", busy).with("fleet", fleet.digest());
+        ScriptReply reply = redis.run(CLAIM, args);
+        if (reply.verdict().equals("no_rules")) {
+            fleet.store(redis);
+            reply = redis.run(CLAIM, args);
+        }
         boolean inboxHasEntries = reply.fields().has("inbox");
         return switch (reply.verdict()) {
             case "granted" ->
@@ -42,6 +49,8 @@ public record PostClaims(BoardRedis redis, Budget budget, BackoffPolicy policy, 
                         attempt(reply.rows().get(0), (Grant.Granted) request.answeredBy(reply)), inboxHasEntries);
             case "denied" -> new Claim.Denied((Grant.Denied) request.answeredBy(reply), inboxHasEntries);
             case "idle" -> new Claim.Idle(inboxHasEntries, reply.fields().has("unfinished"));
+            // Redis has lost them again.
+            case "no_rules" -> new Claim.Idle(false, true);
             default -> throw reply.unexpected();
         };
     }

@@ -90,6 +90,10 @@ public record StoredPost(
         return review.equals("pending") && !result.state().isResult();
     }
 
+    public boolean isApproved() {
+        return review.equals("approved");
+    }
+
     public ObjectNode toJson() {
         ObjectNode json =
                 JsonCodec.json(result).put("submitted", submitted.toString()).put("attempts", attempts);

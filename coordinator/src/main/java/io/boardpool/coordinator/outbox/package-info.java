@@ -9,12 +9,14 @@
  * <p>A post changes its state only as this table says, which {@code TransitionsTest} checks against the scripts.
  * "inbox" is an entry that no worker has admitted yet. "stopped" stands for cancelled (by an operator, or by its
  * waiting caller), rejected (its agent is muted) and expired. "any" is every state of a post that had an attempt.
+ * Retry and cancel can also be orders in the inbox. Review is no state: a post waits, or is in doubt, outside its queue
+ * until it is approved.
  *
  * <pre>
  * From            | To                 | Script  | Cause
  * inbox           | waiting            | admit   | it is well formed and new
  * inbox           | doubt              | admit   | it was in the inbox when Redis may have lost data
- * inbox           | duplicate rejected | admit   | it repeats another post, is malformed, or finds the queue full
+ * inbox           | duplicate rejected | admit   | it repeats another post, is malformed, or finds the queue or its thread full
  * inbox           | stopped            | admit   | it must no longer be sent
  * waiting         | sending            | claim   | it is its agent's turn, and there is a permit
  * waiting         | stopped            | claim   | it must no longer be sent
@@ -35,9 +37,9 @@
  * waiting         | unknown            | cancel  | it waits to be resent, and an operator withdrew it
  * inbox waiting   | cancelled          | cancel  | an operator or its waiting caller withdrew it
  * failed unknown  | cancelled          | cancel  | an operator dismissed it
- * failed unknown  | waiting            | retry   | an operator retried it, directly or through the inbox
+ * failed unknown  | waiting            | retry   | an operator retried it
  * failed unknown  | duplicate rejected | retry   | the same, but another post has taken one of its marks
- * inbox           | rejected           | retry   | it is an order to retry a post, and cannot be carried out
+ * inbox           | rejected           | order   | it is an operator's order, and cannot be carried out
  * </pre>
  */
 @NullMarked

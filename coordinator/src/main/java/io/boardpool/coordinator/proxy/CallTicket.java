@@ -1,34 +1,49 @@
 package io.boardpool.coordinator.proxy;
 
+import io.boardpool.common.PostState;
+import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.PermitRequest;
+import io.boardpool.coordinator.outbox.ReplyLimit;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import io.boardpool.coordinator.redis.ScriptReply;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The place in the queue of a write that does not pass through the outbox. Callers take turns with each other and with
- * the agents of the outbox, and one caller's writes of one kind keep their order.
+ * the agents of the outbox, and one caller's writes of one kind and priority keep their order.
  */
 public final class CallTicket implements AutoCloseable {
     /** A ticket keeps its place by asking at least this often. */
     public static final Duration ASK_AGAIN = Duration.ofMillis(250);
 
     private static final Script ACQUIRE = Script.load("proxy/acquire_for_call");
+    private static final Script COUNT = Script.load("proxy/count_call");
     private static final Script LEAVE = Script.load("proxy/leave_calls");
+
+    /**
+     * Who makes a call, and what it is to the agents' rules.
+     *
+     * @param agent empty if that is not known
+     * @param mayWrite false only for a call that is known to read
+     * @param repliesTo for a reply, the id on the stream of its thread; otherwise empty
+     */
+    public record Call(String agent, boolean mayWrite, Priority priority, String repliesTo, ReplyLimit replies) {}
 
     private final Budget budget;
     private final String account;
     private final String writes;
+    private final Call call;
     private final String caller;
     private final String ticket = UUID.randomUUID().toString();
+    private final long sinceNanos;
+    private Duration waited = Duration.ZERO;
     private boolean queued;
 
     /**
@@ -37,25 +52,48 @@ public final class CallTicket implements AutoCloseable {
      * @param account empty for the pool's own
      * @param writes the names of all writes that the request may be
      */
-    public CallTicket(Budget budget, String caller, String account, List<String> writes) {
+    public CallTicket(Budget budget, String caller, String account, List<String> writes, Call call) {
         this.budget = budget;
         this.account = account;
         this.writes = String.join(",", writes);
-        this.caller = Digests.of(caller, account, this.writes);
+        this.call = call;
+        sinceNanos = budget.redis().ticker().nanos();
+        this.caller = Digests.of(
+                caller, account, this.writes, call.agent(), call.priority().word());
     }
 
-    /** Asks without waiting. {@code author} is the agent that the call may write as. */
-    public Grant tryAcquire(@Nullable String author) throws MutedException {
+    /** Asks without waiting. */
+    public Grant tryAcquire() throws RefusedException {
         PermitRequest request = budget.request(Method.POST, Duration.ZERO, account, writes);
-        ScriptArgs args =
-                request.toArgs().with("caller", caller).with("ticket", ticket).with("agent", author);
-        ScriptReply reply = budget.redis().run(ACQUIRE, args);
-        if (reply.verdict().equals("muted")) {
-            throw new MutedException(reply.fields().required("reason"));
+        ScriptArgs args = request.toArgs()
+                .with("caller", caller)
+                .with("ticket", ticket)
+                .with("priority", call.priority().word());
+        if (!call.agent().isEmpty()) {
+            args.with("agent", call.agent())
+                    .with("agent_rules", budget.fleet().of(call.agent()).toJson())
+                    .with("may_write", call.mayWrite());
+        }
+        ScriptReply reply = budget.redis().run(ACQUIRE, call.replies().addTo(args, call.repliesTo()));
+        if (reply.verdict().equals("refused")) {
+            throw new RefusedException(reply.fields().required("reason"));
         }
         Grant grant = request.answeredBy(reply);
         queued = grant instanceof Grant.Denied;
+        waited = budget.redis().ticker().since(sinceNanos);
         return grant;
+    }
+
+    /** Adds the call, which has had its permit, to its agent's usage. One that only reads counts as a read. */
+    public void count(PostState result) {
+        if (!call.agent().isEmpty()) {
+            ScriptArgs args = new ScriptArgs()
+                    .with("agent", call.agent())
+                    .with("named", budget.fleet().of(call.agent()).named())
+                    .with("what", call.mayWrite() ? result.word() : "reads")
+                    .with("waited", waited);
+            budget.redis().run(COUNT, args).expect("counted");
+        }
     }
 
     @Override
@@ -68,9 +106,9 @@ public final class CallTicket implements AutoCloseable {
         }
     }
 
-    /** An operator has muted the author. The message is the operator's reason. */
-    public static final class MutedException extends Exception {
-        private MutedException(String reason) {
+    /** The agent is muted, or the thread has had its replies. The message says which. */
+    public static final class RefusedException extends Exception {
+        private RefusedException(String reason) {
             super(reason);
         }
     }

@@ -1,14 +1,24 @@
 #!lua flags=allow-oom
 -- Asks for a GET permit for an agent. Callers are served round-robin: a ticket joins the round after the one being
 -- served, or after the round of its caller's last ticket. Safe to repeat.
--- A: caller, ticket (starts with the caller), reserve (permits to leave to the poller, unless nothing is polled), those of grant.lua
+-- A: caller, ticket (starts with the caller), reserve (permits to leave to the poller, unless nothing is polled), those of grant.lua;
+--    for a read that counts as an agent's, agent, agent_rules and waited (ms)
 -- Reply: granted | denied (both as in grant.lua) | stale_epoch
 --#include membership/require_epoch
+--#include agents/usage
 --#include budget/grant
+--#include budget/shares
 --#include budget/waiters
 
 -- A ticket's score is its round times this, plus its place within the round.
 local ROUND = 10000
+
+local shares = A.agent and shares_of('GET', '', A.agent) or {}
+local share_wait = wait_for_shares(shares)
+if share_wait then
+  remove_waiter(K.readers, K.readers_seen, A.ticket)
+  return denied('SHARE', share_wait)
+end
 
 remove_silent_waiters(K.readers, K.readers_seen, 1500)
 if not redis.call('ZSCORE', K.readers, A.ticket) then
@@ -28,4 +38,6 @@ local reserve = redis.call('HGET', K.poll, 'idle') == '1' and 0 or tonumber(A.re
 local permit, denial = grant_in_turn('GET', K.readers, A.ticket, 0, reserve)
 if denial then return denial end
 remove_waiter(K.readers, K.readers_seen, A.ticket)
+spend_shares(shares, permit)
+if A.agent then count_usage(A.agent, rules_of(A.agent).named, 'reads', A.waited) end
 return reply('granted', permit)

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Records how a request ended: starts its permit's window, ends the backoff after a success, and logs the request.
 -- Safe to repeat, but a repeat logs the request twice.
--- A: permit, entry, account, method, granted (ms), ended (it can no longer reach the board), succeeded,
+-- A: permit, entry, account, agent (whose share counts it), write, method, granted (ms), ended (it can no longer reach the board), succeeded,
 --    and for the log: worker, caller, path, status, bytes, error
 -- Reply: finished
 --#include budget/keys
@@ -9,11 +9,14 @@
 --#include redis/iso
 
 local scopes = scopes_of_entry(A.method, A.entry)
+local shares = A.agent and share_scopes_of(A.method, A.write, A.agent) or {}
 for _, scope in ipairs(scopes) do
   check_type(log_key(scope), 'zset')
   check_type(hold_key(scope), 'hash')
 end
+for _, scope in ipairs(shares) do check_type(log_key(scope), 'zset') end
 if A.ended then
+  for _, scope in ipairs(shares) do redis.call('ZADD', log_key(scope), 'XX', now + 1, A.entry) end
   for _, scope in ipairs(scopes) do redis.call('ZADD', log_key(scope), 'XX', now + 1, A.entry) end
 end
 

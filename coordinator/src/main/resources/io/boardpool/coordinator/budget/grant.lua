@@ -1,7 +1,8 @@
 -- The one place where a permit is granted. It is taken from every limit that binds the request, or from none.
 -- A: permit (a new id), write (its name, or empty), account, own_account (the pool's), get, post, window (ms), rules (as in
 --    usage.lua), timeout (ms until the deadline), trial_timeout (ms that others wait for a trial)
--- Reply: granted {granted (ms), write, account, entry, keep (ms), spacing (ms), trial} | denied {reason, wait (ms)}
+-- Reply: granted {granted (ms), write, account, entry, keep (ms), spacing (ms), trial, from_ms, agent (if its share
+--   counts it)} | denied {reason, wait (ms)}
 --#include budget/usage
 --#include backoff/keys
 
@@ -68,7 +69,7 @@ end
 
 local function spend(method, write, account, scopes, limits)
   local permit, from_ms = permit_fields(method, write, account, now), now + 1 + A.timeout + LATE_ARRIVAL
-  permit.spacing = 0
+  permit.spacing, permit.from_ms = 0, from_ms
   for _, each in ipairs(limits) do permit.spacing = math.max(permit.spacing, math.ceil(each.window / each.count)) end
   for _, scope in ipairs(scopes) do check_type(log_key(scope), 'zset') end
   for _, scope in ipairs(scopes) do

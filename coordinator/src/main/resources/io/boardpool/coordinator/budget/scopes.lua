@@ -24,3 +24,14 @@ local function scopes_of(method, write, account)
   end
   return scopes
 end
+
+-- An agent's own limits count in the scopes @KIND:AGENT, which no hold binds.
+local function share_scope(kind, agent) return '@' .. scope_name(kind, agent) end
+
+local function share_scopes_of(method, write, agent)
+  local scopes = {}
+  for i, kind in ipairs(scopes_of(method, write, '')) do
+    if i % 2 == 1 then scopes[#scopes + 1] = share_scope(kind, agent) end
+  end
+  return scopes
+end

@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
 -- Turns the inbox's first entry into a queued post, or gives it its result at once. Safe to repeat, and to race.
 -- A: id, agent, path, key; then either malformed (the reason), or body, excerpt, digest, ttl (ms), the marks,
---    agent_bound, total_bound, shared_account, and those that apply of write, args, section, thread, first, as_agent, on_doubt, content
+--    agent_bound, total_bound, shared_account, and those that apply of write, args, section, thread, first, as_agent, on_doubt, content,
+--    priority, review, and those of replies.lua; named (the configuration names the agent)
 -- Reply: taken | not_first (another worker has taken the entry) | stale_epoch
 --#include membership/require_epoch
 --#include outbox/finish
@@ -12,9 +13,10 @@ local first = redis.call('XRANGE', K.inbox, '-', '+', 'COUNT', 1)[1]
 if not first or first[1] ~= A.id then return reply('not_first') end
 
 local submitted = math.min(tonumber(string.match(A.id, '^%d+')), now)
-local post = { id = A.id, agent = A.agent, path = A.path, key = A.key, submitted_ms = submitted, submitted = iso(submitted) }
+local post = { id = A.id, agent = A.agent, path = A.path, key = A.key, named = A.named, submitted_ms = submitted, submitted = iso(submitted) }
 if not A.malformed then
-  for _, field in ipairs({ 'body', 'excerpt', 'digest', 'write', 'args', 'section', 'thread', 'first', 'as_agent', 'on_doubt', 'content', unpack(MARKS) }) do
+  for _, field in ipairs({ 'body', 'excerpt', 'digest', 'write', 'args', 'section', 'thread', 'first', 'as_agent', 'on_doubt', 'content',
+    'priority', 'review', 'replies_to', 'replies_window_ms', unpack(MARKS) }) do
     post[field] = A[field]
   end
   post.state, post.attempts, post.ttl_ms, post.expires_ms = 'waiting', 0, A.ttl, submitted + A.ttl
@@ -37,7 +39,10 @@ local function result_if_unfit()
 end
 
 local function result_if_full()
-  if redis.call('LLEN', K.queue .. post.agent) >= tonumber(A.agent_bound) then
+  local looping = too_many_replies()
+  if looping then
+    return rejected('loop', looping)
+  elseif redis.call('LLEN', K.queue .. post.agent) + count_in_review(post.agent) >= tonumber(A.agent_bound) then
     return rejected('full', 'this agent already has ' .. A.agent_bound .. ' posts waiting')
   elseif redis.call('ZCARD', K.unfinished) >= tonumber(A.total_bound) then
     return rejected('full', 'the pool already has ' .. A.total_bound .. ' posts waiting')

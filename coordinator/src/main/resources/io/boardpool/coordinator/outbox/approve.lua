@@ -1,11 +1,6 @@
 #!lua flags=allow-oom
--- Lets a post that waits for review go. Safe to repeat.
+-- Puts a post that waits for review at the end of its agent's queue. Safe to repeat.
 -- A: id   Reply: done | unchanged (it does not wait for review) | missing
---#include outbox/finish
+--#include outbox/orders
 
-local post = load_post(A.id)
-if not post then return reply('missing') end
-if post.review ~= 'pending' or post.state ~= 'waiting' then return reply('unchanged') end
-post.review = 'approved'
-enqueue(post)
-return reply('done')
+return reply(approve(A.id))

@@ -1,17 +1,17 @@
 #!lua flags=allow-oom
 -- Claims the next post and grants its permit, with one deadline for both. Before that it puts posts whose deadline has
 -- passed in doubt, and ends those whose ttl has. Safe to repeat: the same permit gets the same post.
--- A: worker, those of grant.lua, busy (the caller has no free sender, so nothing is claimed)
--- Reply: granted {the permit}, a row {the post, secret, has_caller} | denied {reason, wait} | idle | stale_epoch
---   All but the last also have the field `inbox` if entries wait there, and `unfinished` if any post is.
+-- A: worker, those of grant.lua, fleet (as in shares.lua), busy (the caller has no free sender, so nothing is claimed)
+-- Reply: granted {the permit}, a row {the post, secret, has_caller} | denied {reason, wait} | idle | no_rules | stale_epoch
+--   All but the last two also have the field `inbox` if entries wait there, and `unfinished` if any post is.
 --#include membership/require_epoch
 --#include outbox/finish
 --#include outbox/lanes
+--#include redis/iso
 
 local MOST_AGENTS_PER_CLAIM = 50
 
--- An agent in a lane is looked at after this long in any case: its account may have changed, and the first release knows no lanes.
-local RECHECK_MS = 300000
+if A.fleet and redis.call('EXISTS', K.rules .. A.fleet) == 0 then return reply('no_rules') end
 
 local function granted(id, permit)
   local post, handoff = load_post(id), hash(K.handoff .. id)
@@ -29,7 +29,9 @@ local function check_attempts_in_flight()
       remove_deleted_post(K.sending, id)
     elseif permit_id == A.permit then
       local write, account = unpack(redis.call('HMGET', K.post .. id, 'write', 'account'))
-      return granted(id, permit_fields('POST', write or '', account, claimed))
+      local permit = permit_fields('POST', write or '', account, claimed)
+      permit.agent = A.fleet and agent
+      return granted(id, permit)
     elseif deadline < now then
       put_in_doubt(id, tonumber(check_after), 'its worker did not report back')
       update_turn(agent)
@@ -37,9 +39,10 @@ local function check_attempts_in_flight()
   end
 end
 
-local function start_attempt(post, account)
+local function start_attempt(post, priority, account, shares)
   local permit, denial = grant('POST', 0, 0, { write = post.write or '', account = account })
   if denial then return denial end
+  spend_shares(shares, permit)
   local deadline = now + 1 + A.timeout
   store(K.post .. post.id, {
     state = 'sending', worker = A.worker, token = A.permit, attempts = post.attempts + 1,
@@ -47,7 +50,8 @@ local function start_attempt(post, account)
   })
   redis.call('ZADD', K.sending, deadline, post.id)
   redis.call('ZADD', K.unfinished, '+inf', post.id)
-  redis.call('ZREM', K.turns, post.agent)
+  redis.call('ZREM', TURNS[priority], post.agent)
+  count_passes('write', priority, function(lower) return TURNS[lower] end)
   redis.call('SADD', K.agents, post.agent, account)
   return granted(post.id, permit)
 end
@@ -56,6 +60,35 @@ end
 local function denied_for_all()
   local reason, wait = obstacle_in('write', 0, 0)
   return denied_for_rules() or reason and denied(reason, wait)
+end
+
+-- For a post that was queued before its agent's posts needed review.
+local function hold_for_review(post)
+  begin_review(post)
+  redis.call('LREM', K.queue .. post.agent, 1, post.id)
+  update_turn(post.agent)
+end
+
+-- Puts the agent in the lane of the first scope that keeps this post back, or has another waiter to serve first. Returns
+-- an outcome of try_post, or nil if the post may go.
+local function wait_in_lanes(post, waiter, scopes)
+  for _, scope in ipairs(scopes) do
+    local wait = wait_in(scope)
+    if wait then
+      join_lane(scope, waiter, wait)
+      if is_share(scope) then store(K.post .. post.id, { reason = 'its agent has used its share until ' .. iso(now + wait) }) end
+      return (post.first or not string.match(scope, '^@?write:')) and 'skip' or 'stop'
+    end
+  end
+  for _, scope in ipairs(scopes) do
+    local other = first_in_lane(scope, waiter)
+    if other then
+      -- Of another priority, it is served first only if this agent steps aside.
+      if leave_lane(scope, other) and other.priority == waiter.priority then return 'again' end
+      join_lane(scope, waiter, 100)
+      return 'stop'
+    end
+  end
 end
 
 -- Tries one post of an agent that has waited since that time. Returns a reply, or what to do instead: `skip` to the agent's
@@ -67,36 +100,34 @@ local function try_post(post, since)
     finish_post(load_post(post.id), result)
     return 'again'
   end
+  if rules_of(post.agent).review and post.review ~= 'approved' then
+    hold_for_review(load_post(post.id))
+    return 'again'
+  end
   local denial = denied_for_all()
   if denial then return denial end
 
   local account = account_of(post, A.own_account)
   local scopes = scopes_of('POST', post.write, account)
   if #limits_of_scopes(scopes) == 0 then return 'skip' end
-  for i = 2, #scopes do
-    local reason, wait = obstacle_in(scopes[i], 0, 0)
-    if reason then
-      join_lane(scopes[i], post.agent, since, wait)
-      return (i > 2 or post.first) and 'skip' or 'stop'
-    end
-  end
-  for i = 2, #scopes do
-    local other, its_since = first_in_lane(scopes[i])
-    if other and other ~= post.agent and its_since < since then
-      if leave_lane(scopes[i], other, its_since) then return 'again' end
-      join_lane(scopes[i], post.agent, since, 100)
-      return 'stop'
-    end
-  end
-  local answer = start_attempt(load_post(post.id), account)
-  for i = 2, #scopes do redis.call('ZREM', K.lane .. scopes[i], post.agent) end
+  -- The share comes first, so that an agent that has used it takes no place in a lane of others.
+  local shares = shares_of('POST', post.write, post.agent)
+  local narrow = { unpack(shares) }
+  for i = 2, #scopes do narrow[#narrow + 1] = scopes[i] end
+  local waiter = { agent = post.agent, priority = post.priority, since = since }
+  local outcome = wait_in_lanes(post, waiter, narrow)
+  if outcome then return outcome end
+  for _, scope in ipairs(narrow) do check_type(K.passed .. scope, 'hash') end
+  local answer = start_attempt(load_post(post.id), post.priority, account, shares)
+  for _, scope in ipairs(narrow) do served_in_lane(scope, waiter) end
   return answer
 end
 
--- Tries the agent's `first` posts, and then the others in their order. Returns a reply, or nil if the next agent may try.
-local function try_agent(agent, turn)
-  local posts, next_turn = next_posts(agent), now + RECHECK_MS
-  if not posts then return update_turn(agent) end
+-- Tries an agent's posts of one priority: its `first` posts, and then the others in their order. Returns a reply, or nil if
+-- the next agent may try.
+local function try_agent(agent, priority, turn, candidates)
+  local posts, next_turn = with_priority(candidates or {}, priority), now + RECHECK_MS
+  if not posts[1] then return update_turn(agent) end
   for _, first in ipairs({ true, false }) do
     if not first and has_head_start(turn) then
       next_turn = now
@@ -116,7 +147,21 @@ local function try_agent(agent, turn)
       end
     end
   end
-  redis.call('ZADD', K.turns, next_turn, agent)
+  redis.call('ZADD', TURNS[priority], next_turn, agent)
+end
+
+-- The arguments of try_agent for the agent whose turn it is, or nil. `in_flight` counts, for each priority, the agents at its
+-- front that are sending a post of another.
+local function next_due(in_flight)
+  for _, priority in ipairs(priorities_in_order('write', K.turns)) do
+    while true do
+      local agent, turn = unpack(redis.call('ZRANGE', TURNS[priority], '-inf', now, 'BYSCORE', 'LIMIT', in_flight[priority], 1, 'WITHSCORES'))
+      if not agent then break end
+      local posts, blocked_by = next_posts(agent)
+      if blocked_by ~= 'sending' then return agent, priority, tonumber(turn), posts end
+      in_flight[priority] = in_flight[priority] + 1
+    end
+  end
 end
 
 local function claim_next()
@@ -129,13 +174,14 @@ local function claim_next()
   local lanes = due_lanes()
   local denial = #lanes > 0 and denied_for_all()
   if not denial then open_lanes(lanes) end
+  local in_flight = { urgent = 0, normal = 0, bulk = 0 }
   for _ = 1, MOST_AGENTS_PER_CLAIM do
-    local due = redis.call('ZRANGE', K.turns, '-inf', now, 'BYSCORE', 'LIMIT', 0, 1, 'WITHSCORES')
-    if not due[1] then
+    local agent, priority, turn, posts = next_due(in_flight)
+    if not agent then
       local wait = until_next_lane()
       return denial or wait and denied('BUDGET', wait) or reply('idle')
     end
-    local answer = try_agent(due[1], tonumber(due[2]))
+    local answer = try_agent(agent, priority, turn, posts)
     if answer then return answer end
   end
   return denied('BUDGET', 1)

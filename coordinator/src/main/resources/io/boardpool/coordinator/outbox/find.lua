@@ -6,8 +6,11 @@
 --#include outbox/lookup
 
 -- Agents take turns, so each other agent sends as many posts first as this post's agent does, or one more if its turn is earlier.
+-- Of the priorities, it knows only that an urgent post waits for the urgent agents before it.
 local function queued_ahead_of(post)
   if redis.call('HGET', K.post .. post.id, 'first') == '1' then return 0 end
+  if post.review == 'pending' then return 0 end
+  if post.priority == 'urgent' then return redis.call('ZRANK', K.turns_urgent, post.agent) or 0 end
   local queue = K.queue .. post.agent
   local own = redis.call('LPOS', queue, post.id) or redis.call('LLEN', queue)
   local turn = tonumber(redis.call('ZSCORE', K.turns, post.agent)) or now

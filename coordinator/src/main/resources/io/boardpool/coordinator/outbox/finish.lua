@@ -1,5 +1,6 @@
 -- Gives a post its result, or lets it wait for another attempt.
 -- A result is {state, status, response, reason, duplicate_of, cause, item}, of which only the state is required.
+--#include agents/usage
 --#include outbox/queue
 --#include outbox/doubt
 --#include outbox/retention
@@ -61,6 +62,15 @@ local function remember_content(post)
   redis.call('PEXPIRE', key, RESULT_TTL.sent)
 end
 
+-- A post has waited since its submission or an operator's retry, until its last attempt or until now.
+local function count_result(post, state)
+  local since = post.expires_ms and post.ttl_ms and post.expires_ms - post.ttl_ms or now
+  local dismissed = needs_attention(post) and state ~= 'sent'
+  if (post.agent or '') ~= '' and not dismissed then
+    count_usage(post.agent, post.named, state, (may_be_on_board(post) and post.claimed_ms or now) - since)
+  end
+end
+
 local function finish_post(post, result)
   check_keys(post)
   if post.content then check_type(K.posted .. post.content, 'zset') end
@@ -68,7 +78,19 @@ local function finish_post(post, result)
   if post.resent and result.state ~= 'sent' and not needs_attention(post) then
     result.state, result.cause, result.reason = 'unknown', nil, result.reason .. ', and an earlier attempt may have arrived'
   end
+  count_result(post, result.state)
   renew_or_free_marks(post, result.state)
+  if post.replies_to then
+    if result.state == 'sent' or result.state == 'unknown' then count_reply(post, now) elseif post.state ~= 'unknown' then forget_reply(post) end
+  end
+  if post.review == 'pending' then
+    end_review(post)
+    -- An operator's retry of an unknown post is no approval.
+    if result.state ~= 'unknown' then
+      post.review = nil
+      redis.call('HDEL', K.post .. post.id, 'review')
+    end
+  end
   for _, field in ipairs({ 'state', 'status', 'response', 'reason', 'duplicate_of', 'cause', 'item' }) do post[field] = result[field] or '' end
   local stored, entry = store_result(post), append_result(post)
   end_handoff(post)

@@ -3,7 +3,7 @@
 --#include outbox/states
 
 local SUMMARY = { 'agent', 'path', 'key', 'state', 'status', 'response', 'reason', 'duplicate_of', 'cause', 'attempts', 'excerpt', 'submitted_ms', 'item',
-  'priority', 'review' }
+  'priority', 'review', 'write' }
 
 local function load_summary(id)
   local values, post = redis.call('HMGET', K.post .. id, unpack(SUMMARY)), { id = id }

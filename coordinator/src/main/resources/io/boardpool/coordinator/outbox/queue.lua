@@ -1,14 +1,17 @@
--- Each agent has a queue, whose posts go out one at a time. So an agent is in `turns` only while none of its posts
--- is in flight or in doubt, except that a `first` post passes a doubt. Named writes are also in the agent's `kinds`, by name and place, which gives the first post of
--- each kind without a walk through the queue.
+-- Each agent has a queue, whose posts go out one at a time. So an agent is out of all turns while one of its posts is in
+-- doubt, except that a `first` post passes a doubt. While one is in flight it keeps its turns for the other priorities.
+-- Posts are also in the agent's `kinds`, by write, priority and place, which gives the first post of each kind without a
+-- walk through the queue.
 --#include outbox/index
 --#include outbox/marks
+--#include outbox/priorities
+--#include outbox/replies
+--#include outbox/review
 --#include outbox/states
 
--- A `first` post's turn is this long before its place, and so before any other post's.
-local HEAD_START = 1e12
-
-local function has_head_start(turn) return turn < now - HEAD_START / 2 end
+-- An agent in a lane, or with no normal post, is in `turns` this far ahead. Its account may change meanwhile, and the first
+-- release knows only `turns`.
+local RECHECK_MS = 300000
 
 -- Checks the type of every key that is named after this post or its agent, so that none can fail a change halfway.
 local function check_keys(post)
@@ -16,6 +19,8 @@ local function check_keys(post)
   check_type(K.handoff .. post.id, 'hash')
   check_type(K.queue .. post.agent, 'list')
   check_type(K.kinds .. post.agent, 'zset')
+  check_type(K.review_of .. post.agent, 'zset')
+  if post.replies_to then check_type(K.replies .. post.replies_to, 'zset') end
   for _, mark in ipairs(MARKS) do
     if post[mark] then check_type(K.mark .. post[mark], 'string') end
   end
@@ -42,10 +47,15 @@ end
 -- one counts as waiting, and the claim reports it.
 local function load_queued(id, agent)
   local fields = redis.pcall('HMGET', K.post .. id, 'state', 'not_before_ms', 'write', 'first', 'place', 'expires_ms', 'cancelled',
-    'as_agent', 'mark_introduction', 'resent', 'account')
+    'as_agent', 'mark_introduction', 'resent', 'account', 'priority', 'review')
   return { id = id, agent = agent, broken = fields.err, state = fields.err and 'waiting' or fields[1], not_before = tonumber(fields[2]) or 0,
     write = fields[3] or '', first = fields[4] == '1', place = tonumber(fields[5]) or 0, expires_ms = fields[6], cancelled = fields[7],
-    as_agent = fields[8], mark_introduction = fields[9], resent = fields[10], account = fields[11] }
+    as_agent = fields[8], mark_introduction = fields[9], resent = fields[10], account = fields[11],
+    priority = RANK[fields[12] or ''] and fields[12] or 'normal', review = fields[13] }
+end
+
+local function kind_of(post)
+  return (post.write or '') .. ((post.priority or 'normal') == 'normal' and '' or '/' .. post.priority)
 end
 
 -- The posts that could go next, in their order: the queue's first, and the first of each other kind. Nil while one of them
@@ -59,11 +69,11 @@ local function next_posts(agent)
   while true do
     local member = redis.call('ZRANGE', kinds, after, '+', 'BYLEX', 'LIMIT', 0, 1)[1]
     if not member then break end
-    local write, place, id = string.match(member, '^(.*) (%d+) (%S+)$')
+    local kind, place, id = string.match(member, '^(.*) (%d+) (%S+)$')
     local post = id == head.id and head or load_queued(id, agent)
-    if post.place == tonumber(place) and (post.state == 'waiting' or may_be_on_board(post)) then
-      if write ~= head.write then posts[#posts + 1] = post end
-      after = '(' .. write .. ' ~'
+    if post.place == tonumber(place) and post.review ~= 'pending' and (post.state == 'waiting' or may_be_on_board(post)) then
+      if kind ~= kind_of(head) then posts[#posts + 1] = post end
+      after = '(' .. kind .. ' ~'
     else
       redis.call('ZREM', kinds, member)
     end
@@ -79,8 +89,17 @@ local function next_posts(agent)
   return passing[1] and passing or nil, blocked_by
 end
 
+local function with_priority(posts, priority)
+  local found = {}
+  for _, post in ipairs(posts) do
+    if post.priority == priority then found[#found + 1] = post end
+  end
+  return found
+end
+
+-- For posts of one priority.
 local function turn_of(agent, posts)
-  local since = math.min(tonumber(redis.call('ZSCORE', K.turns, agent)) or now, now)
+  local since = math.min(tonumber(redis.call('ZSCORE', TURNS[posts[1].priority], agent)) or now, now)
   local turn = math.max(posts[1].not_before, has_head_start(since) and now or since)
   for _, post in ipairs(posts) do
     if post.first then turn = math.min(turn, post.not_before > now and post.not_before or post.place - HEAD_START) end
@@ -88,7 +107,7 @@ local function turn_of(agent, posts)
   return turn
 end
 
--- Brings the agent's entries in `turns` and `queued` up to date with its queue.
+-- Brings the agent's turns and its entry in `queued` up to date with its queue.
 local function update_turn(agent)
   local queue = K.queue .. agent
   local first = redis.call('LINDEX', queue, 0)
@@ -98,8 +117,12 @@ local function update_turn(agent)
     redis.call('ZREM', K.unfinished, first)
     first = redis.call('LINDEX', queue, 0)
   end
-  local posts = next_posts(agent)
-  if posts then redis.call('ZADD', K.turns, turn_of(agent, posts), agent) else redis.call('ZREM', K.turns, agent) end
+  local posts, blocked_by = next_posts(agent)
+  for _, priority in ipairs(blocked_by == 'sending' and {} or PRIORITIES) do
+    local own = with_priority(posts or {}, priority)
+    local turn = own[1] and turn_of(agent, own) or posts and priority == 'normal' and now + RECHECK_MS
+    if turn then redis.call('ZADD', TURNS[priority], turn, agent) else redis.call('ZREM', TURNS[priority], agent) end
+  end
   if first then
     redis.call('HSET', K.queued, agent, redis.call('LLEN', queue))
   else
@@ -115,6 +138,7 @@ local function remove_deleted_post(set, id)
   redis.call('ZREM', set, id)
 end
 
+-- Stores a post, and puts it at the end of its agent's queue unless it waits for review.
 local function enqueue(post)
   -- The claim settles the account. This one serves a post that data loss puts in doubt before any claim.
   post.account = account_of(post, redis.call('HGET', K.limits, 'configured_account') or '')
@@ -123,9 +147,11 @@ local function enqueue(post)
   take_marks(post)
   store(K.post .. post.id, post)
   redis.call('PERSIST', K.post .. post.id)
-  redis.call('RPUSH', K.queue .. post.agent, post.id)
-  if (post.write or '') ~= '' then redis.call('ZADD', K.kinds .. post.agent, 0, string.format('%s %015d %s', post.write, post.place, post.id)) end
-  redis.call('ZADD', K.unfinished, post.expires_ms, post.id)
+  redis.call('ZADD', K.unfinished, post.state == 'doubt' and '+inf' or post.expires_ms, post.id)
   add_to_index(post.id, post.agent)
+  if post.replies_to then count_reply(post, post.expires_ms) end
+  if post.review == 'pending' then return begin_review(post) end
+  redis.call('RPUSH', K.queue .. post.agent, post.id)
+  redis.call('ZADD', K.kinds .. post.agent, 0, string.format('%s %015d %s', kind_of(post), post.place, post.id))
   update_turn(post.agent)
 end

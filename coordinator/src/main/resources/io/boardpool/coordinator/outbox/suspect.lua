@@ -8,7 +8,7 @@ local LOST_DATA = 'Redis may have lost data, so it may have been sent already'
 
 -- Puts every unfinished post in doubt, and stores where the inbox ends. Called once, as the new epoch begins.
 local function suspect_all(check_after)
-  redis.call('DEL', K.turns)
+  redis.call('DEL', K.turns, K.turns_urgent, K.turns_bulk)
   for _, id in ipairs(redis.call('ZRANGE', K.unfinished, 0, -1)) do
     -- A pcall, so that one post of the wrong type does not keep the rest from being put in doubt.
     local post = redis.pcall('HMGET', K.post .. id, 'state', 'check_after_ms')

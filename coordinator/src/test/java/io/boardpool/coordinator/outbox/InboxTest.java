@@ -170,7 +170,7 @@ class InboxTest {
 
     @Test
     void aPostPastABoundIsRejectedUntilThereIsRoom() {
-        steps.bounds = new Inbox.Bounds(2, 3);
+        steps.bounds = new Inbox.Bounds(2, 3, ReplyLimit.NONE);
         steps.post("ann");
         steps.post("ann");
         assertThat(steps.find(steps.post("ann")).result().reason()).isEqualTo("this agent already has 2 posts waiting");

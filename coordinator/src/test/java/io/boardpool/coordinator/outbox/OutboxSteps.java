@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
+import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.TestBoard.Node;
@@ -41,7 +42,7 @@ final class OutboxSteps {
     final Outbox outbox;
     final PostsInDoubt doubts;
     final PostClaims claims;
-    Inbox.Bounds bounds = new Inbox.Bounds(100, 10_000);
+    Inbox.Bounds bounds = new Inbox.Bounds(100, 10_000, ReplyLimit.NONE);
 
     OutboxSteps(TestBoard pool) {
         this(pool, 10_000);
@@ -50,7 +51,7 @@ final class OutboxSteps {
     OutboxSteps(TestBoard pool, int postLimit) {
         this.pool = pool;
         node = pool.worker("worker", new RateLimitConfig(4, postLimit, TIMEOUT, TIMEOUT));
-        inbox = new Inbox(node.redis);
+        inbox = new Inbox(node.redis, () -> pool.fleet);
         outbox = new Outbox(node.redis);
         doubts = new PostsInDoubt(node.redis, MAX_ATTEMPTS);
         publishRules();
@@ -70,7 +71,7 @@ final class OutboxSteps {
 
     static CheckedPost admission(String agent, OnDoubt onDoubt) {
         WriteCall call = new WriteCall("note", "{}", "", "");
-        CheckedPost.Handling handling = new CheckedPost.Handling(false, onDoubt, "", false, "");
+        CheckedPost.Handling handling = new CheckedPost.Handling(false, onDoubt, "", false, "", Priority.NORMAL, "");
         return new CheckedPost(agent, "/notes", "{}", "", DAY, "", "digest", Map.of(), call, handling);
     }
 

@@ -45,7 +45,7 @@ class RetentionTest {
         String sent = steps.attempt(Kind.SENT);
         String refusedOnce = steps.post("bob", "text", Map.of(Mark.ONCE, "once"));
         pool.set(Key.MUTED, Map.of("muted", "loops"));
-        steps.bounds = new Inbox.Bounds(end.equals("full") ? 0 : 100, 100);
+        steps.bounds = new Inbox.Bounds(end.equals("full") ? 0 : 100, 100, ReplyLimit.NONE);
 
         long before = bytesHeld();
         List<String> ids = IntStream.range(0, 1000).mapToObj(n -> loop(end)).toList();

@@ -3,6 +3,8 @@ package io.boardpool.coordinator.outbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestRules;
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.membership.Checkpoint;
 import io.boardpool.coordinator.outbox.AttemptResult.Kind;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
@@ -77,6 +79,7 @@ class TransitionsTest {
     private List<List<Runnable>> histories() {
         Runnable submit = () -> id = steps.submit("ann");
         Runnable admit = this::admit;
+        Runnable review = () -> pool.fleet = TestRules.fleet("ann", "review");
         Runnable claim = () -> attempt = Optional.of(steps.claim());
         Runnable rival = () -> steps.post("bob", "text", ONCE);
         Runnable absent = () -> steps.readBack(Finding.ABSENT);
@@ -86,6 +89,8 @@ class TransitionsTest {
                 List.of(rival, submit),
                 List.of(submit, steps::beginEpoch),
                 List.of(submit, admit),
+                List.of(submit, review, admit),
+                List.of(submit, review, admit, steps::beginEpoch),
                 List.of(submit, admit, claim),
                 List.of(submit, admit, claim, report(Kind.DOUBT)),
                 List.of(submit, admit, claim, report(Kind.DOUBT), absent),
@@ -120,8 +125,11 @@ class TransitionsTest {
                 new Action("join", steps::beginEpoch),
                 new Action("cancel", this::cancel),
                 new Action("retry", () -> steps.outbox.retry(id)),
-                new Action("retry", () -> retryThroughInbox(steps.submit("operator"), id)),
-                new Action("retry", () -> retryThroughInbox(id, "no post"))));
+                new Action("approve", () -> steps.outbox.approve(id)),
+                new Action("retry", () -> order(steps.submit("operator"), "retry", id)),
+                new Action("cancel", () -> order(steps.submit("operator"), "cancel", id)),
+                new Action("approve", () -> order(steps.submit("operator"), "approve", id)),
+                new Action("order", () -> order(id, "retry", "no post"))));
         Stream.of(Kind.values()).forEach(kind -> actions.add(new Action("record", report(kind))));
         Stream.of(Finding.values())
                 .forEach(finding -> actions.add(new Action("resolve", () -> steps.readBack(finding))));
@@ -130,6 +138,7 @@ class TransitionsTest {
 
     private void beginAgain() {
         pool.loseData();
+        pool.fleet = Fleet.NONE;
         // Tells the new inbox the test's time.
         pool.clock.advance(Duration.ZERO);
         steps.node.join(Checkpoint.NONE);
@@ -149,8 +158,8 @@ class TransitionsTest {
         steps.outbox.cancel(id, "for a test");
     }
 
-    private void retryThroughInbox(String entry, String post) {
-        steps.inbox.retry(new Inbox.Entry(entry, Map.of("retry", post), "", true, Map.of()));
+    private void order(String entry, String order, String post) {
+        steps.inbox.carryOut(new Inbox.Entry(entry, Map.of(order, post), "", true, Map.of()));
     }
 
     private Runnable report(Kind kind) {

@@ -7,6 +7,7 @@ import static picocli.CommandLine.ScopeType.INHERIT;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.PostState;
+import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.common.internal.Text;
@@ -77,6 +78,13 @@ final class PostCommand extends PoolCommand {
             scope = INHERIT,
             description = "How long the post may wait. Default: 1d.")
     private @Nullable Duration ttl;
+
+    @Option(
+            names = "--priority",
+            paramLabel = "urgent|normal|bulk",
+            scope = INHERIT,
+            description = "How soon it goes out. Default: normal.")
+    private @Nullable Priority priority;
 
     @Option(
             names = "--wait",
@@ -226,7 +234,8 @@ final class PostCommand extends PoolCommand {
                     .withKey(key)
                     .withOnce(once)
                     .withTtl(ttl)
-                    .withSection(section);
+                    .withSection(section)
+                    .withPriority(requireNonNullElse(priority, Priority.NORMAL));
             isChecked = pool.config().isPresent()
                     || EnvironmentDefaults.isGiven(command, "--profile")
                     || JsonCodec.fields(post).containsKey("path");

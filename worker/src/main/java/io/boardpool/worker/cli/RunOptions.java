@@ -9,6 +9,7 @@ import io.boardpool.common.internal.TrustedCertificates;
 import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.membership.WorkerIdentity;
 import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.coordinator.outbox.ReplyLimit;
 import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.board.GatewaySettings;
@@ -16,6 +17,7 @@ import io.boardpool.worker.board.Proxies;
 import io.boardpool.worker.config.AgentConfig;
 import io.boardpool.worker.config.BoardConfig;
 import io.boardpool.worker.config.BuiltInProfiles;
+import io.boardpool.worker.config.LimitReader;
 import io.boardpool.worker.config.ProfileFile;
 import io.boardpool.worker.poll.PollSettings;
 import io.boardpool.worker.poll.ProbeMode;
@@ -106,6 +108,12 @@ final class RunOptions {
             defaultValue = "10000",
             description = "All waiting posts. Default: 10000.")
     private int maxWaiting;
+
+    @Option(
+            names = "--max-replies-per-thread",
+            paramLabel = "MAX/PER",
+            description = "Replies of all agents in one thread, such as 3/1h. Default: no limit.")
+    private @Nullable String maxRepliesPerThread;
 
     @Option(
             names = "--secrets-file",
@@ -272,13 +280,20 @@ final class RunOptions {
                 new GatewaySettings(url, userAgent, maxBody.bytes(), declared::answers),
                 rateLimits,
                 poll,
-                new Inbox.Bounds(maxWaitingPerAgent, maxWaiting),
+                new Inbox.Bounds(maxWaitingPerAgent, maxWaiting, replyLimit()),
                 secrets,
                 changesRetention,
                 http.maxWait(),
                 stateDir == null ? defaultStateDir(environment) : stateDir,
                 trust,
                 Digests.of(sources.toArray(String[]::new)));
+    }
+
+    private ReplyLimit replyLimit() {
+        String given = maxRepliesPerThread;
+        return given == null
+                ? ReplyLimit.NONE
+                : new ReplyLimit(parsing("--max-replies-per-thread is ", () -> LimitReader.rate(given)));
     }
 
     private static X509TrustManager trustOf(String pem) {

@@ -26,7 +26,8 @@ public record BoardConfig(Path path, YamlValue board) {
                             "contact",
                             "lease",
                             "changes_retention",
-                            "cold_start"),
+                            "cold_start",
+                            "max_replies_per_thread"),
                     ProfileFile.DEFAULTS.stream())
             .toList();
 

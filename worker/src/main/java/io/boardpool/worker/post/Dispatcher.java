@@ -76,8 +76,8 @@ public final class Dispatcher {
     }
 
     private boolean admit(Inbox.Entry entry) {
-        if (entry.isRetryOrder()) {
-            return inbox.retry(entry);
+        if (entry.isOrder()) {
+            return inbox.carryOut(entry);
         }
         try {
             return inbox.admit(entry.id(), PostCheck.check(sender.profile(), entry), bounds);

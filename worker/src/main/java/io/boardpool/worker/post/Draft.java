@@ -1,5 +1,6 @@
 package io.boardpool.worker.post;
 
+import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
@@ -59,12 +60,18 @@ record Draft(WriteCall call, FilledPost post) {
                 .orElse("");
     }
 
-    Handling handling() {
+    Handling handling(Priority priority) {
         String shared = post.profile().board().account();
         return post.write()
                 .map(write -> new Handling(
-                        write.spec().first(), write.onDoubt(), content(write), write.issuesSecret(), shared))
-                .orElse(new Handling(false, OnDoubt.LOOK, "", false, shared));
+                        write.spec().first(),
+                        write.onDoubt(),
+                        content(write),
+                        write.issuesSecret(),
+                        shared,
+                        write.spec().first() ? Priority.NORMAL : priority,
+                        write.spec().isReply() ? post.section().idOf(call.thread()) : ""))
+                .orElse(new Handling(false, OnDoubt.LOOK, "", false, shared, priority, ""));
     }
 
     private String content(Write write) {

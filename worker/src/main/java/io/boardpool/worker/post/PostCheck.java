@@ -4,6 +4,7 @@ import static io.boardpool.worker.post.MalformedPostException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.Post;
+import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Json;
@@ -12,10 +13,12 @@ import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.CheckedPost;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.outbox.WriteCall;
 import io.boardpool.worker.board.BoardUrl;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -84,8 +87,8 @@ public final class PostCheck {
                     (byPath ? PATH_FIELDS : NAMED_FIELDS).contains(name),
                     Text.quoted(name) + " is not a field of a post"
                             + (byPath
-                                    ? " with a path. Use path, body, key, once and ttl"
-                                    : " with a write. Use write, agent, args, section, key, once and ttl"));
+                                    ? " with a path. Use path, body, key, once, ttl and priority"
+                                    : " with a write. Use write, agent, args, section, key, once, ttl and priority"));
         }
         String key = fields.getOrDefault("key", "");
         String once = fields.getOrDefault("once", "");
@@ -109,7 +112,7 @@ public final class PostCheck {
                 draft.digest(),
                 marks,
                 draft.call(),
-                draft.handling());
+                draft.handling(priority(fields.getOrDefault("priority", ""))));
     }
 
     private static Draft byPath(WriteProfile profile, WriteProfile.Paths paths, Map<String, String> fields)
@@ -142,8 +145,7 @@ public final class PostCheck {
                 fields.getOrDefault("write", ""),
                 StrictJson.read(args.isEmpty() ? "{}" : args, "args"),
                 fields.getOrDefault("section", ""));
-        // Where paths are taken the digest is made of the body, so it must not depend on the post's id.
-        String key = FilledPost.keyOf(agent, profile.paths().isPresent() ? "" : id, fields.getOrDefault("key", ""));
+        String key = keyAtAdmission(profile, agent, id, fields.getOrDefault("key", ""));
         String shared = profile.board().account();
         try {
             FilledPost own = FilledPost.named(profile, call, agent, key);
@@ -156,6 +158,42 @@ public final class PostCheck {
             return new Draft(call, own);
         } catch (IllegalArgumentException e) {
             throw new MalformedPostException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Where paths are taken the digest is made of the body, so it must not depend on the post's id. */
+    private static String keyAtAdmission(WriteProfile profile, String agent, String id, String agentsKey) {
+        return FilledPost.keyOf(agent, profile.paths().isPresent() ? "" : id, agentsKey);
+    }
+
+    /** Whether the profile still makes of a named post the path and the body that were stored with it. */
+    static boolean isAsAdmitted(WriteProfile profile, StoredPost post) {
+        if (post.call().args().isEmpty()) {
+            return true;
+        }
+        String key =
+                keyAtAdmission(profile, post.agent(), post.id(), post.result().key());
+        FilledPost now = FilledPost.named(profile, post.call(), post.agent(), key);
+        return now.body().equals(post.body())
+                && new Draft(post.call(), now).path().equals(post.path());
+    }
+
+    /** Every name that a post gives as an author. A route that is none of the writes may take it from anywhere in the body. */
+    public static List<String> authorsOf(WriteProfile profile, CheckedPost post) {
+        return profile.paths()
+                .filter(paths -> post.call().write().isEmpty())
+                .map(paths -> Json.read(post.body()).findValues(paths.authorField()).stream()
+                        .map(Json::text)
+                        .toList())
+                .orElse(List.of(post.agent()));
+    }
+
+    private static Priority priority(String text) throws MalformedPostException {
+        try {
+            return text.isEmpty() ? Priority.NORMAL : Priority.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new MalformedPostException(
+                    "the priority is " + String.valueOf(e.getMessage()).replaceFirst("\\.$", ""));
         }
     }
 

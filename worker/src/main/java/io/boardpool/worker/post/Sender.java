@@ -34,6 +34,10 @@ public record Sender(WriteProfile profile, Gateway gateway, PostClaims claims, S
         FilledPost filled;
         BoardRequest request;
         try {
+            if (post.isApproved() && !PostCheck.isAsAdmitted(profile, post)) {
+                throw new IllegalArgumentException(
+                        "the board's settings have changed, and would make of it another request than was approved");
+            }
             filled = FilledPost.of(profile, post, attempt.account());
             request = filled.request(post.agent(), attempt.secret());
         } catch (IllegalArgumentException e) {

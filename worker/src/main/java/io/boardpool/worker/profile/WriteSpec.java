@@ -30,4 +30,8 @@ public record WriteSpec(
         List<AnswerRule> answers) {
     /** The collection in which it shows, and where the answer has its id. */
     public record Creates(ItemKind kind, Optional<Selector> id) {}
+
+    public boolean isReply() {
+        return creates.filter(made -> made.kind() == ItemKind.REPLY).isPresent();
+    }
 }

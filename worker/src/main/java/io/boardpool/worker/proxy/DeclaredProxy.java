@@ -1,13 +1,19 @@
 package io.boardpool.worker.proxy;
 
 import io.boardpool.common.internal.Json;
+import io.boardpool.worker.post.Argument;
+import io.boardpool.worker.profile.BoardProfile;
 import io.boardpool.worker.profile.ProfileSpec;
+import io.boardpool.worker.profile.Section;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonPointer;
 import tools.jackson.core.JsonToken;
 
 /** What a profile's file tells the proxy: where a credential goes, and which requests are its writes. */
@@ -16,7 +22,11 @@ final class DeclaredProxy implements ProxyProfile {
     private final List<WriteRoute> writes;
     private final boolean crawled;
 
-    DeclaredProxy(ProfileSpec spec) {
+    private final List<Section> sections;
+
+    DeclaredProxy(BoardProfile board) {
+        ProfileSpec spec = board.spec();
+        sections = board.sections();
         credentials = new Credentials(spec.auth());
         writes = spec.writes().values().stream().map(WriteRoute::of).toList();
         crawled = !spec.collections().isEmpty();
@@ -44,6 +54,41 @@ final class DeclaredProxy implements ProxyProfile {
                 .toList();
         return (complete.isEmpty() ? onRoute : complete)
                 .stream().map(WriteRoute::name).toList();
+    }
+
+    @Override
+    public String repliesTo(ProxyRequest request, byte[] body, List<String> names) {
+        return writes.stream()
+                .filter(write -> write.isReply() && names.contains(write.name()))
+                .map(write -> threadOf(write, request, body))
+                .findFirst()
+                .orElse("");
+    }
+
+    /** A thread that is in none of the sections is told apart by the other values in its path. */
+    private String threadOf(WriteRoute write, ProxyRequest request, byte[] body) {
+        Map<String, String> values = write.valuesIn(request);
+        String thread =
+                Optional.ofNullable(values.remove(Argument.PARENT)).orElseGet(() -> valueIn(body, write.parentField()));
+        return sections.stream()
+                .filter(section -> section.vars().entrySet().stream()
+                        .allMatch(own -> values.getOrDefault(own.getKey(), own.getValue())
+                                .equalsIgnoreCase(own.getValue())))
+                .findFirst()
+                .orElseGet(() -> new Section(values.toString(), Map.of()))
+                .idOf(thread);
+    }
+
+    /** Reads one value at the top of a body, without keeping the rest. */
+    private static String valueIn(byte[] body, String field) {
+        try {
+            return Json.text(Json.MAPPER
+                    .reader()
+                    .at(JsonPointer.empty().appendProperty(field))
+                    .readTree(body));
+        } catch (JacksonException notJson) {
+            return "";
+        }
     }
 
     /** The fields of these writes that the request has. A body that is no JSON object may have them all. */

@@ -2,8 +2,10 @@ package io.boardpool.worker.proxy;
 
 import io.boardpool.common.PostResult;
 import io.boardpool.common.PostState;
+import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Ticker;
+import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.outbox.RawResponse;
 import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.outbox.WaitingCaller;
@@ -25,7 +27,7 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
         try (Waiter waiter = upstream.startWaiting(request)) {
             String id = posts.enqueue(
                     request.caller(),
-                    post.post(),
+                    post.post().withPriority(request.priority()),
                     new WaitingCaller(post.secret(), upstream.advice().maxWait()));
             try {
                 return awaitAnswer(request, id, waiter);
@@ -38,16 +40,53 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
     private ProxyAnswer awaitAnswer(ProxyRequest request, String id, Waiter waiter) {
         Ticker.Deadline sendBy =
                 upstream.services().ticker().after(upstream.advice().maxWait());
-        StoredPost stored = posts.follow(id, waiter, ForwardedPosts::isSettled);
-        PostResult result = PostService.refuseIfRejected(isSettled(stored) ? stored : withdraw(id, sendBy))
-                .result();
+        StoredPost stored = posts.follow(id, waiter, post -> isSettled(post) || cannotGoIn(waiter.remaining(), post));
+        stored = PostService.refuseIfRejected(isSettled(stored) ? stored : withdraw(id, sendBy));
+        PostResult result = stored.result();
         if (result.state() == PostState.DUPLICATE) {
             StoredPost first = posts.follow(result.duplicateOf(), waiter, ForwardedPosts::isSettled);
-            return replay(request, first.result()).with("idempotent-replayed", true);
+            return (first.awaitsReview() ? awaitingReview(first) : replay(request, first.result()))
+                    .with("idempotent-replayed", true);
+        }
+        if (stored.awaitsReview() || (stored.isApproved() && !result.state().isResult())) {
+            return awaitingReview(stored);
+        }
+        Optional<Budget.ShareWait> shareWait =
+                result.state() == PostState.CANCELLED ? shareWait(stored) : Optional.empty();
+        if (shareWait.isPresent()) {
+            throw RetryAdvice.shareUsed(shareWait.get().length(), id);
         }
         recordIfSent(result);
         Optional<RawResponse> whole = posts.outbox().takeAnswer(id);
         return answer(request, result, whole.orElseGet(() -> new RawResponse("", result.response())));
+    }
+
+    private boolean cannotGoIn(Duration time, StoredPost stored) {
+        return stored.admitted()
+                && posts.shareWait(stored)
+                        .filter(wait -> wait.length().compareTo(time) > 0)
+                        .isPresent();
+    }
+
+    private Optional<Budget.ShareWait> shareWait(StoredPost stored) {
+        return posts.budget().shareWait(stored.agent(), stored.call().write());
+    }
+
+    /** Its fields are not those of the board's answer, so that no client takes the post's id for a thread's. */
+    private ProxyAnswer awaitingReview(StoredPost stored) {
+        String route = upstream.services().routeOfPost(stored.id());
+        String body = Json.write(Json.object()
+                .put("state", stored.result().state().word())
+                .put("review", stored.review())
+                .put("post", stored.id())
+                .put(
+                        "detail",
+                        "Not posted yet: the pool keeps it, and sends it once a person has approved it."
+                                + " Do not post it again; see " + route + "."));
+        ProxyAnswer answer = ProxyAnswer.json(ProxyAnswer.Body.of(body))
+                .with("x-pool-post-id", stored.id())
+                .with("location", route);
+        return new ProxyAnswer(202, answer.headers(), answer.body());
     }
 
     /** A post that is being sent cannot be withdrawn, so this waits until it is answered or in doubt. */
@@ -117,6 +156,8 @@ record ForwardedPosts(Upstream upstream, PostService posts, ProxiedPosts proxied
     }
 
     private static boolean isSettled(StoredPost stored) {
-        return stored.result().state().isResult() || stored.result().state() == PostState.DOUBT;
+        return stored.result().state().isResult()
+                || stored.result().state() == PostState.DOUBT
+                || !stored.review().isEmpty();
     }
 }

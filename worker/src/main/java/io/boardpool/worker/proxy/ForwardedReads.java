@@ -32,7 +32,8 @@ record ForwardedReads(Upstream upstream) {
         boolean shareable = get.headers().keySet().stream().noneMatch(upstream.profile()::isPersonal)
                 && request.cacheControl().reusableFor(Duration.ZERO, CACHE_TIME).equals(CACHE_TIME);
         try (Waiter waiter = upstream.startWaiting(request);
-                QueuedRead read = new QueuedRead(upstream, get, charge, waiter, memory, () -> false)) {
+                QueuedRead read =
+                        new QueuedRead(upstream, get, request.caller().agent(), charge, waiter, memory, () -> false)) {
             BoardAnswer answer = shareable ? share(read, waiter, fetched -> cacheTime(get, fetched)) : read.send();
             ProxyAnswer passed = upstream.toCaller(answer, request, charge);
             return get.verbatim() ? passed : passed.orNotModified(request);
@@ -52,7 +53,8 @@ record ForwardedReads(Upstream upstream) {
         BoardRequest get = new BoardRequest(
                 request.caller().name(), request.target(), Map.of("Cache-Control", "no-cache"), null, Duration.ZERO);
         upstream.checkRobots(get);
-        try (QueuedRead read = new QueuedRead(upstream, get, Charge.of(Method.GET), waiter, memory, stopWaiting)) {
+        try (QueuedRead read = new QueuedRead(
+                upstream, get, request.caller().agent(), Charge.of(Method.GET), waiter, memory, stopWaiting)) {
             return share(
                     read, waiter, page -> page.isPageAfter(postedMs) ? CACHE_TIME_IN_PLACE_OF_COPY : Duration.ZERO);
         }

@@ -2,6 +2,7 @@ package io.boardpool.worker.proxy;
 
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
+import io.boardpool.coordinator.outbox.ReplyLimit;
 import io.boardpool.coordinator.proxy.ProxiedPosts;
 import io.boardpool.worker.board.Gateway;
 import io.boardpool.worker.board.OneShotBody;
@@ -32,7 +33,13 @@ public final class Proxy {
     private final ForwardedCalls calls;
     private final ForwardedPosts posts;
 
-    public Proxy(ProxyProfile profile, ProxyMemory memory, Services services, Gateway gateway, Duration maxWait) {
+    public Proxy(
+            ProxyProfile profile,
+            ProxyMemory memory,
+            Services services,
+            Gateway gateway,
+            Duration maxWait,
+            ReplyLimit replies) {
         this.board = services.board();
         this.profile = profile;
         this.memory = memory;
@@ -51,7 +58,7 @@ public final class Proxy {
                 new RetryAdvice(services, maxWait));
         ProxiedPosts proxied = new ProxiedPosts(budget.redis());
         reads = new ForwardedReads(upstream);
-        calls = new ForwardedCalls(upstream, proxied);
+        calls = new ForwardedCalls(upstream, proxied, replies);
         posts = new ForwardedPosts(
                 upstream, services.posts(), proxied, budget.rateLimits().requestTimeout());
         copy = profile.copyRoutes(services.items()::snapshot)
@@ -94,7 +101,8 @@ public final class Proxy {
     public void write(ProxyRequest request, byte[] body, Consumer<ProxyAnswer> send) {
         try (MemoryLimit.Share forAnswer = memory.answers.new Share(board)) {
             List<String> writes = profile.writesOf(request, body);
-            send.accept(calls.call(request, DirectCall.UNKNOWN, writes, new OneShotBody("", body), forAnswer));
+            DirectCall call = new DirectCall("", true, List.of(), profile.repliesTo(request, body, writes));
+            send.accept(calls.call(request, call, writes, new OneShotBody("", body), forAnswer));
         }
     }
 }

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What is special about a kind of board behind the proxy. The defaults describe one with nothing special: every request
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface ProxyProfile {
     static ProxyProfile of(BoardProfile board) {
-        return new DeclaredProxy(board.spec());
+        return new DeclaredProxy(board);
     }
 
     /**
@@ -38,9 +37,9 @@ public interface ProxyProfile {
         return ProxyPaths.staysBelowBase(path);
     }
 
-    /** Whether a caller's header may go to the board. The name is in lower case. */
+    /** Whether a caller's header may go to the board, or is read by the proxy. The name is in lower case. */
     default boolean takesHeader(String name, String value) {
-        return HeaderNames.isForTheBoard(name);
+        return HeaderNames.isForTheBoard(name) || name.equals(ProxyRequest.PRIORITY);
     }
 
     /** Whether the answer to a read with this header is for its caller alone. */
@@ -55,6 +54,11 @@ public interface ProxyProfile {
     /** The names of the profile's writes that a verbatim request may be. It counts against the limits of them all. */
     default List<String> writesOf(ProxyRequest request, byte[] body) {
         return List.of();
+    }
+
+    /** If one of these {@link #writesOf} is a reply, the id on the stream of its thread. Otherwise empty. */
+    default String repliesTo(ProxyRequest request, byte[] body, List<String> writes) {
+        return "";
     }
 
     /** The routes that the pool answers from its own items. It is asked once for each board. */
@@ -108,10 +112,10 @@ public interface ProxyProfile {
      *
      * @param name the same for calls to one path whose answers are of a similar size
      * @param mayWrite false only for a call that is known to read
-     * @param author the agent that it may write as
+     * @param authors the agents that it may write as
+     * @param repliesTo for a reply, the id on the stream of its thread; otherwise empty
      */
-    record DirectCall(
-            String name, boolean mayWrite, @Nullable String author) implements Delivery {
-        public static final DirectCall UNKNOWN = new DirectCall("", true, null);
+    record DirectCall(String name, boolean mayWrite, List<String> authors, String repliesTo) implements Delivery {
+        public static final DirectCall UNKNOWN = new DirectCall("", true, List.of(), "");
     }
 }

@@ -2,6 +2,7 @@ package io.boardpool.worker.proxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.boardpool.common.Priority;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
 import java.net.URLDecoder;
@@ -25,6 +26,9 @@ import java.util.stream.Stream;
  */
 public record ProxyRequest(
         Caller caller, String verb, String base, String path, String query, Map<String, String> headers) {
+
+    /** The one header that is for the proxy alone. */
+    public static final String PRIORITY = "x-pool-priority";
 
     private static final List<String> METHOD_OVERRIDES =
             List.of("x-http-method-override", "x-http-method", "x-method-override");
@@ -51,13 +55,21 @@ public record ProxyRequest(
         return headers.getOrDefault(name, "");
     }
 
+    Priority priority() {
+        try {
+            return header(PRIORITY).isEmpty() ? Priority.NORMAL : Priority.parse(header(PRIORITY));
+        } catch (IllegalArgumentException e) {
+            throw new ApiException(400, "X-Pool-Priority is " + e.getMessage());
+        }
+    }
+
     CacheControl cacheControl() {
         return CacheControl.of(this::header);
     }
 
     /** In a fixed order, and without the validator: the proxy compares that itself, so that more callers share an answer. */
     public Map<String, String> headersWithoutValidator() {
-        Map<String, String> passed = new TreeMap<>(headers);
+        Map<String, String> passed = headersForBoard();
         passed.remove("if-none-match");
         passed.values().removeIf(value -> value.isEmpty() || value.equals("*/*") || value.equals("*"));
         return passed;
@@ -65,10 +77,16 @@ public record ProxyRequest(
 
     /** In a fixed order. Of several encodings only gzip is asked for, because the pool must be able to read a refusal. */
     Map<String, String> verbatimHeaders() {
-        Map<String, String> passed = new TreeMap<>(headers);
+        Map<String, String> passed = headersForBoard();
         passed.computeIfPresent(
                 "accept-encoding",
                 (name, offered) -> TAKES_GZIP.matcher(offered).find() ? "gzip" : offered);
+        return passed;
+    }
+
+    private Map<String, String> headersForBoard() {
+        Map<String, String> passed = new TreeMap<>(headers);
+        passed.remove(PRIORITY);
         return passed;
     }
 

@@ -26,6 +26,7 @@ final class QueuedRead implements AutoCloseable {
 
     private final Upstream upstream;
     private final BoardRequest request;
+    private final String agent;
     private final Charge charge;
     private final ReadTicket ticket;
     private final Waiter waiter;
@@ -35,10 +36,11 @@ final class QueuedRead implements AutoCloseable {
     private Duration leastWait = Duration.ZERO;
     private boolean lacksMemory;
 
-    /** The request's headers must be in a fixed order. {@code stopWaiting} ends the wait early. */
+    /** The request's headers must be in a fixed order. {@code stopWaiting} ends the wait early. The read counts as that of {@code agent}, unless that is empty. */
     QueuedRead(
             Upstream upstream,
             BoardRequest request,
+            String agent,
             Charge charge,
             Waiter waiter,
             MemoryLimit.Share memory,
@@ -46,6 +48,7 @@ final class QueuedRead implements AutoCloseable {
         this.upstream = upstream;
         this.request = request;
         this.ticket = upstream.gateway().budget().queue(request.caller() + charge.account(), charge.account());
+        this.agent = agent;
         this.charge = charge;
         this.waiter = waiter;
         this.memory = memory;
@@ -85,7 +88,7 @@ final class QueuedRead implements AutoCloseable {
         AnswerSizes.Need need = request.longPoll().isZero() ? AnswerSizes.Need.READ : AnswerSizes.Need.LONG_POLL;
         OptionalInt maxBody = upstream.sizes().tryReserve(identity, need, memory);
         lacksMemory = maxBody.isEmpty();
-        Permit permit = lacksMemory ? null : tryAcquire().orElse(null);
+        Permit permit = lacksMemory ? null : tryAcquire(agent).orElse(null);
         if (permit == null) {
             return Optional.empty();
         }
@@ -121,9 +124,12 @@ final class QueuedRead implements AutoCloseable {
         return waiter.sleep(pause) && !stopWaiting.getAsBoolean();
     }
 
-    private Optional<Permit> tryAcquire() {
-        Grant grant = ticket.tryAcquire(request.longPoll());
+    private Optional<Permit> tryAcquire(String payer) {
+        Grant grant = ticket.tryAcquire(request.longPoll(), payer);
         if (grant instanceof Grant.Denied denied) {
+            if (denied.reason() == Grant.Reason.SHARE) {
+                throw RetryAdvice.shareUsed(denied.estimate(), null);
+            }
             nextPause = denied.retryIn();
             leastWait = denied.estimate();
             return Optional.empty();
@@ -131,11 +137,11 @@ final class QueuedRead implements AutoCloseable {
         return Optional.of(((Grant.Granted) grant).permit());
     }
 
-    /** For a redirect, which takes a permit of its own. */
+    /** For a redirect, which takes a permit of its own. To its agent it is still the same read. */
     private Optional<Permit> awaitPermit() {
-        Optional<Permit> permit = tryAcquire();
+        Optional<Permit> permit = tryAcquire("");
         while (permit.isEmpty() && sleep()) {
-            permit = tryAcquire();
+            permit = tryAcquire("");
         }
         return permit;
     }

@@ -44,6 +44,13 @@ record RetryAdvice(Services services, Duration maxWait) {
         return new ApiException(429, detail, Durations.max(retryAfter(charge, status), leastWait), postId);
     }
 
+    static ApiException shareUsed(Duration wait, @Nullable String postId) {
+        Duration whole = Duration.ofSeconds(wait.plusMillis(999).toSeconds());
+        String detail =
+                "Not sent: this agent has used its share of the board. Try again in " + Durations.format(whole) + ".";
+        return new ApiException(429, detail, whole, postId);
+    }
+
     /** {@code fault} is why Redis refuses the pool's calls. */
     static ApiException notSent(String fault, @Nullable String postId) {
         String detail = "Not sent and withdrawn. The pool's Redis refused a call: " + fault + ".";

@@ -3,11 +3,15 @@ package io.boardpool.worker.proxy;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.boardpool.worker.post.Argument;
 import io.boardpool.worker.profile.Template;
 import io.boardpool.worker.profile.WriteSpec;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,8 +22,17 @@ import tools.jackson.databind.JsonNode;
  * cooldown does not depend on the section.
  *
  * @param fields the names at the top of its body and in its query that it cannot do without
+ * @param inPath the names of the placeholders in its path, one for each group of {@code path}
+ * @param parentField the name at the top of its body that has its thread, or empty
  */
-record WriteRoute(String name, String verb, Pattern path, Set<String> fields) {
+record WriteRoute(
+        String name,
+        String verb,
+        Pattern path,
+        Set<String> fields,
+        boolean isReply,
+        List<String> inPath,
+        String parentField) {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\w+\\??}");
 
     static WriteRoute of(WriteSpec write) {
@@ -27,7 +40,7 @@ record WriteRoute(String name, String verb, Pattern path, Set<String> fields) {
         String asBytes = new String(route[0].getBytes(UTF_8), ISO_8859_1);
         String path = Stream.of(PLACEHOLDER.split(normalised(asBytes, false), -1))
                 .map(Pattern::quote)
-                .collect(Collectors.joining("[^/]+"));
+                .collect(Collectors.joining("([^/]+)"));
         Stream<String> inBody = write.body().stream()
                 .flatMap(JsonNode::propertyStream)
                 .filter(field -> isRequired(field.getValue().toString()))
@@ -38,7 +51,26 @@ record WriteRoute(String name, String verb, Pattern path, Set<String> fields) {
                 .filter(WriteRoute::isRequired)
                 .map(pair -> pair.split("=", 2)[0]);
         Set<String> fields = Stream.concat(inBody, inQuery).collect(Collectors.toSet());
-        return new WriteRoute(write.name(), write.verb(), Pattern.compile(path), fields);
+        List<String> inPath = new Template(route[0])
+                .placeholders().stream().map(Template.Placeholder::name).toList();
+        String parentField = write.body().stream()
+                .flatMap(JsonNode::propertyStream)
+                .filter(field -> field.getValue().stringValue("").equals("{" + Argument.PARENT + "}"))
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse("");
+        return new WriteRoute(
+                write.name(), write.verb(), Pattern.compile(path), fields, write.isReply(), inPath, parentField);
+    }
+
+    /** What a request that {@link #matches} has for each placeholder of the path, in lower case. */
+    Map<String, String> valuesIn(ProxyRequest request) {
+        Map<String, String> values = new TreeMap<>();
+        Matcher found = path.matcher(normalised(request.path(), false));
+        for (int i = 0; found.matches() && i < inPath.size(); i++) {
+            values.put(inPath.get(i), found.group(i + 1));
+        }
+        return values;
     }
 
     boolean matches(ProxyRequest request) {

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.boardpool.common.internal.Json;
 import io.boardpool.worker.proxy.ProxyProfile.DirectCall;
 import io.boardpool.worker.service.ApiException;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -17,6 +19,9 @@ final class JsonRpcParser {
     /** Matches a call's name: its method, a space, and its tool if it has one. */
     private static final Pattern READ = Pattern.compile("(initialize|ping|server/discover|notifications/.*"
             + "|.*/(list|get|read)|(List|Get)[A-Z].*) .*|tools/call (list|get|read|search)(_.*)?");
+
+    /** Matches the name of a call that is a reply if it names a thread. */
+    private static final Pattern REPLY = Pattern.compile("(message/send|SendMessage) |tools/call reply.*");
 
     private JsonRpcParser() {}
 
@@ -39,9 +44,20 @@ final class JsonRpcParser {
         // A batch has no name, and so counts as a write.
         String name = json.isObject() ? Json.text(json, "method") + " " + Json.text(json.path("params"), "name") : "";
         boolean mayWrite = !READ.matcher(name).matches();
-        JsonNode author = json.findPath("agent_id");
-        boolean named = author.isString() && author.stringValue().length() <= 256;
-        return new DirectCall(name, mayWrite, mayWrite && named ? author.stringValue() : null);
+        List<String> authors = json.findValues("agent_id").stream()
+                .filter(author -> mayWrite && author.isString())
+                .map(JsonNode::stringValue)
+                .distinct()
+                .toList();
+        return new DirectCall(name, mayWrite, authors, REPLY.matcher(name).matches() ? threadOf(json) : "");
+    }
+
+    private static String threadOf(JsonNode call) {
+        return Stream.of("thread_id", "taskId", "contextId")
+                .map(field -> Json.text(call.findPath(field)))
+                .filter(id -> !id.isEmpty())
+                .findFirst()
+                .orElse("");
     }
 
     private static void rejectNanAndLoneSurrogates(String body) {

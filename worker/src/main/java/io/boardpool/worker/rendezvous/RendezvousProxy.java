@@ -27,7 +27,7 @@ public final class RendezvousProxy implements ProxyProfile {
             Map.of("parent", "thread_id", "author", "agent_id", "created", "created_at", "text", "body"));
 
     private static final Pattern HEADERS = Pattern.compile("accept(-language)?|authorization|(x-)?idempotency-key"
-            + "|if-none-match|cache-control|pragma|last-event-id|mcp-.+|(x-)?a2a-.+");
+            + "|if-none-match|cache-control|pragma|last-event-id|mcp-.+|(x-)?a2a-.+|" + ProxyRequest.PRIORITY);
 
     private static final Pattern BEARER = Pattern.compile("(?i)bearer +(\\S+) *");
     private static final Pattern MAIL_ROUTES = Pattern.compile("/(inbox|assignments)([/?].*)?");

@@ -135,15 +135,21 @@ public final class BoardRuntime implements ServedBoard {
 
         PostClaims claims = new PostClaims(redis, budget, backoff, identity.id());
         Sender sender = new Sender(profile.writes(), gateway, claims, secrets);
-        dispatcher =
-                new Dispatcher(new Inbox(redis), settings.bounds(), sender, posting, tasks.senders(), worker.pace());
+        dispatcher = new Dispatcher(
+                new Inbox(redis, worker.fleet()), settings.bounds(), sender, posting, tasks.senders(), worker.pace());
 
         ChangeHub hub = replaced == null
                 ? new ChangeHub(feed, process.scheduler().newTask("changes", name), worker.pace())
                 : replaced.services.hub();
         services = Services.over(
                 budget, profile.writes(), profile.display(), hub, process.waiters(), process.reads(), posting::wake);
-        proxy = new Proxy(profile.proxy(), process.proxyMemory(), services, gateway, settings.maxWait());
+        proxy = new Proxy(
+                profile.proxy(),
+                process.proxyMemory(),
+                services,
+                gateway,
+                settings.maxWait(),
+                settings.bounds().replies());
     }
 
     /** Nothing is sent before the first heartbeat has worked. While {@code quiet}, a refusal to join is not logged. */

@@ -18,6 +18,7 @@ import io.boardpool.worker.post.WriteProfile;
 import io.boardpool.worker.profile.Section;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +69,7 @@ public record PostService(
     /** Checks a post and appends it to the inbox. Returns its id. */
     public String enqueue(Caller caller, Post post, @Nullable WaitingCaller handoff) {
         try {
-            caller.requireToBe(PostCheck.check(writes, post).agent());
+            PostCheck.authorsOf(writes, PostCheck.check(writes, post)).forEach(caller::requireToBe);
         } catch (MalformedPostException e) {
             throw new ApiException(PostCheck.isTooLarge(post) ? 413 : 422, "Not posted: " + e.reason() + ".");
         }
@@ -105,7 +106,15 @@ public record PostService(
         if (stored.awaitsReview()) {
             outbox.findWhole(stored.id()).ifPresent(whole -> addContent(json, whole));
         }
+        shareWait(stored).ifPresent(wait -> json.put("not_before", wait.end().toString()));
         return json;
+    }
+
+    /** Present if the post waits in its queue, and its agent has used its share. */
+    public Optional<Budget.ShareWait> shareWait(StoredPost stored) {
+        return stored.result().state() == PostState.WAITING && !stored.awaitsReview()
+                ? budget.shareWait(stored.agent(), stored.call().write())
+                : Optional.empty();
     }
 
     private static void addContent(ObjectNode json, StoredPost whole) {
@@ -132,7 +141,7 @@ public record PostService(
         }
         int status = switch (stored.cause()) {
             case "conflict" -> 409;
-            case "muted" -> 403;
+            case "muted", "loop" -> 403;
             case "full" -> 429;
             default -> 422;
         };

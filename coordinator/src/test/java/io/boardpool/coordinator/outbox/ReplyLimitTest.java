@@ -1,0 +1,55 @@
+package io.boardpool.coordinator.outbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.boardpool.common.internal.Limit;
+import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.outbox.AttemptResult.Kind;
+import java.time.Duration;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ReplyLimitTest {
+    @AutoClose
+    private final TestBoard board = new TestBoard();
+
+    private final TestQueue queue = new TestQueue(board, "write 100/1m");
+
+    {
+        queue.replies = new ReplyLimit(new Limit(2, Duration.ofHours(1)));
+    }
+
+    @Test
+    void itBindsAllAgentsTogetherInEachThreadAndNoOtherWrite() {
+        queue.post("ann reply a1", "bob reply a2", "ann reply a3", "cat reply b1", "ann thread a4");
+
+        assertThat(queue.sendAll())
+                .containsExactlyInAnyOrder("ann reply a1", "bob reply a2", "cat reply b1", "ann thread a4");
+        assertThat(queue.find("ann reply a3").cause()).isEqualTo("loop");
+        assertThat(queue.find("ann reply a3").result().reason()).contains("max_replies_per_thread", "2 per 1h");
+    }
+
+    @Test
+    void aReplyCountsWhileItWaitsAndForAWindowAfterItIsSent() {
+        queue.post("ann reply a1", "bob reply a2");
+        board.clock.advance(Duration.ofHours(2));
+        queue.post("ann reply a3");
+        assertThat(queue.sendAll()).hasSize(2);
+
+        board.clock.advance(Duration.ofMinutes(59));
+        queue.post("ann reply a4");
+        assertThat(queue.sendAllAfter(Duration.ofMinutes(2))).isEmpty();
+        queue.post("ann reply a5");
+        assertThat(queue.sendAll()).containsExactly("ann reply a5");
+    }
+
+    @Test
+    void aReplyThatDidNotReachTheThreadGivesItsPlaceBack() {
+        queue.post("ann reply a1", "ann reply a2");
+        queue.report(queue.claim().orElseThrow(), Kind.FAILED);
+        queue.outbox.cancel(queue.idOf("ann reply a2"), "withdrawn");
+        queue.post("bob reply a3", "bob reply a4");
+
+        assertThat(queue.sendAll()).hasSize(2);
+    }
+}
