@@ -16,6 +16,7 @@ public final class Api {
 
     private final BoardChoice choice;
     private final Supplier<HttpSettings> settings;
+    private final AccessControl control;
     final EventStreams streams = new EventStreams();
     private final List<HttpRoute> routes = new ArrayList<>();
 
@@ -27,13 +28,19 @@ public final class Api {
             Overview overview,
             List<HttpRoute> more) {
         this.settings = settings;
+        this.control = new AccessControl(settings);
         this.choice = new BoardChoice(boards);
-        routes.add(HttpRoute.get("/livez", context -> probe(context, health.isLive())));
-        routes.add(HttpRoute.get("/readyz", context -> probe(context, health.isReady())));
-        routes.add(HttpRoute.get("/openapi.json", Api::describe));
-        routes.add(HttpRoute.get("/v1/boards", context -> Requests.sendCountedJson(context, overview.list())));
+        routes.add(HttpRoute.get("/livez", context -> probe(context, health.isLive()))
+                .openTo(Audience.EVERYONE));
+        routes.add(HttpRoute.get("/readyz", context -> probe(context, health.isReady()))
+                .openTo(Audience.EVERYONE));
+        routes.add(HttpRoute.get("/openapi.json", Api::describe).openTo(Audience.AGENTS));
+        routes.add(HttpRoute.get(
+                        "/v1/boards", context -> Requests.sendCountedJson(context, overview.list(Access.of(context))))
+                .openTo(Audience.AGENTS));
         routes.addAll(new FeedRoutes(streams).routes());
         routes.addAll(BoardRoutes.routes());
+        routes.addAll(OperatorRoutes.routes());
         routes.addAll(ProxyRoutes.routes(this::serveProxy));
         routes.addAll(more);
     }
@@ -49,7 +56,7 @@ public final class Api {
                     .header("X-Content-Type-Options", "nosniff")
                     .header("Cache-Control", "no-cache");
             choice.lookUp(context);
-            new AccessControl(settings.get()).check(context, BoardChoice.inPath(context));
+            control.check(context, BoardChoice.found(context));
         });
         for (HttpRoute route : routes) {
             config.addHttpHandler(route.method(), route.path(), context -> serve(route, context));
@@ -70,13 +77,14 @@ public final class Api {
     /** The proxy takes any method, and Javalin routes only those that it was told of. */
     private void serveOtherMethod(String path, Context context) throws Exception {
         if (!ProxyRoutes.METHODS.contains(context.method())) {
-            serve(new HttpRoute(context.method(), path, this::serveProxy), context);
+            serve(new HttpRoute(context.method(), path, Audience.AGENTS, this::serveProxy), context);
             context.skipRemainingHandlers();
         }
     }
 
     private void serveProxy(Context context) {
-        new ProxyRoutes(BoardChoice.of(context).proxy(), new AccessControl(settings.get())).serve(context);
+        new ProxyRoutes(BoardChoice.of(context).proxy(), new TokenSearch(settings.get(), Access.of(context)))
+                .serve(context);
     }
 
     private void refuseHead(HttpRoute route, Context context) {
@@ -95,10 +103,12 @@ public final class Api {
     }
 
     private void serve(HttpRoute route, Context context) throws Exception {
+        control.check(context, route);
         String name = context.pathParamMap().getOrDefault("name", "");
         boolean stream = FeedRoutes.opensStream(route, context);
         if (!name.isEmpty()) {
-            ServedBoard board = BoardChoice.inPath(context).orElseThrow(() -> choice.unknown(name));
+            ServedBoard board = BoardChoice.found(context).orElseThrow(() -> choice.unknown(context, name));
+            BoardChoice.requireOpen(context);
             // An EventSource would never come back after a 503, so its stream opens and waits.
             if (!(stream && EventStreams.isEventSource(context))) {
                 BoardChoice.requireJoinable(board);

@@ -5,40 +5,76 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.agents.AgentReport;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.StoredPost;
+import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.PostCheck;
 import io.boardpool.worker.post.StrictJson;
 import io.boardpool.worker.post.WriteProfile;
+import io.boardpool.worker.service.AgentStatus;
 import io.boardpool.worker.service.ApiException;
+import io.boardpool.worker.service.Priorities;
 import io.boardpool.worker.service.Services;
 import io.javalin.http.Context;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The routes for the status and for posts. */
+/** The routes for the status, the agents' usage and posts. */
 final class BoardRoutes {
     private BoardRoutes() {}
 
     static List<HttpRoute> routes() {
-        return List.of(
-                HttpRoute.get(
-                        HttpRoute.BOARD + "/status",
-                        context -> Requests.sendJson(
-                                context, BoardChoice.of(context).services().status())),
-                HttpRoute.get(HttpRoute.BOARD + "/posts", BoardRoutes::openPosts),
-                HttpRoute.post(HttpRoute.BOARD + "/posts", BoardRoutes::post),
-                HttpRoute.get(HttpRoute.BOARD + "/posts/{id}", BoardRoutes::onePost));
+        return Stream.of(
+                        HttpRoute.get(HttpRoute.BOARD + "/status", BoardRoutes::status),
+                        HttpRoute.get(HttpRoute.BOARD + "/agents", BoardRoutes::agents),
+                        HttpRoute.get(HttpRoute.BOARD + "/posts", BoardRoutes::openPosts),
+                        HttpRoute.post(HttpRoute.BOARD + "/posts", BoardRoutes::post),
+                        HttpRoute.get(HttpRoute.BOARD + "/posts/{id}", BoardRoutes::onePost))
+                .map(route -> route.openTo(Audience.AGENTS))
+                .toList();
+    }
+
+    /** Answers with one post. One that waits for its agent's share says when to ask again. */
+    static void sendPost(Context context, StoredPost stored) {
+        Services services = BoardChoice.of(context).services();
+        ObjectNode json = services.posts().describe(stored);
+        if (json.hasNonNull("not_before")) {
+            Duration left = Duration.between(services.status().asOf(), Instant.parse(Json.text(json, "not_before")));
+            context.header(
+                    "Retry-After",
+                    Long.toString(Math.max(1, left.plusMillis(999).toSeconds())));
+        }
+        Requests.sendJson(context, json);
+    }
+
+    private static void status(Context context) {
+        PoolStatus status = BoardChoice.of(context).services().status();
+        Requests.sendJson(context, AgentStatus.shownTo(Requests.caller(context), status));
+    }
+
+    private static void agents(Context context) {
+        Services services = BoardChoice.of(context).services();
+        Requests.allowOnly(context, "agent");
+        String agent = Requests.agent(context, Requests.text(context, "agent"));
+        List<AgentReport> rows = services.reads()
+                .inTurn(() -> agent.isEmpty()
+                        ? AgentReport.of(services.redis(), services.fleet())
+                        : List.of(AgentReport.ofAgent(services.redis(), services.fleet(), agent)));
+        Requests.sendCountedJson(context, Map.of("agents", rows));
     }
 
     private static void openPosts(Context context) {
         Services services = BoardChoice.of(context).services();
         Requests.allowOnly(context, "agent", "limit");
-        String agent = Requests.text(context, "agent");
+        String agent = Requests.agent(context, Requests.text(context, "agent"));
         int limit = Requests.limit(context);
         byte[] answer = services.reads().inTurn(() -> {
             Outbox.Page open = services.posts().outbox().open(agent, limit);
@@ -60,7 +96,7 @@ final class BoardRoutes {
         StoredPost stored = services.posts().submit(Requests.caller(context), post, Requests.wait(context));
         context.status(stored.result().state().isResult() ? 200 : 202);
         context.header("Location", services.routeOfPost(stored.result().id()));
-        Requests.sendJson(context, stored.toJson());
+        sendPost(context, stored);
     }
 
     private static void onePost(Context context) {
@@ -68,7 +104,8 @@ final class BoardRoutes {
         Requests.allowOnly(context, "wait");
         StoredPost stored =
                 services.posts().await(Requests.caller(context), context.pathParam("id"), Requests.wait(context));
-        Requests.sendJson(context, stored.toJson());
+        BoardChoice.requireOpen(context);
+        sendPost(context, stored);
     }
 
     private static Post parse(WriteProfile writes, String text, String idempotencyKey) {
@@ -90,9 +127,9 @@ final class BoardRoutes {
                             + writes.paths()
                                     .map(paths -> ", or {\"path\": \"" + paths.example() + "\", \"body\": {...}}")
                                     .orElse("")
-                            + ". It may also have key, once and ttl. " + writes.choices() + ".");
+                            + ". It may also have key, once, ttl and priority. " + writes.choices() + ".");
         }
-        for (String name : List.of("agent", "section", "key", "once", "ttl")) {
+        for (String name : List.of("agent", "section", "key", "once", "ttl", "priority")) {
             if (json.path(name).isContainer()) {
                 throw new ApiException(422, name + " must be a string.");
             }
@@ -110,7 +147,8 @@ final class BoardRoutes {
                 Json.text(json, "write"),
                 Json.text(json, "agent"),
                 jsonText(json.path("args")),
-                json.hasNonNull("section") ? Json.text(json, "section") : null);
+                json.hasNonNull("section") ? Json.text(json, "section") : null,
+                Priorities.parse(Json.text(json, "priority")));
     }
 
     /** JSON may come as itself, or in a string. */

@@ -25,6 +25,7 @@ final class EventStream implements WriteListener, Runnable {
 
     private final EventStreams owner;
     private final String board;
+    private final Access access;
     private final Ticker ticker;
     private final ServletOutputStream out;
     private final EndPoint socket;
@@ -40,6 +41,7 @@ final class EventStream implements WriteListener, Runnable {
     EventStream(EventStreams owner, Services services, Context context, Subscription subscription) throws IOException {
         this.owner = owner;
         this.board = services.board();
+        this.access = Access.of(context);
         this.ticker = services.ticker();
         this.out = context.res().getOutputStream();
         this.socket = Requests.socket(context);
@@ -112,7 +114,7 @@ final class EventStream implements WriteListener, Runnable {
                 if (lastWriteIsOlderThan(unread.isFull() ? WRITE_TIMEOUT_WHEN_FULL : WRITE_TIMEOUT)) {
                     end();
                 }
-            } else if (subscription.isOver() || owner.isClosed()) {
+            } else if (subscription.isOver() || owner.isClosed() || !access.opens(board)) {
                 end();
             } else {
                 writeNextEvents();

@@ -18,7 +18,9 @@ record FeedRoutes(EventStreams streams) {
     private static final String CHANGES = HttpRoute.BOARD + "/changes";
 
     List<HttpRoute> routes() {
-        return List.of(HttpRoute.get(HttpRoute.BOARD + "/items", this::items), HttpRoute.get(CHANGES, this::changes));
+        return List.of(
+                HttpRoute.get(HttpRoute.BOARD + "/items", this::items).openTo(Audience.AGENTS),
+                HttpRoute.get(CHANGES, this::changes).openTo(Audience.AGENTS));
     }
 
     static boolean opensStream(HttpRoute route, Context context) {
@@ -52,6 +54,7 @@ record FeedRoutes(EventStreams streams) {
         JsonPage<EncodedChange> page = new JsonPage<>(context, EncodedChange::json);
         String next = services.changes()
                 .await(Requests.caller(context), cursor, filter::accepts, Requests.wait(context), page);
+        BoardChoice.requireOpen(context);
         page.send("changes", Json.object().put("cursor", next));
     }
 

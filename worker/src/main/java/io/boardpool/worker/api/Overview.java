@@ -9,6 +9,7 @@ import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.status.BoardSummary;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.coordinator.status.Trouble;
+import io.boardpool.worker.service.AgentStatus;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.ParallelReads;
 import java.time.Duration;
@@ -65,6 +66,29 @@ public final class Overview {
         return new BoardList(
                 glances().stream().map(Glance::summary).toList(),
                 configProblem().orElse(null));
+    }
+
+    /** An agent gets its own boards, judged by the status that it may see, and no word on the configuration. */
+    public BoardList list(Access access) {
+        if (!access.isAgent()) {
+            return list();
+        }
+        return new BoardList(
+                glances().stream()
+                        .filter(glance -> access.opens(glance.board().name()))
+                        .map(glance -> summaryFor(access.agent(), glance))
+                        .sorted(BoardSummary.TROUBLED_FIRST)
+                        .toList(),
+                null);
+    }
+
+    private static BoardSummary summaryFor(String agent, Glance glance) {
+        BoardSummary whole = glance.summary();
+        return glance.status()
+                .filter(status -> whole.asOf() != null)
+                .map(status -> BoardSummary.of(AgentStatus.of(status, agent)).orAt(whole.board()))
+                .orElseGet(() -> BoardSummary.without(
+                        whole.name(), whole.board(), whole.troubles().get(0), ""));
     }
 
     public Optional<String> configProblem() {

@@ -63,6 +63,9 @@ final class Problems {
         refusal.retryAfter()
                 .ifPresent(wait -> context.header(
                         "Retry-After", Long.toString(wait.plusMillis(999).toSeconds())));
+        if (refusal.status() == 401) {
+            context.header("WWW-Authenticate", "Bearer realm=\"boardpool\"");
+        }
         context.status(refusal.status()).contentType(TYPE).result(json(refusal).getBytes(UTF_8));
     }
 }

@@ -29,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Carries requests between HTTP and one board's {@link Proxy}. */
-record ProxyRoutes(Proxy proxy, AccessControl access) {
+record ProxyRoutes(Proxy proxy, TokenSearch tokens) {
     private static final Logger LOG = LoggerFactory.getLogger(ProxyRoutes.class);
 
     static final List<String> PATHS = List.of(HttpRoute.BOARD + "/proxy", HttpRoute.BOARD + "/proxy/<path>");
@@ -44,12 +44,13 @@ record ProxyRoutes(Proxy proxy, AccessControl access) {
 
     static List<HttpRoute> routes(Handler handler) {
         return PATHS.stream()
-                .flatMap(path -> METHODS.stream().map(method -> new HttpRoute(method, path, handler)))
+                .flatMap(path -> METHODS.stream().map(method -> new HttpRoute(method, path, Audience.AGENTS, handler)))
                 .toList();
     }
 
     void serve(Context context) {
         ProxyRequest request = request(context);
+        tokens.refuseIfInTarget(request.target());
         proxy.profile().methods(request.path()).ifPresent(allowed -> refuseUnless(allowed, request, context));
         Consumer<ProxyAnswer> send = answer -> send(context, request, answer);
         if (request.isRead()) {
@@ -95,8 +96,7 @@ record ProxyRoutes(Proxy proxy, AccessControl access) {
             List<String> values = Collections.list(request.getHeaders(name));
             if (!forOneHop.contains(name)
                     && values.stream()
-                            .allMatch(
-                                    value -> proxy.profile().takesHeader(name, value) && !access.revealsToken(value))) {
+                            .allMatch(value -> proxy.profile().takesHeader(name, value) && !tokens.isIn(value))) {
                 headers.put(name, recode(String.join(", ", values), ISO_8859_1, UTF_8));
             }
         }
@@ -115,6 +115,10 @@ record ProxyRoutes(Proxy proxy, AccessControl access) {
     }
 
     private void send(Context context, ProxyRequest request, ProxyAnswer answer) {
+        // The answer to a write is not held back: the caller would take the write for undone.
+        if (request.isRead()) {
+            BoardChoice.requireOpen(context);
+        }
         context.status(answer.status());
         answer.headers().forEach((name, values) -> {
             context.header(name, recode(values.get(0), UTF_8, ISO_8859_1));

@@ -7,6 +7,7 @@ import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.Inbox;
+import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
 import io.javalin.http.Context;
@@ -47,16 +48,36 @@ public final class Requests {
 
     private Requests() {}
 
-    /** Agents on one machine are told apart by their User-Agent and their secret, as far as those differ. */
+    /** A caller whose token is revoked counts as gone, which ends its wait. */
     public static Caller caller(Context context) {
-        String digest =
-                Digests.of(String.valueOf(context.userAgent()), String.valueOf(context.header("Authorization")));
         AtomicBoolean gone = new AtomicBoolean();
-        return new Caller(context.req().getRemoteAddr() + "/" + digest.substring(0, 4), "", () -> {
+        return new Caller(nameOfCaller(context), Access.of(context).agent(), () -> {
             // A byte that is read began a pipelined request, which the caller will repeat on a new connection.
             gone.set(gone.get() || hasHungUp(socket(context), () -> context.header("Connection", "close")));
-            return gone.get();
+            return gone.get() || !BoardChoice.isOpen(context);
         });
+    }
+
+    /** The agent that a request is for: the owner of its token, or else the one that it names, which may be empty. */
+    public static String agent(Context context, String named) {
+        Caller caller = caller(context);
+        if (named.isEmpty()) {
+            return caller.agent();
+        }
+        caller.requireToBe(named);
+        return named;
+    }
+
+    /** Without tokens of their own, agents on one machine are told apart by their User-Agent and their secret. */
+    private static String nameOfCaller(Context context) {
+        String agent = Access.of(context).agent();
+        if (!agent.isEmpty()) {
+            // The log of requests keeps the poller's queries, and must not keep an agent's.
+            return agent.equals(BoardRequest.POLLER) ? "agent " + agent : agent;
+        }
+        String digest =
+                Digests.of(String.valueOf(context.userAgent()), String.valueOf(context.header("Authorization")));
+        return context.req().getRemoteAddr() + "/" + digest.substring(0, 4);
     }
 
     /** Empty if missing. */
@@ -123,6 +144,7 @@ public final class Requests {
         }
         ByteBuffer whole = ByteBuffer.allocate(size);
         parts.forEach(whole::put);
+        TokenSearch.refuseIfInBody(Access.of(context), whole.array());
         return whole.array();
     }
 
@@ -158,8 +180,8 @@ public final class Requests {
     static void allowOnly(Context context, String... names) {
         for (String name : context.queryParamMap().keySet()) {
             if (!List.of(names).contains(name)) {
-                throw new ApiException(
-                        400, Text.quoted(name) + " is not a parameter here. Use " + String.join(", ", names) + ".");
+                String advice = names.length == 0 ? "This route has none" : "Use " + String.join(", ", names);
+                throw new ApiException(400, Text.quoted(name) + " is not a parameter here. " + advice + ".");
             }
         }
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
+import io.boardpool.worker.api.BoardChoice;
 import io.boardpool.worker.api.Requests;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
@@ -53,10 +54,12 @@ final class McpTransport implements McpStatelessServerTransport {
             .build();
 
     private final PoolTools tools;
+    private final String agent;
     private final String release;
     private @Nullable McpStatelessServerHandler handler;
 
-    McpTransport(PoolTools tools, String release) {
+    McpTransport(PoolTools tools, String agent, String release) {
+        this.agent = agent;
         this.tools = tools;
         this.release = release;
     }
@@ -126,7 +129,6 @@ final class McpTransport implements McpStatelessServerTransport {
             }
         }
         Caller caller = Requests.caller(context);
-        String agent = requireNonNullElse(context.queryParam("agent"), "");
         McpServer.sync(this)
                 .serverInfo("boardpool", release)
                 .instructions(Json.text(Tool.CATALOGUE, "instructions"))
@@ -138,7 +140,15 @@ final class McpTransport implements McpStatelessServerTransport {
                         .map(tool -> tool.calledAs(caller, agent))
                         .toList())
                 .build();
-        JSONRPCRequest request = request(message);
+        JSONRPCResponse response = respond(request(message));
+        // The answer to a write is not held back: the caller would take the write for undone.
+        if (offered.stream().noneMatch(Tool::writes)) {
+            BoardChoice.requireOpen(context);
+        }
+        return response;
+    }
+
+    private JSONRPCResponse respond(JSONRPCRequest request) {
         JSONRPCError invalid = new JSONRPCError(
                 ErrorCodes.INVALID_PARAMS, "The request failed. Check that its params fit its method.");
         return requireNonNull(

@@ -10,6 +10,7 @@ import static java.util.stream.Collectors.toList;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.status.BoardSummary;
+import io.boardpool.worker.api.Access;
 import io.boardpool.worker.api.BoardChoice;
 import io.boardpool.worker.api.Overview;
 import io.boardpool.worker.api.ServedBoard;
@@ -25,7 +26,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The tools that one request can reach: those of the worker's boards, or of the one that the endpoint's URL names. */
+/** The tools that one request can reach: those of the caller's boards, or of the one that the endpoint's URL names. */
 final class PoolTools {
     private static final String LIST = "list_boards";
     private static final String DESCRIBE = "describe_board";
@@ -41,7 +42,7 @@ final class PoolTools {
         this.overview = overview;
         this.context = context;
         String named = requireNonNullElse(context.queryParam("board"), "");
-        boards = named.isEmpty() ? choice.boards().all() : List.of(choice.choose(context, named));
+        boards = named.isEmpty() ? choice.openTo(context) : List.of(choice.choose(context, named));
     }
 
     /** Whether the name is that of a tool about the boards themselves. */
@@ -128,7 +129,7 @@ final class PoolTools {
     /** By name, so that a board keeps its page when its state changes. */
     private JsonNode list(ToolCall call) {
         String query = call.text("query").toLowerCase(Locale.ROOT);
-        List<BoardSummary> found = overview.list().boards().stream()
+        List<BoardSummary> found = overview.list(Access.of(context)).boards().stream()
                 .filter(board ->
                         boards.size() > 1 || board.name().equals(boards.get(0).name()))
                 .filter(board -> String.join(" ", board.name(), board.board(), board.state())

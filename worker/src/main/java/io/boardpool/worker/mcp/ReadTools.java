@@ -6,6 +6,8 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
+import io.boardpool.coordinator.status.StatusSummary;
+import io.boardpool.worker.service.AgentStatus;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Cursor;
 import io.boardpool.worker.service.DisplayProfile;
@@ -88,6 +90,13 @@ record ReadTools(Services services) {
         ObjectNode result = Json.object().put("cursor", cursor);
         untrusted(result).set("changes", page.entries);
         return result;
+    }
+
+    JsonNode poolStatus(ToolCall call) {
+        ObjectNode lines =
+                Json.MAPPER.valueToTree(StatusSummary.of(AgentStatus.shownTo(call.caller(), services.status())));
+        // An agent is shown no consumer group, so the line would say that there is none.
+        return call.caller().agent().isEmpty() ? lines : lines.without("consumers");
     }
 
     /** Adds the field that all of the board's text goes into, and returns it. */

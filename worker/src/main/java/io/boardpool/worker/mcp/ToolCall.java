@@ -9,7 +9,7 @@ import tools.jackson.databind.JsonNode;
 /**
  * One call of a tool.
  *
- * @param agent the id in the endpoint's URL, or empty
+ * @param agent the owner of the token, or the id in the endpoint's URL, or empty
  */
 record ToolCall(Caller caller, String agent, JsonNode arguments) {
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Json;
-import io.boardpool.coordinator.status.StatusSummary;
 import io.boardpool.worker.post.Write;
 import io.boardpool.worker.post.WriteProfile;
 import io.boardpool.worker.service.Services;
@@ -37,7 +36,7 @@ final class Toolbox {
                 "set_status", writes::setStatus,
                 "accept_reply", writes::acceptReply,
                 "post_state", writes::postState,
-                "pool_status", call -> Json.MAPPER.valueToTree(StatusSummary.of(services.status())));
+                "pool_status", reads::poolStatus);
         Map<String, Write> withoutTool = new LinkedHashMap<>(profile.writes());
         for (JsonNode entry : CATALOGUE.path("tools")) {
             if (canWork(entry)) {

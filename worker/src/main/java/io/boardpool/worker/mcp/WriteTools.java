@@ -6,7 +6,9 @@ import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.worker.post.Write;
 import io.boardpool.worker.service.PostService;
+import io.boardpool.worker.service.Priorities;
 import java.time.Duration;
+import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -61,12 +63,20 @@ record WriteTools(PostService posts) {
     }
 
     private JsonNode submit(ToolCall call, Post post) {
-        Post keyed = post.withKey(call.optional("key")).withOnce(call.optional("once"));
+        Post keyed = post.withKey(call.optional("key"))
+                .withOnce(call.optional("once"))
+                .withPriority(Priorities.parse(call.text("priority")));
         return show(posts.submit(call.caller(), keyed, Duration.ZERO));
     }
 
-    private static JsonNode show(StoredPost stored) {
-        ObjectNode result = stored.toJson().without("response");
+    /** Leaves out the text of a post under review, which the model wrote itself and which has no bound that suits a result. */
+    private JsonNode show(StoredPost stored) {
+        ObjectNode result = posts.describe(stored).without(List.of("response", "body", "args"));
+        if (stored.awaitsReview()) {
+            result.put("advice", Json.text(Tool.CATALOGUE, "review_advice"));
+        } else if (result.hasNonNull("not_before")) {
+            result.put("advice", Json.text(Tool.CATALOGUE, "share_advice"));
+        }
         String response = stored.result().response();
         if (!response.isEmpty()) {
             // A challenge cannot be answered in part.

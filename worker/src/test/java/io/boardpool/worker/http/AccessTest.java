@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.boardpool.common.Post;
+import io.boardpool.coordinator.redis.Key;
 import io.boardpool.worker.cli.RunFlags;
 import io.boardpool.worker.fixture.HttpAnswer;
 import io.boardpool.worker.fixture.RunningWorker;
@@ -80,7 +81,7 @@ class AccessTest {
     @Test
     void theTokenGuardsEverythingButTheProbes() {
         for (String path : List.of(
-                "status", "items", "changes", "posts", "proxy/health", "/openapi.json", "/", "/metrics", "/nowhere")) {
+                "status", "items", "changes", "posts", "proxy/health", "/openapi.json", "/metrics", "/nowhere")) {
             HttpAnswer answer = guarded.get(path);
             answer.problem(401);
             assertThat(answer.header("WWW-Authenticate")).isNotEmpty();
@@ -89,6 +90,31 @@ class AccessTest {
         mcp(guarded, "?agent=ann", "{}").problem(401);
         assertThat(statusOf(guarded, "/livez", "Host: pod.example")).isEqualTo(200);
         assertThat(statusOf(guarded, "/readyz", "Host: pod.example")).isEqualTo(200);
+    }
+
+    @Test
+    void withoutTheTokenThePageComesWithA401ThatOpensNoPromptInABrowser() {
+        HttpAnswer inBrowser = guarded.get("/", "Accept", "text/html,*/*;q=0.8");
+
+        assertThat(inBrowser.status()).isEqualTo(401);
+        assertThat(inBrowser.body()).startsWith("<!doctype html>");
+        assertThat(inBrowser.header("WWW-Authenticate")).startsWith("Bearer ");
+        assertThat(guarded.get("/dashboard.json").header("WWW-Authenticate")).startsWith("Bearer ");
+        assertThat(guarded.get("/").header("WWW-Authenticate")).startsWith("Basic ");
+        assertThat(guarded.get("/", "X-Pool-Token", TOKEN).status()).isEqualTo(200);
+        guarded.post("/", "{}").problem(401);
+    }
+
+    @Test
+    void anActionNeedsTheTokenAlsoWhereNothingElseDoes() {
+        for (String action : List.of(
+                "pause", "resume", "mute", "unmute", "posts/1-0/approve", "posts/1-0/retry", "posts/1-0/cancel")) {
+            assertThat(plain.post(action, "").problem(403)).contains("the worker has none", "--api-token-file");
+            assertThat(allOpen.post(action, "").problem(401)).contains("--allow-anonymous");
+            proxyOpen.post(action, "").problem(401);
+        }
+        assertThat(pool.redis().exists(pool.key(Key.PAUSED))).isZero();
+        assertThat(allOpen.post("resume", "", "X-Pool-Token", TOKEN).status()).isEqualTo(200);
     }
 
     @Test

@@ -11,11 +11,9 @@ import com.networknt.schema.SpecificationVersion;
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.worker.api.Api;
 import io.boardpool.worker.fixture.HttpAnswer;
 import io.boardpool.worker.fixture.RunningWorker;
 import io.boardpool.worker.fixture.TestPool;
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -33,14 +31,13 @@ class DescriptionTest {
 
     @Test
     void theDescribedRoutesAreExactlyTheServedOnes() throws ReflectiveOperationException {
-        Api api = (Api) field(field(worker.worker, "http"), "api");
         List<String> described = new ArrayList<>();
         description
                 .path("paths")
                 .forEachEntry((path, methods) -> methods.propertyNames()
                         .forEach(method -> described.add(method.toUpperCase(Locale.ROOT) + " " + path)));
 
-        assertThat(api.routes().stream()
+        assertThat(HttpSteps.routesOf(worker).stream()
                         .map(route -> route.method().name() + " "
                                 + route.path().replace('<', '{').replace('>', '}')))
                 .containsExactlyInAnyOrderElementsOf(described);
@@ -48,7 +45,8 @@ class DescriptionTest {
 
     @Test
     void theDescribedQueryParametersAreExactlyTheAcceptedOnes() {
-        for (String route : List.of("get items", "get changes", "get posts", "post posts", "get posts/{id}")) {
+        for (String route :
+                List.of("get items", "get changes", "get posts", "post posts", "get posts/{id}", "get agents")) {
             String[] parts = route.split(" ", 2);
             String path = parts[1].replace("{id}", "1-0") + "?misspelt=1";
             String advice = (parts[0].equals("get") ? worker.get(path) : worker.post(path, "{}")).problem(400);
@@ -79,6 +77,7 @@ class DescriptionTest {
         assertFits("post", "posts", worker.post("posts", "{}"));
         assertFits("get", "posts", worker.get("posts"));
         assertFits("get", "posts/{id}", worker.get(waiting.header("Location")));
+        assertFits("get", "agents", worker.get("agents"));
         assertFits("get", "status", worker.get("status"));
         assertFits("get", "/v1/boards", worker.get("/v1/boards"));
         assertFits("get", "items", worker.get("items"));
@@ -87,6 +86,22 @@ class DescriptionTest {
         assertThat(worker.get("status").json().propertyNames())
                 .containsExactlyInAnyOrderElementsOf(
                         description.at("/components/schemas/Status/properties").propertyNames());
+    }
+
+    @Test
+    void theAnswersToAnOperatorFitTheirSchemas() {
+        try (TestPool own = HttpSteps.newPool()) {
+            RunningWorker guarded = own.start("--api-token=" + HttpSteps.tokenOf("operator"));
+            String[] token = HttpSteps.as("operator");
+            assertFits("post", "pause", guarded.post("pause", "", token));
+            String id = guarded.post("posts", envelope(Post.thread("ann", "Hello", "A first thread.")), token)
+                    .text("id");
+
+            assertFits("post", "posts/{id}/cancel", guarded.post("posts/" + id + "/cancel", "", token));
+            assertFits("post", "mute", guarded.post("mute", "{\"agent\": \"ann\"}", token));
+            assertFits("get", "agents", guarded.get("agents", token));
+            assertFits("get", "audit", guarded.get("audit", token));
+        }
     }
 
     @Test
@@ -154,12 +169,5 @@ class DescriptionTest {
 
     private static JsonNode resolve(JsonNode node) {
         return node.has("$ref") ? description.at(Json.text(node, "$ref").substring(1)) : node;
-    }
-
-    /** The routes of the worker as it is really wired, which it has no other reason to show. */
-    private static Object field(Object owner, String name) throws ReflectiveOperationException {
-        Field field = owner.getClass().getDeclaredField(name);
-        field.setAccessible(true);
-        return field.get(owner);
     }
 }

@@ -1,6 +1,7 @@
 package io.boardpool.worker.http;
 
 import static io.boardpool.testkit.Await.eventually;
+import static io.boardpool.worker.http.HttpSteps.boardEntry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
@@ -60,12 +61,8 @@ class SeveralBoardsTest {
     }
 
     private static String allBoards() {
-        return "boards:\n" + entry(pool, "") + entry(paused, "") + entry(taken, "")
-                + entry(pins, ", profile: pins.yaml");
-    }
-
-    private static String entry(TestPool board, String more) {
-        return "  " + board.name + ": {url: \"" + board.board.url() + "\"" + more + "}\n";
+        return "boards:\n" + boardEntry(pool, "") + boardEntry(paused, "") + boardEntry(taken, "")
+                + boardEntry(pins, ", profile: pins.yaml");
     }
 
     private static void awaitStates(String... expected) {
@@ -199,7 +196,7 @@ class SeveralBoardsTest {
         eventually().until(() -> worker.get("/v1/boards").text("config_problem").contains("ulr"));
         assertThat(worker.get("/metrics").body()).contains("boardpool_config_problem 1.0");
 
-        pool.configure("boards:\n" + entry(pool, ""));
+        pool.configure("boards:\n" + boardEntry(pool, ""));
         awaitStates("main ok");
         assertThat(worker.get("/metrics").body())
                 .contains("boardpool_config_problem{pool=\"main\"} 0.0")
@@ -257,7 +254,7 @@ class SeveralBoardsTest {
         assertThat(required(tool(ofPins, "reply"))).containsExactly("board", "parent", "text");
         assertThat(required(tool(ofPins, "pin"))).containsExactly("pool_board", "board", "text");
 
-        pool.configure("boards:\n" + entry(pool, ""));
+        pool.configure("boards:\n" + boardEntry(pool, ""));
         awaitStates("main ok");
         JsonNode one = mcp("", "tools/list", Map.of());
         assertThat(required(tool(one, "reply"))).containsExactly("thread_id", "body");
