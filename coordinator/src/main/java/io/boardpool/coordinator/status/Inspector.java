@@ -86,12 +86,12 @@ public record Inspector(BoardRedis redis) {
                 .findFirst();
     }
 
-    /** Writes the summary to the {@code status} hash. */
-    public void show(PoolStatus status) {
+    /** Writes the summary to the {@code status} hash. Returns whether the board has any usage, counted or shown. */
+    public boolean show(PoolStatus status) {
         ScriptArgs args = new ScriptArgs().with("ttl", Duration.ofMinutes(1));
         status.budget().forEach(bucket -> args.with(bucket.method().word(), StatusSummary.limit(bucket)));
         StatusSummary.of(status).forEach((name, line) -> args.add(name, line));
-        redis.run(SHOW, args).expect("shown");
+        return redis.run(SHOW, args).expect("shown").fields().has("has_usage");
     }
 
     private static @Nullable Leader leader(Fields hash) {
@@ -167,6 +167,7 @@ public record Inspector(BoardRedis redis) {
         return new Posts(
                 board.requiredNumber("unfinished"),
                 board.requiredNumber("doubts"),
+                board.optionalNumber("review").orElse(null),
                 board.requiredNumber("attention"),
                 board.requiredNumber("inbox"),
                 byAgent,

@@ -43,14 +43,16 @@ public record PoolStatus(
     /**
      * The outbox.
      *
-     * @param waiting the unfinished posts, those in doubt included
+     * @param waiting the unfinished posts, those in doubt and in review included
+     * @param inReview the posts that wait for a person's approval; null for a Redis user that may not read them
      * @param inbox the entries that no worker has admitted yet
      * @param byAgent the waiting posts of the agents that have the most
-     * @param oldest when the oldest waiting post was submitted
+     * @param oldest when the oldest waiting post was submitted, or approved. Posts in review do not count
      */
     public record Posts(
             long waiting,
             long inDoubt,
+            @Nullable Long inReview,
             long givenUp,
             long inbox,
             Map<String, Long> byAgent,

@@ -3,6 +3,7 @@ package io.boardpool.coordinator.status;
 import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.internal.Ticker;
+import io.boardpool.coordinator.agents.UsageDisplay;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.coordinator.redis.Script;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What people with only redis-cli see of a board: its {@code status} hash, and its line in the list of all boards. */
+/** What people with only redis-cli see of a board: its {@code status} and {@code usage} hashes, and its line in the list of all boards. */
 public final class StatusDisplay {
     private static final Logger LOG = LoggerFactory.getLogger(StatusDisplay.class);
     private static final Script LIST = Script.load("status/list");
@@ -23,6 +24,7 @@ public final class StatusDisplay {
     private static final Duration STALE_AFTER = Duration.ofSeconds(90);
 
     private final Inspector inspector;
+    private final UsageDisplay usage;
     private final BoardRedis pool;
 
     /** Null after a write that failed, so that a list which hangs delays the leader only once in a while. */
@@ -32,6 +34,7 @@ public final class StatusDisplay {
 
     public StatusDisplay(BoardRedis redis) {
         inspector = new Inspector(redis);
+        usage = new UsageDisplay(redis);
         pool = BoardRedis.ofPool(redis.connections());
         repeat = redis.ticker().after(Duration.ZERO);
     }
@@ -39,7 +42,7 @@ public final class StatusDisplay {
     /** For the leader, on a change and at least every 30 s. It throws only if the board's own keys cannot be used. */
     public synchronized void show() {
         inspector.status().ifPresent(status -> {
-            inspector.show(status);
+            boolean hasUsage = inspector.show(status);
             BoardSummary summary = BoardSummary.of(status);
             String leader = requireNonNullElse(summary.leader(), "none");
             String line = summary.orAt("unknown").board() + " leader=" + leader + " state=" + summary.state();
@@ -48,6 +51,9 @@ public final class StatusDisplay {
             if (repeat.hasPassed() || (written != null && !written.equals(version))) {
                 written = write(line) ? version : null;
                 repeat = pool.ticker().after(REPEAT_AFTER);
+            }
+            if (hasUsage) {
+                usage.show();
             }
         });
     }

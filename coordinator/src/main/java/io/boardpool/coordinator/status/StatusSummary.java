@@ -108,9 +108,11 @@ public record StatusSummary(PoolStatus status) {
     private static String posts(PoolStatus.Posts posts) {
         Stream<String> agents = posts.byAgent().entrySet().stream()
                 .map(agent -> Text.printable(agent.getKey(), 24) + " " + agent.getValue());
+        long inReview = requireNonNullElse(posts.inReview(), 0L);
         return (posts.waiting() + posts.inbox()) + " waiting"
                 + (posts.byAgent().isEmpty() ? "" : " (" + list(agents, ", ") + ")") + ", " + posts.inDoubt()
-                + " in doubt, " + posts.givenUp() + " given up";
+                + " in doubt, " + posts.givenUp() + " given up"
+                + (inReview > 0 ? "; " + inReview + " in review, see boardpool outbox --review" : "");
     }
 
     private String worker(PoolStatus.Worker worker) {

@@ -47,9 +47,14 @@ end
 
 for _, group in ipairs(consumer_groups(hash(K.feed))) do add('group', group) end
 
--- A post's id begins with the time of its submission.
+-- A post's id begins with the time of its submission. One that a person has approved counts from when it was queued.
 local oldest
-local function track_oldest(id) oldest = id and math.min(oldest or now, tonumber(string.match(id, '^%d+'))) or oldest end
+local function track_oldest(id)
+  local since = id and tonumber(string.match(id, '^%d+'))
+  if not since or (oldest and since >= oldest) then return end
+  local post = redis.pcall('HMGET', K.post .. id, 'review', 'place')
+  oldest = math.min(oldest or now, post[1] == 'approved' and tonumber(post[2]) or since)
+end
 track_oldest((redis.call('XRANGE', K.inbox, '-', '+', 'COUNT', 1)[1] or {})[1])
 
 local agents = {}
@@ -67,7 +72,9 @@ local function reason(key)
   return kind ~= 'none' and (kind == 'string' and redis.call('GET', key) or '')
 end
 
+-- An agent's Redis user may not read `review`.
 return reply('status', {
+  review = may_run('ZCARD', K.review) and redis.call('ZCARD', K.review),
   now = now, account = limits.configured_account, board = meta.board, epoch = meta.epoch, full = IS_FULL and '1',
   seq = redis.call('HGET', K.feed, 'seq'), items = redis.call('HLEN', K.items),
   unfinished = redis.call('ZCARD', K.unfinished), doubts = redis.call('ZCARD', K.doubts),

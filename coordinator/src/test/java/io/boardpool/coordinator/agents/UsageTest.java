@@ -9,6 +9,7 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import io.boardpool.coordinator.status.Operator;
+import io.boardpool.coordinator.status.StatusDisplay;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -161,6 +162,46 @@ class UsageTest {
                 .singleElement()
                 .asString()
                 .contains(board.key(key));
+    }
+
+    @Test
+    void theHashForPeopleFollowsTheCountsAndIsNotWrittenWhileTheyRest() {
+        StatusDisplay display = new StatusDisplay(redis);
+        count(true, "sent", 1500, "ann");
+        count(false, "rejected", 0, "", "two\nlines");
+        display.show();
+        assertThat(board.hash(Key.USAGE))
+                .containsOnlyKeys("ann", "", "two\\u000alines")
+                .containsEntry("ann", "hour: reads=0 sent=1 waited=1.5s; day: reads=0 sent=1 waited=1.5s");
+        assertThat(board.hash(Key.USAGE).get("")).startsWith("all other names; hour: reads=0 rejected=1 ");
+        assertThat(board.commands().pttl(board.key(Key.USAGE))).isPositive();
+
+        board.commands().watch(board.key(Key.USAGE), board.key(Key.USAGE_COUNTS), board.key(Key.USAGE_SEEN));
+        display.show();
+        board.commands().multi();
+        assertThat(board.commands().exec().wasDiscarded()).isFalse();
+
+        board.clock.advance(Duration.ofHours(13));
+        count(true, "reads", 0, "ann");
+        display.show();
+        board.clock.advance(Duration.ofHours(12));
+        display.show();
+        assertThat(board.hash(Key.USAGE)).isEqualTo(Map.of("ann", "hour: reads=0 waited=0s; day: reads=1 waited=0s"));
+        assertThat(board.hash(Key.USAGE_COUNTS)).containsOnlyKeys("ann");
+    }
+
+    @Test
+    void theHashOfALargeFleetIsWrittenLessOften() {
+        StatusDisplay display = new StatusDisplay(redis);
+        count(true, "sent", 0, names("agent", 3000));
+        display.show();
+        count(true, "sent", 0, "late");
+        display.show();
+        assertThat(board.hash(Key.USAGE)).hasSize(3000);
+
+        board.clock.advance(Duration.ofSeconds(29));
+        display.show();
+        assertThat(board.hash(Key.USAGE)).containsKey("late");
     }
 
     @Test

@@ -41,6 +41,8 @@ import picocli.CommandLine.ParameterException;
             TailCommand.class,
             PostCommand.class,
             OutboxCommand.class,
+            AgentsCommand.class,
+            TokenCommand.class,
             SecretsCommand.class,
             MoveCommand.class,
             RemoveCommand.class,

@@ -30,10 +30,12 @@ final class MoveCommand extends MaintenanceCommand {
                 .toString();
         Membership.checkFormat(redis);
         requireHasRun(redis);
-        out().println(
-                        new BoardMove(redis).to(url, PATIENCE)
-                                ? "'" + redis.name() + "' now follows " + url
-                                        + ". Only workers that have this URL will serve it."
-                                : "'" + redis.name() + "' follows " + url + " already.");
+        if (new BoardMove(redis).to(url, PATIENCE)) {
+            operator(redis).record("move", url, "");
+            out().println("'" + redis.name() + "' now follows " + url
+                    + ". Only workers that have this URL will serve it.");
+        } else {
+            out().println("'" + redis.name() + "' follows " + url + " already.");
+        }
     }
 }

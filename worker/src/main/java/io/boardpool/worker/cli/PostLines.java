@@ -1,6 +1,7 @@
 package io.boardpool.worker.cli;
 
 import io.boardpool.common.PostResult;
+import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.StoredPost;
 import java.util.stream.Collectors;
@@ -14,7 +15,12 @@ final class PostLines {
         PostResult result = post.result();
         String excerpt = post.excerpt().isEmpty() ? "" : " " + Text.quoted(post.excerpt());
         String agentAndPath = Text.printable(result.agent(), 40) + " " + Text.printable(result.path(), 60);
-        return "%s %-8s %s".formatted(result.id(), result.state().word(), agentAndPath) + excerpt + details(post);
+        String priority =
+                post.priority() == Priority.NORMAL ? "" : "[" + post.priority().word() + "] ";
+        String review = post.awaitsReview() ? "[in review] " : post.review().equals("approved") ? "[approved] " : "";
+        return "%s %-8s %s".formatted(result.id(), result.state().word(), review + priority + agentAndPath)
+                + excerpt
+                + details(post);
     }
 
     static String outcome(StoredPost post) {

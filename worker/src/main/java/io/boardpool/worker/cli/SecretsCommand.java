@@ -23,7 +23,12 @@ final class SecretsCommand extends PoolCommand implements Runnable {
 
     @Override
     public void run() {
-        List<Secret> all = storedSecrets();
+        try (BoardRedis redis = pool.open()) {
+            list(storedSecrets(redis));
+        }
+    }
+
+    private void list(List<Secret> all) {
         if (all.isEmpty()) {
             out().println("The pool holds no secrets.");
             return;
@@ -47,8 +52,12 @@ final class SecretsCommand extends PoolCommand implements Runnable {
         List<Secret> secrets = SecretsFile.parse(file, TextInput.read(file), replace ? "replaced" : "imported");
         try (BoardRedis redis = pool.open()) {
             List<String> kept = new Secrets(redis).put(secrets, replace ? Secrets.Rule.ALWAYS : Secrets.Rule.IF_ABSENT);
+            List<Secret> stored = secrets.stream()
+                    .filter(secret -> !kept.contains(secret.agent()))
+                    .toList();
+            record(redis, replace ? "secrets replace" : "secrets import", stored);
             warnUnlessHasRun(redis);
-            out().println("Imported " + (secrets.size() - kept.size()) + " of " + secrets.size() + ".");
+            out().println("Imported " + stored.size() + " of " + secrets.size() + ".");
             require(
                     kept.isEmpty(),
                     "The pool keeps the other secret that it holds for " + String.join(", ", kept)
@@ -60,7 +69,14 @@ final class SecretsCommand extends PoolCommand implements Runnable {
     void exportSecrets(
             @Parameters(paramLabel = "FILE", description = "A new file, made with mode 0600; - for standard output.")
                     Path file) {
-        List<Secret> all = storedSecrets();
+        try (BoardRedis redis = pool.open()) {
+            List<Secret> all = storedSecrets(redis);
+            write(all, file);
+            record(redis, "secrets export", all);
+        }
+    }
+
+    private void write(List<Secret> all, Path file) {
         if (file.equals(TextInput.STANDARD_INPUT)) {
             out().println(SecretsFile.write(all));
             return;
@@ -74,13 +90,20 @@ final class SecretsCommand extends PoolCommand implements Runnable {
         out().println("Exported " + all.size() + (all.size() == 1 ? " secret" : " secrets") + " to " + file + ".");
     }
 
-    private List<Secret> storedSecrets() {
-        try (BoardRedis redis = pool.open()) {
-            List<Secret> all = new Secrets(redis).all();
-            if (all.isEmpty()) {
-                requireHasRun(redis);
-            }
-            return all;
+    private static List<Secret> storedSecrets(BoardRedis redis) {
+        List<Secret> all = new Secrets(redis).all();
+        if (all.isEmpty()) {
+            requireHasRun(redis);
+        }
+        return all;
+    }
+
+    /** Only the agents' names are recorded. */
+    private static void record(BoardRedis redis, String action, List<Secret> secrets) {
+        if (!secrets.isEmpty()) {
+            String agents =
+                    String.join(", ", secrets.stream().map(Secret::agent).toList());
+            operator(redis).record(action, agents, secrets.size() + " in all");
         }
     }
 }

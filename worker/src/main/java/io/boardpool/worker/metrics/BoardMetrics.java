@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Method;
 import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.agents.Usage;
 import io.boardpool.coordinator.status.BoardSummary;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.board.RequestCounters;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -64,7 +66,9 @@ record BoardMetrics(MeterRegistry registry, String board) {
 
         PoolStatus.Posts posts = status.posts();
         String help = "Posts that are unfinished or kept for a person";
-        gauge("outbox.posts", help, posts.waiting() + posts.inbox() - posts.inDoubt(), "state", "waiting");
+        long inReview = requireNonNullElse(posts.inReview(), 0L);
+        gauge("outbox.posts", help, posts.waiting() + posts.inbox() - posts.inDoubt() - inReview, "state", "waiting");
+        gauge("outbox.posts", help, inReview, "state", "review");
         gauge("outbox.posts", help, posts.inDoubt(), "state", "doubt");
         gauge("outbox.posts", help, posts.givenUp(), "state", "given_up");
         double oldestAge = seconds(requireNonNullElse(posts.oldest(), status.asOf()), status.asOf());
@@ -75,6 +79,26 @@ record BoardMetrics(MeterRegistry registry, String board) {
             gauge("consumer.lag", "Events that no member of the group has been given", group.behind(), "group", name);
             gauge("consumer.pending", "Events given out and not acknowledged", group.pending(), "group", name);
         }
+    }
+
+    /** A result that an agent has not had all day has no series. */
+    void addUsage(String agent, Usage.Recent recent) {
+        String name = Text.escaped(agent);
+        Map.of("hour", recent.hour(), "day", recent.day()).forEach((window, usage) -> {
+            Tags tags = Tags.of("agent", name, "window", window);
+            gauge("agent.reads", "Reads that were sent for an agent's token", usage.reads(), tags);
+            gauge(
+                    "agent.waited.seconds",
+                    "How long an agent's reads and posts waited",
+                    usage.waitedMs() / 1000.0,
+                    tags);
+            recent.day().posts().forEach((result, inDay) -> {
+                if (inDay > 0) {
+                    long posts = usage.posts().getOrDefault(result, 0L);
+                    gauge("agent.posts", "An agent's posts, by result", posts, tags.and("result", result.word()));
+                }
+            });
+        });
     }
 
     /** Accounts are no labels, since callers of the proxy can bring any number of them. */
@@ -110,6 +134,10 @@ record BoardMetrics(MeterRegistry registry, String board) {
     }
 
     private void gauge(String name, String help, Number value, String... tags) {
+        gauge(name, help, value, Tags.of(tags));
+    }
+
+    private void gauge(String name, String help, Number value, Tags tags) {
         Gauge.builder("boardpool." + name, () -> value)
                 .description(help)
                 .tag("pool", board)

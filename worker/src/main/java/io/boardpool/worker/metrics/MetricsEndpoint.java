@@ -15,7 +15,13 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.List;
 
 /** The route {@code /metrics}. While Redis is away it still answers, with this worker's own figures. */
-public record MetricsEndpoint(Overview overview) {
+public final class MetricsEndpoint {
+    private final Overview overview;
+    private final UsageReadings usage = new UsageReadings();
+
+    public MetricsEndpoint(Overview overview) {
+        this.overview = overview;
+    }
 
     public HttpRoute route() {
         return HttpRoute.get("/metrics", context -> {
@@ -40,6 +46,7 @@ public record MetricsEndpoint(Overview overview) {
                     .description("Whether this worker could not take up the latest change of its settings")
                     .tags(ofProcess)
                     .register(registry);
+            usage.refresh(glances);
             for (Glance glance : glances) {
                 ServedBoard board = glance.board();
                 BoardMetrics metrics = new BoardMetrics(registry, board.name());
@@ -49,6 +56,7 @@ public record MetricsEndpoint(Overview overview) {
                         glance.status().isPresent() && board.lastHeartbeatWorked());
                 metrics.addSummary(glance.summary());
                 glance.status().ifPresent(metrics::addPool);
+                usage.of(board.name()).forEach(metrics::addUsage);
             }
             return registry.scrape().getBytes(UTF_8);
         } finally {

@@ -1,0 +1,159 @@
+package io.boardpool.worker.cli;
+
+import static java.util.Comparator.comparing;
+
+import io.boardpool.common.Item;
+import io.boardpool.common.ItemKind;
+import io.boardpool.common.PostResult;
+import io.boardpool.common.Priority;
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.feed.StoredItem;
+import io.boardpool.coordinator.outbox.StoredPost;
+import io.boardpool.coordinator.outbox.WriteCall;
+import io.boardpool.worker.profile.Section;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+
+/**
+ * A whole post for a reviewer's terminal, below the thread that it answers. Each line of a stranger's text has a bar
+ * before it, so that none can pass for a line of the page.
+ */
+final class PostPage {
+    private static final int LATEST_REPLIES = 10;
+
+    private record Field(String name, String text) {}
+
+    private final List<String> lines = new ArrayList<>();
+
+    private PostPage() {}
+
+    /** {@code post} must have been found whole. */
+    static List<String> lines(StoredPost post, Feed feed) {
+        PostPage page = new PostPage();
+        WriteCall call = post.call();
+        if (!call.thread().isEmpty()) {
+            page.addThread(new Section(call.section(), Map.of()).idOf(Text.escaped(call.thread())), feed);
+            page.lines.add("");
+        }
+        page.addFacts(post);
+        page.addContent(post);
+        return page.lines;
+    }
+
+    private void addThread(String id, Feed feed) {
+        Map<String, StoredItem> items = new HashMap<>();
+        feed.forEachItem(stored -> {
+            if (stored.item().thread().equals(id)) {
+                items.put(stored.field(), stored);
+            }
+        });
+        ofKind(ItemKind.THREAD, items)
+                .findFirst()
+                .ifPresentOrElse(
+                        thread -> addItem("Thread " + id, thread),
+                        () -> lines.add("The pool does not have the thread " + VisibleText.of(id) + "."));
+        List<Item> replies = ofKind(ItemKind.REPLY, items).toList();
+        int leftOut = Math.max(replies.size() - LATEST_REPLIES, 0);
+        if (leftOut > 0) {
+            lines.add("Only the last " + LATEST_REPLIES + " of " + replies.size() + " replies follow.");
+        }
+        replies.stream().skip(leftOut).forEach(reply -> addItem("Reply", reply));
+    }
+
+    private static Stream<Item> ofKind(ItemKind kind, Map<String, StoredItem> items) {
+        return items.values().stream()
+                .filter(stored -> stored.item().kind() == kind)
+                .sorted(comparing((StoredItem stored) -> stored.item().created())
+                        .thenComparing(StoredItem::position))
+                .map(StoredItem::item);
+    }
+
+    private void addItem(String what, Item item) {
+        String author = item.agent().isEmpty() ? "" : " by " + item.agent();
+        String created = item.created().isEmpty() ? "" : ", " + item.created();
+        String status = item.status().isEmpty() ? "" : " (" + item.status() + ")";
+        lines.add(VisibleText.of(what + author + created + status + ":"));
+        if (item.kind() == ItemKind.THREAD && !item.title().isEmpty()) {
+            quote(item.title());
+            quote("");
+        }
+        quote(item.text());
+    }
+
+    private void addFacts(StoredPost post) {
+        PostResult result = post.result();
+        lines.add("Post " + post.id() + ", submitted " + post.submitted());
+        addFact("state", result.state().word());
+        addFact("review", post.review());
+        addFact(
+                "priority",
+                post.priority() == Priority.NORMAL ? "" : post.priority().word());
+        addFact("agent", post.agent());
+        addFact("account", post.account().equals(post.agent()) ? "" : post.account());
+        addFact("write", post.call().write());
+        addFact("section", post.call().section());
+        addFact("path", post.path());
+        addFact("key", result.key());
+        addFact("reason", result.reason());
+        addFact("response", result.response());
+        addFact("item", result.item());
+    }
+
+    private void addFact(String name, String value) {
+        if (!value.isEmpty()) {
+            lines.add("%-9s %s".formatted(name, VisibleText.of(value)));
+        }
+    }
+
+    /** An argument is left out only if the body has just its text. */
+    private void addContent(StoredPost post) {
+        List<Field> body = fieldsOf(post.body());
+        List<Field> args = fieldsOf(post.call().args());
+        if (body.isEmpty() && args.isEmpty()) {
+            lines.add(post.admitted() ? "The pool holds no text of it." : "Its text shows once a worker has taken it.");
+        }
+        body.forEach(field -> addField("Body", field));
+        args.stream()
+                .filter(arg -> body.stream().noneMatch(field -> field.text().equals(arg.text())))
+                .forEach(arg -> addField("Argument", arg));
+    }
+
+    private void addField(String of, Field field) {
+        lines.add((of + " " + VisibleText.of(field.name())).stripTrailing() + ":");
+        quote(field.text());
+    }
+
+    /** Every value of a JSON text, under its JSON pointer. A tree would lose all but one of a name that is repeated. */
+    private static List<Field> fieldsOf(String json) {
+        if (Json.readOrMissing(json).isMissingNode()) {
+            return json.isEmpty() ? List.of() : List.of(new Field("", json));
+        }
+        List<Field> fields = new ArrayList<>();
+        try (JsonParser parser = Json.MAPPER.createParser(json)) {
+            boolean justOpened = false;
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                if (token.isScalarValue() || (token.isStructEnd() && justOpened)) {
+                    String text =
+                            token.isScalarValue() ? parser.getString() : token == JsonToken.END_ARRAY ? "[]" : "{}";
+                    fields.add(
+                            new Field(parser.streamReadContext().pathAsPointer().toString(), text));
+                }
+                justOpened = token.isStructStart();
+            }
+        }
+        return fields;
+    }
+
+    private void quote(String text) {
+        for (String line : text.split("\n", -1)) {
+            lines.add(line.isEmpty() ? "  |" : "  | " + VisibleText.of(line));
+        }
+    }
+}
