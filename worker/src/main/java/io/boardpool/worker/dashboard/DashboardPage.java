@@ -1,7 +1,9 @@
 package io.boardpool.worker.dashboard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import java.util.List;
 import okio.ByteString;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
@@ -11,15 +13,11 @@ import org.apache.commons.io.function.Uncheck;
  * put together from two releases while workers are replaced behind one address.
  */
 record DashboardPage(String html, String policy) {
+    private static final List<String> SCRIPTS = List.of("dom", "clock", "requests", "signin", "actions", "chart", "panels", "posts", "reader", "agents", "tabs", "overview", "main");
 
     static DashboardPage load() {
-        String style = read("style.css");
-        String script = read("dom.js")
-                + read("clock.js")
-                + read("chart.js")
-                + read("panels.js")
-                + read("overview.js")
-                + read("main.js");
+        String style = read("style.css") + read("controls.css");
+        String script = SCRIPTS.stream().map(name -> read(name + ".js")).collect(joining());
         return new DashboardPage(
                 read("index.html")
                         .replace("<!-- style -->", "<style>" + style + "</style>")

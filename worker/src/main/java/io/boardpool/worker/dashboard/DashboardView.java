@@ -2,22 +2,24 @@ package io.boardpool.worker.dashboard;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
-import io.boardpool.common.PostResult;
 import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.outbox.StoredPost;
+import io.boardpool.coordinator.status.Audit;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.worker.service.DisplayProfile;
 import java.util.List;
 
-/** All that the page shows of one board. A text that does not apply is empty. */
+/** What the page asks of one board every second. A text that does not apply is empty. */
 record DashboardView(
+        boolean operator,
         PoolStatus status,
         boolean inTouch,
         boolean oneOfSeveral,
         String configProblem,
         List<Plot> plots,
         List<ChangeRow> changes,
-        List<PostRow> posts) {
+        List<PostRow> posts,
+        long inReview,
+        List<Audit.Entry> audit) {
 
     record ChangeRow(
             String id,
@@ -45,20 +47,6 @@ record DashboardView(
                     change.own(),
                     Text.printable(item.status(), 20),
                     Text.printable(display.headline(item), 160));
-        }
-    }
-
-    record PostRow(String id, long atMs, String state, String agent, String text, String reason) {
-
-        static PostRow of(StoredPost stored) {
-            PostResult post = stored.result();
-            return new PostRow(
-                    post.id(),
-                    stored.submitted().toEpochMilli(),
-                    post.state().word(),
-                    Text.printable(post.agent(), 40),
-                    Text.printable(stored.excerpt().isEmpty() ? post.path() : stored.excerpt(), 160),
-                    Text.printable(post.reason(), 160));
         }
     }
 }

@@ -21,6 +21,42 @@ function setText(node, content) {
   if (node.textContent !== content) node.textContent = content;
 }
 
+function link(className, href, ...children) {
+  const node = box('a', className, ...children);
+  node.href = href;
+  return node;
+}
+
+function button(className, label, action) {
+  const node = text('button', className, label);
+  node.type = 'button';
+  onPress(node, action);
+  return node;
+}
+
+/** The second half of a double click is ignored, since it may land on a button that the first half has brought up. */
+function onPress(node, action) {
+  node.addEventListener('click', event => event.detail > 1 || node.ariaDisabled === 'true' || action(node));
+}
+
+/** Unlike `disabled`, this leaves the keyboard's focus where it is. */
+function setUsable(node, usable) {
+  node.ariaDisabled = String(!usable);
+}
+
+const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** What draws nothing, passes for a space or reorders a line, and combining marks beyond the third on one letter. */
+const UNSEEN = /((?:(?![ \n\t])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\uFFFC]|(?<=\p{M}{3})\p{M})+)/u;
+
+/** As text(), with the code of each unseen character in its place. */
+function revealed(tag, className, content) {
+  const node = box(tag, className);
+  const code = character => `U+${character.codePointAt(0).toString(16).toUpperCase().padStart(4, '0')}`;
+  content.split(UNSEEN).forEach((part, i) => node.append(i % 2 ? text('mark', '', [...part].map(code).join(' ')) : part));
+  return node;
+}
+
 const builtFrom = new WeakMap();
 
 /** Shows one child for each row. A row that is as it was keeps its element, and so any selected text. */

@@ -7,8 +7,6 @@ let listed = [];
 
 function boardRow(board) {
   const tone = !board.troubles.length ? 'good' : OUTAGES.includes(board.troubles[0]) ? 'bad' : 'warn';
-  const link = text('a', '', board.name);
-  link.href = `?${new URLSearchParams({board: board.name})}`;
   const figures = [
     board.leader && `led by ${board.leader}`,
     board.items > 0 && `${board.items} ${board.items === 1 ? 'item' : 'items'}`,
@@ -18,7 +16,7 @@ function boardRow(board) {
   return box('li', '',
       box('p', 'meta',
           box('span', `dot ${tone}`),
-          link,
+          link('', `?${new URLSearchParams({board: board.name})}`, text('span', '', board.name)),
           text('span', `tag ${tone}`, board.state),
           text('span', 'url', board.board),
           box('span', 'aside',
@@ -41,7 +39,7 @@ function showBoards(boards = listed) {
   fill(byId('boards'), matching.length ? matching.map(({as_of, ...board}) => board) : [null],
       board => (board ? boardRow(board) : text('li', 'empty', 'No board matches.')));
   if (focused && focused !== document.activeElement) {
-    [...byId('boards').querySelectorAll('a')].find(link => link.href === focused.href)?.focus({preventScroll: true});
+    [...byId('boards').querySelectorAll('a')].find(each => each.href === focused.href)?.focus({preventScroll: true});
   }
   tick();
 }

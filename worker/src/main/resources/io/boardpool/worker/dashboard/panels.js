@@ -1,10 +1,9 @@
-// Holds, rules, workers, changes and the outbox.
+// The panels of the Activity tab: holds, rules, workers, changes, the outbox and what operators have done.
 
 /** As in the pool's own status. */
 const SILENT_MS = 5000;
 const MOST_HOLDS = 6;
 const NOUNS = {threads: 'thread', replies: 'reply', introductions: 'introduction'};
-const POST_TONES = {sending: 'good', doubt: 'warn', failed: 'bad', unknown: 'bad'};
 
 function whose(account) {
   return account == null ? '' : account ? ` of ${account}` : ' without an account';
@@ -85,25 +84,33 @@ function showChanges({status, changes}) {
       change => (change ? changeRow(change) : text('li', 'empty', 'Nothing yet.')));
 }
 
-function postRow(post) {
-  const givenUp = POST_TONES[post.state] === 'bad';
+function outboxRow(post) {
   return box('li', '',
-      box('p', 'meta',
-          text('strong', '', post.agent),
-          text('span', `tag ${POST_TONES[post.state] ?? ''}`, post.state === 'doubt' ? 'in doubt' : post.state),
-          box('span', 'aside', timer('ago', post.at_ms))),
-      text('p', 'words', post.text),
-      post.reason && text('p', 'reason', givenUp ? `${post.id}: ${post.reason}` : post.reason));
+      box('p', 'meta', revealed('strong', '', post.agent), stateTag(post), box('span', 'aside', timer('ago', post.at_ms))),
+      revealed('p', 'words', post.text),
+      (post.answer || post.reason) && revealed('p', 'reason', post.answer || post.reason));
 }
 
-function showOutbox({status, posts}) {
+function showOutbox({status, posts, in_review}) {
   const {waiting, inbox, in_doubt, given_up, by_agent} = status.posts;
-  const totals = [['waiting', waiting + inbox, ''], ['in doubt', in_doubt, 'warn'], ['given up', given_up, 'bad']];
+  const totals = [
+    ['waiting', waiting + inbox, ''], ['to review', in_review, 'accent'], ['in doubt', in_doubt, 'warn'], ['given up', given_up, 'bad'],
+  ];
   fill(byId('totals'), totals, ([name, count, tone]) =>
       box('div', count ? tone : 'zero', text('dt', '', name), text('dd', 'figure', count)));
   const agents = Object.entries(by_agent).sort((a, b) => b[1] - a[1]).slice(0, 3);
-  setText(byId('queued'), agents.map(([agent, count]) => `${agent} ${count}`).join(' · '));
+  fill(byId('queued'), [agents.map(([agent, count]) => `${agent} ${count}`).join(' · ')], line => revealed('span', '', line));
   const more = waiting + inbox + given_up - posts.length;
-  const note = more > 0 ? `${more} more: see boardpool outbox` : !posts.length && 'No post is waiting.';
-  fill(byId('posts'), [...posts, note].filter(Boolean), row => (row.id ? postRow(row) : text('li', 'empty', row)));
+  const note = more > 0 ? `${more} more on the Outbox tab.` : !posts.length && 'No post is waiting.';
+  fill(byId('posts'), [...posts, note].filter(Boolean), row => (row.id ? outboxRow(row) : text('li', 'empty', row)));
+}
+
+function showAudit({audit}) {
+  byId('audit').parentElement.hidden = !audit.length;
+  fill(byId('audit'), audit, entry => box('li', '',
+      box('p', 'meta',
+          text('strong', '', entry.action),
+          entry.subject && revealed('span', 'words', entry.subject),
+          box('span', 'aside', revealed('span', '', `${entry.by} · `), timer('ago', parseInt(entry.id, 10)))),
+      entry.detail && revealed('p', 'reason', entry.detail)));
 }

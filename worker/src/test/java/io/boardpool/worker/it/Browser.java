@@ -20,6 +20,22 @@ import tools.jackson.databind.JsonNode;
 final class Browser implements AutoCloseable {
     private static final Pattern LISTENING = Pattern.compile("DevTools listening on (ws://\\S+)\\R");
 
+    enum Keyboard {
+        TAB("Tab", 9, ""),
+        ENTER("Enter", 13, "\r"),
+        ESCAPE("Escape", 27, "");
+
+        private final String word;
+        private final int code;
+        private final String text;
+
+        Keyboard(String word, int code, String text) {
+            this.word = word;
+            this.code = code;
+            this.text = text;
+        }
+    }
+
     private final Process process;
     private final Thread hook = new Thread(this::kill);
     private final Path log;
@@ -69,17 +85,93 @@ final class Browser implements AutoCloseable {
         return tools;
     }
 
-    /** Gives the password at the first prompt only, as a person would. The browser must repeat it by itself. */
-    void open(String url, String password) {
-        tools.call("Fetch.enable", Map.of("handleAuthRequests", true, "patterns", List.of(Map.of("urlPattern", url))));
-        CompletableFuture<JsonNode> loaded = tools.send("Page.navigate", Map.of("url", url));
-        tools.call("Fetch.continueRequest", Map.of("requestId", awaitRequest("Fetch.requestPaused")));
-        Map<String, String> answer = Map.of("response", "ProvideCredentials", "username", "", "password", password);
+    /** A prompt for a password would hold the page up, as nobody answers it. */
+    void open(String url) {
+        tools.call("Page.navigate", Map.of("url", url));
+    }
+
+    /** Opens the page, and gives the token to its form. */
+    void signIn(String url, String token) {
+        open(url);
+        awaitText("#gate", "Sign in");
+        type(token);
+        press(Keyboard.ENTER);
+        awaitText("#link", "Live");
+    }
+
+    void type(String text) {
+        tools.call("Input.insertText", Map.of("text", text));
+    }
+
+    void press(Keyboard key) {
         tools.call(
-                "Fetch.continueWithAuth",
-                Map.of("requestId", awaitRequest("Fetch.authRequired"), "authChallengeResponse", answer));
-        eventually("the page").until(loaded::isDone);
-        tools.call("Fetch.disable", Map.of());
+                "Input.dispatchKeyEvent",
+                Map.of("type", "keyDown", "key", key.word, "windowsVirtualKeyCode", key.code, "text", key.text));
+        tools.call("Input.dispatchKeyEvent", Map.of("type", "keyUp", "key", key.word, "windowsVirtualKeyCode", key.code));
+    }
+
+    /** Presses Tab until the focus is on a match. */
+    void tabTo(String selector) {
+        for (int i = 0; i < 60 && !hasFocus(selector); i++) {
+            press(Keyboard.TAB);
+        }
+        assertThat(hasFocus(selector)).as("the keyboard reaches %s", selector).isTrue();
+    }
+
+    boolean hasFocus(String selector) {
+        return evaluate("document.activeElement.matches(" + Json.write(selector) + ")")
+                .equals("true");
+    }
+
+    /** Clicks with the mouse in the middle of the first match, and so hits whatever covers it. */
+    void click(String selector) {
+        eventually(selector).until(() -> !text(selector).isEmpty());
+        evaluate(find(selector) + ".scrollIntoView({block: 'center'})");
+        JsonNode box = Json.read(place(selector));
+        for (String type : List.of("mousePressed", "mouseReleased")) {
+            tools.call(
+                    "Input.dispatchMouseEvent",
+                    Map.of(
+                            "type", type,
+                            "button", "left",
+                            "clickCount", 1,
+                            "x", box.path("x").asDouble() + box.path("width").asDouble() / 2,
+                            "y", box.path("y").asDouble() + box.path("height").asDouble() / 2));
+        }
+    }
+
+    /** The rectangle of the first match on the screen, as JSON. */
+    String place(String selector) {
+        return evaluate("JSON.stringify(" + find(selector) + ".getBoundingClientRect())");
+    }
+
+    int count(String selector) {
+        return Integer.parseInt(evaluate("document.querySelectorAll(" + Json.write(selector) + ").length"));
+    }
+
+    void useScreen(int width, int height) {
+        tools.call(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", width < 500));
+    }
+
+    /** {@code light} or {@code dark}. */
+    void useScheme(String scheme) {
+        Map<String, String> feature = Map.of("name", "prefers-color-scheme", "value", scheme);
+        tools.call("Emulation.setEmulatedMedia", Map.of("features", List.of(feature)));
+    }
+
+    /** Turns the screen into a phone's. A name that is cut with an ellipsis does not count as overflowing. */
+    void assertFitsAPhone() {
+        useScreen(320, 640);
+        eventually("nothing to overflow").untilAsserted(() -> assertThat(evaluate("""
+                [...document.querySelectorAll('html, body, body *')]
+                    .filter(node => !node.closest('.who *, #usage-muted, #usage-muted *'))
+                    .filter(node => node.getBoundingClientRect().right > 320
+                        || (node instanceof HTMLElement && !node.matches('.who, input')
+                            && node.scrollWidth > node.clientWidth))
+                    .map(node => node.cloneNode().outerHTML)
+                """)).isEmpty());
     }
 
     String evaluate(String expression) {
@@ -91,19 +183,15 @@ final class Browser implements AutoCloseable {
     /** What a person sees of the first match; empty if it is missing or hidden. */
     String text(String selector) {
         return evaluate(
-                "(node => node?.checkVisibility() ? node.innerText : '')(document.querySelector('" + selector + "'))");
+                "(node => node?.checkVisibility() ? node.innerText : '')(" + find(selector) + ")");
     }
 
     void awaitText(String selector, String... parts) {
         eventually(selector).untilAsserted(() -> assertThat(text(selector)).contains(parts));
     }
 
-    private String awaitRequest(String event) {
-        return Json.text(
-                eventually(event)
-                        .until(() -> tools.events(event), seen -> !seen.isEmpty())
-                        .get(0),
-                "requestId");
+    private static String find(String selector) {
+        return "document.querySelector(" + Json.write(selector) + ")";
     }
 
     private void kill() {

@@ -9,6 +9,7 @@ import io.boardpool.local.practice.Answer;
 import io.boardpool.testkit.WorkerProcess;
 import io.boardpool.worker.fixture.RunningWorker;
 import io.boardpool.worker.fixture.TestPool;
+import io.boardpool.worker.it.Browser.Keyboard;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,7 +31,7 @@ class DashboardBrowserIT extends ProcessTestBase {
             browser.connect();
             pool.awaitChanges(1);
             setTheBrowsersClockADayAhead(browser);
-            browser.open(worker.url() + "/", TOKEN);
+            browser.signIn(worker.url() + "/", TOKEN);
 
             browser.awaitText("#workers .leader", "only", "leader");
             browser.awaitText("#holds", "No holds");
@@ -38,17 +39,13 @@ class DashboardBrowserIT extends ProcessTestBase {
             aNewTitleAppearsAsText(browser);
             aRefusedPostWaitsUnderACountdown(browser);
             assertThat(colours(browser, "light")).isNotEqualTo(colours(browser, "dark"));
-            nothingOverflowsOnAPhone(browser);
+            browser.assertFitsAPhone();
             everyRequestWentToTheWorkerAndGotIn(browser, worker);
 
             // A bookmark may hold the token.
-            browser.evaluate("document.body.replaceChildren()");
-            browser.tools()
-                    .call(
-                            "Page.navigate",
-                            Map.of(
-                                    "url",
-                                    "http://me:" + TOKEN + "@" + worker.url().getAuthority()));
+            browser.click("#sign-out");
+            browser.awaitText("#gate", "Sign in");
+            browser.open("http://me:" + TOKEN + "@" + worker.url().getAuthority());
             browser.awaitText("#link", "Live");
 
             outagesAreNamed(browser, worker);
@@ -64,38 +61,31 @@ class DashboardBrowserIT extends ProcessTestBase {
         pool.redis().set(paused.key(Key.PAUSED), MARKUP);
         try (Browser browser = new Browser(directory)) {
             browser.connect();
-            browser.open(worker.url("/"), TOKEN);
+            browser.signIn(worker.url("/"), TOKEN);
 
             browser.awaitText("#boards li", paused.name, "paused", MARKUP);
             browser.awaitText("#count", "3 boards", "1 in trouble");
             assertThat(browser.evaluate("document.querySelectorAll('img, b').length"))
                     .isEqualTo("0");
-            nothingOverflowsOnAPhone(browser);
+            browser.assertFitsAPhone();
 
-            press(browser, "Tab", 9);
+            browser.press(Keyboard.TAB);
             pool.redis().set(paused.key(Key.PAUSED), "another reason");
             browser.awaitText("#boards li", "another reason");
             assertThat(browser.evaluate("document.activeElement.textContent")).isEqualTo(paused.name);
-            press(browser, "Enter", 13);
+            browser.press(Keyboard.ENTER);
             browser.awaitText("#holds", "Paused", "another reason");
 
             browser.evaluate("document.getElementById('all').click()");
             browser.awaitText("#count", "3 boards");
-            browser.tools().call("Input.insertText", Map.of("text", "OTHER"));
+            browser.type("OTHER");
             browser.awaitText("#count", "1 of 3 boards");
-            press(browser, "Enter", 13);
+            browser.press(Keyboard.ENTER);
             browser.awaitText("#name", "other");
 
             pool.configure("boards: [");
             browser.awaitText("#config", "keeps its earlier settings");
             assertThat(browser.tools().events("Runtime.exceptionThrown")).isEmpty();
-        }
-    }
-
-    private static void press(Browser browser, String key, int code) {
-        for (String type : List.of("keyDown", "keyUp")) {
-            browser.tools()
-                    .call("Input.dispatchKeyEvent", Map.of("type", type, "key", key, "windowsVirtualKeyCode", code));
         }
     }
 
@@ -136,23 +126,8 @@ class DashboardBrowserIT extends ProcessTestBase {
     }
 
     private static String colours(Browser browser, String scheme) {
-        Map<String, String> feature = Map.of("name", "prefers-color-scheme", "value", scheme);
-        browser.tools().call("Emulation.setEmulatedMedia", Map.of("features", List.of(feature)));
+        browser.useScheme(scheme);
         return browser.evaluate("getComputedStyle(document.body).backgroundColor");
-    }
-
-    private static void nothingOverflowsOnAPhone(Browser browser) {
-        browser.tools()
-                .call(
-                        "Emulation.setDeviceMetricsOverride",
-                        Map.of("width", 320, "height", 640, "deviceScaleFactor", 2, "mobile", true));
-        eventually("nothing to overflow")
-                .untilAsserted(() -> assertThat(browser.evaluate("""
-                [...document.querySelectorAll('html, body, body *')]
-                    .filter(node => node.getBoundingClientRect().right > 320
-                        || (node instanceof HTMLElement && node.scrollWidth > node.clientWidth))
-                    .map(node => node.cloneNode().outerHTML)
-                """)).isEmpty());
     }
 
     private static void everyRequestWentToTheWorkerAndGotIn(Browser browser, WorkerProcess worker) {
@@ -160,12 +135,16 @@ class DashboardBrowserIT extends ProcessTestBase {
         assertThat(tools.events("Network.requestWillBeSent"))
                 .extracting(event -> event.at("/request/url").asString())
                 .filteredOn(url -> !url.startsWith("data:"))
-                .containsOnly(worker.url() + "/", worker.url() + "/dashboard.json");
+                .containsOnly(worker.url() + "/", worker.url() + "/dashboard.json", worker.url() + "/dashboard.json?part=viewer");
+        // The page and its first request come before the token.
         assertThat(tools.events("Network.responseReceived"))
                 .extracting(event -> event.at("/response/status").asInt())
-                .containsOnly(200);
+                .filteredOn(status -> status != 200)
+                .containsExactly(401, 401);
         // A request or a style that the policy blocks shows up only here.
-        assertThat(tools.events("Log.entryAdded")).isEmpty();
+        assertThat(tools.events("Log.entryAdded"))
+                .extracting(event -> event.at("/entry/text").asString())
+                .allMatch(text -> text.contains("status of 401"));
         assertThat(tools.events("Runtime.exceptionThrown")).isEmpty();
     }
 

@@ -13,6 +13,7 @@ import io.boardpool.worker.fixture.RunningWorker;
 import io.boardpool.worker.fixture.TestPool;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
@@ -60,6 +61,47 @@ class DashboardTest {
         pool.server.stop();
         assertThat(get(worker, "/", TOKEN).status()).isEqualTo(200);
         assertThat(get(worker, "/dashboard.json", TOKEN).body()).contains("503", "cannot reach its Redis");
+    }
+
+    @Test
+    void withoutTheTokenThePageIsTheSameAndHasNoData() {
+        RunningWorker worker = pool.start("--api-token=" + TOKEN);
+
+        HttpAnswer page = worker.get("/", "Accept", "text/html");
+
+        assertThat(page.status()).isEqualTo(401);
+        assertThat(page.headers().allValues("WWW-Authenticate")).noneMatch(challenge -> challenge.contains("Basic"));
+        assertThat(page.body()).isEqualTo(get(worker, "/", TOKEN).body());
+        assertThat(page.headers().firstValue("Content-Security-Policy").orElseThrow())
+                .contains("frame-ancestors 'none'");
+        for (String part : List.of("viewer", "review", "failed", "outbox", "agents", "post")) {
+            assertThat(worker.get("/dashboard.json?part=" + part).status()).isEqualTo(401);
+        }
+    }
+
+    @Test
+    void anAnonymousViewerGetsNeitherAWaitingPostsTextNorTheAudit() {
+        RunningWorker worker = pool.start("--api-token=" + TOKEN, "--allow-anonymous=all");
+        assertThat(worker.post("pause", "{}", "X-Pool-Token", TOKEN).status()).isEqualTo(200);
+        String id = pool.submit(Post.thread("my-agent", "Held back", "for later"));
+        eventually("the post's admission").until(() -> pool.redis().zcard(pool.key(Key.UNFINISHED)) == 1);
+        String post = "/dashboard.json?part=post&id=" + id;
+
+        assertThat(worker.get(post).body()).contains("Held back").doesNotContain("for later");
+        assertThat(worker.get("/dashboard.json").json().path("audit")).isEmpty();
+        assertThat(get(worker, post, TOKEN).body()).contains("for later");
+        assertThat(get(worker, "/dashboard.json", TOKEN).json().at("/audit/0/action").asString())
+                .isEqualTo("pause");
+    }
+
+    @Test
+    void badParametersAreRefusedOrStartAtTheBeginning() {
+        RunningWorker worker = pool.start();
+
+        assertThat(worker.get("/dashboard.json?part=nothing").status()).isEqualTo(400);
+        assertThat(worker.get("/dashboard.json?part=post&id=x").status()).isEqualTo(404);
+        assertThat(worker.get("/dashboard.json?part=failed&after=x").status()).isEqualTo(200);
+        assertThat(worker.get("/dashboard.json?part=outbox&after=x").status()).isEqualTo(200);
     }
 
     private static HttpAnswer get(RunningWorker worker, String path, String password) {
