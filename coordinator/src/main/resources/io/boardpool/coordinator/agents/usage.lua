@@ -33,6 +33,7 @@ local function has_room_for_usage(agent)
 end
 
 -- `named` says whether the configuration has this agent. `what` is `reads` or a post's result. `waited_ms` may be nil.
+-- Its writes are not checked, so call it after a script's other writes.
 local function count_usage(agent, named, what, waited_ms)
   local column = USAGE_COLUMNS[what]
   if not column then return end

@@ -62,13 +62,10 @@ local function remember_content(post)
   redis.call('PEXPIRE', key, RESULT_TTL.sent)
 end
 
--- A post has waited since its submission or an operator's retry, until its last attempt or until now.
-local function count_result(post, state)
+-- How long a post has waited: since its submission or an operator's retry, until its last attempt or until now.
+local function time_waited(post)
   local since = post.expires_ms and post.ttl_ms and post.expires_ms - post.ttl_ms or now
-  local dismissed = needs_attention(post) and state ~= 'sent'
-  if (post.agent or '') ~= '' and not dismissed then
-    count_usage(post.agent, post.named, state, (may_be_on_board(post) and post.claimed_ms or now) - since)
-  end
+  return (may_be_on_board(post) and post.claimed_ms or now) - since
 end
 
 local function finish_post(post, result)
@@ -78,7 +75,7 @@ local function finish_post(post, result)
   if post.resent and result.state ~= 'sent' and not needs_attention(post) then
     result.state, result.cause, result.reason = 'unknown', nil, result.reason .. ', and an earlier attempt may have arrived'
   end
-  count_result(post, result.state)
+  local waited, dismissed = time_waited(post), needs_attention(post) and result.state ~= 'sent'
   renew_or_free_marks(post, result.state)
   if post.replies_to then
     if result.state == 'sent' or result.state == 'unknown' then count_reply(post, now) elseif post.state ~= 'unknown' then forget_reply(post) end
@@ -100,6 +97,7 @@ local function finish_post(post, result)
   if post.state == 'sent' and post.mark_introduction then redis.call('SADD', K.introduced, post.agent) end
   if post.content and (post.state == 'sent' or post.state == 'unknown') then remember_content(post) end
   if not was_attempted(post) then retain_unattempted(stored, entry) end
+  if post.agent ~= '' and not dismissed then count_usage(post.agent, post.named, post.state, waited) end
 end
 
 -- For a post that is known not to be on the board: its result if it must no longer be sent, otherwise nil.

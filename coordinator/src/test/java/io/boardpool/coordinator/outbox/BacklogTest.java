@@ -49,7 +49,8 @@ class BacklogTest {
 
     @Test
     void anAgentsLastPageHasNoNext() {
-        List<String> posts = IntStream.range(0, 4).mapToObj(n -> steps.post("ann")).toList();
+        List<String> posts =
+                IntStream.range(0, 4).mapToObj(n -> steps.post("ann")).toList();
         steps.post("bob");
 
         Slice first = backlog.open("ann", 2, "");

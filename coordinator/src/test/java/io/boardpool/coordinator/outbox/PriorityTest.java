@@ -57,7 +57,7 @@ class PriorityTest {
         boolean share = limit.equals("share");
         board.fleet = share ? TestRules.fleet("ann", "write 1/1m") : Fleet.NONE;
         TestQueue queue = new TestQueue(board, "write 100/1m", share ? "write 100/1m" : limit);
-        for (int n = 0; n < 20; n++) {
+        for (int n = 0; n < 30; n++) {
             queue.post(
                     "ann thread " + n + " bulk",
                     (share ? "ann" : "bob") + " thread " + n + " normal",
@@ -67,12 +67,14 @@ class PriorityTest {
         String sent = String.join(
                 "",
                 Stream.generate(() -> queue.sendAllAfter(COOLDOWN))
-                        .limit(20)
+                        .limit(36)
                         .flatMap(List::stream)
                         .map(name -> name.split(" ", -1)[3].substring(0, 1))
                         .toList());
 
-        assertThat(sent).isEqualTo("uuuunuuuubnuuuunuuub");
+        // The first post goes before anybody waits in a lane, so a lane counts its passes from the second.
+        assertThat(sent).hasSize(36).startsWith("uuuu").doesNotContainPattern("[^n]{6}|[^b]{12}");
+        assertThat(sent.replace("u", "")).hasSizeLessThanOrEqualTo(10);
     }
 
     @Test

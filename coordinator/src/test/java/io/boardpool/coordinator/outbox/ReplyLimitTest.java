@@ -26,7 +26,7 @@ class ReplyLimitTest {
         assertThat(queue.sendAll())
                 .containsExactlyInAnyOrder("ann reply a1", "bob reply a2", "cat reply b1", "ann thread a4");
         assertThat(queue.find("ann reply a3").cause()).isEqualTo("loop");
-        assertThat(queue.find("ann reply a3").result().reason()).contains("max_replies_per_thread", "2 per 1h");
+        assertThat(queue.find("ann reply a3").result().reason()).contains("max_replies_per_thread", "2 per 60m");
     }
 
     @Test

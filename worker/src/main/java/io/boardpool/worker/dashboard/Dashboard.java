@@ -3,28 +3,28 @@ package io.boardpool.worker.dashboard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.outbox.Backlog;
 import io.boardpool.coordinator.outbox.Outbox;
+import io.boardpool.coordinator.outbox.StoredPost;
+import io.boardpool.coordinator.status.Audit;
 import io.boardpool.coordinator.status.PoolStatus;
 import io.boardpool.coordinator.status.RequestLog;
+import io.boardpool.worker.api.Access;
 import io.boardpool.worker.api.BoardChoice;
 import io.boardpool.worker.api.HttpRoute;
 import io.boardpool.worker.api.Overview;
 import io.boardpool.worker.api.Requests;
 import io.boardpool.worker.api.ServedBoard;
 import io.boardpool.worker.dashboard.DashboardView.ChangeRow;
-import io.boardpool.common.internal.Json;
-import io.boardpool.common.internal.Text;
-import io.boardpool.coordinator.outbox.Backlog;
-import io.boardpool.coordinator.outbox.StoredPost;
-import io.boardpool.coordinator.status.Audit;
-import io.boardpool.worker.api.Access;
 import io.boardpool.worker.service.ApiException;
-import java.util.List;
-import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
 import io.boardpool.worker.service.Services;
 import io.javalin.http.Context;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The routes {@code /} and {@code /dashboard.json}. Each open page asks once a second, so every read is bounded. */
 public record Dashboard(BoardChoice choice, Overview overview) {
@@ -89,7 +89,8 @@ public record Dashboard(BoardChoice choice, Overview overview) {
             case "failed" -> PostPage.of(backlog.givenUp(POSTS_PER_PAGE, after));
             case "outbox" -> PostPage.of(backlog.open(agent, POSTS_PER_PAGE, after));
             case "agents" -> Map.of("agents", AgentRow.of(services.redis(), services.fleet(), agent));
-            default -> throw new ApiException(400, Text.quoted(part) + " is not a part of the dashboard. Reload the page.");
+            default ->
+                throw new ApiException(400, Text.quoted(part) + " is not a part of the dashboard. Reload the page.");
         });
     }
 

@@ -13,7 +13,20 @@ import org.apache.commons.io.function.Uncheck;
  * put together from two releases while workers are replaced behind one address.
  */
 record DashboardPage(String html, String policy) {
-    private static final List<String> SCRIPTS = List.of("dom", "clock", "requests", "signin", "actions", "chart", "panels", "posts", "reader", "agents", "tabs", "overview", "main");
+    private static final List<String> SCRIPTS = List.of(
+            "dom",
+            "clock",
+            "requests",
+            "signin",
+            "actions",
+            "chart",
+            "panels",
+            "posts",
+            "reader",
+            "agents",
+            "tabs",
+            "overview",
+            "main");
 
     static DashboardPage load() {
         String style = read("style.css") + read("controls.css");

@@ -61,7 +61,13 @@ record WholePost(
     /** Without {@code showsContent}, it has no more of the post than a list has. */
     static WholePost of(Services services, StoredPost stored, boolean showsContent) {
         if (!showsContent) {
-            return new WholePost(PostRow.of(stored), List.of(), List.of(), "Its whole text is shown only to whoever has signed in.", "", null);
+            return new WholePost(
+                    PostRow.of(stored),
+                    List.of(),
+                    List.of(),
+                    "Its whole text is shown only to whoever has signed in.",
+                    "",
+                    null);
         }
         WriteCall call = stored.call();
         String parent = new Section(call.section(), Map.of()).idOf(Text.escaped(call.thread()));

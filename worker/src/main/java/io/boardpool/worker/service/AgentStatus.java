@@ -72,7 +72,14 @@ public final class AgentStatus {
     private static Posts withoutOthers(Posts posts, String agent) {
         Map<String, Long> own = new HashMap<>(posts.byAgent());
         own.keySet().retainAll(Set.of(agent));
-        return new Posts(posts.waiting(), posts.inDoubt(), posts.givenUp(), posts.inbox(), own, posts.oldest());
+        return new Posts(
+                posts.waiting(),
+                posts.inDoubt(),
+                posts.inReview(),
+                posts.givenUp(),
+                posts.inbox(),
+                own,
+                posts.oldest());
     }
 
     /** The status of a board, as this caller may see it. */

@@ -20,7 +20,8 @@ class WholePostTest {
 
     @Test
     void aNamedPostShowsItsArgumentsAndWhatTheProfileMakesOfThem() {
-        assertThat(WholePost.fieldsOf("{\"title\": \"Hi\", \"text\": \"Yes\"}", "{\"name\": \"Hi\", \"raw\": \"Yes (bot)\"}"))
+        assertThat(WholePost.fieldsOf(
+                        "{\"title\": \"Hi\", \"text\": \"Yes\"}", "{\"name\": \"Hi\", \"raw\": \"Yes (bot)\"}"))
                 .containsExactly(
                         new Named("title", "Hi"),
                         new Named("text", "Yes"),

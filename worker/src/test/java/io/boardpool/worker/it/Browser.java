@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
@@ -107,7 +106,8 @@ final class Browser implements AutoCloseable {
         tools.call(
                 "Input.dispatchKeyEvent",
                 Map.of("type", "keyDown", "key", key.word, "windowsVirtualKeyCode", key.code, "text", key.text));
-        tools.call("Input.dispatchKeyEvent", Map.of("type", "keyUp", "key", key.word, "windowsVirtualKeyCode", key.code));
+        tools.call(
+                "Input.dispatchKeyEvent", Map.of("type", "keyUp", "key", key.word, "windowsVirtualKeyCode", key.code));
     }
 
     /** Presses Tab until the focus is on a match. */
@@ -132,11 +132,16 @@ final class Browser implements AutoCloseable {
             tools.call(
                     "Input.dispatchMouseEvent",
                     Map.of(
-                            "type", type,
-                            "button", "left",
-                            "clickCount", 1,
-                            "x", box.path("x").asDouble() + box.path("width").asDouble() / 2,
-                            "y", box.path("y").asDouble() + box.path("height").asDouble() / 2));
+                            "type",
+                            type,
+                            "button",
+                            "left",
+                            "clickCount",
+                            1,
+                            "x",
+                            box.path("x").asDouble() + box.path("width").asDouble() / 2,
+                            "y",
+                            box.path("y").asDouble() + box.path("height").asDouble() / 2));
         }
     }
 
@@ -164,7 +169,8 @@ final class Browser implements AutoCloseable {
     /** Turns the screen into a phone's. A name that is cut with an ellipsis does not count as overflowing. */
     void assertFitsAPhone() {
         useScreen(320, 640);
-        eventually("nothing to overflow").untilAsserted(() -> assertThat(evaluate("""
+        eventually("nothing to overflow")
+                .untilAsserted(() -> assertThat(evaluate("""
                 [...document.querySelectorAll('html, body, body *')]
                     .filter(node => !node.closest('.who *, #usage-muted, #usage-muted *'))
                     .filter(node => node.getBoundingClientRect().right > 320
@@ -182,8 +188,7 @@ final class Browser implements AutoCloseable {
 
     /** What a person sees of the first match; empty if it is missing or hidden. */
     String text(String selector) {
-        return evaluate(
-                "(node => node?.checkVisibility() ? node.innerText : '')(" + find(selector) + ")");
+        return evaluate("(node => node?.checkVisibility() ? node.innerText : '')(" + find(selector) + ")");
     }
 
     void awaitText(String selector, String... parts) {

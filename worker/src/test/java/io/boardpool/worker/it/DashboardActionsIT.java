@@ -195,8 +195,9 @@ class DashboardActionsIT {
         assertThat(pool.postField(second, "reason")).contains("off topic");
         browser.press(Keyboard.ESCAPE);
         eventually("the focus to return").until(() -> browser.hasFocus(row(reply) + " .read"));
-        assertThat(pool.posts()).singleElement().satisfies(sent -> assertThat(Json.read(sent.body()))
-                .isEqualTo(Json.read(body)));
+        assertThat(pool.posts())
+                .singleElement()
+                .satisfies(sent -> assertThat(Json.read(sent.body())).isEqualTo(Json.read(body)));
     }
 
     @Test
@@ -253,7 +254,8 @@ class DashboardActionsIT {
         browser.awaitText("#question", "may be on the board already");
         browser.assertFitsAPhone();
         browser.press(Keyboard.ENTER);
-        eventually("the question to close").until(() -> browser.text("#question").isEmpty());
+        eventually("the question to close")
+                .until(() -> browser.text("#question").isEmpty());
         assertThat(pool.arrivals("/send/bob")).hasSize(1);
         browser.click(row(mail) + " .retry");
         browser.click("#confirm");
@@ -297,9 +299,9 @@ class DashboardActionsIT {
                 agents:
                   helper: {token_sha256: "%s", review: true}
                 """.formatted(
-                pool.name,
-                pool.board.url(),
-                ByteString.encodeUtf8(AGENTS_TOKEN).sha256().hex()));
+                        pool.name,
+                        pool.board.url(),
+                        ByteString.encodeUtf8(AGENTS_TOKEN).sha256().hex()));
         RunningWorker worker = pool.startConfigured("--api-token=" + TOKEN);
         pool.awaitChanges(1);
         return worker;

@@ -12,7 +12,6 @@ import io.boardpool.worker.fixture.TestPool;
 import io.boardpool.worker.it.Browser.Keyboard;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -135,7 +134,10 @@ class DashboardBrowserIT extends ProcessTestBase {
         assertThat(tools.events("Network.requestWillBeSent"))
                 .extracting(event -> event.at("/request/url").asString())
                 .filteredOn(url -> !url.startsWith("data:"))
-                .containsOnly(worker.url() + "/", worker.url() + "/dashboard.json", worker.url() + "/dashboard.json?part=viewer");
+                .containsOnly(
+                        worker.url() + "/",
+                        worker.url() + "/dashboard.json",
+                        worker.url() + "/dashboard.json?part=viewer");
         // The page and its first request come before the token.
         assertThat(tools.events("Network.responseReceived"))
                 .extracting(event -> event.at("/response/status").asInt())

@@ -90,7 +90,10 @@ class DashboardTest {
         assertThat(worker.get(post).body()).contains("Held back").doesNotContain("for later");
         assertThat(worker.get("/dashboard.json").json().path("audit")).isEmpty();
         assertThat(get(worker, post, TOKEN).body()).contains("for later");
-        assertThat(get(worker, "/dashboard.json", TOKEN).json().at("/audit/0/action").asString())
+        assertThat(get(worker, "/dashboard.json", TOKEN)
+                        .json()
+                        .at("/audit/0/action")
+                        .asString())
                 .isEqualTo("pause");
     }
 
