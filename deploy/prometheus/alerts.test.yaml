@@ -200,6 +200,20 @@ tests:
             value: 1
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 11m}
 
+  - name: posts in review are reported once nobody has cleared them for four hours
+    interval: 1m
+    input_series:
+      - {series: 'boardpool_redis_up{pool="main", instance="a"}', values: 1x300}
+      - {series: 'boardpool_outbox_posts{pool="main", instance="a", state="review"}', values: 2x240 0x10}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertstate="firing"}', eval_time: 239m}
+      - expr: ALERTS{alertstate="firing"}
+        eval_time: 240m
+        exp_samples:
+          - labels: 'ALERTS{alertstate="firing", alertname="BoardpoolPostsInReview", severity="warning", pool="main"}'
+            value: 1
+      - {expr: 'ALERTS{alertstate="firing"}', eval_time: 241m}
+
   - name: a group that stays behind is named, and one that catches up is not
     interval: 1m
     input_series:

@@ -122,6 +122,13 @@ groups:
         annotations:
           summary: Posts wait for a person. List them with boardpool outbox.
 
+      - alert: BoardpoolPostsInReview
+        expr: max by (namespace, pool) (boardpool_outbox_posts{state="review"}) > 0
+        for: 4h
+        labels: {severity: warning}
+        annotations:
+          summary: Posts wait for approval, and will expire without it. List them with boardpool outbox --review.
+
       - alert: BoardpoolConsumerBehind
         expr: max by (namespace, pool, group) (boardpool_consumer_lag + boardpool_consumer_pending) > 100
         for: 15m

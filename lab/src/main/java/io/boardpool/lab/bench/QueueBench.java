@@ -39,6 +39,7 @@ final class QueueBench {
     private static final int CLAIMS_PER_ROUND = 300;
     private static final Duration HOUR = Duration.ofHours(1);
     private static final String FREE_AGENT = "free";
+    private static final List<Priority> PRIORITIES = List.of(Priority.values());
 
     private enum Case {
         NO_RULES("no `agents`", AgentRules.NONE, false),
@@ -161,7 +162,7 @@ final class QueueBench {
         private void submit(String agent) {
             String title = "Post " + submitted++;
             Post post = Post.thread(agent, title, "A text that is long enough.");
-            Priority priority = kind == Case.NO_RULES ? Priority.NORMAL : Priority.values()[submitted % 3];
+            Priority priority = kind == Case.NO_RULES ? Priority.NORMAL : PRIORITIES.get(submitted % PRIORITIES.size());
             CheckedPost checked = new CheckedPost(
                     agent,
                     post.path(),

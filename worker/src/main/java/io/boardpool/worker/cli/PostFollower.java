@@ -65,15 +65,19 @@ final class PostFollower {
             printIfNew(
                     "is in doubt",
                     " (" + Text.printable(post.result().reason(), 200) + "). The pool will look for it on the board");
+        } else if (post.awaitsReview()) {
+            printIfNew("waits for a person to approve it", "");
         } else if (post.result().state() == PostState.WAITING) {
             String place = "is number " + (post.ahead() + 1) + " in the queue";
             Optional<PoolStatus> status = inspector.status(post.account()).filter(PoolStatus::hasLiveWorker);
             Optional<Duration> wait = status.flatMap(pool -> pool.expectedWait(
                     Method.POST, post.ahead(), post.account(), post.call().write()));
-            if (wait.isPresent()) {
+            if (wait.isEmpty()) {
+                printIfNew(place + (status.isEmpty() ? ", and no worker is up" : ", and the pool is paused"), "");
+            } else if (post.result().reason().isEmpty()) {
                 printIfNew(place, ", expected in about " + Durations.format(wait.get()));
             } else {
-                printIfNew(place + (status.isEmpty() ? ", and no worker is up" : ", and the pool is paused"), "");
+                printIfNew("is held back: " + Text.printable(post.result().reason(), 200), "");
             }
         }
     }

@@ -18,7 +18,6 @@ public record ConfigFile(Path path, List<BoardConfig> boards, List<AgentConfig> 
     public static ConfigFile parse(Path path, String text) {
         YamlValue file =
                 YamlParser.parse(path.toString(), "the configuration", text).withoutExtensions();
-
         file.require(
                 file.find("boards").isPresent()
                         || file.find("profile").isEmpty()

@@ -79,7 +79,7 @@ final class HttpSteps {
         return new String[] {"X-Pool-Token", tokenOf(caller)};
     }
 
-    /** An entry of a configuration's {@code agents}, with the agent's token. {@code more} are further keys, each after a comma. */
+    /** The agent's entry in a configuration, with its token. {@code more} are further keys, each after a comma. */
     static String agentEntry(String agent, String more) {
         String digest = ByteString.encodeUtf8(tokenOf(agent)).sha256().hex();
         return "  " + agent + ": {token_sha256: \"" + digest + "\"" + more + "}\n";
