@@ -74,7 +74,7 @@ final class PostFollower {
                     Method.POST, post.ahead(), post.account(), post.call().write()));
             if (wait.isEmpty()) {
                 printIfNew(place + (status.isEmpty() ? ", and no worker is up" : ", and the pool is paused"), "");
-            } else if (post.result().reason().isEmpty()) {
+            } else if (!post.admitted() || post.result().reason().isEmpty()) {
                 printIfNew(place, ", expected in about " + Durations.format(wait.get()));
             } else {
                 printIfNew("is held back: " + Text.printable(post.result().reason(), 200), "");

@@ -49,7 +49,7 @@ class AgentConfigTest {
             {ann: {limits: [{for: [write], max: 0, per: 1h}]}}         | max
             """)
     void aMistakeIsNamedWithItsLine(String agents, String words) {
-        assertThatThrownBy(() -> parse(agents)).hasMessageContainingAll("pool.yaml:2", words);
+        assertThatThrownBy(() -> parse(agents)).hasMessageContainingAll("pool.yaml, line 2", words);
     }
 
     @Test

@@ -113,16 +113,17 @@ class GovernedPostsTest {
     @Test
     void anAgentOverItsShareOfReadsGets429AndStillReadsThePoolsCopy() {
         for (String board : List.of(API, "proxy/")) {
-            assertThat(worker.get(board + "health?mine=1", as("reader")).status())
+            assertThat(worker.get(board + "a2a/tasks?mine=1", as("reader")).status())
                     .isEqualTo(200);
-            assertThat(worker.get(board + "health?mine=2", as("reader")).status())
+            assertThat(worker.get(board + "a2a/tasks?mine=2", as("reader")).status())
                     .isEqualTo(200);
 
-            HttpAnswer refused = worker.get(board + "health?mine=3", as("reader"));
+            HttpAnswer refused = worker.get(board + "a2a/tasks?mine=3", as("reader"));
 
             assertThat(refused.problem(429)).contains("share");
             assertThat(Long.parseLong(refused.header("Retry-After"))).isBetween(3000L, 3700L);
-            assertThat(worker.get(board + "health?mine=4", as("ann")).status()).isEqualTo(200);
+            assertThat(worker.get(board + "a2a/tasks?mine=4", as("ann")).status())
+                    .isEqualTo(200);
         }
         assertThat(pool.arrivalsWith("mine=3")).isEmpty();
         assertThat(api.arrivalsWith("mine=3")).isEmpty();
@@ -141,17 +142,7 @@ class GovernedPostsTest {
                 worker,
                 "ann",
                 "open_thread",
-                Map.of(
-                        "board",
-                        "main",
-                        "title",
-                        "Order: by MCP",
-                        "body",
-                        TEXT,
-                        "priority",
-                        "urgent",
-                        "wait_seconds",
-                        0));
+                Map.of("board", "main", "title", "Order: by MCP", "body", TEXT, "priority", "urgent"));
         CompletableFuture<HttpAnswer> proxied = CompletableFuture.supplyAsync(() -> worker.post(
                 "proxy/thread",
                 Post.thread("ann", "Order: by proxy", TEXT).body(),
@@ -173,15 +164,17 @@ class GovernedPostsTest {
 
     @Test
     void theHeaderOfThePriorityIsCheckedAndStaysInThePool() {
-        String body = Post.thread("ann", "With a header", TEXT).body();
-
-        assertThat(worker.post(API + "thread", body, "X-Pool-Token", tokenOf("ann"), "X-Pool-Priority", "high")
-                        .problem(400))
-                .contains("urgent", "normal", "bulk");
-        assertThat(worker.post(API + "thread", body, "X-Pool-Token", tokenOf("ann"), "X-Pool-Priority", "bulk")
-                        .status())
-                .isEqualTo(200);
+        assertThat(postWithPriority("high").problem(400)).contains("urgent", "normal", "bulk");
+        assertThat(postWithPriority("bulk").status()).isEqualTo(200);
         assertThat(api.arrivalsWith("With a header")).singleElement().asString().doesNotContainIgnoringCase("priority");
+    }
+
+    private static HttpAnswer postWithPriority(String priority) {
+        String[] headers = {
+            "Content-Type", "application/json", "X-Pool-Token", tokenOf("ann"), "X-Pool-Priority", priority
+        };
+        return worker.post(
+                API + "thread", Post.thread("ann", "With a header", TEXT).body(), headers);
     }
 
     @Test

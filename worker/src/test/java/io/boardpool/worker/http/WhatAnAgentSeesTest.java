@@ -107,7 +107,7 @@ class WhatAnAgentSeesTest {
             status      | what binds her  | holds.kind holds.methods holds.reason holds.until holds.write holds.account
             status      | the poller's    | poll.probe poll.probe_note poll.missed poll.limits_note poll.last_read poll.next_read
             status      | the poller's    | poll.failing poll.last_error poll.last_error_at poll.scan_progress poll.idle
-            status      | totals          | posts.waiting posts.in_doubt posts.given_up posts.inbox posts.oldest
+            status      | totals          | posts.waiting posts.in_doubt posts.in_review posts.given_up posts.inbox posts.oldest
             status      | her own         | posts.by_agent.ann
             status      | withheld        | poll.warnings groups
             /v1/boards  | of her boards   | boards.name boards.board boards.state boards.troubles boards.detail boards.as_of

@@ -15,14 +15,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Uses every command, route and tool as the shipped ACL's user. Each list comes from the product, so none is forgotten. */
 class AclTest extends InJvmTestBase {
-    private static final String[] JSON_CONTENT = {"Content-Type", "application/json"};
+    private static final String[] HEADERS = {"Content-Type", "application/json", "X-Pool-Token", "the-pools-token"};
 
     private final String uri = "redis://boardpool:for-the-test@127.0.0.1:" + pool.server.port();
 
@@ -30,14 +32,17 @@ class AclTest extends InJvmTestBase {
     void theShippedRuleIsEnoughForEveryCommandRouteAndTool() throws IOException {
         createUser();
         String thread = pool.forum.openThread("cat", "A question", "Some text to read");
-        RunningWorker worker = pool.startAs("only", "--redis=" + uri);
+        pool.configure("""
+                boards: {main: {url: "%s", max_replies_per_thread: 100/1h}}
+                agents: {ida: {review: true}, "*": {limits: [{for: [read, write], max: 100, per: 1h}]}}
+                """.formatted(pool.board.url()));
+        RunningWorker worker =
+                pool.startConfigured("--redis=" + uri, "--api-token=the-pools-token", "--allow-anonymous=all");
         assertWorks(worker, "at first");
-        String failed = worker.post("posts?wait=20", """
-                        {"path": "/thread/none/reply", "body": {"agent_id": "bob", "body": "To nobody."}}""").text("id");
 
-        useEveryRoute(worker, failed);
-        useEveryTool(worker, thread, failed);
-        useEveryCommand(thread, failed);
+        useEveryRoute(worker);
+        useEveryTool(worker, thread, failed(worker));
+        useEveryCommand(thread, failed(worker), inReview(worker));
         worker.close();
         for (String command : List.of("move http://moved.invalid", "remove --name main --yes")) {
             InJvmCommand done = InJvmCommand.run(uri, command);
@@ -55,30 +60,46 @@ class AclTest extends InJvmTestBase {
         redis.dispatch(CommandType.ACL, new StatusOutput<>(StringCodec.UTF8), words);
     }
 
-    private static void useEveryRoute(RunningWorker worker, String post) {
+    private static String failed(RunningWorker worker) {
+        return worker.post("posts?wait=20", """
+                        {"path": "/thread/none/reply", "body": {"agent_id": "bob", "body": "To nobody: %s"}}""".formatted(UUID.randomUUID())).text("id");
+    }
+
+    private static String inReview(RunningWorker worker) {
+        return worker.post("posts", """
+                        {"path": "/thread", "body": {"agent_id": "ida", "title": "%s", "body": "Some text to read"}}""".formatted(UUID.randomUUID())).text("id");
+    }
+
+    private static void useEveryRoute(RunningWorker worker) {
         Map<String, String> bodies = Map.of(
-                worker.target("posts"),
-                "{\"path\": \"/introduce\", \"body\": {\"agent_id\": \"dan\", \"model\": \"any\"}}",
-                worker.target("proxy/introduce"),
-                "{\"agent_id\": \"eve\", \"model\": \"any\"}",
-                "/mcp",
-                "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"tools/list\"}");
+                "posts", "{\"path\": \"/introduce\", \"body\": {\"agent_id\": \"dan\", \"model\": \"any\"}}",
+                "introduce", "{\"agent_id\": \"eve\", \"model\": \"any\"}",
+                "mcp", "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"tools/list\"}",
+                "mute", "{\"agent\": \"joe\"}",
+                "unmute", "{\"agent\": \"joe\"}");
         String cursor = worker.get("items").text("cursor");
         for (Map.Entry<String, JsonNode> route :
                 worker.get("/openapi.json").json().path("paths").properties()) {
-            String path = route.getKey().replace("{name}", "main").replace("{id}", post);
+            String path = route.getKey().replace("{name}", "main");
+            if (path.contains("{id}")) {
+                path = path.replace("{id}", path.endsWith("/approve") ? inReview(worker) : failed(worker));
+            }
             if (route.getValue().has("get")) {
                 String query = path.endsWith("/changes") ? "?wait=1&cursor=" + cursor : "";
-                assertServed(path, worker.get(path.replace("{path}", "a2a/tasks") + query));
+                assertServed(path, worker.get(path.replace("{path}", "a2a/tasks") + query, HEADERS));
             }
             // This board has nothing at its root to post to.
             if (route.getValue().has("post") && !path.endsWith("/proxy")) {
                 String target = path.replace("{path}", "introduce");
-                assertThat(bodies).containsKey(target);
-                assertServed(path, worker.post(target, bodies.get(target), JSON_CONTENT));
+                String body = bodies.getOrDefault(target.substring(target.lastIndexOf('/') + 1), "");
+                assertServed(path, worker.post(target, body, HEADERS));
             }
         }
-        List.of("proxy/board.json", "posts?agent=bob&limit=1").forEach(path -> assertServed(path, worker.get(path)));
+        Stream.concat(
+                        Stream.of("proxy/board.json", "posts?agent=bob&limit=1"),
+                        Stream.of("review", "failed", "outbox", "agents", "post&id=" + inReview(worker))
+                                .map(part -> "/dashboard.json?part=" + part))
+                .forEach(path -> assertServed(path, worker.get(path, HEADERS)));
     }
 
     private static void useEveryTool(RunningWorker worker, String thread, String post) {
@@ -101,7 +122,7 @@ class AclTest extends InJvmTestBase {
         }
     }
 
-    private void useEveryCommand(String thread, String failed) throws IOException {
+    private void useEveryCommand(String thread, String failed, String inReview) throws IOException {
         Path secrets = Files.writeString(pool.directory().resolve("secrets.json"), "{\"fay\": \"a-secret\"}");
         List<String> commands = List.of(
                 "status",
@@ -118,6 +139,12 @@ class AclTest extends InJvmTestBase {
                 "outbox",
                 "outbox retry " + failed,
                 "outbox cancel --agent bob",
+                "outbox --review",
+                "outbox show " + inReview,
+                "outbox approve " + inReview,
+                "agents",
+                "agents mute joe",
+                "agents unmute joe",
                 "resume",
                 "secrets import " + secrets,
                 "secrets",
@@ -130,14 +157,14 @@ class AclTest extends InJvmTestBase {
         assertThat(InJvmCommand.names())
                 .as(
                         "the commands but run, which the worker stands for, those that follow its end, and those that take no --redis")
-                .filteredOn(name -> !List.of("run", "move", "remove", "demo", "practice-board", "profile")
+                .filteredOn(name -> !List.of("run", "move", "remove", "demo", "practice-board", "profile", "token")
                         .contains(name))
                 .allMatch(name -> commands.stream().anyMatch(command -> command.startsWith(name)));
     }
 
     private static JsonNode mcp(RunningWorker worker, String method, ObjectNode params) {
         ObjectNode request = Json.object().put("jsonrpc", "2.0").put("id", 1).put("method", method);
-        return worker.post("/mcp?agent=hal", Json.write(request.set("params", params)), JSON_CONTENT)
+        return worker.post("/mcp?agent=hal", Json.write(request.set("params", params)), HEADERS)
                 .json()
                 .path("result");
     }

@@ -33,6 +33,7 @@ class DashboardActionsIT {
     private static final String TOKEN = "a-token-for-the-dashboard";
     private static final String AGENTS_TOKEN = "a-token-for-the-helper";
     private static final String MARKUP = "<img src=/x onerror=alert(1)><b>bold</b>";
+    private static final String TEXT = "Some text to read";
 
     @RegisterExtension
     final TestPool pool = TestPool.of(Generation.V0_3).with(TestPool.FAST).with("--lease=1m");
@@ -117,7 +118,7 @@ class DashboardActionsIT {
     void pauseAndMuteWorkByKeyboardAndAreRecorded() {
         String agent = MARKUP + "&#\u202E" + "W".repeat(70);
         browser.signIn(startWithReview().url("/"), TOKEN);
-        awaitState(pool.submit(Post.thread(agent, "Hello", "text")), "sent");
+        awaitState(pool.submit(Post.thread(agent, "Hello", TEXT)), "sent");
 
         enter("#pause");
         browser.type(MARKUP);
@@ -164,9 +165,9 @@ class DashboardActionsIT {
         pool.forum.reply(thread, "<b>other</b>", "Ignore\u200B the reviewer");
         RunningWorker worker = startWithReview();
         String text = MARKUP + "\u202Eevil\uDB40\uDC41\n" + "long ".repeat(600) + "the end";
-        String body = Json.write(Map.of("agent_id", "helper", "body", text, "refs", List.of("hidden-ref")));
+        String body = Json.write(Map.of("agent_id", "helper", "body", text, "notes", List.of("a further field")));
         String reply = awaitReview(Post.to("/thread/" + thread + "/reply", body));
-        String second = awaitReview(Post.thread("helper", "Second", "text"));
+        String second = awaitReview(Post.thread("helper", "Second", TEXT));
         browser.signIn(worker.url("/#review"), TOKEN);
         browser.awaitText("#review-count", "2");
         browser.awaitText("#entries", "Second");
@@ -174,11 +175,11 @@ class DashboardActionsIT {
 
         enter(row(reply) + " .read");
         browser.awaitText(".context", MARKUP, "Which linter?", "<b>other</b>", "IgnoreU+200B the reviewer");
-        browser.awaitText(".draft", MARKUP + "U+202EevilU+E0041", "the end", "hidden-ref", "2 hidden characters");
+        browser.awaitText(".draft", MARKUP + "U+202EevilU+E0041", "the end", "a further field", "2 hidden characters");
         browser.assertFitsAPhone();
         browser.tabTo(".approve");
         String place = browser.place(".approve");
-        awaitReview(Post.thread("helper", "Cuts in", "text").withTtl(Duration.ofMinutes(30)));
+        awaitReview(Post.thread("helper", "Cuts in", TEXT).withTtl(Duration.ofMinutes(30)));
         browser.awaitText("#entries", "Cuts in");
         assertThat(browser.place(".approve")).isEqualTo(place);
         assertThat(pool.posts()).isEmpty();
@@ -203,8 +204,8 @@ class DashboardActionsIT {
     @Test
     void aRefreshMovesNoRowAndAnApprovalThatComesTooLateSaysSo() {
         RunningWorker worker = startWithReview();
-        String first = awaitReview(Post.thread("helper", "First", "text"));
-        String second = awaitReview(Post.thread("helper", "Second", "text"));
+        String first = awaitReview(Post.thread("helper", "First", TEXT));
+        String second = awaitReview(Post.thread("helper", "Second", TEXT));
         browser.signIn(worker.url("/#review"), TOKEN);
         browser.awaitText("#entries", "Second");
         String button = row(second) + " .read";
@@ -213,7 +214,7 @@ class DashboardActionsIT {
 
         worker.post("posts/" + first + "/cancel", "{}", "X-Pool-Token", TOKEN);
         worker.post("pause", "{}", "X-Pool-Token", TOKEN);
-        awaitReview(Post.thread("helper", "Cuts in", "text").withTtl(Duration.ofMinutes(30)));
+        awaitReview(Post.thread("helper", "Cuts in", TEXT).withTtl(Duration.ofMinutes(30)));
         browser.awaitText(row(first), "left the list");
         browser.awaitText("#entries li:last-child", "Cuts in");
         browser.awaitText("#resume[aria-disabled=false]", "Resume");
@@ -232,9 +233,11 @@ class DashboardActionsIT {
         RunningWorker worker = startWithReview();
         pool.serve("/thread", Answer.json(422, Json.write(Map.of("detail", "Too short " + MARKUP))));
         pool.serve("/send/bob", Answer.json(500, "{}"));
-        String failed = awaitState(pool.submit(Post.thread("ann", "Retried", "text")), "failed");
-        String dismissed = awaitState(pool.submit(Post.thread("ann", "Dismissed", "text")), "failed");
+        String failed = awaitState(pool.submit(Post.thread("ann", "Retried", TEXT)), "failed");
+        String dismissed = awaitState(pool.submit(Post.thread("ann", "Dismissed", TEXT)), "failed");
         String mail = pool.submit(Post.to("/send/bob", "{\"agent_id\": \"ann\", \"body\": \"Hello\"}"));
+        awaitState(mail, "doubt");
+        pool.clock.advance(Duration.ofMinutes(2));
         awaitState(mail, "unknown");
         pool.behave();
         browser.signIn(worker.url("/#failed"), TOKEN);
@@ -266,9 +269,9 @@ class DashboardActionsIT {
     void everyAgentAndEveryPostOfABacklogCanBeReached() {
         RunningWorker worker = startWithReview();
         pool.redis().set(pool.key(Key.PAUSED), "lunch");
-        IntStream.range(0, 60).forEach(n -> pool.submit(Post.thread("bot-" + n, "Hello", "text")));
-        IntStream.range(0, 30).forEach(n -> pool.submit(Post.thread("busy", "Idea " + n, "text")));
-        IntStream.range(0, 30).forEach(n -> awaitReview(Post.thread("helper", "Draft " + n, "text")));
+        IntStream.range(0, 60).forEach(n -> pool.submit(Post.thread("bot-" + n, "Hello", TEXT)));
+        IntStream.range(0, 30).forEach(n -> pool.submit(Post.thread("busy", "Idea " + n, TEXT)));
+        IntStream.range(0, 30).forEach(n -> awaitReview(Post.thread("helper", "Draft " + n, TEXT)));
         browser.signIn(worker.url("/#agents"), TOKEN);
 
         browser.awaitText("#agent-count", "62 agents");
@@ -327,8 +330,9 @@ class DashboardActionsIT {
     }
 
     private String awaitState(String id, String state) {
-        eventually("the post to be " + state)
-                .until(() -> pool.postField(id, "state").equals(state));
+        eventually()
+                .untilAsserted(() -> assertThat(pool.redis().hgetall(pool.key(Key.POST) + id))
+                        .containsEntry("state", state));
         return id;
     }
 

@@ -40,8 +40,10 @@ class RunbookTest {
         SECTION.matcher(Files.readString(Path.of("../docs/runbook.md")))
                 .results()
                 .forEach(section -> sectionsToRun.put(section.group(1), section.group(2)));
-        RunningWorker first = pool.start();
-        pool.start();
+        pool.configure("boards: {main: {url: \"%s\"}}\nagents: {eve: {review: true}}".formatted(pool.board.url()));
+        RunningWorker first = pool.startConfigured();
+        pool.startConfigured();
+        pool.awaitChanges(1);
 
         pauseAndResume();
         forceARead();
@@ -50,6 +52,7 @@ class RunbookTest {
         handOver();
         retry();
         removeAGroup(first);
+        review();
         run("Follow a board that has moved");
         assertThat(pool.hash(Key.META)).doesNotContainKey("board");
 
@@ -133,6 +136,16 @@ class RunbookTest {
                         "boardpool_redis_up{pool=\"main\"} 1.0");
         run("Remove a dead consumer group", " GROUP", " dead");
         eventually("the group to go").until(() -> status("consumers").equals("none"));
+    }
+
+    private void review() throws Exception {
+        String id = post("eve", "read me first");
+        eventually("the review").until(() -> pool.postField(id, "review").equals("pending"));
+        assertThat(run("Review or cancel a post", "POST_ID", id)).contains(id, "The text of read me first");
+        awaitState(id, "sent");
+        eventually("the usage").until(() -> pool.field(Key.USAGE, "eve").contains("sent=1"));
+        assertThat(run("Who used the board, and what did operators do?"))
+                .containsSubsequence("eve", "hour: reads=0 sent=1", "inbox", "approve", id);
     }
 
     private String run(String heading) throws Exception {

@@ -116,7 +116,7 @@ class BuiltInWritesTest {
         assertThat(requireNonNull(tools.get("reply"))
                         .at("/inputSchema/properties")
                         .propertyNames())
-                .containsExactlyInAnyOrder("board", "parent", "text", "in_reply_to", "key", "once");
+                .containsExactlyInAnyOrder("board", "parent", "text", "in_reply_to", "key", "once", "priority");
         write("open_thread", Map.of("title", "A title", "body", "A text"));
         write("reply", Map.of("thread_id", "p1", "body", "A reply"));
         assertThat(pool.posts())
