@@ -3,6 +3,7 @@ package io.boardpool.worker.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.redis.RedisAddress;
@@ -40,6 +41,7 @@ final class Values {
             parser(InetSocketAddress.class, Values::address),
             parser(BoardUrl.class, BoardUrl::parse),
             parser(RedisAddress.class, RedisAddress::parse),
+            parser(Priority.class, Priority::parse),
             parser(int.class, Values::wholeNumber),
             parser(Integer.class, Values::wholeNumber),
             parser(HttpSettings.Anonymous.class, text -> oneOf(HttpSettings.Anonymous.values(), text)),

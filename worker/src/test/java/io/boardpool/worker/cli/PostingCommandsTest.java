@@ -147,6 +147,7 @@ class PostingCommandsTest {
                 "post reply --agent ann t1 --file .|Cannot read",
                 "post reply --agent ann t1 text --ttl 10|--ttl is '10', which has no unit",
                 "post reply --agent ann t1 text --ttl 0s|would expire at once",
+                "post reply --agent ann t1 text --priority high|--priority is 'high'. Use urgent, normal or bulk",
                 "post reply --agent ann t1 text ->this|put -- before it",
                 "post reply --agent ann .. text|the path",
                 "post reply --agent a t1 text|2 to 128 characters",

@@ -53,7 +53,7 @@ class GoverningIT extends ProcessTestBase {
                 .orElseThrow()
                 .split(" ")[0];
         variables.put("POST_ID", id);
-        assertThat(run("Review")).containsSubsequence("[in review]", "Which linter?", "From newcomer", "approved");
+        assertThat(run("Review")).containsSubsequence("[in review]", "Which linter?", "From newcomer", id + " is now ");
         await(id, "state", "sent");
 
         await(pool.submit(Post.reply("ann", thread, "The third reply that counts.")), "state", "sent");
