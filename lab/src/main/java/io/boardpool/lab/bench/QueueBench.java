@@ -42,7 +42,7 @@ final class QueueBench {
     private static final List<Priority> PRIORITIES = List.of(Priority.values());
 
     private enum Case {
-        NO_RULES("no `agents`", AgentRules.NONE, false),
+        NO_RULES("none", AgentRules.NONE, false),
         SHARES_LEFT("three priorities, and each agent has a share left", shareOf(100_000), false),
         SHARES_USED("the same, and all agents but one have used their share", shareOf(1), true),
         IN_REVIEW("the posts of all agents but one wait for review", new AgentRules(List.of(), true, false), true);
@@ -64,7 +64,7 @@ final class QueueBench {
     private QueueBench() {}
 
     static void run() {
-        Bench.row("Backlog | 100 posts of 10 agents, µs | 10,000 posts of 1,000 agents, µs");
+        Bench.row("Agents' rules | 100 posts of 10 agents, µs | 10,000 posts of 1,000 agents, µs");
         for (Case kind : Case.values()) {
             try (TestRedis server = TestRedis.start();
                     Queue small = new Queue(server, kind, 10);
