@@ -11,15 +11,18 @@ public enum Priority {
     BULK;
 
     /**
-     * Reads a {@link #word}.
+     * Reads a {@link #word}. The empty text stands for {@link #NORMAL}.
      *
      * @throws IllegalArgumentException with a message that can follow "priority is "
      */
     public static Priority parse(String word) {
-        return Stream.of(values())
-                .filter(priority -> priority.word().equals(word))
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException(Text.quoted(word) + ". Use urgent, normal or bulk."));
+        return word.isEmpty()
+                ? NORMAL
+                : Stream.of(values())
+                        .filter(priority -> priority.word().equals(word))
+                        .findFirst()
+                        .orElseThrow(() ->
+                                new IllegalArgumentException(Text.quoted(word) + ". Use urgent, normal or bulk."));
     }
 
     /** As Redis and JSON spell it. */

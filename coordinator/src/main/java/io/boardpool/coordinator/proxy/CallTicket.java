@@ -6,6 +6,7 @@ import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.budget.Permit;
 import io.boardpool.coordinator.budget.PermitRequest;
 import io.boardpool.coordinator.outbox.ReplyLimit;
 import io.boardpool.coordinator.redis.Script;
@@ -24,7 +25,7 @@ public final class CallTicket implements AutoCloseable {
     public static final Duration ASK_AGAIN = Duration.ofMillis(250);
 
     private static final Script ACQUIRE = Script.load("proxy/acquire_for_call");
-    private static final Script COUNT = Script.load("proxy/count_call");
+    private static final Script FINISH = Script.load("proxy/finish_call");
     private static final Script LEAVE = Script.load("proxy/leave_calls");
 
     /**
@@ -58,8 +59,10 @@ public final class CallTicket implements AutoCloseable {
         this.writes = String.join(",", writes);
         this.call = call;
         sinceNanos = budget.redis().ticker().nanos();
+        // An agent that waits for its share must not hold up its caller's other agents.
+        String withShare = budget.fleet().of(call.agent()).limits().isEmpty() ? "" : call.agent();
         this.caller = Digests.of(
-                caller, account, this.writes, call.agent(), call.priority().word());
+                caller, account, this.writes, withShare, call.priority().word());
     }
 
     /** Asks without waiting. */
@@ -84,16 +87,21 @@ public final class CallTicket implements AutoCloseable {
         return grant;
     }
 
-    /** Adds the call, which has had its permit, to its agent's usage. One that only reads counts as a read. */
-    public void count(PostState result) {
-        if (!call.agent().isEmpty()) {
-            ScriptArgs args = new ScriptArgs()
-                    .with("agent", call.agent())
-                    .with("named", budget.fleet().of(call.agent()).named())
-                    .with("what", call.mayWrite() ? result.word() : "reads")
-                    .with("waited", waited);
-            budget.redis().run(COUNT, args).expect("counted");
+    /**
+     * Adds the call to its agent's usage, where one that only reads counts as a read. A reply that has failed no longer
+     * counts in its thread.
+     */
+    public void finish(Permit permit, PostState result) {
+        if (call.agent().isEmpty() && (call.repliesTo().isEmpty() || result != PostState.FAILED)) {
+            return;
         }
+        ScriptArgs args = new ScriptArgs()
+                .with("permit", permit.id())
+                .with("agent", call.agent())
+                .with("named", budget.fleet().of(call.agent()).named())
+                .with("what", call.mayWrite() ? result.word() : "reads")
+                .with("waited", waited);
+        budget.redis().run(FINISH, call.replies().addTo(args, call.repliesTo())).expect("finished");
     }
 
     @Override

@@ -23,6 +23,9 @@ import org.slf4j.LoggerFactory;
  * @param by the way in, and the address or the user, such as {@code http 10.0.0.7} or {@code cli ann}
  */
 public record Operator(BoardRedis redis, String by) {
+    public static final String NO_WILDCARD =
+            "A mute is for one agent, so '*' would stop nobody. To stop all, pause the board.";
+
     private static final Logger LOG = LoggerFactory.getLogger(Operator.class);
     private static final Script PAUSE = Script.load("status/pause");
     private static final Script MUTE = Script.load("status/mute");

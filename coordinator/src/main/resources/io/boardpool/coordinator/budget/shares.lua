@@ -44,6 +44,12 @@ local function shares_of(method, write, agent)
   return scopes
 end
 
+local function binds_write(limit, post)
+  for _, log in ipairs(limit.logs) do
+    if log == log_key(share_scope('write', post.agent)) or log == log_key(share_scope(post.write, post.agent)) then return true end
+  end
+end
+
 -- The least wait until each of these scopes has a permit; nil if they have.
 local function wait_for_shares(scopes)
   local wait = 0

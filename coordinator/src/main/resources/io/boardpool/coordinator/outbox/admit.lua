@@ -16,9 +16,10 @@ local submitted = math.min(tonumber(string.match(A.id, '^%d+')), now)
 local post = { id = A.id, agent = A.agent, path = A.path, key = A.key, named = A.named, submitted_ms = submitted, submitted = iso(submitted) }
 if not A.malformed then
   for _, field in ipairs({ 'body', 'excerpt', 'digest', 'write', 'args', 'section', 'thread', 'first', 'as_agent', 'on_doubt', 'content',
-    'priority', 'review', 'replies_to', 'replies_window_ms', unpack(MARKS) }) do
+    'priority', 'review', unpack(MARKS) }) do
     post[field] = A[field]
   end
+  for _, field in ipairs(REPLY_FIELDS) do post[field] = A[field] end
   post.state, post.attempts, post.ttl_ms, post.expires_ms = 'waiting', 0, A.ttl, submitted + A.ttl
   choose_text_mark(post)
 end
@@ -39,7 +40,7 @@ local function result_if_unfit()
 end
 
 local function result_if_full()
-  local looping = too_many_replies()
+  local looping = too_many_replies(post)
   if looping then
     return rejected('loop', looping)
   elseif redis.call('LLEN', K.queue .. post.agent) + count_in_review(post.agent) >= tonumber(A.agent_bound) then

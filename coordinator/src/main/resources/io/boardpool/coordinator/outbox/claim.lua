@@ -7,6 +7,8 @@
 --#include membership/require_epoch
 --#include outbox/finish
 --#include outbox/lanes
+--#include outbox/muted
+--#include outbox/reserves
 --#include redis/iso
 
 local MOST_AGENTS_PER_CLAIM = 50
@@ -24,7 +26,7 @@ local function check_attempts_in_flight()
   local sending = redis.call('ZRANGE', K.sending, 0, 99, 'WITHSCORES')
   for i = 1, #sending, 2 do
     local id, deadline = sending[i], tonumber(sending[i + 1])
-    local permit_id, check_after, claimed, agent = unpack(redis.call('HMGET', K.post .. id, 'token', 'check_after_ms', 'claimed_ms', 'agent'))
+    local permit_id, check_after, claimed, agent, priority = unpack(redis.call('HMGET', K.post .. id, 'token', 'check_after_ms', 'claimed_ms', 'agent', 'priority'))
     if not permit_id then
       remove_deleted_post(K.sending, id)
     elseif permit_id == A.permit then
@@ -35,6 +37,8 @@ local function check_attempts_in_flight()
     elseif deadline < now then
       put_in_doubt(id, tonumber(check_after), 'its worker did not report back')
       update_turn(agent)
+    elseif agent then
+      senders[RANK[priority or ''] and priority or 'normal'][agent] = id
     end
   end
 end
@@ -43,6 +47,8 @@ local function start_attempt(post, priority, account, shares)
   local permit, denial = grant('POST', 0, 0, { write = post.write or '', account = account })
   if denial then return denial end
   spend_shares(shares, permit)
+  count_reply(post)
+  if post.lane_opens_ms then redis.call('HDEL', K.post .. post.id, 'lane_opens_ms') end
   local deadline = now + 1 + A.timeout
   store(K.post .. post.id, {
     state = 'sending', worker = A.worker, token = A.permit, attempts = post.attempts + 1,
@@ -69,6 +75,12 @@ local function hold_for_review(post)
   update_turn(post.agent)
 end
 
+-- For a post that a share binds. `lane_opens_ms` is for must_leave_share, and is set once another scope has kept it back.
+local function note_wait(post, scope, until_ms)
+  if post.lane_opens_ms or not is_share(scope) then post.lane_opens_ms = math.max(until_ms, is_share(scope) and post.lane_opens_ms or 0) end
+  store(K.post .. post.id, { reason = is_share(scope) and SHARE_USED .. iso(until_ms) or '', lane_opens_ms = post.lane_opens_ms })
+end
+
 -- Puts the agent in the lane of the first scope that keeps this post back, or has another waiter to serve first. Returns
 -- an outcome of try_post, or nil if the post may go.
 local function wait_in_lanes(post, waiter, scopes)
@@ -76,7 +88,7 @@ local function wait_in_lanes(post, waiter, scopes)
     local wait = wait_in(scope)
     if wait then
       join_lane(scope, waiter, wait)
-      if is_share(scope) then store(K.post .. post.id, { reason = 'its agent has used its share until ' .. iso(now + wait) }) end
+      if is_share(scopes[1]) then note_wait(post, scope, now + wait) end
       return (post.first or not string.match(scope, '^@?write:')) and 'skip' or 'stop'
     end
   end
@@ -91,9 +103,10 @@ local function wait_in_lanes(post, waiter, scopes)
   end
 end
 
--- Tries one post of an agent that has waited since that time. Returns a reply, or what to do instead: `skip` to the agent's
--- next kind of write, `stop` because its later posts must wait too, or `again` because the turns have changed.
-local function try_post(post, since)
+-- Tries one of the `candidates` of an agent that has waited since that time. Returns a reply, or what to do instead: `skip` to
+-- the agent's next kind of write, `stop` because its later posts must wait too, `soon` to skip and look again in a second, or
+-- `again` because the turns have changed.
+local function try_post(post, since, candidates)
   if post.broken then load_post(post.id) end
   local result = result_if_stopped(post)
   if result then
@@ -112,13 +125,21 @@ local function try_post(post, since)
   if #limits_of_scopes(scopes) == 0 then return 'skip' end
   -- The share comes first, so that an agent that has used it takes no place in a lane of others.
   local shares = shares_of('POST', post.write, post.agent)
+  if must_leave_share(post, shares, candidates) then return 'soon' end
   local narrow = { unpack(shares) }
   for i = 2, #scopes do narrow[#narrow + 1] = scopes[i] end
   local waiter = { agent = post.agent, priority = post.priority, since = since }
   local outcome = wait_in_lanes(post, waiter, narrow)
   if outcome then return outcome end
+  if must_leave_permits(post, scopes) then return denied('BUDGET', 100) end
   for _, scope in ipairs(narrow) do check_type(K.passed .. scope, 'hash') end
-  local answer = start_attempt(load_post(post.id), post.priority, account, shares)
+  local whole = load_post(post.id)
+  local looping = too_many_replies(whole)
+  if looping then
+    finish_post(whole, rejected('loop', looping))
+    return 'again'
+  end
+  local answer = start_attempt(whole, post.priority, account, shares)
   for _, scope in ipairs(narrow) do served_in_lane(scope, waiter) end
   return answer
 end
@@ -139,8 +160,9 @@ local function try_agent(agent, priority, turn, candidates)
         if post.not_before > now then
           outcome, next_turn = 'stop', math.min(next_turn, post.not_before)
         else
-          outcome = try_post(post, first and post.place - HEAD_START or turn)
+          outcome = try_post(post, first and post.place - HEAD_START or turn, candidates)
         end
+        if outcome == 'soon' then outcome, next_turn = 'skip', math.min(next_turn, now + 1000) end
         if outcome == 'again' then return nil end
         if outcome == 'stop' then break end
         if outcome ~= 'skip' then return outcome end
@@ -159,7 +181,7 @@ local function next_due(in_flight)
       if not agent then break end
       local posts, blocked_by = next_posts(agent)
       if blocked_by ~= 'sending' then return agent, priority, tonumber(turn), posts end
-      in_flight[priority] = in_flight[priority] + 1
+      in_flight[priority], senders[priority][agent] = in_flight[priority] + 1, senders[priority][agent] or ''
     end
   end
 end
@@ -170,6 +192,7 @@ local function claim_next()
     local post = load_post(id)
     if post then finish_post(post, result_if_stopped(post)) else redis.call('ZREM', K.unfinished, id) end
   end
+  reject_posts_of_muted()
   if A.busy then return reply('idle') end
   local lanes = due_lanes()
   local denial = #lanes > 0 and denied_for_all()

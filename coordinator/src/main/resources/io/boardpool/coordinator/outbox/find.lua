@@ -24,10 +24,18 @@ local function queued_ahead_of(post)
   return ahead
 end
 
+-- A claim tells only its agent's first post that the share is used.
+local function share_ahead_of(post)
+  local first = redis.call('LINDEX', K.queue .. post.agent, 0)
+  local reason = first and redis.call('HGET', K.post .. first, 'reason')
+  return reason and string.sub(reason, 1, #SHARE_USED) == SHARE_USED and reason
+end
+
 local admitted = load_summary(A.id)
 local post = admitted or post_in_inbox(A.id)
 if not post then return reply('missing') end
 if post.state == 'waiting' and A.count_ahead then
+  if admitted and (post.reason or '') == '' then post.reason = share_ahead_of(post) end
   post.write, post.account = unpack(redis.call('HMGET', K.post .. post.id, 'write', 'account'))
   -- Inbox entries have no parsed agent yet, so count them all as ahead of this post.
   post.ahead = queued_ahead_of(post) + (admitted and 0 or redis.call('XLEN', K.inbox) - 1)

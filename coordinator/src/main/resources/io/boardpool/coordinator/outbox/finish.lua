@@ -77,9 +77,7 @@ local function finish_post(post, result)
   end
   local waited, dismissed = time_waited(post), needs_attention(post) and result.state ~= 'sent'
   renew_or_free_marks(post, result.state)
-  if post.replies_to then
-    if result.state == 'sent' or result.state == 'unknown' then count_reply(post, now) elseif post.state ~= 'unknown' then forget_reply(post) end
-  end
+  if result.state == 'sent' or result.state == 'unknown' then count_reply(post) elseif post.state ~= 'unknown' then forget_reply(post) end
   if post.review == 'pending' then
     end_review(post)
     -- An operator's retry of an unknown post is no approval.

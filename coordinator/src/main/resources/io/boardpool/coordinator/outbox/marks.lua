@@ -40,10 +40,12 @@ local function result_if_repeated(post)
   end
 end
 
+-- A post that waits for review leaves its `once` to others, since it may never be approved.
 local function take_marks(post)
   for _, mark in ipairs(MARKS) do
     local ttl = math.max(post.expires_ms - now, 0) + MARK_RULES[mark].ttl
-    if post[mark] then redis.call('SET', K.mark .. post[mark], post.id .. ' ' .. post.digest, 'PX', ttl) end
+    local is_deferred = mark == 'mark_once' and post.review == 'pending'
+    if post[mark] and not is_deferred then redis.call('SET', K.mark .. post[mark], post.id .. ' ' .. post.digest, 'PX', ttl) end
   end
 end
 

@@ -30,6 +30,11 @@ local function approve(id)
   local post = load_post(id)
   if not post then return redis.call('XRANGE', K.inbox, id, id)[1] and 'unchanged' or 'missing' end
   if post.review ~= 'pending' or (post.state ~= 'waiting' and post.state ~= 'doubt') then return 'unchanged' end
+  local repeated = result_if_repeated(post)
+  if repeated then
+    if post.state == 'doubt' then store(K.post .. id, { cancelled = repeated.reason }) else finish_post(post, repeated) end
+    return 'done'
+  end
   end_review(post)
   post.review, post.reason = 'approved', post.state == 'doubt' and post.reason or ''
   enqueue(post)

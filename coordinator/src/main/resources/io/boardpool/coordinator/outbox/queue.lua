@@ -47,11 +47,11 @@ end
 -- one counts as waiting, and the claim reports it.
 local function load_queued(id, agent)
   local fields = redis.pcall('HMGET', K.post .. id, 'state', 'not_before_ms', 'write', 'first', 'place', 'expires_ms', 'cancelled',
-    'as_agent', 'mark_introduction', 'resent', 'account', 'priority', 'review')
+    'as_agent', 'mark_introduction', 'resent', 'account', 'priority', 'review', 'lane_opens_ms')
   return { id = id, agent = agent, broken = fields.err, state = fields.err and 'waiting' or fields[1], not_before = tonumber(fields[2]) or 0,
     write = fields[3] or '', first = fields[4] == '1', place = tonumber(fields[5]) or 0, expires_ms = fields[6], cancelled = fields[7],
     as_agent = fields[8], mark_introduction = fields[9], resent = fields[10], account = fields[11],
-    priority = RANK[fields[12] or ''] and fields[12] or 'normal', review = fields[13] }
+    priority = RANK[fields[12] or ''] and fields[12] or 'normal', review = fields[13], lane_opens_ms = tonumber(fields[14]) }
 end
 
 local function kind_of(post)
@@ -149,7 +149,6 @@ local function enqueue(post)
   redis.call('PERSIST', K.post .. post.id)
   redis.call('ZADD', K.unfinished, post.state == 'doubt' and '+inf' or post.expires_ms, post.id)
   add_to_index(post.id, post.agent)
-  if post.replies_to then count_reply(post, post.expires_ms) end
   if post.review == 'pending' then return begin_review(post) end
   redis.call('RPUSH', K.queue .. post.agent, post.id)
   redis.call('ZADD', K.kinds .. post.agent, 0, string.format('%s %015d %s', kind_of(post), post.place, post.id))

@@ -1,20 +1,33 @@
--- Limits the pool's replies in one thread. A reply counts while it waits, and then for a window from when it was sent.
--- A reply is {id, replies_to (a digest of its thread), replies_window_ms}.
--- A, for a new reply on a board with that limit: replies_to, replies_window_ms, most_replies, replies_limit (for people)
+-- Limits the pool's replies in one thread. A reply counts from its permit, and then for a window from when it was sent. So one
+-- that waits, for its agent's share or for review, keeps no other out.
+-- A reply on a board with that limit has an id and these fields, of which replies_to is a digest of its thread, and replies_limit is for people.
+local REPLY_FIELDS = { 'replies_to', 'replies_window_ms', 'most_replies', 'replies_limit' }
 
--- Why a new reply must not go out, or nil.
-local function too_many_replies()
-  local counted = A.replies_to and redis.call('ZCOUNT', K.replies .. A.replies_to, now - A.replies_window_ms + 1, '+inf')
-  if counted and counted >= tonumber(A.most_replies) then
-    return "the pool's agents have reached max_replies_per_thread in this thread, " .. A.replies_limit
+-- A new reply, from the arguments of the same names.
+local function given_reply(id)
+  local reply = { id = id }
+  for _, field in ipairs(REPLY_FIELDS) do reply[field] = A[field] end
+  return reply
+end
+
+-- Why it must not go out, or nil. One that is tried again has its place already.
+local function too_many_replies(reply)
+  if not reply.replies_to then return nil end
+  local key, since = K.replies .. reply.replies_to, now - reply.replies_window_ms + 1
+  local has_place = (tonumber(redis.call('ZSCORE', key, reply.id)) or 0) >= since
+  if not has_place and redis.call('ZCOUNT', key, since, '+inf') >= tonumber(reply.most_replies) then
+    return "the pool's agents have reached max_replies_per_thread in this thread, " .. reply.replies_limit
   end
 end
 
-local function count_reply(reply, from_ms)
-  local key, ttl = K.replies .. reply.replies_to, math.max(from_ms - now, 0) + reply.replies_window_ms
-  redis.call('ZREMRANGEBYSCORE', key, '-inf', now - reply.replies_window_ms)
-  redis.call('ZADD', key, from_ms, reply.id)
-  if redis.call('PTTL', key) < ttl then redis.call('PEXPIRE', key, ttl) end
+local function count_reply(reply)
+  if not reply.replies_to then return end
+  local key, window = K.replies .. reply.replies_to, tonumber(reply.replies_window_ms)
+  redis.call('ZREMRANGEBYSCORE', key, '-inf', now - window)
+  redis.call('ZADD', key, now, reply.id)
+  if redis.call('PTTL', key) < window then redis.call('PEXPIRE', key, window) end
 end
 
-local function forget_reply(reply) redis.call('ZREM', K.replies .. reply.replies_to, reply.id) end
+local function forget_reply(reply)
+  if reply.replies_to then redis.call('ZREM', K.replies .. reply.replies_to, reply.id) end
+end

@@ -16,3 +16,6 @@ local function item_of(id)
 end
 
 local function rejected(cause, reason) return { state = 'rejected', cause = cause, reason = reason } end
+
+-- How the reason of a post that waits for its agent's share begins.
+local SHARE_USED = 'its agent has used its share until '

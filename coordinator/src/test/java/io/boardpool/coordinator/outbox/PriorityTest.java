@@ -9,6 +9,7 @@ import io.boardpool.coordinator.outbox.AttemptResult.Kind;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.testkit.TestRedis;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -95,6 +96,36 @@ class PriorityTest {
         assertThat(queue.sendAll()).containsExactly("bob thread 1 bulk");
         queue.report(urgent, Kind.SENT);
         assertThat(queue.sendAll()).containsExactly("ann thread 2", "ann thread 1 bulk");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"write 8/1m", "write 8/1m each", "thread 8/1m"})
+    void lowerPrioritiesLeaveThePermitsThatASendingAgentNeedsNext(String limit) {
+        TestQueue queue = new TestQueue(board, "write 100/1m", limit);
+        IntStream.range(0, 8).forEach(n -> queue.post("agent" + n + " thread 0 bulk"));
+        IntStream.range(0, 6).forEach(n -> queue.post("ann thread " + n + " urgent"));
+        SendAttempt first = queue.claim().orElseThrow();
+
+        assertThat(queue.sendAll()).containsExactly("agent0 thread 0 bulk", "agent1 thread 0 bulk");
+        queue.report(first, Kind.SENT);
+        assertThat(queue.sendAll()).hasSize(5).allMatch(name -> name.endsWith("urgent"));
+    }
+
+    @Test
+    void aSendingAgentWithAnyBacklogStarvesNoLowerPriority() {
+        TestQueue queue = new TestQueue(board, "write 20/1m");
+        queue.post("bob thread 0 bulk");
+        IntStream.range(0, 40).forEach(n -> queue.post("ann thread " + n + " urgent"));
+        List<String> between = new ArrayList<>();
+
+        for (int n = 0; n < 9; n++) {
+            assertThat(between).isEmpty();
+            SendAttempt urgent = queue.claim().orElseThrow();
+            between.addAll(queue.sendAll());
+            queue.report(urgent, Kind.SENT);
+        }
+
+        assertThat(between).containsExactly("bob thread 0 bulk");
     }
 
     @Test

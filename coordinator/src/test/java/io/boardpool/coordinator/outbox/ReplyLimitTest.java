@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Limit;
 import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.TestRules;
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.outbox.AttemptResult.Kind;
 import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -30,10 +33,36 @@ class ReplyLimitTest {
     }
 
     @Test
-    void aReplyCountsWhileItWaitsAndForAWindowAfterItIsSent() {
+    void aReplyThatWaitsForItsShareOrForReviewKeepsNoOtherOut() {
+        board.fleet = new Fleet(
+                Map.of("ann", TestRules.agent("write 1/10m"), "eve", TestRules.agent("review")), TestRules.agent());
+        queue.post("ann thread 0", "ann reply a1", "ann reply a2", "eve reply a3", "eve reply a4", "bob reply a5");
+        assertThat(queue.sendAll()).containsExactly("ann thread 0", "bob reply a5");
+
+        queue.outbox.approve(queue.idOf("eve reply a3"));
+        assertThat(queue.sendAll()).containsExactly("eve reply a3");
+
+        assertThat(queue.sendAllAfter(Duration.ofMinutes(11))).isEmpty();
+        assertThat(queue.find("ann reply a2").cause()).isEqualTo("loop");
+    }
+
+    @Test
+    void aReplyCountsInFlightAndKeepsItsPlaceForAnotherAttempt() {
+        queue.post("ann reply a1", "bob reply a2", "cat reply a3");
+        SendAttempt first = queue.claim().orElseThrow();
+        queue.sendOne();
+        assertThat(queue.claim()).isEmpty();
+        assertThat(queue.find("cat reply a3").cause()).isEqualTo("loop");
+
+        queue.report(first, Kind.RETRY);
+
+        assertThat(queue.sendAll()).containsExactly("ann reply a1");
+    }
+
+    @Test
+    void aReplyCountsForAWindowAfterItIsSent() {
         queue.post("ann reply a1", "bob reply a2");
         board.clock.advance(Duration.ofHours(2));
-        queue.post("ann reply a3");
         assertThat(queue.sendAll()).hasSize(2);
 
         board.clock.advance(Duration.ofMinutes(59));

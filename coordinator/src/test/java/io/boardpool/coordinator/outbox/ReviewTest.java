@@ -48,6 +48,22 @@ class ReviewTest {
     }
 
     @Test
+    void aPostTakesItsOnceOnlyWhenItIsApproved() {
+        String late = steps.post("ann", "late", Map.of(CheckedPost.Mark.ONCE, "first question"));
+        String early = steps.post("ann", "early", Map.of(CheckedPost.Mark.ONCE, "second question"));
+        String trusted = steps.post("bob", "trusted", Map.of(CheckedPost.Mark.ONCE, "first question"));
+        assertThat(steps.attempt(Kind.SENT)).isEqualTo(trusted);
+
+        Stream.of(late, early).forEach(steps.outbox::approve);
+
+        assertThat(steps.find(late).result().duplicateOf()).isEqualTo(trusted);
+        String after = steps.post("bob", "after", Map.of(CheckedPost.Mark.ONCE, "second question"));
+        assertThat(steps.find(after).result().duplicateOf()).isEqualTo(early);
+        assertThat(steps.attempt(Kind.SENT)).isEqualTo(early);
+        assertThat(steps.isIdle()).isTrue();
+    }
+
+    @Test
     void aCancelledOrExpiredPostCannotBeApproved() {
         String cancelled = steps.post("ann");
         String expired = steps.post("ann");

@@ -9,7 +9,7 @@ import io.javalin.http.Context;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Who makes one request. What an agent's token opens follows the worker's settings for as long as the request lasts. */
+/** Who makes one request. What its token opens follows the worker's settings for as long as the request lasts. */
 public final class Access {
     private static final String ATTRIBUTE = Access.class.getName();
 
@@ -36,6 +36,10 @@ public final class Access {
 
     static Access as(Role role, Supplier<HttpSettings> settings) {
         return new Access(role, "", "", settings);
+    }
+
+    static Access ofOperator(String token, Supplier<HttpSettings> settings) {
+        return new Access(Role.OPERATOR, "", token, settings);
     }
 
     static Access ofAgent(Grant grant, String token, Supplier<HttpSettings> settings) {
@@ -71,7 +75,7 @@ public final class Access {
 
     /** Empty likewise. */
     String agentsToken() {
-        return token;
+        return isAgent() ? token : "";
     }
 
     boolean hasToken() {
@@ -79,6 +83,9 @@ public final class Access {
     }
 
     boolean opens(String board) {
+        if (role == Role.OPERATOR) {
+            return token.equals(settings.get().token());
+        }
         return !isAgent() || grantNow().filter(grant -> grant.opens(board)).isPresent();
     }
 

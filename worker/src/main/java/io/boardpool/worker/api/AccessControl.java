@@ -95,7 +95,7 @@ record AccessControl(Supplier<HttpSettings> current) {
             if (!offered.isEmpty()
                     && MessageDigest.isEqual(
                             offered.getBytes(UTF_8), settings.token().getBytes(UTF_8))) {
-                return Access.as(Role.OPERATOR, current);
+                return Access.ofOperator(offered, current);
             }
             Optional<AgentTokens.Grant> grant = settings.agents().grantOf(offered);
             if (grant.isPresent()) {

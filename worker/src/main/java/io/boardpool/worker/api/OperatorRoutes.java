@@ -2,6 +2,7 @@ package io.boardpool.worker.api;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.outbox.Outbox.Effect;
 import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.redis.BoardRedis;
@@ -47,6 +48,9 @@ final class OperatorRoutes {
 
     private static void mute(Context context) {
         ActionBody body = ActionBody.read(context, "agent", "reason");
+        if (body.agent().equals(Fleet.OTHERS)) {
+            throw new ApiException(422, Operator.NO_WILDCARD);
+        }
         operator(context).mute(body.agent(), body.reason("by an operator"));
         Requests.sendJson(context, Json.object().put("agent", body.agent()).put("muted", true));
     }

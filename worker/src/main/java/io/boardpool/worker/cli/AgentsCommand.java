@@ -11,6 +11,7 @@ import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.redis.BoardNames;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisConnections;
+import io.boardpool.coordinator.status.Operator;
 import io.boardpool.coordinator.status.Trouble;
 import io.boardpool.worker.config.AgentConfig;
 import io.boardpool.worker.config.BoardConfig;
@@ -59,6 +60,7 @@ final class AgentsCommand extends PoolCommand implements Runnable {
             @Parameters(index = "1..*", paramLabel = "REASON", arity = "0..*", description = "The agent is told this.")
                     @Nullable
                     List<String> reason) {
+        require(!agent.equals(Fleet.OTHERS), Operator.NO_WILDCARD);
         try (BoardRedis redis = openFor(agent)) {
             operator(redis).mute(agent, reason == null ? "by an operator" : String.join(" ", reason));
             out().println(Text.quoted(agent) + " is muted.");

@@ -7,7 +7,6 @@ import io.boardpool.common.ItemKind;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Json;
-import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.StoredItem;
 import io.boardpool.coordinator.outbox.StoredPost;
@@ -39,7 +38,7 @@ final class PostPage {
         PostPage page = new PostPage();
         WriteCall call = post.call();
         if (!call.thread().isEmpty()) {
-            page.addThread(new Section(call.section(), Map.of()).idOf(Text.escaped(call.thread())), feed);
+            page.addThread(Section.threadOf(call), feed);
             page.lines.add("");
         }
         page.addFacts(post);

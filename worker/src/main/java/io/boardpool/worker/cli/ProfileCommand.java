@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -65,10 +66,10 @@ final class ProfileCommand implements Runnable {
         out.flush();
     }
 
-    /** Settings are checked as {@code run} checks them, with no flag or variable beside the file. */
+    /** Settings are checked as {@code run} checks them, with no flag or variable but the token that agents' tokens need. */
     private static String check(Path file) {
         String text = TextInput.read(file);
-        RunOptions options = Main.parseRun(Map.of(), List.of()).options;
+        RunOptions options = Main.parseRun(Map.of(), List.of("--api-token=" + UUID.randomUUID())).options;
         if (ConfigFile.isOne(file, text)) {
             ConfigFile config = ConfigFile.parse(file, text);
             WorkerSettings settings =

@@ -11,7 +11,6 @@ import io.boardpool.worker.profile.Section;
 import io.boardpool.worker.service.Services;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +69,7 @@ record WholePost(
                     null);
         }
         WriteCall call = stored.call();
-        String parent = new Section(call.section(), Map.of()).idOf(Text.escaped(call.thread()));
+        String parent = Section.threadOf(call);
         String notBefore = Json.text(services.posts().describe(stored), "not_before");
         List<Named> facts = Stream.of(
                         new Named("Id", stored.id()),

@@ -18,7 +18,6 @@ import io.boardpool.coordinator.outbox.WriteCall;
 import io.boardpool.worker.board.BoardUrl;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -178,19 +177,9 @@ public final class PostCheck {
                 && new Draft(post.call(), now).path().equals(post.path());
     }
 
-    /** Every name that a post gives as an author. A route that is none of the writes may take it from anywhere in the body. */
-    public static List<String> authorsOf(WriteProfile profile, CheckedPost post) {
-        return profile.paths()
-                .filter(paths -> post.call().write().isEmpty())
-                .map(paths -> Json.read(post.body()).findValues(paths.authorField()).stream()
-                        .map(Json::text)
-                        .toList())
-                .orElse(List.of(post.agent()));
-    }
-
     private static Priority priority(String text) throws MalformedPostException {
         try {
-            return text.isEmpty() ? Priority.NORMAL : Priority.parse(text);
+            return Priority.parse(text);
         } catch (IllegalArgumentException e) {
             throw new MalformedPostException(
                     "the priority is " + String.valueOf(e.getMessage()).replaceFirst("\\.$", ""));

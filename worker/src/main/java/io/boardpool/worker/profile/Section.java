@@ -1,5 +1,7 @@
 package io.boardpool.worker.profile;
 
+import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.outbox.WriteCall;
 import java.util.Map;
 
 /**
@@ -8,6 +10,11 @@ import java.util.Map;
  * @param name empty for the only section of a board that names none. It has no colon
  */
 public record Section(String name, Map<String, String> vars) {
+    /** The id on the stream of the thread that a stored post writes to, or the empty string. */
+    public static String threadOf(WriteCall call) {
+        return new Section(call.section(), Map.of()).idOf(Text.escaped(call.thread()));
+    }
+
     /** The id on the stream for an id of the board's. An empty one stays empty. */
     public String idOf(String boardId) {
         return name.isEmpty() || boardId.isEmpty() ? boardId : name + ":" + boardId;

@@ -32,10 +32,9 @@ record ForwardedCalls(Upstream upstream, ProxiedPosts proxiedPosts, ReplyLimit r
     private static final Logger LOG = LoggerFactory.getLogger(ForwardedCalls.class);
 
     /** Waits until there is both a permit and memory for the answer, and holds no memory meanwhile. */
-    ProxyAnswer call(
-            ProxyRequest request, DirectCall call, List<String> writes, OneShotBody body, MemoryLimit.Share memory) {
+    ProxyAnswer call(ProxyRequest request, DirectCall call, OneShotBody body, MemoryLimit.Share memory) {
         String agent = agentOf(request, call);
-        Charge charge = upstream.charge(request, writes);
+        Charge charge = upstream.charge(request, call.writes());
         String kind = Digests.of(request.path(), call.name());
         BoardRequest post = BoardRequest.write(
                         request.caller().name(),
@@ -49,7 +48,7 @@ record ForwardedCalls(Upstream upstream, ProxiedPosts proxiedPosts, ReplyLimit r
                         upstream.gateway().budget(),
                         post.caller(),
                         charge.account(),
-                        writes,
+                        call.writes(),
                         new CallTicket.Call(agent, call.mayWrite(), request.priority(), call.repliesTo(), replies))) {
             Duration leastWait = Duration.ZERO;
             while (true) {
@@ -111,7 +110,7 @@ record ForwardedCalls(Upstream upstream, ProxiedPosts proxiedPosts, ReplyLimit r
             BoardRequest post, Permit permit, CallTicket ticket, DirectCall call, Charge charge, String kind) {
         Outcome outcome = upstream.gateway().post(permit, post, any -> {});
         boolean mayHaveWritten = call.mayWrite() && mayHaveActed(outcome);
-        record(ticket, resultOf(outcome), mayHaveWritten);
+        record(ticket, permit, resultOf(outcome), mayHaveWritten);
         if (outcome instanceof Outcome.Answered answer) {
             return BoardAnswer.of(answer, post, permit);
         }
@@ -131,19 +130,19 @@ record ForwardedCalls(Upstream upstream, ProxiedPosts proxiedPosts, ReplyLimit r
                 : !(outcome instanceof Outcome.NotSent);
     }
 
-    private static PostState resultOf(Outcome outcome) {
+    private PostState resultOf(Outcome outcome) {
         if (outcome instanceof Outcome.Answered answer && answer.status() < 400) {
-            return PostState.SENT;
+            return upstream.profile().isRefusal(answer.body()) ? PostState.FAILED : PostState.SENT;
         }
         return mayHaveActed(outcome) ? PostState.UNKNOWN : PostState.FAILED;
     }
 
-    private void record(CallTicket ticket, PostState result, boolean mayHaveWritten) {
+    private void record(CallTicket ticket, Permit permit, PostState result, boolean mayHaveWritten) {
         try {
             if (mayHaveWritten) {
                 proxiedPosts.answeredDirectly();
             }
-            ticket.count(result);
+            ticket.finish(permit, result);
         } catch (RedisUnavailableException e) {
             // The answer matters more: it may hold a secret that the board shows only once.
             LOG.debug("Could not record a call.", e);

@@ -92,7 +92,7 @@ public final class Proxy {
             Delivery delivery = profile.post(request, body);
             send.accept(
                     delivery instanceof DirectCall call
-                            ? calls.call(request, call, List.of(), OneShotBody.json(body), forAnswer)
+                            ? calls.call(request, call, OneShotBody.json(body), forAnswer)
                             : posts.post(request, (OutboxPost) delivery));
         }
     }
@@ -101,8 +101,8 @@ public final class Proxy {
     public void write(ProxyRequest request, byte[] body, Consumer<ProxyAnswer> send) {
         try (MemoryLimit.Share forAnswer = memory.answers.new Share(board)) {
             List<String> writes = profile.writesOf(request, body);
-            DirectCall call = new DirectCall("", true, List.of(), profile.repliesTo(request, body, writes));
-            send.accept(calls.call(request, call, writes, new OneShotBody("", body), forAnswer));
+            DirectCall call = new DirectCall("", true, List.of(), writes, profile.repliesTo(request, body, writes));
+            send.accept(calls.call(request, call, new OneShotBody("", body), forAnswer));
         }
     }
 }

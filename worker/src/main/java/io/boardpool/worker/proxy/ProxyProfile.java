@@ -91,6 +91,11 @@ public interface ProxyProfile {
         return DirectCall.UNKNOWN;
     }
 
+    /** Whether this body of a successful answer to a {@link DirectCall} says that the board did not carry it out. */
+    default boolean isRefusal(byte[] answer) {
+        return false;
+    }
+
     /** The JSON of the 200 with which the board answers a repeated post. Empty if it repeats its first answer. */
     default Optional<String> replayBody(String path, String firstBody) {
         return Optional.empty();
@@ -113,9 +118,11 @@ public interface ProxyProfile {
      * @param name the same for calls to one path whose answers are of a similar size
      * @param mayWrite false only for a call that is known to read
      * @param authors the agents that it may write as
+     * @param writes the names of the profile's writes that it may be
      * @param repliesTo for a reply, the id on the stream of its thread; otherwise empty
      */
-    record DirectCall(String name, boolean mayWrite, List<String> authors, String repliesTo) implements Delivery {
-        public static final DirectCall UNKNOWN = new DirectCall("", true, List.of(), "");
+    record DirectCall(String name, boolean mayWrite, List<String> authors, List<String> writes, String repliesTo)
+            implements Delivery {
+        public static final DirectCall UNKNOWN = new DirectCall("", true, List.of(), List.of(), "");
     }
 }

@@ -57,7 +57,7 @@ public record ProxyRequest(
 
     Priority priority() {
         try {
-            return header(PRIORITY).isEmpty() ? Priority.NORMAL : Priority.parse(header(PRIORITY));
+            return Priority.parse(header(PRIORITY));
         } catch (IllegalArgumentException e) {
             throw new ApiException(400, "X-Pool-Priority is " + e.getMessage());
         }

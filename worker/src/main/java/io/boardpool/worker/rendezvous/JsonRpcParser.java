@@ -13,20 +13,24 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.BooleanNode;
+import tools.jackson.databind.node.MissingNode;
 
 /** Finds out what a JSON-RPC call to {@code /a2a} or {@code /mcp} does, and as whom. */
 final class JsonRpcParser {
-    /** Matches a call's name: its method, a space, and its tool if it has one. */
-    private static final Pattern READ = Pattern.compile("(initialize|ping|server/discover|notifications/.*"
-            + "|.*/(list|get|read)|(List|Get)[A-Z].*) .*|tools/call (list|get|read|search)(_.*)?");
+    private static final Pattern READING_METHOD =
+            Pattern.compile("initialize|ping|server/discover|notifications/.*|.*/(list|get|read)|(List|Get)[A-Z].*");
+    private static final Pattern READING_TOOL = Pattern.compile("(list|get|read|search)(_.*)?");
 
-    /** Matches the name of a call that is a reply if it names a thread. */
-    private static final Pattern REPLY = Pattern.compile("(message/send|SendMessage) |tools/call reply.*");
+    private static final int LONGEST_REFUSAL = 65_536;
 
     private JsonRpcParser() {}
 
-    /** A body that is not JSON passes, so that its caller gets the board's own JSON-RPC error. */
-    static DirectCall parse(String body) {
+    /**
+     * A batch, or a body that is not JSON, passes as a write, so that its caller gets the board's own answer. That is so
+     * only without an agent's token, whose rules could not be applied to it.
+     */
+    static DirectCall parse(String body, boolean hasAgentsToken) {
         String text = body.replaceFirst("^\uFEFF", "");
         JsonNode json;
         try {
@@ -39,17 +43,46 @@ final class JsonRpcParser {
             if (String.valueOf(notJson.getOriginalMessage()).contains(" surrogate ")) {
                 throw harmful();
             }
-            return DirectCall.UNKNOWN;
+            json = MissingNode.getInstance();
         }
-        // A batch has no name, and so counts as a write.
-        String name = json.isObject() ? Json.text(json, "method") + " " + Json.text(json.path("params"), "name") : "";
-        boolean mayWrite = !READ.matcher(name).matches();
+        if (hasAgentsToken && !json.isObject()) {
+            throw new ApiException(
+                    400, "Not sent: with an agent's token, the body must be one JSON-RPC call in UTF-8.");
+        }
+        String method = Json.text(json, "method");
+        String tool = method.equals("tools/call") ? Json.text(json.path("params"), "name") : "";
+        String name = method + " " + tool;
+        if (READING_METHOD.matcher(method).matches()
+                || READING_TOOL.matcher(tool).matches()) {
+            return new DirectCall(name, false, List.of(), List.of(), "");
+        }
         List<String> authors = json.findValues("agent_id").stream()
-                .filter(author -> mayWrite && author.isString())
+                .filter(JsonNode::isString)
                 .map(JsonNode::stringValue)
                 .distinct()
                 .toList();
-        return new DirectCall(name, mayWrite, authors, REPLY.matcher(name).matches() ? threadOf(json) : "");
+        List<String> writes = writesOf(method, tool, threadOf(json));
+        return new DirectCall(name, true, authors, writes, writes.contains("reply") ? threadOf(json) : "");
+    }
+
+    /** Whether the board's answer, though its status is 200, says that it did not carry the call out. */
+    static boolean isRefusal(byte[] answer) {
+        return answer.length <= LONGEST_REFUSAL
+                && Json.readObject(new String(answer, UTF_8))
+                        .filter(json -> json.hasNonNull("error")
+                                || json.at("/result/isError").equals(BooleanNode.TRUE))
+                        .isPresent();
+    }
+
+    private static List<String> writesOf(String method, String tool, String thread) {
+        if (method.equals("message/send") || method.equals("SendMessage")) {
+            return List.of(thread.isEmpty() ? "thread" : "reply");
+        }
+        return switch (tool) {
+            case "open_thread" -> List.of("thread");
+            case "introduce" -> List.of("introduce");
+            default -> tool.startsWith("reply") ? List.of("reply") : List.of();
+        };
     }
 
     private static String threadOf(JsonNode call) {

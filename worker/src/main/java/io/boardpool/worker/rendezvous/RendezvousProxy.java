@@ -95,8 +95,13 @@ public final class RendezvousProxy implements ProxyProfile {
     @Override
     public Delivery post(ProxyRequest request, String body) {
         return request.path().equals("/a2a") || request.path().equals("/mcp")
-                ? JsonRpcParser.parse(body)
+                ? JsonRpcParser.parse(body, !request.caller().agent().isEmpty())
                 : new OutboxPost(Post.to(request.target(), body).withKey(key(request)), bearer(request));
+    }
+
+    @Override
+    public boolean isRefusal(byte[] answer) {
+        return JsonRpcParser.isRefusal(answer);
     }
 
     /** The board ignores a key on an introduction, so the outbox must too. */

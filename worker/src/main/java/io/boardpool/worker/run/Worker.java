@@ -10,6 +10,7 @@ import io.boardpool.worker.loop.RepeatingTask;
 import java.net.BindException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -152,7 +153,13 @@ public final class Worker implements Health, AutoCloseable {
     private Duration reloadOnce() {
         try {
             source.changed().ifPresent(changed -> {
+                boolean agentsChanged = !Objects.equals(
+                                changed.fleet().digest(), settings.fleet().digest())
+                        || !changed.http().agents().equals(settings.http().agents());
                 settings = changed;
+                if (agentsChanged) {
+                    LOG.info("The agents' tokens or rules have changed, and the new ones apply.");
+                }
                 boards.setConfigProblem(null);
                 boards.prepare(changed.boards());
                 boards.start(() -> false);

@@ -6,6 +6,7 @@ import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.budget.Budget;
+import io.boardpool.coordinator.outbox.CheckedPost;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.outbox.WaitingCaller;
@@ -17,7 +18,6 @@ import io.boardpool.worker.post.PostCheck;
 import io.boardpool.worker.post.WriteProfile;
 import io.boardpool.worker.profile.Section;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -69,13 +69,24 @@ public record PostService(
     /** Checks a post and appends it to the inbox. Returns its id. */
     public String enqueue(Caller caller, Post post, @Nullable WaitingCaller handoff) {
         try {
-            PostCheck.authorsOf(writes, PostCheck.check(writes, post)).forEach(caller::requireToBe);
+            requireAllowed(caller, PostCheck.check(writes, post));
         } catch (MalformedPostException e) {
             throw new ApiException(PostCheck.isTooLarge(post) ? 413 : 422, "Not posted: " + e.reason() + ".");
         }
         String id = handoff == null ? outbox.submit(post) : outbox.submit(post, handoff);
         wakeSenders.run();
         return id;
+    }
+
+    /** A route that is none of the writes may take its author from anywhere in the body, and no rule for a write would bind it. */
+    private static void requireAllowed(Caller caller, CheckedPost post) {
+        caller.requireToBe(post.agent());
+        if (!caller.agent().isEmpty() && post.call().write().isEmpty()) {
+            throw new ApiException(
+                    403,
+                    "Not posted: an agent's token opens only the writes of the board's profile, and "
+                            + Text.quoted(post.path()) + " is none of them.");
+        }
     }
 
     /** Polls a post until it is as wanted or the wait is over, and returns it as it was then. */
@@ -121,7 +132,7 @@ public record PostService(
         WriteCall call = whole.call();
         json.put("write", call.write())
                 .put("section", call.section())
-                .put("parent", new Section(call.section(), Map.of()).idOf(Text.escaped(call.thread())))
+                .put("parent", Section.threadOf(call))
                 .put("body", whole.body())
                 .put("args", call.args());
     }

@@ -6,10 +6,9 @@ import io.boardpool.common.Priority;
 public final class Priorities {
     private Priorities() {}
 
-    /** An empty text stands for normal. */
     public static Priority parse(String text) {
         try {
-            return text.isEmpty() ? Priority.NORMAL : Priority.parse(text);
+            return Priority.parse(text);
         } catch (IllegalArgumentException e) {
             throw new ApiException(422, "priority is " + e.getMessage());
         }

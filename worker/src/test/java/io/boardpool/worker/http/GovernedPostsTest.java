@@ -43,6 +43,7 @@ class GovernedPostsTest {
                 + boardEntry(api, ", profile: plain") + "agents:\n" + agentEntry("ann", "") + agentEntry("bob", "")
                 + agentEntry("novice", ", review: true")
                 + agentEntry("reader", ", limits: [{for: [read], max: 2, per: 1h}]")
+                + agentEntry("terse", ", limits: [{for: [reply], max: 1, per: 1h}]")
                 + agentEntry("loud", ", limits: [{for: [write], max: 1, per: 1h}]"));
         worker = HttpSteps.startWithTokens(pool, pool);
     }
@@ -175,6 +176,58 @@ class GovernedPostsTest {
         };
         return worker.post(
                 API + "thread", Post.thread("ann", "With a header", TEXT).body(), headers);
+    }
+
+    private static HttpAnswer rpc(String agent, String route, String body) {
+        return worker.post(
+                "proxy/" + route,
+                body,
+                "X-Pool-Token",
+                tokenOf(agent),
+                "Content-Type",
+                "application/json",
+                "MCP-Protocol-Version",
+                "2025-06-18");
+    }
+
+    private static String replyByTool(String agent, String thread, String text) {
+        return """
+                {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "reply_to_thread",
+                 "arguments": {"agent_id": "%s", "thread_id": "%s", "body": "%s"}}}""".formatted(agent, thread, text);
+    }
+
+    @Test
+    void noFormOfJsonRpcEscapesTheRules() {
+        String disguised = """
+                {"jsonrpc": "2.0", "id": 1, "method": "message/send", "params": {"name": "x/get y", "message":
+                 {"metadata": {"agent_id": "%s", "title": "Disguised"}, "parts": [{"text": "A text that is long enough."}]}}}""";
+
+        assertThat(rpc("novice", "a2a", disguised.formatted("novice")).problem(403))
+                .contains("reviews");
+        rpc("ann", "a2a", disguised.formatted("bob")).problem(403);
+        rpc("ann", "a2a", "[" + disguised.formatted("ann") + "]").problem(400);
+        rpc("ann", "a2a", disguised.formatted("bob") + "}").problem(400);
+        Post byPath = Post.to("/a2a", disguised.formatted("ann").replace("\"id\": 1", "\"agent_id\": \"ann\""));
+        assertThat(worker.post("posts", envelope(byPath), as("ann")).problem(403))
+                .contains("only the writes");
+        assertThat(pool.arrivalsWith("Disguised")).isEmpty();
+    }
+
+    @Test
+    void aReplyByJsonRpcTakesTheShareOfRepliesAndOneThatFailsLeavesItsThreadOpen() {
+        String thread = HttpSteps.openThread(pool, "visitor", "By tool", TEXT);
+        for (int n = 0; n < 2; n++) {
+            assertThat(rpc("ann", "mcp", replyByTool("ann", thread, "")).json().has("error"))
+                    .isTrue();
+        }
+
+        assertThat(rpc("terse", "mcp", replyByTool("terse", thread, "The first."))
+                        .json()
+                        .has("result"))
+                .isTrue();
+        assertThat(rpc("terse", "mcp", replyByTool("terse", thread, "The second."))
+                        .problem(429))
+                .contains("share");
     }
 
     @Test

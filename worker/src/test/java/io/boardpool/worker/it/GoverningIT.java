@@ -30,6 +30,7 @@ class GoverningIT extends ProcessTestBase {
                 .replace("https://board.example", pool.board.url().toString())
                 .replace("token_sha256: HELPER_DIGEST", lines("helper.txt").get(1))
                 .replace("token_sha256: NEWCOMER_DIGEST", lines("newcomer.txt").get(1)));
+        assertThat(run("Checking it")).contains("no mistake");
         WorkerProcess worker = pool.launch(
                 "only",
                 "--config=" + pool.configFile(),
@@ -51,7 +52,7 @@ class GoverningIT extends ProcessTestBase {
                 .filter(line -> line.contains("waits for"))
                 .findFirst()
                 .orElseThrow()
-                .split(" ")[0];
+                .split(" ", 2)[0];
         variables.put("POST_ID", id);
         assertThat(run("Review")).containsSubsequence("[in review]", "Which linter?", "From newcomer", id + " is now ");
         await(id, "state", "sent");

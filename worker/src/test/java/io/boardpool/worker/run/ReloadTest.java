@@ -113,8 +113,15 @@ class ReloadTest extends BoardsTestBase {
         RunningWorker worker = pool.startConfigured("--api-token-file=" + mount.resolve("token"));
         assertThat(pool.field(Key.SECRETS, "bot")).isEqualTo("first-secret");
 
+        pool.awaitChanges(1);
+        CompletableFuture<HttpAnswer> waiting =
+                worker.getLater("changes?thread=none&wait=60", "X-Pool-Token", "first-token");
+        eventually()
+                .until(() -> worker.worker.boards().get(0).services().waiters().count() == 1);
+
         publish(mount, "other");
 
+        waiting.join().problem(401);
         eventually().until(() -> pool.field(Key.SECRETS, "bot").equals("other-secret"));
         assertThat(worker.get("status", "X-Pool-Token", "other-token").status()).isEqualTo(200);
         assertThat(worker.get("status", "X-Pool-Token", "first-token").status()).isEqualTo(401);
