@@ -57,12 +57,13 @@ class GoverningIT extends ProcessTestBase {
         assertThat(run("Review")).containsSubsequence("[in review]", "Which linter?", "From newcomer", id + " is now ");
         await(id, "state", "sent");
 
-        await(pool.submit(Post.reply("ann", thread, "The third reply that counts.")), "state", "sent");
+        await(pool.submit(Post.reply("ann", thread, "The second reply that is sent.")), "state", "sent");
+        await(pool.submit(Post.reply("cat", thread, "The third.")), "state", "sent");
         await(pool.submit(Post.reply("bob", thread, "The fourth.")), "state", "rejected");
         assertThat(run("Usage")).containsPattern("(?m)^helper +1 +0/0 +2/2 ");
         assertThat(Json.read(run("What operators did")).at("/audit/0/subject").asString())
                 .isEqualTo(id);
-        assertThat(pool.posts()).hasSize(4);
+        assertThat(pool.posts()).hasSize(5);
     }
 
     private WorkerProcess follow(String agent, String thread) {
