@@ -54,6 +54,8 @@ public final class TestCluster implements AutoCloseable {
         for (int i = 0; i < PRIMARIES; i++) {
             cluster.awaitReplicated(i);
         }
+        // Without the need for full coverage, a node is up before it has heard of every slot.
+        cluster.awaitAll("to know all slots", "cluster_slots_assigned:" + SlotHash.SLOT_COUNT);
         cluster.awaitAll("to be up", "cluster_state:ok");
         return cluster;
     }
