@@ -8,7 +8,7 @@
  *
  * <p>A post changes its state only as this table says, which {@code TransitionsTest} checks against the scripts.
  * "inbox" is an entry that no worker has admitted yet. "stopped" stands for cancelled (by an operator, or by its
- * waiting caller), rejected (its agent is muted) and expired. "any" is every state of a post that had an attempt.
+ * waiting caller), rejected (its agent is muted, or its thread is full) and expired. "any" is every state of a post that had an attempt.
  * Retry and cancel can also be orders in the inbox. Review is no state: a post waits, or is in doubt, outside its queue
  * until it is approved.
  *
@@ -20,6 +20,7 @@
  * inbox           | stopped            | admit   | it must no longer be sent
  * waiting         | sending            | claim   | it is its agent's turn, and there is a permit
  * waiting         | stopped            | claim   | it must no longer be sent
+ * waiting         | duplicate          | approve | another post has taken its once while it waited for review
  * sending         | doubt              | claim   | its deadline passed without a report
  * any             | sent               | record  | the board took its latest attempt, however late that is reported
  * sending doubt   | failed             | record  | the board refused it, or it did not arrive and has no attempt left

@@ -90,6 +90,7 @@ class TransitionsTest {
                 List.of(submit, steps::beginEpoch),
                 List.of(submit, admit),
                 List.of(submit, review, admit),
+                List.of(submit, review, admit, rival),
                 List.of(submit, review, admit, steps::beginEpoch),
                 List.of(submit, admit, claim),
                 List.of(submit, admit, claim, report(Kind.DOUBT)),
