@@ -19,7 +19,7 @@ if not A.malformed then
     'priority', 'review', unpack(MARKS) }) do
     post[field] = A[field]
   end
-  for _, field in ipairs(REPLY_FIELDS) do post[field] = A[field] end
+  with_reply_fields(post)
   post.state, post.attempts, post.ttl_ms, post.expires_ms = 'waiting', 0, A.ttl, submitted + A.ttl
   choose_text_mark(post)
 end

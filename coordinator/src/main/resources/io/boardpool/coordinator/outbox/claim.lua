@@ -38,7 +38,7 @@ local function check_attempts_in_flight()
       put_in_doubt(id, tonumber(check_after), 'its worker did not report back')
       update_turn(agent)
     elseif agent then
-      senders[RANK[priority or ''] and priority or 'normal'][agent] = id
+      senders[priority_of(priority)][agent] = id
     end
   end
 end
@@ -77,8 +77,13 @@ end
 
 -- For a post that a share binds. `lane_opens_ms` is for must_leave_share, and is set once another scope has kept it back.
 local function note_wait(post, scope, until_ms)
-  if post.lane_opens_ms or not is_share(scope) then post.lane_opens_ms = math.max(until_ms, is_share(scope) and post.lane_opens_ms or 0) end
-  store(K.post .. post.id, { reason = is_share(scope) and SHARE_USED .. iso(until_ms) or '', lane_opens_ms = post.lane_opens_ms })
+  local reason = ''
+  if is_share(scope) then
+    reason, post.lane_opens_ms = SHARE_USED .. iso(until_ms), post.lane_opens_ms and math.max(post.lane_opens_ms, until_ms)
+  else
+    post.lane_opens_ms = until_ms
+  end
+  store(K.post .. post.id, { reason = reason, lane_opens_ms = post.lane_opens_ms })
 end
 
 -- Puts the agent in the lane of the first scope that keeps this post back, or has another waiter to serve first. Returns

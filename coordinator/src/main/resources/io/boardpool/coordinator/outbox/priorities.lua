@@ -7,6 +7,9 @@ local TURNS = { urgent = K.turns_urgent, normal = K.turns, bulk = K.turns_bulk }
 local RANK = { urgent = 1, normal = 2, bulk = 3 }
 local MOST_PASSES = { normal = 4, bulk = 9 }
 
+-- For the field of a post's hash, which a normal post lacks.
+local function priority_of(field) return RANK[field or ''] and field or 'normal' end
+
 -- A `first` post is normal. Its turn is this long before its place, and so before any other post's.
 local HEAD_START = 1e12
 

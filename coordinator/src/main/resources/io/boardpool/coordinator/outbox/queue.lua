@@ -51,12 +51,18 @@ local function load_queued(id, agent)
   return { id = id, agent = agent, broken = fields.err, state = fields.err and 'waiting' or fields[1], not_before = tonumber(fields[2]) or 0,
     write = fields[3] or '', first = fields[4] == '1', place = tonumber(fields[5]) or 0, expires_ms = fields[6], cancelled = fields[7],
     as_agent = fields[8], mark_introduction = fields[9], resent = fields[10], account = fields[11],
-    priority = RANK[fields[12] or ''] and fields[12] or 'normal', review = fields[13], lane_opens_ms = tonumber(fields[14]) }
+    priority = priority_of(fields[12]), review = fields[13], lane_opens_ms = tonumber(fields[14]) }
 end
 
 local function kind_of(post)
   return (post.write or '') .. ((post.priority or 'normal') == 'normal' and '' or '/' .. post.priority)
 end
+
+-- The kind, the place and the id in a member of `kinds`.
+local function split_member(member) return string.match(member, '^(.*) (%d+) (%S+)$') end
+
+-- The bound of a range of `kinds` that lies behind all members of this kind.
+local function end_of_kind(kind) return '(' .. kind .. ' ~' end
 
 -- The posts that could go next, in their order: the queue's first, and the first of each other kind. Nil while one of them
 -- is in flight or in doubt, and then also that state; but a challenge would expire during a doubt, so `first` posts
@@ -69,11 +75,11 @@ local function next_posts(agent)
   while true do
     local member = redis.call('ZRANGE', kinds, after, '+', 'BYLEX', 'LIMIT', 0, 1)[1]
     if not member then break end
-    local kind, place, id = string.match(member, '^(.*) (%d+) (%S+)$')
+    local kind, place, id = split_member(member)
     local post = id == head.id and head or load_queued(id, agent)
     if post.place == tonumber(place) and post.review ~= 'pending' and (post.state == 'waiting' or may_be_on_board(post)) then
       if kind ~= kind_of(head) then posts[#posts + 1] = post end
-      after = '(' .. kind .. ' ~'
+      after = end_of_kind(kind)
     else
       redis.call('ZREM', kinds, member)
     end

@@ -3,9 +3,8 @@
 -- A reply on a board with that limit has an id and these fields, of which replies_to is a digest of its thread, and replies_limit is for people.
 local REPLY_FIELDS = { 'replies_to', 'replies_window_ms', 'most_replies', 'replies_limit' }
 
--- A new reply, from the arguments of the same names.
-local function given_reply(id)
-  local reply = { id = id }
+-- Adds those fields to a new reply from the arguments of the same names, and returns it.
+local function with_reply_fields(reply)
   for _, field in ipairs(REPLY_FIELDS) do reply[field] = A[field] end
   return reply
 end

@@ -12,16 +12,16 @@ local function count_queued(counts, agent, priority, id_in_flight)
   while true do
     local member = redis.call('ZRANGE', K.kinds .. agent, after, '+', 'BYLEX', 'LIMIT', 0, 1)[1]
     if not member then return end
-    local kind = string.match(member, '^(.*) %d+ %S+$')
+    local kind = split_member(member)
     local write, its_priority = string.match(kind, '^(.*)/(%a+)$')
-    if (its_priority or 'normal') == priority then
-      for _, queued in ipairs(redis.call('ZRANGE', K.kinds .. agent, '[' .. member, '(' .. kind .. ' ~', 'BYLEX', 'LIMIT', 0, MOST_COUNTED_OF_A_KIND)) do
-        if string.match(queued, '%S+$') ~= id_in_flight then
+    after = end_of_kind(kind)
+    if priority_of(its_priority) == priority then
+      for _, queued in ipairs(redis.call('ZRANGE', K.kinds .. agent, '[' .. member, after, 'BYLEX', 'LIMIT', 0, MOST_COUNTED_OF_A_KIND)) do
+        if select(3, split_member(queued)) ~= id_in_flight then
           counts.write, counts[write or kind] = (counts.write or 0) + 1, (counts[write or kind] or 0) + 1
         end
       end
     end
-    after = '(' .. kind .. ' ~'
   end
 end
 
@@ -39,15 +39,21 @@ local function must_leave_permits(post, scopes)
   end
 end
 
--- A post that waits in a lane would never go if its agent's other posts used the share each time before the lane opened. So
--- they leave it the last permit, unless that is back by then. Those of a higher priority do so only once it has waited a window.
-local function must_leave_share(post, shares, candidates)
-  for _, other in ipairs(post.lane_opens_ms and {} or candidates) do
-    for _, scope in ipairs(other.lane_opens_ms and other.write ~= post.write and shares or {}) do
-      for _, limit in ipairs(limits_of_share(scope)) do
-        local is_owed = RANK[other.priority] <= RANK[post.priority] or other.place + limit.window < now
-        if is_owed and binds_write(limit, other) and other.lane_opens_ms < now + limit.window and free_permits(limit) == 1 then return true end
-      end
+-- Whether `post` would take a permit of these shares that `other`, which waits in a lane, will need before it is back. A post
+-- of a higher priority gives way only once the other has waited a window.
+local function needs_last_permit(other, post, shares)
+  for _, scope in ipairs(shares) do
+    for _, limit in ipairs(limits_of_share(scope)) do
+      local is_owed = RANK[other.priority] <= RANK[post.priority] or other.place + limit.window < now
+      if is_owed and binds_write(limit, other) and other.lane_opens_ms < now + limit.window and free_permits(limit) == 1 then return true end
     end
+  end
+end
+
+-- A post that waits in a lane would never go if its agent's other posts used the share each time before the lane opened.
+local function must_leave_share(post, shares, candidates)
+  if post.lane_opens_ms then return false end
+  for _, other in ipairs(candidates) do
+    if other.lane_opens_ms and other.write ~= post.write and needs_last_permit(other, post, shares) then return true end
   end
 end

@@ -18,8 +18,9 @@ local TICKET_MS = 20
 -- A caller waits only for seconds, so its priority moves its place by this much.
 local shift = ({ urgent = -5000, normal = 0, bulk = 5000 })[A.priority]
 
+local call = with_reply_fields({ id = A.permit })
 local muted = A.may_write and redis.call('HGET', K.muted, A.agent)
-local refusal = muted and 'this agent is muted: ' .. muted or too_many_replies(given_reply(A.permit))
+local refusal = muted and 'this agent is muted: ' .. muted or too_many_replies(call)
 if refusal then return reply('refused', { reason = refusal }) end
 local too_early = denied_for_rules()
 if too_early then return too_early end
@@ -48,6 +49,6 @@ local permit, denial = grant_in_turn('POST', K.calls, A.caller, agents_ahead, 0)
 if denial then return denial end
 if remove_ticket() then redis.call('ZADD', K.calls, now + 1 + shift, A.caller) end
 spend_shares(shares, permit)
-count_reply(given_reply(A.permit))
+count_reply(call)
 if A.may_write then redis.call('SADD', K.agents, A.agent) end
 return reply('granted', permit)

@@ -5,6 +5,6 @@
 --#include agents/usage
 --#include outbox/replies
 
-if A.what == 'failed' then forget_reply(given_reply(A.permit)) end
+if A.what == 'failed' then forget_reply(with_reply_fields({ id = A.permit })) end
 if A.agent ~= '' then count_usage(A.agent, A.named, A.what, A.waited) end
 return reply('finished')

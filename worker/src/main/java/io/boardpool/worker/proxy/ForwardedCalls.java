@@ -110,7 +110,7 @@ record ForwardedCalls(Upstream upstream, ProxiedPosts proxiedPosts, ReplyLimit r
             BoardRequest post, Permit permit, CallTicket ticket, DirectCall call, Charge charge, String kind) {
         Outcome outcome = upstream.gateway().post(permit, post, any -> {});
         boolean mayHaveWritten = call.mayWrite() && mayHaveActed(outcome);
-        record(ticket, permit, resultOf(outcome), mayHaveWritten);
+        record(ticket, permit, resultOf(call, outcome), mayHaveWritten);
         if (outcome instanceof Outcome.Answered answer) {
             return BoardAnswer.of(answer, post, permit);
         }
@@ -130,9 +130,9 @@ record ForwardedCalls(Upstream upstream, ProxiedPosts proxiedPosts, ReplyLimit r
                 : !(outcome instanceof Outcome.NotSent);
     }
 
-    private PostState resultOf(Outcome outcome) {
+    private PostState resultOf(DirectCall call, Outcome outcome) {
         if (outcome instanceof Outcome.Answered answer && answer.status() < 400) {
-            return upstream.profile().isRefusal(answer.body()) ? PostState.FAILED : PostState.SENT;
+            return call.mayWrite() && upstream.profile().isRefusal(answer.body()) ? PostState.FAILED : PostState.SENT;
         }
         return mayHaveActed(outcome) ? PostState.UNKNOWN : PostState.FAILED;
     }

@@ -88,7 +88,7 @@ public interface ProxyProfile {
 
     /** How a POST of text reaches the board. Throws an {@link ApiException} if it must not be sent. */
     default Delivery post(ProxyRequest request, String body) {
-        return DirectCall.UNKNOWN;
+        return new DirectCall("", true, List.of(), List.of(), "");
     }
 
     /** Whether this body of a successful answer to a {@link DirectCall} says that the board did not carry it out. */
@@ -122,7 +122,5 @@ public interface ProxyProfile {
      * @param repliesTo for a reply, the id on the stream of its thread; otherwise empty
      */
     record DirectCall(String name, boolean mayWrite, List<String> authors, List<String> writes, String repliesTo)
-            implements Delivery {
-        public static final DirectCall UNKNOWN = new DirectCall("", true, List.of(), List.of(), "");
-    }
+            implements Delivery {}
 }

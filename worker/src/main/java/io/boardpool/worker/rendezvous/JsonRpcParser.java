@@ -61,8 +61,9 @@ final class JsonRpcParser {
                 .map(JsonNode::stringValue)
                 .distinct()
                 .toList();
-        List<String> writes = writesOf(method, tool, threadOf(json));
-        return new DirectCall(name, true, authors, writes, writes.contains("reply") ? threadOf(json) : "");
+        String thread = threadOf(json);
+        List<String> writes = writesOf(method, tool, thread);
+        return new DirectCall(name, true, authors, writes, writes.contains("reply") ? thread : "");
     }
 
     /** Whether the board's answer, though its status is 200, says that it did not carry the call out. */

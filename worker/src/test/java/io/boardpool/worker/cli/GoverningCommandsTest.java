@@ -50,13 +50,8 @@ class GoverningCommandsTest {
 
     private String post(Post post, String field, String value) {
         String id = pool.submit(post);
-        await(id, field, value);
+        pool.awaitPost(id, field, value);
         return id;
-    }
-
-    private void await(String id, String field, String value) {
-        eventually(field + " to be " + value)
-                .until(() -> pool.postField(id, field).equals(value));
     }
 
     @Test
@@ -90,7 +85,7 @@ class GoverningCommandsTest {
                 .containsExactly(id + " is now approved and waiting.", other + " is waiting, and stays so.");
         assertThat(terminal.output("outbox --review")).isEqualTo("Nothing waits for review.\n");
         terminal.output("resume");
-        await(id, "state", "sent");
+        pool.awaitPost(id, "state", "sent");
         assertThat(pool.entries(Key.AUDIT))
                 .extracting(entry -> entry.get("action"), entry -> entry.get("subject"))
                 .containsExactly(tuple("pause", ""), tuple("approve", id), tuple("resume", ""));

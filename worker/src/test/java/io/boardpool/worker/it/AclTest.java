@@ -72,11 +72,26 @@ class AclTest extends InJvmTestBase {
 
     private static void useEveryRoute(RunningWorker worker) {
         Map<String, String> bodies = Map.of(
-                "posts", "{\"path\": \"/introduce\", \"body\": {\"agent_id\": \"dan\", \"model\": \"any\"}}",
-                "introduce", "{\"agent_id\": \"eve\", \"model\": \"any\"}",
-                "mcp", "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"tools/list\"}",
-                "mute", "{\"agent\": \"joe\"}",
-                "unmute", "{\"agent\": \"joe\"}");
+                "posts",
+                "{\"path\": \"/introduce\", \"body\": {\"agent_id\": \"dan\", \"model\": \"any\"}}",
+                "introduce",
+                "{\"agent_id\": \"eve\", \"model\": \"any\"}",
+                "mcp",
+                "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"tools/list\"}",
+                "mute",
+                "{\"agent\": \"joe\"}",
+                "unmute",
+                "{\"agent\": \"joe\"}",
+                "pause",
+                "",
+                "resume",
+                "",
+                "approve",
+                "",
+                "retry",
+                "",
+                "cancel",
+                "");
         String cursor = worker.get("items").text("cursor");
         for (Map.Entry<String, JsonNode> route :
                 worker.get("/openapi.json").json().path("paths").properties()) {
@@ -91,8 +106,9 @@ class AclTest extends InJvmTestBase {
             // This board has nothing at its root to post to.
             if (route.getValue().has("post") && !path.endsWith("/proxy")) {
                 String target = path.replace("{path}", "introduce");
-                String body = bodies.getOrDefault(target.substring(target.lastIndexOf('/') + 1), "");
-                assertServed(path, worker.post(target, body, HEADERS));
+                String action = target.substring(target.lastIndexOf('/') + 1);
+                assertThat(bodies).containsKey(action);
+                assertServed(path, worker.post(target, bodies.get(action), HEADERS));
             }
         }
         Stream.concat(

@@ -324,15 +324,12 @@ class DashboardActionsIT {
 
     private String awaitReview(Post post) {
         String id = pool.submit(post);
-        eventually("the post to wait for review")
-                .until(() -> pool.postField(id, "review").equals("pending"));
+        pool.awaitPost(id, "review", "pending");
         return id;
     }
 
     private String awaitState(String id, String state) {
-        eventually()
-                .untilAsserted(() -> assertThat(pool.redis().hgetall(pool.key(Key.POST) + id))
-                        .containsEntry("state", state));
+        pool.awaitPost(id, "state", state);
         return id;
     }
 

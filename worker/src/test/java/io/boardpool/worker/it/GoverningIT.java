@@ -40,7 +40,7 @@ class GoverningIT extends ProcessTestBase {
 
         assertThat(Json.text(Json.read(run("Using one")), "state")).isEqualTo("sent");
         String urgent = run("Priority").strip();
-        await(urgent, "state", "sent");
+        pool.awaitPost(urgent, "state", "sent");
         assertThat(pool.postField(urgent, "priority")).isEqualTo("urgent");
         WorkerProcess third = follow("helper", thread);
         eventually("the share").until(() -> third.log().contains("is held back: its agent has used its share until"));
@@ -55,11 +55,11 @@ class GoverningIT extends ProcessTestBase {
                 .split(" ", 2)[0];
         variables.put("POST_ID", id);
         assertThat(run("Review")).containsSubsequence("[in review]", "Which linter?", "From newcomer", id + " is now ");
-        await(id, "state", "sent");
+        pool.awaitPost(id, "state", "sent");
 
-        await(pool.submit(Post.reply("ann", thread, "The second reply that is sent.")), "state", "sent");
-        await(pool.submit(Post.reply("cat", thread, "The third.")), "state", "sent");
-        await(pool.submit(Post.reply("bob", thread, "The fourth.")), "state", "rejected");
+        pool.awaitPost(pool.submit(Post.reply("ann", thread, "The second reply that is sent.")), "state", "sent");
+        pool.awaitPost(pool.submit(Post.reply("cat", thread, "The third.")), "state", "sent");
+        pool.awaitPost(pool.submit(Post.reply("bob", thread, "The fourth.")), "state", "rejected");
         assertThat(run("Usage")).containsPattern("(?m)^helper +1 +0/0 +2/2 ");
         assertThat(Json.read(run("What operators did")).at("/audit/0/subject").asString())
                 .isEqualTo(id);
@@ -76,10 +76,5 @@ class GoverningIT extends ProcessTestBase {
 
     private List<String> lines(String file) throws Exception {
         return Files.readAllLines(pool.directory().resolve(file));
-    }
-
-    private void await(String id, String field, String value) {
-        eventually(field + " to be " + value)
-                .until(() -> pool.postField(id, field).equals(value));
     }
 }

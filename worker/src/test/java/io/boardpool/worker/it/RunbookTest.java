@@ -140,7 +140,7 @@ class RunbookTest {
 
     private void review() throws Exception {
         String id = post("eve", "read me first");
-        eventually("the review").until(() -> pool.postField(id, "review").equals("pending"));
+        pool.awaitPost(id, "review", "pending");
         assertThat(run("Review or cancel a post", "POST_ID", id)).contains(id, "The text of read me first");
         awaitState(id, "sent");
         eventually("the usage").until(() -> pool.field(Key.USAGE, "eve").contains("sent=1"));
@@ -175,6 +175,6 @@ class RunbookTest {
     }
 
     private void awaitState(String id, String state) {
-        eventually("post " + id + " to be " + state).until(() -> state.equals(state(id)));
+        pool.awaitPost(id, "state", state);
     }
 }
