@@ -2,10 +2,12 @@ package io.boardpool.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.boardpool.common.Item;
 import io.boardpool.common.Position;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.Feed;
@@ -18,8 +20,14 @@ import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.coordinator.redis.RedisConnections;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
+import io.boardpool.coordinator.work.PostPlace;
+import io.boardpool.coordinator.work.ReplyCursor;
+import io.boardpool.coordinator.work.Reservations;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -39,6 +47,7 @@ public final class BoardPool implements AutoCloseable {
     private final Followers followers;
     private final ItemReplica replica;
     private final Outbox outbox;
+    private final Reservations reservations;
 
     private BoardPool(BoardRedis redis, FollowerTiming timing) {
         this.redis = redis;
@@ -47,6 +56,7 @@ public final class BoardPool implements AutoCloseable {
         this.followers = new Followers(access::close, redis.ticker());
         this.replica = new ItemReplica(new Feed(redis));
         this.outbox = new Outbox(redis);
+        this.reservations = new Reservations(redis);
     }
 
     /** Connects to the pool named {@code main}, which is the workers' default. */
@@ -146,6 +156,48 @@ public final class BoardPool implements AutoCloseable {
                 found -> found.isEmpty() || found.get().state().isResult());
     }
 
+    /** The post that an agent has handed over with this key. Empty unless a worker has admitted it, and it is or may yet be sent. */
+    public Optional<PostResult> findPost(String agent, String key) {
+        return access.call(() -> outbox.findByKey(agent, key)).map(StoredPost::result);
+    }
+
+    /**
+     * Waits for what others reply, after a post, in the thread that it opened or joined. It waits for Redis too.
+     *
+     * @param cursor that of the last call for this post, or empty for all replies
+     * @return no items if the timeout has passed
+     * @throws IllegalArgumentException if the cursor is malformed, the pool has no such post, or its result rules replies out
+     */
+    public Replies awaitReplies(String postId, String cursor, Duration timeout) throws InterruptedException {
+        ReplyCursor from = checked("cursor", () -> ReplyCursor.parse(cursor));
+        return access.poll(
+                timeout,
+                () -> repliesAfter(postId, from),
+                replies -> !replies.items().isEmpty());
+    }
+
+    /**
+     * Reserves the newest open thread that nobody has answered, and no other agent of the pool has taken or is answering.
+     *
+     * @param ttl from a second to a day
+     * @return empty if none is free, or the pool has not loaded the board yet
+     * @throws IllegalArgumentException if the agent or the ttl is out of bounds
+     * @throws IllegalStateException if the agent is muted
+     */
+    public Optional<Reservation> take(String agent, Duration ttl) {
+        return reserve(board -> reservations.takeFirst(agent, ttl, board, board.threads()));
+    }
+
+    /** As {@link #take(String, Duration)}, for one thread. If the agent holds it already, it keeps it for the new ttl. */
+    public Optional<Reservation> take(String agent, String thread, Duration ttl) {
+        return reserve(board -> board.thread(thread).flatMap(item -> reservations.take(agent, ttl, board, item)));
+    }
+
+    /** Frees a thread for the other agents. Returns false if this one does not hold it. */
+    public boolean giveBack(String agent, String thread) {
+        return access.call(() -> reservations.giveBack(agent, thread));
+    }
+
     /** The pool's status; empty if no worker has ever run under this name. */
     public Optional<Status> status() {
         return access.call(new Inspector(redis)::status).map(BoardPool::summary);
@@ -158,6 +210,23 @@ public final class BoardPool implements AutoCloseable {
     @Override
     public void close() {
         followers.stop();
+    }
+
+    private Optional<Reservation> reserve(Function<BoardSnapshot, Optional<Reservations.Taken>> take) {
+        return access.call(() -> replica.current().flatMap(take))
+                .map(taken -> new Reservation(taken.thread(), taken.once(), taken.until()));
+    }
+
+    private Replies repliesAfter(String postId, ReplyCursor from) {
+        Optional<BoardSnapshot> board = replica.current();
+        PostPlace place = PostPlace.of(redis, postId)
+                .orElseThrow(() -> new IllegalArgumentException("There is no post " + Text.quoted(postId) + "."));
+        place.whyNoReplies().ifPresent(why -> {
+            throw new IllegalArgumentException(why);
+        });
+        List<Item> items = new ArrayList<>();
+        ReplyCursor next = from.advance(board.map(place::repliesIn).orElse(List.of()), items::add);
+        return new Replies(items, next.text());
     }
 
     private static Status summary(PoolStatus full) {

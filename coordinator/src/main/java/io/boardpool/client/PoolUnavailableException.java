@@ -1,6 +1,6 @@
 package io.boardpool.client;
 
-/** Redis could not be used just now. The call may or may not have taken effect; trying again later is right. */
+/** Redis, or a worker, could not be used just now. The call may or may not have taken effect; trying again later is right. */
 public final class PoolUnavailableException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

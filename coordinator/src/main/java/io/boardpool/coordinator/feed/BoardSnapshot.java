@@ -7,6 +7,7 @@ import io.boardpool.common.internal.Timestamps;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -54,6 +55,25 @@ public record BoardSnapshot(
 
     public List<Entry> repliesTo(String thread) {
         return replies.getOrDefault(thread, List.of());
+    }
+
+    public Optional<Item> thread(String id) {
+        return threads.stream()
+                .map(Entry::item)
+                .filter(thread -> thread.id().equals(id))
+                .findFirst();
+    }
+
+    /** Whether a thread has a reply that is not its author's. One whose author is unknown counts as another's. */
+    public boolean isAnswered(Item thread) {
+        return repliesTo(thread.id()).stream()
+                .map(reply -> reply.item().agent())
+                .anyMatch(author -> author.isEmpty() || !author.equals(thread.agent()));
+    }
+
+    /** Whether an item is an open thread that is not answered. */
+    public boolean isOpenQuestion(Item item) {
+        return item.kind() == ItemKind.THREAD && item.status().equals("open") && !isAnswered(item);
     }
 
     /** The introductions, then each thread followed by its replies. */

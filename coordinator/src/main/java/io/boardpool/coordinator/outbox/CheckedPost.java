@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.outbox;
 
 import io.boardpool.common.Priority;
+import io.boardpool.common.internal.Digests;
 import java.time.Duration;
 import java.util.Map;
 
@@ -23,6 +24,9 @@ public record CheckedPost(
         WriteCall call,
         Handling handling) {
 
+    /** The most characters of an excerpt. */
+    public static final int EXCERPT = 60;
+
     /** A post to a route of no known write. */
     public CheckedPost(
             String agent,
@@ -44,6 +48,7 @@ public record CheckedPost(
      * @param asAgent whether it goes out as its agent even if that has no secret, because its answer brings one
      * @param sharedAccount the account that signs it if its agent has no secret; or empty
      * @param repliesTo for a reply, the id on the stream of its thread; otherwise empty
+     * @param opensThread whether its item is a new thread
      */
     public record Handling(
             boolean first,
@@ -52,8 +57,10 @@ public record CheckedPost(
             boolean asAgent,
             String sharedAccount,
             Priority priority,
-            String repliesTo) {
-        public static final Handling PLAIN = new Handling(false, OnDoubt.LOOK, "", false, "", Priority.NORMAL, "");
+            String repliesTo,
+            boolean opensThread) {
+        public static final Handling PLAIN =
+                new Handling(false, OnDoubt.LOOK, "", false, "", Priority.NORMAL, "", false);
     }
 
     public enum Mark {
@@ -64,6 +71,16 @@ public record CheckedPost(
         /** The same value makes a duplicate if the digest is that of the last post with it. */
         INTRODUCTION,
         /** The same value makes a duplicate. */
-        ONCE
+        ONCE;
+
+        /** The name under which Redis has the mark with this value. */
+        public String nameFor(String value) {
+            return Digests.of(name(), value);
+        }
+
+        /** The value of {@link #KEY}. */
+        public static String keyOf(String agent, String key) {
+            return Digests.of(agent, key);
+        }
     }
 }

@@ -77,6 +77,8 @@ public record Inbox(BoardRedis redis, Supplier<Fleet> fleet) {
                                 ? null
                                 : handling.priority().word())
                 .with("review", fleet.get().of(post.agent()).review() ? "pending" : null)
+                .with("in_thread", unlessEmpty(handling.repliesTo()))
+                .with("opens", handling.opensThread() ? 1 : null)
                 .with("body", post.body())
                 .with("excerpt", post.excerpt())
                 .with("digest", post.digest())
@@ -85,7 +87,7 @@ public record Inbox(BoardRedis redis, Supplier<Fleet> fleet) {
                 .with("total_bound", bounds.total());
         post.marks()
                 .forEach((mark, value) ->
-                        args.with("mark_" + mark.name().toLowerCase(Locale.ROOT), Digests.of(mark.name(), value)));
+                        args.with("mark_" + mark.name().toLowerCase(Locale.ROOT), mark.nameFor(value)));
         return take(ADMIT, id, bounds.replies().addTo(args, handling.repliesTo()));
     }
 

@@ -2,6 +2,7 @@ package io.boardpool.coordinator.outbox;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.JsonCodec;
+import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
@@ -71,6 +72,14 @@ public record Outbox(BoardRedis redis) {
     /** Empty if there is no such post, or it has aged out. */
     public Optional<StoredPost> find(String id) {
         return find(id, lookupArgs());
+    }
+
+    /** The post that holds an agent's key. A post holds it from its admission, and frees it unless it is or may be sent. */
+    public Optional<StoredPost> findByKey(String agent, String key) {
+        String mark = redis.key(Key.MARK, Mark.KEY.nameFor(Mark.keyOf(agent, key)));
+        String holder = redis.call(mark, RedisClusterCommands::get);
+        return Optional.ofNullable(holder)
+                .flatMap(idAndDigest -> find(idAndDigest.split(" ", 2)[0]));
     }
 
     /** As {@link #find}, with the post's body and call, for as long as Redis keeps them. */
@@ -176,7 +185,7 @@ public record Outbox(BoardRedis redis) {
                 .orElse(Effect.MISSING);
     }
 
-    static boolean isId(String text) {
+    public static boolean isId(String text) {
         return ID.matcher(text).matches();
     }
 

@@ -132,6 +132,16 @@ public enum Key {
     RESULTS("results", Type.STREAM),
     /** Prefix of a string for each key, text, introduction and once that a post holds; expires. */
     MARK("mark:", Type.STRING),
+    /** Prefix of a sorted set for each thread, by a digest of its id: the pool's posts in it; expires. */
+    THREAD_POSTS("thread:posts:", Type.ZSET),
+    /** Hash: the name of a once's {@link #MARK} to the reservation of its thread; expires. */
+    TAKEN("taken", Type.HASH),
+    /** Sorted set: those of {@link #TAKEN}, by their end; expires. */
+    TAKEN_UNTIL("taken:until", Type.ZSET),
+    /** Sorted set: the reservations that were given back, with their agents, by when they are forgotten; expires. */
+    TAKEN_BACK("taken:back", Type.ZSET),
+    /** Prefix of a hash for each secret, by its digest: the mail that was last read with it; expires. */
+    MAILBOX("mailbox:", Type.HASH),
     /** Prefix of a hash for each post whose caller waits: its secret on the way out, its answer on the way back; expires. */
     HANDOFF("handoff:", Type.HASH),
     /** List: the results of rejected and duplicate posts that are still kept, oldest first; expires. */

@@ -2,9 +2,10 @@
 -- Turns the inbox's first entry into a queued post, or gives it its result at once. Safe to repeat, and to race.
 -- A: id, agent, path, key; then either malformed (the reason), or body, excerpt, digest, ttl (ms), the marks,
 --    agent_bound, total_bound, shared_account, and those that apply of write, args, section, thread, first, as_agent, on_doubt, content,
---    priority, review, and those of replies.lua; named (the configuration names the agent)
+--    priority, review, in_thread, opens, and those of replies.lua; named (the configuration names the agent)
 -- Reply: taken | not_first (another worker has taken the entry) | stale_epoch
 --#include membership/require_epoch
+--#include outbox/enqueue
 --#include outbox/finish
 --#include outbox/suspect
 --#include redis/iso
@@ -16,7 +17,7 @@ local submitted = math.min(tonumber(string.match(A.id, '^%d+')), now)
 local post = { id = A.id, agent = A.agent, path = A.path, key = A.key, named = A.named, submitted_ms = submitted, submitted = iso(submitted) }
 if not A.malformed then
   for _, field in ipairs({ 'body', 'excerpt', 'digest', 'write', 'args', 'section', 'thread', 'first', 'as_agent', 'on_doubt', 'content',
-    'priority', 'review', unpack(MARKS) }) do
+    'priority', 'review', 'in_thread', 'opens', unpack(MARKS) }) do
     post[field] = A[field]
   end
   with_reply_fields(post)

@@ -69,6 +69,7 @@ local function time_waited(post)
 end
 
 local function finish_post(post, result)
+  if post.opens and result.state == 'sent' and (result.item or '') ~= '' then post.in_thread = result.item end
   check_keys(post)
   if post.content then check_type(K.posted .. post.content, 'zset') end
   -- Every other result says that the post is not on the board.
@@ -93,6 +94,7 @@ local function finish_post(post, result)
   if needs_attention(post) then redis.call('ZADD', K.attention, now, post.id) else remove_from_index(post.id, post.agent) end
   if redis.call('LREM', K.queue .. post.agent, 1, post.id) > 0 then update_turn(post.agent) end
   if post.state == 'sent' and post.mark_introduction then redis.call('SADD', K.introduced, post.agent) end
+  if post.state == 'sent' then add_to_thread(post) end
   if post.content and (post.state == 'sent' or post.state == 'unknown') then remember_content(post) end
   if not was_attempted(post) then retain_unattempted(stored, entry) end
   if post.agent ~= '' and not dismissed then count_usage(post.agent, post.named, post.state, waited) end

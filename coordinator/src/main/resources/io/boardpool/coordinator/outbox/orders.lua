@@ -1,5 +1,6 @@
 -- What an operator can do to a post. Each takes its id and returns done, unchanged (the post is in a state that the order
 -- does not apply to) or missing.
+--#include outbox/enqueue
 --#include outbox/finish
 --#include outbox/suspect
 

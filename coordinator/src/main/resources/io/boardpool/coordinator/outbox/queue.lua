@@ -8,6 +8,7 @@
 --#include outbox/replies
 --#include outbox/review
 --#include outbox/states
+--#include work/thread_posts
 
 -- An agent in a lane, or with no normal post, is in `turns` this far ahead. Its account may change meanwhile, and the first
 -- release knows only `turns`.
@@ -21,6 +22,7 @@ local function check_keys(post)
   check_type(K.kinds .. post.agent, 'zset')
   check_type(K.review_of .. post.agent, 'zset')
   if post.replies_to then check_type(K.replies .. post.replies_to, 'zset') end
+  if post.in_thread then check_type(posts_key(post.in_thread), 'zset') end
   for _, mark in ipairs(MARKS) do
     if post[mark] then check_type(K.mark .. post[mark], 'string') end
   end
@@ -142,21 +144,4 @@ local function remove_deleted_post(set, id)
   if not redis.call('ZSCORE', set, id) then return end
   for _, agent in ipairs(redis.call('HKEYS', K.queued)) do update_turn(agent) end
   redis.call('ZREM', set, id)
-end
-
--- Stores a post, and puts it at the end of its agent's queue unless it waits for review.
-local function enqueue(post)
-  -- The claim settles the account. This one serves a post that data loss puts in doubt before any claim.
-  post.account = account_of(post, redis.call('HGET', K.limits, 'configured_account') or '')
-  local last = redis.call('LINDEX', K.queue .. post.agent, -1)
-  post.place = math.max(last and load_queued(last, post.agent).place + 1 or 0, now)
-  take_marks(post)
-  store(K.post .. post.id, post)
-  redis.call('PERSIST', K.post .. post.id)
-  redis.call('ZADD', K.unfinished, post.state == 'doubt' and '+inf' or post.expires_ms, post.id)
-  add_to_index(post.id, post.agent)
-  if post.review == 'pending' then return begin_review(post) end
-  redis.call('RPUSH', K.queue .. post.agent, post.id)
-  redis.call('ZADD', K.kinds .. post.agent, 0, string.format('%s %015d %s', kind_of(post), post.place, post.id))
-  update_turn(post.agent)
 end

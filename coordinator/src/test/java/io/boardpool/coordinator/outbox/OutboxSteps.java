@@ -71,7 +71,8 @@ final class OutboxSteps {
 
     static CheckedPost admission(String agent, OnDoubt onDoubt) {
         WriteCall call = new WriteCall("note", "{}", "", "");
-        CheckedPost.Handling handling = new CheckedPost.Handling(false, onDoubt, "", false, "", Priority.NORMAL, "");
+        CheckedPost.Handling handling =
+                new CheckedPost.Handling(false, onDoubt, "", false, "", Priority.NORMAL, "", false);
         return new CheckedPost(agent, "/notes", "{}", "", DAY, "", "digest", Map.of(), call, handling);
     }
 

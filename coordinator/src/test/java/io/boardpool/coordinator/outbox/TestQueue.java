@@ -49,7 +49,8 @@ final class TestQueue {
                     false,
                     "bot",
                     words.length > 3 ? Priority.parse(words[3]) : Priority.NORMAL,
-                    words[1].equals("reply") ? words[2].substring(0, 1) : "");
+                    words[1].equals("reply") ? words[2].substring(0, 1) : "",
+                    false);
             CheckedPost post = new CheckedPost(
                     words[0],
                     "/",

@@ -173,7 +173,7 @@ final class QueueBench {
                     title,
                     Map.of(),
                     new WriteCall("thread", "", "", ""),
-                    new CheckedPost.Handling(false, OnDoubt.LOOK, "", false, "", priority, ""));
+                    new CheckedPost.Handling(false, OnDoubt.LOOK, "", false, "", priority, "", false));
             inbox.admit(new Outbox(redis).submit(post), checked, new Inbox.Bounds(1000, 100_000, ReplyLimit.NONE));
         }
 

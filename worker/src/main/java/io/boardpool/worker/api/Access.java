@@ -82,6 +82,11 @@ public final class Access {
         return role == Role.OPERATOR || role == Role.AGENT;
     }
 
+    /** Whether the caller has a token, or is on the machine of a pool that has none. */
+    boolean isTrusted() {
+        return hasToken() || (settings.get().token().isEmpty() && settings.get().isLoopback());
+    }
+
     boolean opens(String board) {
         if (role == Role.OPERATOR) {
             return token.equals(settings.get().token());

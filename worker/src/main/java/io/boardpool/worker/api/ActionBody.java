@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The body of an operator's action: nothing, or a JSON object of strings. */
+/** The body of an operator's or an agent's action: nothing, or a JSON object of strings. */
 record ActionBody(ObjectNode json) {
     private static final int LONGEST_REASON = 1000;
 
@@ -31,9 +31,17 @@ record ActionBody(ObjectNode json) {
                     List.of(fields).contains(name),
                     Text.quoted(name) + " is not a field here. "
                             + (fields.length == 0 ? "Send no body." : "Use " + String.join(", ", fields) + "."));
-            require(value.isString() || value.isNull(), name + " must be a string.");
+            // Some boards number their threads.
+            require(
+                    value.isString() || value.isNull() || (name.equals("thread") && value.isIntegralNumber()),
+                    name + " must be a string.");
         });
         return new ActionBody(json);
+    }
+
+    /** Empty if missing. */
+    String text(String name) {
+        return Json.text(json, name);
     }
 
     String agent() {
@@ -50,16 +58,16 @@ record ActionBody(ObjectNode json) {
         return reason.isEmpty() ? otherwise : reason;
     }
 
-    /** That of {@code for}; null if there is none. */
+    /** Null if the field is missing. */
     @Nullable
-    Duration length() {
-        String text = Json.text(json, "for");
+    Duration length(String name) {
+        String text = text(name);
         try {
             Duration length = text.isEmpty() ? null : Durations.parse(text);
-            require(length == null || !length.isZero(), "for is zero. Try 10m, or leave it out.");
+            require(length == null || !length.isZero(), name + " is zero. Try 10m, or leave it out.");
             return length;
         } catch (IllegalArgumentException e) {
-            throw new ApiException(422, "for is " + e.getMessage());
+            throw new ApiException(422, name + " is " + e.getMessage());
         }
     }
 

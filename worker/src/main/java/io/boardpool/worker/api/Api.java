@@ -40,6 +40,7 @@ public final class Api {
                 .openTo(Audience.AGENTS));
         routes.addAll(new FeedRoutes(streams).routes());
         routes.addAll(BoardRoutes.routes());
+        routes.addAll(WorkRoutes.routes());
         routes.addAll(OperatorRoutes.routes());
         routes.addAll(ProxyRoutes.routes(this::serveProxy));
         routes.addAll(more);

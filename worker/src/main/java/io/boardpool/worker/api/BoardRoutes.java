@@ -73,11 +73,13 @@ final class BoardRoutes {
 
     private static void openPosts(Context context) {
         Services services = BoardChoice.of(context).services();
-        Requests.allowOnly(context, "agent", "limit");
+        Requests.allowOnly(context, "agent", "key", "limit");
         String agent = Requests.agent(context, Requests.text(context, "agent"));
         int limit = Requests.limit(context);
         byte[] answer = services.reads().inTurn(() -> {
-            Outbox.Page open = services.posts().outbox().open(agent, limit);
+            Outbox outbox = services.posts().outbox();
+            Outbox.Page open =
+                    context.queryParamMap().containsKey("key") ? withKey(context, outbox) : outbox.open(agent, limit);
             ObjectNode json = Json.object();
             json.putArray("posts")
                     .addAll(open.posts().stream().map(StoredPost::toJson).toList());
@@ -86,6 +88,13 @@ final class BoardRoutes {
             return bytes;
         });
         context.contentType("application/json").result(answer);
+    }
+
+    private static Outbox.Page withKey(Context context, Outbox outbox) {
+        List<StoredPost> found =
+                outbox.findByKey(Requests.requireAgent(context, "A key"), Requests.text(context, "key")).stream()
+                        .toList();
+        return new Outbox.Page(found, found.size());
     }
 
     private static void post(Context context) {

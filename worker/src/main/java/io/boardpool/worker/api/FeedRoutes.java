@@ -1,10 +1,7 @@
 package io.boardpool.worker.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.boardpool.common.Item;
 import io.boardpool.common.internal.Json;
-import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.worker.service.EncodedChange;
 import io.boardpool.worker.service.Filter;
 import io.boardpool.worker.service.ItemService;
@@ -33,10 +30,27 @@ record FeedRoutes(EventStreams streams) {
 
     private void items(Context context) {
         Services services = BoardChoice.of(context).services();
-        Requests.allowOnly(context, "collection", "thread", "agent", "to", "limit", "page");
-        JsonPage<Item> page =
-                new JsonPage<>(context, item -> Json.write(JsonCodec.json(item)).getBytes(UTF_8));
-        ItemService.Listing listing = services.items().list(filter(context), Requests.text(context, "page"), page);
+        Requests.allowOnly(
+                context,
+                "collection",
+                "thread",
+                "agent",
+                "to",
+                "q",
+                "status",
+                "unanswered",
+                "since",
+                "order",
+                "section",
+                "limit",
+                "page");
+        JsonPage<Item> page = JsonPage.ofItems(context);
+        ItemService.Listing listing = services.items()
+                .list(
+                        services.query(name -> Requests.text(context, name)),
+                        Requests.text(context, "page"),
+                        Requests.limit(context),
+                        page);
         page.send("items", Json.object().put("cursor", listing.cursor()).put("next_page", listing.nextPage()));
     }
 
@@ -44,7 +58,7 @@ record FeedRoutes(EventStreams streams) {
         Services services = BoardChoice.of(context).services();
         Requests.allowOnly(context, "cursor", "type", "collection", "thread", "agent", "to", "own", "limit", "wait");
         String cursor = Requests.text(context, "cursor");
-        Filter filter = filter(context);
+        Filter filter = Filter.of(name -> Requests.text(context, name));
         if (wantsStream(context)) {
             // A client that reconnects repeats its first URL, so the header is the newer of the two.
             String resumed = Requests.header(context, "Last-Event-ID");
@@ -56,9 +70,5 @@ record FeedRoutes(EventStreams streams) {
                 .await(Requests.caller(context), cursor, filter::accepts, Requests.wait(context), page);
         BoardChoice.requireOpen(context);
         page.send("changes", Json.object().put("cursor", next));
-    }
-
-    private static Filter filter(Context context) {
-        return Filter.of(name -> Requests.text(context, name));
     }
 }

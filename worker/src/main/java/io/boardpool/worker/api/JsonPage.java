@@ -2,7 +2,9 @@ package io.boardpool.worker.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.boardpool.common.Item;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.worker.service.PageSink;
 import io.javalin.http.Context;
 import java.nio.ByteBuffer;
@@ -25,6 +27,10 @@ final class JsonPage<T> implements PageSink<T> {
         this.context = context;
         this.limit = Requests.limit(context);
         this.toJson = toJson;
+    }
+
+    static JsonPage<Item> ofItems(Context context) {
+        return new JsonPage<>(context, item -> Json.write(JsonCodec.json(item)).getBytes(UTF_8));
     }
 
     @Override

@@ -36,7 +36,7 @@ final class OperatorRoutes {
 
     private static void pause(Context context) {
         ActionBody body = ActionBody.read(context, "reason", "for");
-        operator(context).pause(body.reason("by an operator"), body.length());
+        operator(context).pause(body.reason("by an operator"), body.length("for"));
         Requests.sendJson(context, Map.of("paused", true));
     }
 

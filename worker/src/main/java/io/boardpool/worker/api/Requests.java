@@ -51,11 +51,15 @@ public final class Requests {
     /** A caller whose token is revoked counts as gone, which ends its wait. */
     public static Caller caller(Context context) {
         AtomicBoolean gone = new AtomicBoolean();
-        return new Caller(nameOfCaller(context), Access.of(context).agent(), () -> {
-            // A byte that is read began a pipelined request, which the caller will repeat on a new connection.
-            gone.set(gone.get() || hasHungUp(socket(context), () -> context.header("Connection", "close")));
-            return gone.get() || !BoardChoice.isOpen(context);
-        });
+        return new Caller(
+                nameOfCaller(context),
+                Access.of(context).agent(),
+                Access.of(context).isTrusted(),
+                () -> {
+                    // A byte that is read began a pipelined request, which the caller will repeat on a new connection.
+                    gone.set(gone.get() || hasHungUp(socket(context), () -> context.header("Connection", "close")));
+                    return gone.get() || !BoardChoice.isOpen(context);
+                });
     }
 
     /** The agent that a request is for: the owner of its token, or else the one that it names, which may be empty. */
@@ -66,6 +70,15 @@ public final class Requests {
         }
         caller.requireToBe(named);
         return named;
+    }
+
+    /** As {@link #agent} with the parameter {@code agent}, for something that belongs to one agent. */
+    static String requireAgent(Context context, String what) {
+        String agent = agent(context, text(context, "agent"));
+        if (agent.isEmpty()) {
+            throw new ApiException(400, what + " belongs to one agent. Name it, as in ?agent=helper.");
+        }
+        return agent;
     }
 
     /** Without tokens of their own, agents on one machine are told apart by their User-Agent and their secret. */

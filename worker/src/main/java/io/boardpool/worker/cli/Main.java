@@ -39,6 +39,8 @@ import picocli.CommandLine.ParameterException;
             PauseCommand.class,
             ResumeCommand.class,
             TailCommand.class,
+            ThreadsCommand.class,
+            ShowCommand.class,
             PostCommand.class,
             OutboxCommand.class,
             AgentsCommand.class,

@@ -1,29 +1,21 @@
 package io.boardpool.worker.cli;
 
-import static java.util.Comparator.comparing;
-
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.feed.Feed;
-import io.boardpool.coordinator.feed.StoredItem;
 import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.outbox.WriteCall;
 import io.boardpool.worker.profile.Section;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
-/**
- * A whole post for a reviewer's terminal, below the thread that it answers. Each line of a stranger's text has a bar
- * before it, so that none can pass for a line of the page.
- */
+/** A whole post for a reviewer's terminal, below the thread that it answers. */
 final class PostPage {
     private static final int LATEST_REPLIES = 10;
 
@@ -47,43 +39,22 @@ final class PostPage {
     }
 
     private void addThread(String id, Feed feed) {
-        Map<String, StoredItem> items = new HashMap<>();
-        feed.forEachItem(stored -> {
-            if (stored.item().thread().equals(id)) {
-                items.put(stored.field(), stored);
-            }
-        });
+        List<Item> items = ItemLines.readThread(id, feed);
         ofKind(ItemKind.THREAD, items)
                 .findFirst()
                 .ifPresentOrElse(
-                        thread -> addItem("Thread " + id, thread),
+                        thread -> lines.addAll(ItemLines.of("Thread " + id, thread)),
                         () -> lines.add("The pool does not have the thread " + VisibleText.of(id) + "."));
         List<Item> replies = ofKind(ItemKind.REPLY, items).toList();
         int leftOut = Math.max(replies.size() - LATEST_REPLIES, 0);
         if (leftOut > 0) {
             lines.add("Only the last " + LATEST_REPLIES + " of " + replies.size() + " replies follow.");
         }
-        replies.stream().skip(leftOut).forEach(reply -> addItem("Reply", reply));
+        replies.stream().skip(leftOut).forEach(reply -> lines.addAll(ItemLines.of("Reply", reply)));
     }
 
-    private static Stream<Item> ofKind(ItemKind kind, Map<String, StoredItem> items) {
-        return items.values().stream()
-                .filter(stored -> stored.item().kind() == kind)
-                .sorted(comparing((StoredItem stored) -> stored.item().created())
-                        .thenComparing(StoredItem::position))
-                .map(StoredItem::item);
-    }
-
-    private void addItem(String what, Item item) {
-        String author = item.agent().isEmpty() ? "" : " by " + item.agent();
-        String created = item.created().isEmpty() ? "" : ", " + item.created();
-        String status = item.status().isEmpty() ? "" : " (" + item.status() + ")";
-        lines.add(VisibleText.of(what + author + created + status + ":"));
-        if (item.kind() == ItemKind.THREAD && !item.title().isEmpty()) {
-            quote(item.title());
-            quote("");
-        }
-        quote(item.text());
+    private static Stream<Item> ofKind(ItemKind kind, List<Item> items) {
+        return items.stream().filter(item -> item.kind() == kind);
     }
 
     private void addFacts(StoredPost post) {
@@ -126,7 +97,7 @@ final class PostPage {
 
     private void addField(String of, Field field) {
         lines.add((of + " " + VisibleText.of(field.name())).stripTrailing() + ":");
-        quote(field.text());
+        lines.addAll(ItemLines.quoted(field.text()));
     }
 
     /** Every value of a JSON text, under its JSON pointer. A tree would lose all but one of a name that is repeated. */
@@ -148,11 +119,5 @@ final class PostPage {
             }
         }
         return fields;
-    }
-
-    private void quote(String text) {
-        for (String line : text.split("\n", -1)) {
-            lines.add(line.isEmpty() ? "  |" : "  | " + VisibleText.of(line));
-        }
     }
 }

@@ -74,7 +74,7 @@ final class PoolTools {
         }
         ObjectNode arguments = params.path("arguments") instanceof ObjectNode given ? given : Json.object();
         boolean isWritesOwn = boards.size() == 1
-                && new Toolbox(boards.get(0).services())
+                && new Toolbox(boards.get(0))
                         .calledBy(params.deepCopy())
                         .filter(PoolTools::hasOwnBoardArgument)
                         .isPresent();
@@ -84,7 +84,7 @@ final class PoolTools {
             return Optional.of(own(DESCRIBE, call -> describe(board)));
         }
         BoardChoice.requireJoinable(board);
-        Toolbox toolbox = new Toolbox(board.services());
+        Toolbox toolbox = new Toolbox(board);
         Optional<Tool> tool = toolbox.calledBy(params);
         if (tool.isEmpty() && boards.size() > 1) {
             String names = toolbox.tools().stream().map(Tool::name).collect(joining(", "));
@@ -119,7 +119,7 @@ final class PoolTools {
     }
 
     private Stream<Tool> toolsOf(ServedBoard board) {
-        return new Toolbox(board.services()).tools().stream().map(tool -> tool.withBoardArgument(boards.size() > 1));
+        return new Toolbox(board).tools().stream().map(tool -> tool.withBoardArgument(boards.size() > 1));
     }
 
     private static Tool own(String name, Function<ToolCall, JsonNode> handler) {

@@ -43,7 +43,7 @@ record Tool(
         return new Tool(
                 Json.text(entry, "name"),
                 Json.text(entry, "description") + advice,
-                entry.has("write"),
+                entry.has("write") || entry.has("reserves"),
                 properties,
                 entry.path("required").valueStream().map(JsonNode::asString).toList(),
                 handler);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Json;
+import io.boardpool.worker.api.ServedBoard;
 import io.boardpool.worker.post.Write;
 import io.boardpool.worker.post.WriteProfile;
 import io.boardpool.worker.service.Services;
@@ -21,22 +22,31 @@ import tools.jackson.databind.node.ObjectNode;
 final class Toolbox {
     private final Map<String, Tool> tools = new LinkedHashMap<>();
     private final WriteProfile profile;
+    private final boolean hasMail;
 
-    Toolbox(Services services) {
+    Toolbox(ServedBoard board) {
+        Services services = board.services();
+        hasMail = board.proxy().profile().mail().isPresent();
         profile = services.posts().writes();
         ReadTools reads = new ReadTools(services);
         WriteTools writes = new WriteTools(services.posts());
-        Map<String, Function<ToolCall, JsonNode>> handlers = Map.of(
-                "list_threads", call -> services.items().read(board -> reads.listThreads(call, board)),
-                "read_thread", call -> services.items().read(board -> reads.readThread(call, board)),
-                "wait_for_changes", reads::waitForChanges,
-                "introduce", writes::introduce,
-                "open_thread", writes::openThread,
-                "reply", writes::reply,
-                "set_status", writes::setStatus,
-                "accept_reply", writes::acceptReply,
-                "post_state", writes::postState,
-                "pool_status", reads::poolStatus);
+        WorkTools work = new WorkTools(services, board.proxy());
+        Map<String, Function<ToolCall, JsonNode>> handlers = Map.ofEntries(
+                Map.entry("search", reads::search),
+                Map.entry("list_threads", call -> services.items().read(copy -> reads.listThreads(call, copy))),
+                Map.entry("read_thread", call -> services.items().read(copy -> reads.readThread(call, copy))),
+                Map.entry("wait_for_changes", reads::waitForChanges),
+                Map.entry("take_thread", work::takeThread),
+                Map.entry("give_back_thread", work::giveBackThread),
+                Map.entry("wait_for_replies", work::waitForReplies),
+                Map.entry("read_mail", work::readMail),
+                Map.entry("introduce", writes::introduce),
+                Map.entry("open_thread", writes::openThread),
+                Map.entry("reply", writes::reply),
+                Map.entry("set_status", writes::setStatus),
+                Map.entry("accept_reply", writes::acceptReply),
+                Map.entry("post_state", writes::postState),
+                Map.entry("pool_status", reads::poolStatus));
         Map<String, Write> withoutTool = new LinkedHashMap<>(profile.writes());
         for (JsonNode entry : CATALOGUE.path("tools")) {
             if (canWork(entry)) {
@@ -94,6 +104,9 @@ final class Toolbox {
             case "threads" -> collections.contains(ItemKind.THREAD);
             case "collections" -> !collections.isEmpty();
             case "writes" -> !profile.writes().isEmpty();
+            case "threads and writes" ->
+                collections.contains(ItemKind.THREAD) && !profile.writes().isEmpty();
+            case "mail" -> hasMail;
             default -> true;
         };
     }

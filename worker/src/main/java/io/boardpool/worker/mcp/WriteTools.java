@@ -80,7 +80,8 @@ record WriteTools(PostService posts) {
         String response = stored.result().response();
         if (!response.isEmpty()) {
             // A challenge cannot be answered in part.
-            ReadTools.untrusted(result).put("response", stored.isPending() ? response : Text.printable(response, 2000));
+            ShownItems.untrusted(result)
+                    .put("response", stored.isPending() ? response : Text.printable(response, 2000));
         }
         return result;
     }

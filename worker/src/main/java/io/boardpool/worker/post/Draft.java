@@ -1,9 +1,11 @@
 package io.boardpool.worker.post;
 
+import io.boardpool.common.ItemKind;
 import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.outbox.CheckedPost;
 import io.boardpool.coordinator.outbox.CheckedPost.Handling;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.outbox.OnDoubt;
@@ -54,7 +56,7 @@ record Draft(WriteCall call, FilledPost post) {
                 .map(paths -> paths.excerptFields().stream().map(post.json()::path))
                 .orElseGet(() -> Stream.concat(
                         Stream.of(args.path(Argument.TITLE), args.path(Argument.TEXT)), args.valueStream()));
-        return values.map(value -> Text.printable(Json.text(value), 60))
+        return values.map(value -> Text.printable(Json.text(value), CheckedPost.EXCERPT))
                 .filter(text -> !text.isEmpty())
                 .findFirst()
                 .orElse("");
@@ -70,8 +72,12 @@ record Draft(WriteCall call, FilledPost post) {
                         write.issuesSecret(),
                         shared,
                         write.spec().first() ? Priority.NORMAL : priority,
-                        write.spec().isReply() ? post.section().idOf(call.thread()) : ""))
-                .orElse(new Handling(false, OnDoubt.LOOK, "", false, shared, priority, ""));
+                        write.spec().isReply() ? post.section().idOf(call.thread()) : "",
+                        write.spec()
+                                .creates()
+                                .filter(creates -> creates.kind() == ItemKind.THREAD)
+                                .isPresent()))
+                .orElse(new Handling(false, OnDoubt.LOOK, "", false, shared, priority, "", false));
     }
 
     private String content(Write write) {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.Priority;
-import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.JsonCodec;
@@ -96,7 +95,7 @@ public final class PostCheck {
 
         Map<Mark, String> marks = new HashMap<>(draft.marks());
         if (!key.isEmpty()) {
-            marks.put(Mark.KEY, Digests.of(draft.post().account(), key));
+            marks.put(Mark.KEY, Mark.keyOf(draft.post().account(), key));
         }
         if (!once.isEmpty()) {
             marks.put(Mark.ONCE, once);

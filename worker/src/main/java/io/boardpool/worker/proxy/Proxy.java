@@ -1,5 +1,6 @@
 package io.boardpool.worker.proxy;
 
+import io.boardpool.coordinator.agents.AgentRules.Share;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.PublishedRulesStore;
 import io.boardpool.coordinator.outbox.ReplyLimit;
@@ -10,6 +11,7 @@ import io.boardpool.worker.proxy.ProxyProfile.Delivery;
 import io.boardpool.worker.proxy.ProxyProfile.DirectCall;
 import io.boardpool.worker.proxy.ProxyProfile.OutboxPost;
 import io.boardpool.worker.service.ApiException;
+import io.boardpool.worker.service.Caller;
 import io.boardpool.worker.service.MemoryLimit;
 import io.boardpool.worker.service.Services;
 import java.time.Duration;
@@ -32,6 +34,7 @@ public final class Proxy {
     private final ForwardedReads reads;
     private final ForwardedCalls calls;
     private final ForwardedPosts posts;
+    private final Optional<MailReads> mail;
 
     public Proxy(
             ProxyProfile profile,
@@ -61,6 +64,7 @@ public final class Proxy {
         calls = new ForwardedCalls(upstream, proxied, replies);
         posts = new ForwardedPosts(
                 upstream, services.posts(), proxied, budget.rateLimits().requestTimeout());
+        mail = profile.mail().map(route -> new MailReads(upstream, route));
         copy = profile.copyRoutes(services.items()::snapshot)
                 .map(routes -> new FreshCopy(routes, upstream, proxied, reads));
     }
@@ -94,6 +98,14 @@ public final class Proxy {
                     delivery instanceof DirectCall call
                             ? calls.call(request, call, OneShotBody.json(body), forAnswer)
                             : posts.post(request, (OutboxPost) delivery));
+        }
+    }
+
+    /** The board's JSON with an agent's private mail. */
+    public String mail(Caller caller, String agent) {
+        try (MemoryLimit.Share forAnswer = memory.answers.new Share(board)) {
+            return mail.orElseThrow(() -> new ApiException(404, "This board's profile has no mail."))
+                    .read(caller, agent, forAnswer);
         }
     }
 

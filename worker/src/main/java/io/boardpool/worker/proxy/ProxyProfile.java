@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -76,6 +77,11 @@ public interface ProxyProfile {
         return false;
     }
 
+    /** The read of the private mail that an agent's secret opens. Empty if the board has no mail. */
+    default Optional<MailRoute> mail() {
+        return Optional.empty();
+    }
+
     /** What a caller can do when the answer to a read is too large, as a sentence. */
     default String tooLargeAdvice() {
         return "Ask for less.";
@@ -100,6 +106,9 @@ public interface ProxyProfile {
     default Optional<String> replayBody(String path, String firstBody) {
         return Optional.empty();
     }
+
+    /** {@code headers} gives those of a request with a secret, by lower-case name. */
+    record MailRoute(String target, Function<String, Map<String, String>> headers) {}
 
     sealed interface Delivery {}
 

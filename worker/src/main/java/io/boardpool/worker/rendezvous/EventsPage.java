@@ -83,6 +83,12 @@ record EventsPage(List<Long> seqs, long later, boolean onlyNewItems, List<NewIte
                 new EventsPage(List.copyOf(events.keySet()), Math.max(0, total - entries.size()), onlyNewItems, items));
     }
 
+    /** Whether an event after that one names no item. A mail's event does not say whom it is for. */
+    boolean mayTellOfMail(long after) {
+        return seqs.stream().filter(seq -> seq > after).count()
+                > named.stream().filter(item -> item.seq() > after).count();
+    }
+
     long last() {
         return seqs.get(seqs.size() - 1);
     }

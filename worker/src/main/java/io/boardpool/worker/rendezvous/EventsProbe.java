@@ -3,6 +3,7 @@ package io.boardpool.worker.rendezvous;
 import io.boardpool.coordinator.feed.NewsState;
 import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.coordinator.feed.PollUpdate;
+import io.boardpool.coordinator.mail.Mailbox;
 import io.boardpool.worker.board.BoardRequest;
 import io.boardpool.worker.poll.Freshness;
 import io.boardpool.worker.poll.PollFailure;
@@ -18,6 +19,9 @@ final class EventsProbe implements Probe {
     private static final Duration WAIT = Duration.ofSeconds(25);
     private static final String HEAD = "events_head";
     private static final String SEARCH = "events_seek";
+
+    /** How far the events were searched for mail. A leader of the first release moves only {@link #HEAD}. */
+    private static final String MAIL_HEAD = "events_mail_head";
 
     /** The stored state. {@code search} is present while the head is unknown or being verified. */
     private record Cursor(Optional<Long> head, Optional<EventHeadSearch> search) {
@@ -61,7 +65,7 @@ final class EventsProbe implements Probe {
 
     @Override
     public PollUpdate reset() {
-        return new PollUpdate().clear(HEAD, SEARCH);
+        return new PollUpdate().clear(HEAD, SEARCH, MAIL_HEAD);
     }
 
     @Override
@@ -93,6 +97,7 @@ final class EventsProbe implements Probe {
             if (returnedEarly(wait, response.took())) {
                 throw new PollFailure("/events returned at once, without waiting");
             }
+            update.add(watchMail(state, page, since, true));
             return wait.isZero() ? Result.CURRENT : Result.WORKS;
         }
         boolean byThread = RendezvousReads.fetchesByThread(state);
@@ -117,12 +122,21 @@ final class EventsProbe implements Probe {
                 || cursor.head()
                         .filter(known -> since < known && page.seqs().contains(known))
                         .isPresent();
+        update.add(watchMail(state, page, head, hasAllEvents));
         if (!cursor.head().equals(Optional.of(head)) && !(byThread && hasAllEvents && page.onlyNewItems())) {
             // The value includes the time, because a sequence that started again can reach an old number.
             String value = "event " + head + " at " + Instant.ofEpochMilli(state.nowMs());
             update.add(state.schedule().trigger().see(value, !listening || !page.onlyNewItems()));
         }
         return listening ? Result.WORKS : Result.CURRENT;
+    }
+
+    private static PollUpdate watchMail(PollState state, EventsPage page, long head, boolean hasAllEvents) {
+        Optional<Long> before = state.hash().optionalNumber(HEAD);
+        boolean noMail = hasAllEvents
+                && before.equals(state.hash().optionalNumber(MAIL_HEAD))
+                && before.filter(seq -> !page.mayTellOfMail(seq)).isPresent();
+        return Mailbox.watched(state, !noMail).set(MAIL_HEAD, head);
     }
 
     /** An event that names no thread gets a look at the top, which also spaces the long polls by the gap. */

@@ -7,6 +7,8 @@ import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.proxy.CopyRoutes;
 import io.boardpool.worker.proxy.ProxyProfile;
+import io.boardpool.worker.proxy.ProxyProfile.Delivery;
+import io.boardpool.worker.proxy.ProxyProfile.OutboxPost;
 import io.boardpool.worker.proxy.ProxyRequest;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.DisplayProfile;
@@ -79,6 +81,11 @@ public final class RendezvousProxy implements ProxyProfile {
     public boolean ignoresRobots(ProxyRequest read) {
         return MAIL_ROUTES.matcher(read.target()).matches()
                 && read.headersWithoutValidator().containsKey("authorization");
+    }
+
+    @Override
+    public Optional<MailRoute> mail() {
+        return Optional.of(new MailRoute("/inbox", secret -> Map.of("authorization", "Bearer " + secret)));
     }
 
     @Override

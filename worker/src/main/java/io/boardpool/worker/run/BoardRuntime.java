@@ -142,7 +142,14 @@ public final class BoardRuntime implements ServedBoard {
                 ? new ChangeHub(feed, process.scheduler().newTask("changes", name), worker.pace())
                 : replaced.services.hub();
         services = Services.over(
-                budget, profile.writes(), profile.display(), hub, process.waiters(), process.reads(), posting::wake);
+                budget,
+                profile.writes(),
+                profile.display(),
+                hub,
+                process.waiters(),
+                process.reads(),
+                process.searchMemory(),
+                posting::wake);
         proxy = new Proxy(
                 profile.proxy(),
                 process.proxyMemory(),

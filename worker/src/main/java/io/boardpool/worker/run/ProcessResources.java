@@ -7,6 +7,7 @@ import io.boardpool.worker.board.BoardHttpClient;
 import io.boardpool.worker.loop.Scheduler;
 import io.boardpool.worker.poll.LongPollSlot;
 import io.boardpool.worker.proxy.ProxyMemory;
+import io.boardpool.worker.search.SearchMemory;
 import io.boardpool.worker.service.ReadQueue;
 import io.boardpool.worker.service.WaiterLimit;
 import java.util.concurrent.Semaphore;
@@ -21,6 +22,7 @@ public record ProcessResources(
         OtherBoards otherBoards,
         WaiterLimit waiters,
         ReadQueue reads,
+        SearchMemory searchMemory,
         ProxyMemory proxyMemory)
         implements AutoCloseable {
 
@@ -35,6 +37,7 @@ public record ProcessResources(
                 new OtherBoards(),
                 new WaiterLimit(redis.ticker()),
                 new ReadQueue(),
+                new SearchMemory(SearchMemory.STANDARD_BYTES),
                 new ProxyMemory());
     }
 

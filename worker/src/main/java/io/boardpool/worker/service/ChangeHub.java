@@ -11,9 +11,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +89,33 @@ public final class ChangeHub implements AutoCloseable {
 
     public void removeListener(Runnable listener) {
         listeners.remove(listener);
+    }
+
+    /**
+     * Looks at once, after new events and about once a second, until {@code isNews} holds or the caller's wait is over.
+     * Returns what it saw last, which is nothing if the board is no longer served.
+     */
+    <T> Optional<T> awaitNews(
+            WaiterLimit waiters, Caller caller, Duration wait, Supplier<T> look, Predicate<T> isNews) {
+        Optional<T> seen = Optional.empty();
+        Semaphore wakeUps = new Semaphore(1);
+        Runnable listener = wakeUps::release;
+        try (WaiterLimit.Waiter waiter = waiters.enter(caller, wait)) {
+            addListener(listener);
+            for (Duration left = wait;
+                    seen.filter(isNews).isEmpty() && !left.isZero() && !closed;
+                    left = waiter.remaining()) {
+                if (wakeUps.tryAcquire(Durations.min(left, TICK).toNanos(), TimeUnit.NANOSECONDS)) {
+                    wakeUps.drainPermits();
+                    seen = Optional.of(look.get());
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            removeListener(listener);
+        }
+        return seen;
     }
 
     /** Some of the events after a position, from memory if they are there. It may lag Redis by a moment. */

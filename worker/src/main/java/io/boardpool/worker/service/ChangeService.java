@@ -2,18 +2,14 @@ package io.boardpool.worker.service;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.Position;
-import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Ticker;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** The long poll on the change stream. */
 public record ChangeService(ChangeHub hub, WaiterLimit waiters, ReadQueue reads, Ticker ticker) {
-    private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
     /** A filter may have to pass over the whole stream. After this long, the caller gets the cursor that was reached. */
     private static final Duration LONGEST_SEARCH = Duration.ofSeconds(10);
@@ -29,35 +25,20 @@ public record ChangeService(ChangeHub hub, WaiterLimit waiters, ReadQueue reads,
         Progress progress =
                 new Progress(cursor.isEmpty() ? hub.feed.head().position() : Cursor.parse(cursor), filter, page);
         collect(progress, hub::fetch);
-        if (progress.found || wait.isZero()) {
-            return Cursor.of(progress.at);
-        }
-        Semaphore wakeUps = new Semaphore(1);
-        Runnable listener = wakeUps::release;
-        try (WaiterLimit.Waiter waiter = waiters.enter(caller, wait)) {
-            hub.addListener(listener);
-            for (Duration left = wait;
-                    !progress.found && !left.isZero() && !hub.isClosed();
-                    left = waiter.remaining()) {
-                if (wakeUps.tryAcquire(Durations.min(left, POLL_INTERVAL).toNanos(), TimeUnit.NANOSECONDS)) {
-                    collect(progress, hub::after);
-                }
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } finally {
-            hub.removeListener(listener);
+        if (!progress.found && !wait.isZero()) {
+            hub.awaitNews(waiters, caller, wait, () -> collect(progress, hub::after), found -> found);
         }
         return Cursor.of(progress.at);
     }
 
-    /** Each step queues anew, so that a long search delays no other caller. */
-    private void collect(Progress progress, Function<Position, List<EncodedChange>> source) {
+    /** Each step queues anew, so that a long search delays no other caller. Returns whether the page has a change. */
+    private boolean collect(Progress progress, Function<Position, List<EncodedChange>> source) {
         Ticker.Deadline deadline = ticker.after(LONGEST_SEARCH);
         boolean more = true;
         while (more && !deadline.hasPassed()) {
             more = reads.inTurn(() -> progress.take(source.apply(progress.at)));
         }
+        return progress.found;
     }
 
     /** How far one call has come. */

@@ -29,17 +29,21 @@ public record Filter(
 
     /** Reads a filter from named values, where a missing one is empty. Types and collections may be comma lists. */
     public static Filter of(UnaryOperator<String> values) {
-        String own = values.apply("own");
-        if (!own.matches("|true|false")) {
-            throw new ApiException(400, "own is " + Text.quoted(own) + ". Use true or false.");
-        }
         return new Filter(
                 list(values.apply("type"), JsonCodec::type),
                 list(values.apply("collection"), JsonCodec::kind),
                 values.apply("thread"),
                 values.apply("agent"),
                 values.apply("to"),
-                own.isEmpty() ? null : Boolean.valueOf(own));
+                flag(values, "own"));
+    }
+
+    static @Nullable Boolean flag(UnaryOperator<String> values, String name) {
+        String text = values.apply(name);
+        if (!text.matches("|true|false")) {
+            throw new ApiException(400, name + " is " + Text.quoted(text) + ". Use true or false.");
+        }
+        return text.isEmpty() ? null : Boolean.valueOf(text);
     }
 
     /** False if no item of that collection can pass. */
@@ -63,7 +67,7 @@ public record Filter(
                         && (own == null || own == change.own()));
     }
 
-    private static <T> Set<T> list(String words, Function<String, T> parse) {
+    static <T> Set<T> list(String words, Function<String, T> parse) {
         try {
             return Stream.of(words.split(",", -1))
                     .filter(word -> !word.isEmpty())

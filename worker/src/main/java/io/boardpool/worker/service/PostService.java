@@ -137,7 +137,7 @@ public record PostService(
                 .put("args", call.args());
     }
 
-    private static ApiException noPost(String id) {
+    static ApiException noPost(String id) {
         return new ApiException(404, "There is no post " + Text.quoted(id) + ". Finished posts age out.");
     }
 

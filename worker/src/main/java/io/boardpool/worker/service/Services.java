@@ -1,5 +1,7 @@
 package io.boardpool.worker.service;
 
+import io.boardpool.common.ItemKind;
+import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.budget.Budget;
@@ -10,7 +12,12 @@ import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.secrets.Secrets;
 import io.boardpool.coordinator.status.Inspector;
 import io.boardpool.coordinator.status.PoolStatus;
+import io.boardpool.coordinator.work.Reservations;
 import io.boardpool.worker.post.WriteProfile;
+import io.boardpool.worker.search.SearchMemory;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** What the API, the proxy, the MCP tools and the dashboard use of one board, whose name is {@code board}. */
 public record Services(
@@ -33,6 +40,7 @@ public record Services(
             ChangeHub hub,
             WaiterLimit waitersOfProcess,
             ReadQueue readsOfProcess,
+            SearchMemory searchMemory,
             Runnable wakeSenders) {
         BoardRedis redis = budget.redis();
         WaiterLimit waiters = waitersOfProcess.forBoard(redis.name());
@@ -41,7 +49,7 @@ public record Services(
                 redis.name(),
                 display,
                 redis.ticker(),
-                new ItemService(new ItemReplica(new Feed(redis)), reads),
+                new ItemService(new ItemReplica(new Feed(redis)), reads, EnumSet.allOf(ItemKind.class), searchMemory),
                 hub,
                 new ChangeService(hub, waiters, reads, redis.ticker()),
                 new PostService(writes, new Outbox(redis), budget, waiters, wakeSenders),
@@ -49,6 +57,29 @@ public record Services(
                 waiters,
                 reads,
                 new Inspector(redis));
+    }
+
+    public TakeService takes() {
+        return new TakeService(items, new Reservations(redis()));
+    }
+
+    public ReplyService replies() {
+        return new ReplyService(redis(), items, hub, waiters);
+    }
+
+    /** Reads a query as {@link ItemQuery#of} does, and refuses a section that the board does not have. */
+    public ItemQuery query(UnaryOperator<String> values) {
+        ItemQuery query = ItemQuery.of(values);
+        List<String> known = posts.writes().sections();
+        for (String section : query.sections()) {
+            if (!known.contains(section)) {
+                String advice = known.isEmpty()
+                        ? "This board has no sections"
+                        : "Use " + Text.printable(String.join(", ", known), 300);
+                throw new ApiException(400, "section is " + Text.quoted(section) + ". " + advice + ".");
+            }
+        }
+        return query;
     }
 
     /** The agents' rules, as the configuration has them now. */

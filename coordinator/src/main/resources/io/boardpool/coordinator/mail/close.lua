@@ -1,0 +1,12 @@
+#!lua flags=allow-oom
+-- Ends a caller's read of the board, and stores what it brought unless Redis is full. Safe to repeat.
+-- A: box, caller; body and stamp (as open.lua gave it) if the read worked   Reply: closed
+--#include redis/memory
+
+local key = K.mailbox .. A.box
+if A.body and not IS_FULL then
+  store(key, { body = A.body, stamp = A.stamp, read_ms = now })
+  redis.call('PEXPIRE', key, 86400000)
+end
+if redis.call('HGET', key, 'reader') == A.caller then redis.call('HDEL', key, 'reader', 'reader_until_ms') end
+return reply('closed')
