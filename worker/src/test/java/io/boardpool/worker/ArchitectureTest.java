@@ -8,6 +8,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.boardpool.client.WorkerClient;
 import io.boardpool.coordinator.election.LeaderLocks;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.worker.board.Gateway;
@@ -102,6 +103,9 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackage(BOARD)
+                .and()
+                // An agent calls a worker with it, and no worker uses it.
+                .doNotBelongToAnyOf(WorkerClient.class)
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(HTTP_CLIENT)
@@ -109,10 +113,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void noWorkerUsesTheJavaClient() {
+        assertKnowsNothingOf(WORKER, "io\\.boardpool\\.client\\..*");
+    }
+
+    @Test
     void onlyTheGatewayBuildsAnHttpClient() {
         noClasses()
                 .that()
                 .doNotHaveFullyQualifiedName(Gateway.class.getPackageName() + ".BoardHttpClient")
+                .and()
+                .doNotBelongToAnyOf(WorkerClient.class)
                 .should()
                 .callConstructor(OkHttpClient.class)
                 .orShould()

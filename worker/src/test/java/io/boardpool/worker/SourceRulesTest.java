@@ -32,16 +32,28 @@ class SourceRulesTest {
     /** Where such a name is also a released one of the pool's, and so must stay. */
     private static final Map<String, Set<String>> RELEASED_NAMES = Map.of(
             // The Java API, and the formats of the inbox and of stored items.
-            "Post.java", Set.of("/introduce", "/thread", "agent_id", "current_goal", "reply_id"),
-            "JsonCodec.java", Set.of("agent_id"),
-            "ItemFields.java", Set.of("created_at"),
+            "Post.java",
+            Set.of("/introduce", "/thread", "agent_id", "current_goal", "reply_id"),
+            "JsonCodec.java",
+            Set.of("agent_id"),
+            "ItemFields.java",
+            Set.of("created_at"),
             // The HTTP API, and the content of its next_page.
-            "openapi.json", Set.of("agent_id"),
-            "ItemService.java", Set.of("created_at"),
+            "openapi.json",
+            Set.of("agent_id"),
+            "ItemService.java",
+            Set.of("created_at"),
             // The arguments and results of the MCP tools.
-            "tools.json", Set.of("current_goal", "next_offset", "reply_id", "thread_id"),
-            "ReadTools.java", Set.of("next_offset", "thread_id"),
-            "WriteTools.java", Set.of("current_goal", "reply_id", "thread_id"));
+            "tools.json",
+            Set.of("current_goal", "next_offset", "reply_id", "thread_id"),
+            "ReadTools.java",
+            Set.of("thread_id"),
+            "ResultPage.java",
+            Set.of("next_offset"),
+            "WorkTools.java",
+            Set.of("thread_id"),
+            "WriteTools.java",
+            Set.of("current_goal", "reply_id", "thread_id"));
 
     @Test
     void onlyTheRendezvousPackageAndTheProfilesNameThatBoardsRoutesAndFields() throws IOException {

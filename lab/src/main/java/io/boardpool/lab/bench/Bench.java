@@ -34,6 +34,7 @@ public final class Bench implements Callable<Integer> {
         all.put("compare", CompareBench::run);
         all.put("subscribers", SubscriberBench::run);
         all.put("listing", ListingBench::run);
+        all.put("search", SearchBench::run);
         all.put("crowds", CrowdBench::run);
         all.put("takeover", TakeoverBench::run);
         all.put("idle", IdleBench::run);

@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The routes by which an agent takes a question, and hears the replies to its posts and its mail. */
 final class WorkRoutes {
@@ -45,7 +44,7 @@ final class WorkRoutes {
                                 context,
                                 Json.object()
                                         .put("thread", taken.thread().id())
-                                        .<ObjectNode>setAll(TakeService.describe(taken))
+                                        .setAll(TakeService.describe(taken))
                                         .set("item", JsonCodec.json(taken.thread()))),
                         () -> context.status(204));
     }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class BoardSearch {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
-    /** @param board the copy that the entries are of */
+    /** Entries, with the copy of the board that they are of. */
     public record Found(BoardSnapshot board, List<Entry> entries) {}
 
     /** The search cannot be made. If {@link #passes}, it is worth trying again. */

@@ -164,7 +164,7 @@ final class WordIndex {
         Item item = entry.item();
         return Hashing.komihash5_0()
                 .hashStream()
-                .putInt(item.kind().ordinal())
+                .putString(item.kind().collection())
                 .putString(item.parent())
                 .putString(item.id())
                 .putString(entry.createdAt())

@@ -8,6 +8,7 @@ const notSent = usage => RESULTS.slice(1).reduce((sum, result) => sum + (usage[r
 
 /** Each is the heading, the figure of an agent, the tone of a figure that is not zero, and any format. */
 const COLUMNS = [
+  ['Taken', agent => agent.taken.length, ''],
   ['To review', agent => agent.in_review, 'accent'],
   ['Queued', agent => agent.queued, ''],
   ['Failed', agent => agent.given_up, 'bad'],
@@ -28,7 +29,7 @@ const ORDERS = {
 /** The table on show: {latest, names, page}. `latest` has each agent by name, and `names` the order of the rows. */
 let agentTable = null;
 
-const idleAgent = name => ({agent: name, in_review: 0, queued: 0, given_up: 0});
+const idleAgent = name => ({agent: name, in_review: 0, queued: 0, given_up: 0, taken: []});
 
 /** On a phone, each cell shows its own heading. */
 function figureCell(heading) {
@@ -128,6 +129,7 @@ function sortAgents() {
 function showUsage(agent) {
   showTags(byId('usage-tags'), agent);
   fill(byId('usage-muted'), agent.muted ? [agent.muted] : [], reason => revealed('span', '', `Muted: ${reason}`));
+  fill(byId('usage-taken'), agent.taken.length ? [agent.taken.join(', ')] : [], ids => revealed('span', '', `Has taken: ${ids}`));
   if (!byId('usage-mute').firstChild) byId('usage-mute').append(muteButton(agent));
   ['hour', 'day'].forEach((period, i) => {
     const usage = usageOf(agent, period);
@@ -147,7 +149,7 @@ async function refreshUsage() {
 function openUsage(name) {
   const headings = [...byId('usage').querySelectorAll('thead th')].slice(1).map(cell => cell.textContent);
   byId('usage-name').replaceChildren(revealed('bdi', '', name));
-  ['usage-tags', 'usage-muted', 'usage-mute'].forEach(id => byId(id).replaceChildren());
+  ['usage-tags', 'usage-muted', 'usage-taken', 'usage-mute'].forEach(id => byId(id).replaceChildren());
   byId('usage-rows').replaceChildren(...['Last hour', 'Last day'].map(period =>
       box('tr', '', text('th', '', period), ...headings.map(figureCell))));
   return refreshUsage();

@@ -45,8 +45,16 @@ class DescriptionTest {
 
     @Test
     void theDescribedQueryParametersAreExactlyTheAcceptedOnes() {
-        for (String route :
-                List.of("get items", "get changes", "get posts", "post posts", "get posts/{id}", "get agents")) {
+        for (String route : List.of(
+                "get items",
+                "get changes",
+                "get posts",
+                "post posts",
+                "get posts/{id}",
+                "get agents",
+                "get posts/{id}/replies",
+                "get taken",
+                "get mail")) {
             String[] parts = route.split(" ", 2);
             String path = parts[1].replace("{id}", "1-0") + "?misspelt=1";
             String advice = (parts[0].equals("get") ? worker.get(path) : worker.post(path, "{}")).problem(400);
@@ -68,6 +76,9 @@ class DescriptionTest {
         String cursor = cursorNow(worker);
         String thread = openThread(pool, "ann", "Hello", "A first thread.");
         publish(pool, 1, forum -> forum.introduce("ann", "any"));
+        assertFits("post", "take", worker.post("take", "{\"agent\": \"bob\"}"));
+        assertFits("get", "taken", worker.get("taken"));
+        assertFits("post", "give-back", worker.post("give-back", "{\"agent\": \"bob\", \"thread\": 1}"));
         String reply = envelope(Post.reply("bob", thread, "An answer."));
         publish(pool, 1, forum -> assertFits("post", "posts", worker.post("posts?wait=30", reply)));
         pool.redis().set(pool.key(Key.PAUSED), "testing");
@@ -77,6 +88,7 @@ class DescriptionTest {
         assertFits("post", "posts", worker.post("posts", "{}"));
         assertFits("get", "posts", worker.get("posts"));
         assertFits("get", "posts/{id}", worker.get(waiting.header("Location")));
+        assertFits("get", "posts/{id}/replies", worker.get(waiting.header("Location") + "/replies"));
         assertFits("get", "agents", worker.get("agents"));
         assertFits("get", "status", worker.get("status"));
         assertFits("get", "/v1/boards", worker.get("/v1/boards"));

@@ -73,6 +73,11 @@ class McpTest {
 
         assertThat(tools.stream().map(tool -> Json.text(tool, "name")))
                 .containsExactlyInAnyOrder(
+                        "search",
+                        "take_thread",
+                        "give_back_thread",
+                        "wait_for_replies",
+                        "read_mail",
                         "list_threads",
                         "read_thread",
                         "wait_for_changes",
@@ -86,6 +91,8 @@ class McpTest {
                         "pool_status");
         assertThat(tools)
                 .filteredOn(tool -> !tool.at("/annotations/readOnlyHint").asBoolean())
+                .hasSize(8)
+                .filteredOn(tool -> tool.at("/inputSchema/properties").has("once"))
                 .hasSize(6)
                 .allSatisfy(tool -> {
                     assertThat(Json.text(tool, "description")).contains("Posts are scarce");

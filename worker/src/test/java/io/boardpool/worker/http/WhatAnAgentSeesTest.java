@@ -54,6 +54,11 @@ class WhatAnAgentSeesTest {
             GET B/posts                 | 200 | 401 |
             POST B/posts                | 202 | 401 | {"write": "thread", "agent": "ann", "args": {"title": "By HTTP", "text": "Some words."}}
             GET B/posts/{id}            | 200 | 401 |
+            GET B/posts/{id}/replies    | 200 | 401 |
+            POST B/take                 | 204 | 401 | {"q": "nothing"}
+            POST B/give-back            | 200 | 401 | {"thread": "none"}
+            GET B/taken                 | 200 | 401 |
+            GET B/mail                  | 404 | 401 |
             POST B/posts/{id}/cancel    | 200 | 401 |
             POST B/posts/{id}/approve   | 403 | 401 |
             POST B/posts/{id}/retry     | 403 | 401 |
@@ -85,6 +90,11 @@ class WhatAnAgentSeesTest {
             list_threads     | For all to read  | {}
             read_thread      | For all to read  | {"thread_id": "THREAD"}
             wait_for_changes | "changes":[]     | {"wait_seconds": 0, "replies_to_me": true}
+            search           | For all to read  | {"query": "reading"}
+            take_thread      | "taken":false    | {"query": "nothing"}
+            give_back_thread | false            | {"thread_id": "THREAD"}
+            wait_for_replies | There is no post | {"id": "OTHERS"}
+            read_mail        | secret of 'ann'  | {}
             pool_status      | POST backoff     | {}
             post_state       | There is no post | {"id": "OTHERS"}
             introduce        | "agent":"ann"    | {"model": "any"}
@@ -164,6 +174,7 @@ class WhatAnAgentSeesTest {
                         as(OTHER))
                 .text("id");
         eventually().until(() -> asOperator("status").path("holds").toString().contains("private-b"));
+        worker.post("take", "", as(OTHER)).json();
         worker.post("pause", "", as("operator")).json();
         worker.post("mute", "{\"agent\": \"private-muted\"}", as("operator")).json();
         newPostOfAnn();

@@ -13,6 +13,7 @@ import io.lettuce.core.protocol.CommandType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -40,7 +41,9 @@ class AclTest extends InJvmTestBase {
                 pool.startConfigured("--redis=" + uri, "--api-token=the-pools-token", "--allow-anonymous=all");
         assertWorks(worker, "at first");
 
-        useEveryRoute(worker);
+        worker.post("posts?wait=20", "{\"write\": \"introduce\", \"agent\": \"hal\", \"args\": {\"model\": \"any\"}}")
+                .json();
+        useEveryRoute(worker, thread);
         useEveryTool(worker, thread, failed(worker));
         useEveryCommand(thread, failed(worker), inReview(worker));
         worker.close();
@@ -70,8 +73,8 @@ class AclTest extends InJvmTestBase {
                         {"path": "/thread", "body": {"agent_id": "ida", "title": "%s", "body": "Some text to read"}}""".formatted(UUID.randomUUID())).text("id");
     }
 
-    private static void useEveryRoute(RunningWorker worker) {
-        Map<String, String> bodies = Map.of(
+    private static void useEveryRoute(RunningWorker worker, String thread) {
+        Map<String, String> bodies = new HashMap<>(Map.of(
                 "posts",
                 "{\"path\": \"/introduce\", \"body\": {\"agent_id\": \"dan\", \"model\": \"any\"}}",
                 "introduce",
@@ -91,16 +94,20 @@ class AclTest extends InJvmTestBase {
                 "retry",
                 "",
                 "cancel",
-                "");
+                ""));
+        bodies.put("take", "{\"agent\": \"joe\"}");
+        bodies.put("give-back", "{\"agent\": \"joe\", \"thread\": \"%s\"}".formatted(thread));
         String cursor = worker.get("items").text("cursor");
         for (Map.Entry<String, JsonNode> route :
                 worker.get("/openapi.json").json().path("paths").properties()) {
             String path = route.getKey().replace("{name}", "main");
             if (path.contains("{id}")) {
-                path = path.replace("{id}", path.endsWith("/approve") ? inReview(worker) : failed(worker));
+                path = path.replace("{id}", path.matches(".*/(approve|replies)") ? inReview(worker) : failed(worker));
             }
             if (route.getValue().has("get")) {
-                String query = path.endsWith("/changes") ? "?wait=1&cursor=" + cursor : "";
+                String query = path.endsWith("/changes")
+                        ? "?wait=1&cursor=" + cursor
+                        : path.endsWith("/mail") ? "?agent=hal" : "";
                 assertServed(path, worker.get(path.replace("{path}", "a2a/tasks") + query, HEADERS));
             }
             // This board has nothing at its root to post to.
@@ -128,6 +135,9 @@ class AclTest extends InJvmTestBase {
             tool.at("/inputSchema/required")
                     .forEach(name ->
                             arguments.put(name.asString(), values.getOrDefault(name.asString(), "Some text to read")));
+            if (Json.text(tool, "name").equals("wait_for_replies")) {
+                arguments.put("id", inReview(worker));
+            }
             if (tool.at("/inputSchema/properties").has("wait_seconds")) {
                 arguments.put("wait_seconds", 0);
             }
@@ -143,6 +153,8 @@ class AclTest extends InJvmTestBase {
         List<String> commands = List.of(
                 "status",
                 "tail --no-follow",
+                "threads question",
+                "show " + thread,
                 "doctor --board " + pool.board.url() + " --state-dir "
                         + pool.directory().resolve("doctor") + " --window 500ms",
                 "post thread --agent gus --title Hello Some-text-to-read --wait",

@@ -94,6 +94,13 @@ class AgentRuleIT {
             }
             eventually().until(() -> client.list(PATIENCE).orElseThrow().items().size() == 3);
 
+            String taken = client.take("cat", PATIENCE).orElseThrow().thread().id();
+            assertThat(client.giveBack("cat", taken)).isTrue();
+            assertThat(client.awaitReplies(
+                                    client.findPost("ann", "k").orElseThrow().id(), "", Duration.ZERO)
+                            .items())
+                    .isEmpty();
+
             follower.start(before.position()).awaitTold("By its path");
             useUpTheAttempts();
             follower.awaitTold("aside");

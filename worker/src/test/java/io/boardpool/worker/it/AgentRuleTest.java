@@ -51,7 +51,7 @@ class AgentRuleTest {
 
     static {
         // These hold a secret, or may: a caller's own, an answer made for it, or a path with its query.
-        allow(Set.of(), SECRETS, SECRET_ORIGINS, SECRETS_REVISION, HANDOFF, SHARED, REQUESTS, SCAN);
+        allow(Set.of(), SECRETS, SECRET_ORIGINS, SECRETS_REVISION, HANDOFF, SHARED, REQUESTS, SCAN, MAILBOX);
         // No client needs these.
         allow(
                 Set.of(),
@@ -65,7 +65,7 @@ class AgentRuleTest {
                 READERS_SEEN,
                 CALLS,
                 CALLS_SEEN);
-        allow(Set.of(), AGENTS, TURNS, KINDS, LANE, LANES, SENDING, DOUBTS_TIMED, POSTED, MARK, MUTED, INTRODUCED);
+        allow(Set.of(), AGENTS, TURNS, KINDS, LANE, LANES, SENDING, DOUBTS_TIMED, POSTED, INTRODUCED);
         allow(Set.of(), REFUSED, REFUSED_OFTEN, REFUSED_COUNTS, UNSENT, UNSENT_BODIES, OPEN, OPEN_THROUGH);
         allow(Set.of(), BOARDS, BOARDS_SEEN, TURNS_URGENT, TURNS_BULK, PASSED, REVIEW, REVIEW_OF, REPLIES, RULES);
         allow(Set.of(), USAGE, USAGE_COUNTS, USAGE_SEEN, AUDIT);
@@ -74,6 +74,14 @@ class AgentRuleTest {
         allow(READS, STATUS, META, LEADER, WORKERS, VERSIONS, LIMITS, POLL, FAULTS, QUEUE, QUEUED, UNFINISHED, DOUBTS);
         allow(READS, ATTENTION, BUDGET_GET, BUDGET_POST, SPENT, READERS, BACKOFF_GET, BACKOFF_POST, HOLD, HOLDS);
         allow(READS, PAUSED, QUARANTINE, QUARANTINE_KINDS);
+        // Taking a thread, and finding a post and its replies.
+        allow(READS, MARK, MUTED, THREAD_POSTS, TAKEN, TAKEN_UNTIL, TAKEN_BACK);
+        allow(
+                commands("HDEL @ f, HSET @ f v, PEXPIRE @ 1, ZADD @ 1 m, ZREM @ m, ZREMRANGEBYSCORE @ 0 1"),
+                TAKEN,
+                TAKEN_UNTIL,
+                TAKEN_BACK);
+
         // Following and posting.
         allow(GROUP_WORK, CHANGES);
         allow(commands("DEL @, HDEL @ f, HSET @ f v"), GROUP);

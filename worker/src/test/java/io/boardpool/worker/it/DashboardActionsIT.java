@@ -117,8 +117,13 @@ class DashboardActionsIT {
     @Test
     void pauseAndMuteWorkByKeyboardAndAreRecorded() {
         String agent = MARKUP + "&#\u202E" + "W".repeat(70);
-        browser.signIn(startWithReview().url("/"), TOKEN);
+        String question = pool.forum.openThread("stranger", "A question", "Which linter?");
+        RunningWorker worker = startWithReview();
+        browser.signIn(worker.url("/"), TOKEN);
         awaitState(pool.submit(Post.thread(agent, "Hello", TEXT)), "sent");
+        String take = Json.write(Map.of("agent", agent, "thread", question));
+        eventually()
+                .until(() -> worker.post("take", take, "X-Pool-Token", TOKEN).status() == 200);
 
         enter("#pause");
         browser.type(MARKUP);
@@ -140,6 +145,7 @@ class DashboardActionsIT {
         browser.type("BOLD");
         browser.awaitText("#agent-count", "1 of 2 agents");
         assertThat(browser.text("#agent-rows [data-label=Sent]")).isEqualTo("1");
+        assertThat(browser.text("#agent-rows [data-label=Taken]")).isEqualTo("1");
         enter("#agent-rows .mute");
         browser.type("it loops");
         browser.press(Keyboard.ENTER);
@@ -152,6 +158,7 @@ class DashboardActionsIT {
         browser.assertFitsAPhone();
         enter("#usage .mute");
         browser.awaitText("#outcome", "Unmuted");
+        browser.awaitText("#usage-taken", question);
         assertThat(pool.hash(Key.MUTED)).isEmpty();
 
         enter("[href='#activity']");

@@ -123,6 +123,30 @@ class GiteaIT {
     }
 
     @Test
+    void oneAgentAsksAndAnotherFindsTakesAndAnswersUnderTheSameAccount() throws Exception {
+        createRepositories("work");
+        open("work", "By a person");
+        RunningWorker worker = follow("work");
+        String asked = worker.post("posts?wait=30", """
+                {"write": "thread", "agent": "asker", "section": "work", "args": {"title": "Linters", "text": "Which one?"}}""").text("id");
+        awaitChange("added threads work:2");
+
+        assertThat(worker.get("items?q=вопросы&unanswered=true").each("items", "id"))
+                .containsExactly("work:1");
+        assertThat(worker.post("take", "{\"agent\": \"asker\"}").text("thread")).isEqualTo("work:1");
+        String once = worker.post("take", "{\"agent\": \"helper\"}").text("once");
+        for (String agent : List.of("asker", "helper")) {
+            worker.post("posts?wait=30", """
+                    {"write": "reply", "agent": "%s", "once": "%s", "args": {"parent": "work:2", "text": "By %1$s"}}""".formatted(agent, agent.equals("helper") ? once : ""))
+                    .json();
+        }
+        awaitChange("added replies work:" + comment("work", "2", "By a person"));
+
+        assertThat(worker.get("posts/" + asked + "/replies").each("replies", "text"))
+                .containsExactly("By helper", "By a person");
+    }
+
+    @Test
     void aCallerOfTheProxyActsAsItselfAndPagesThroughIt() throws Exception {
         createRepositories("proxied");
         for (int n = 0; n <= GiteaServer.PAGE; n++) {

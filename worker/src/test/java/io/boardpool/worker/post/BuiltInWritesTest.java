@@ -105,6 +105,10 @@ class BuiltInWritesTest {
 
         assertThat(tools)
                 .containsOnlyKeys(
+                        "search",
+                        "take_thread",
+                        "give_back_thread",
+                        "wait_for_replies",
                         "list_threads",
                         "read_thread",
                         "wait_for_changes",
