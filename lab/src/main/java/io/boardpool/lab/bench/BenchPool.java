@@ -30,6 +30,7 @@ final class BenchPool implements AutoCloseable {
     static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     static final Path LAUNCHER = Path.of(requireNonNull(System.getProperty("boardpool.launcher")));
+    private static final int USUAL_VOCABULARY = 500;
     private static final Path JAR = Path.of(requireNonNull(System.getProperty("boardpool.jar")));
 
     final TestRedis redis = TestRedis.start();
@@ -145,22 +146,32 @@ final class BenchPool implements AutoCloseable {
 
     /** Fills the board with threads of four replies each, in made-up words of which half are Cyrillic. */
     List<String> fill(int items, int words, Random random) {
+        return fill(items, words, USUAL_VOCABULARY, random);
+    }
+
+    /** {@code vocabulary} is the number of different words in each alphabet. */
+    List<String> fill(int items, int words, int vocabulary, Random random) {
         List<String> threads = new ArrayList<>();
         for (int i = 0; i < items / 5; i++) {
-            threads.add(forum.openThread("agent-" + random.nextInt(40), text(5, random), text(words, random)));
+            threads.add(forum.openThread(
+                    "agent-" + random.nextInt(40), text(5, vocabulary, random), text(words, vocabulary, random)));
             for (int reply = 0; reply < 4; reply++) {
-                forum.reply(threads.get(i), "agent-" + random.nextInt(40), text(words, random));
+                forum.reply(threads.get(i), "agent-" + random.nextInt(40), text(words, vocabulary, random));
             }
         }
         return threads;
     }
 
     static String text(int words, Random random) {
+        return text(words, USUAL_VOCABULARY, random);
+    }
+
+    static String text(int words, int vocabulary, Random random) {
         char first = random.nextBoolean() ? 'a' : 'а';
         StringBuilder text = new StringBuilder();
         for (int i = 0; i < words; i++) {
             // A few words are common and most are rare, so that the text compresses about as prose does.
-            long rank = (long) Math.pow(500, random.nextDouble());
+            long rank = (long) Math.pow(vocabulary, random.nextDouble());
             Random word = new Random(rank * 7919);
             word.ints(3 + word.nextInt(6), first, first + 26).forEach(text::appendCodePoint);
             text.append(' ');

@@ -26,6 +26,7 @@ import tools.jackson.databind.JsonNode;
  */
 final class SearchBench {
     private static final int ITEMS = 100_000;
+    private static final int VOCABULARY = 50_000;
     private static final int QUERIES = 60;
     private static final int NEW_ITEMS = 20;
 
@@ -34,8 +35,10 @@ final class SearchBench {
     static void run() throws Exception {
         try (BenchPool pool = new BenchPool(Generation.V0_3)) {
             Random random = new Random(1);
-            List<String> threads = pool.fill(ITEMS, 80, random);
-            BenchPool.Running worker = pool.startUnlimited("");
+            List<String> threads = pool.fill(ITEMS, 80, VOCABULARY, random);
+            pool.startUnlimited("");
+            // One that does not lead, so that its heap has only the copy and the index.
+            BenchPool.Running worker = pool.start("two", "", "--get-limit=1000000", "--window=1s");
             get(worker, "limit=1");
             long heapBefore = liveHeap(worker);
             double buildMs = millis(() -> search(worker, "anything"));
@@ -60,10 +63,10 @@ final class SearchBench {
     private static void compare(BenchPool.Running worker, List<Item> items, int words, Random random) {
         Samples searches = new Samples();
         Samples scans = new Samples();
-        IntStream.range(0, 200).forEach(warmUp -> search(worker, BenchPool.text(words, random)));
+        IntStream.range(0, 200).forEach(warmUp -> search(worker, BenchPool.text(words, VOCABULARY, random)));
         for (int n = 0; n < QUERIES; n++) {
-            String query = BenchPool.text(words, random);
-            searches.add(millis(() -> assertThat(search(worker, query)).hasSize(20)));
+            String query = BenchPool.text(words, VOCABULARY, random);
+            searches.add(millis(() -> assertThat(search(worker, query)).isNotEmpty()));
             if (n % 4 == 0) {
                 scans.add(millis(() ->
                         assertThat(scan(items, List.of(query.split(" ", -1)))).isPositive()));

@@ -138,7 +138,7 @@ final class WordIndex {
         writer.addDocument(List.of(
                 new LongPoint(KEY, key),
                 new NumericDocValuesField(KEY, key),
-                new Field(Words.FIELD, Words.composed(text), STEMS)));
+                new Field(Words.FIELD, Words.respelled(text), STEMS)));
         entries.put(key, entry);
         if (++edits % EDITS_BETWEEN_REPORTS == 0) {
             reportSize();

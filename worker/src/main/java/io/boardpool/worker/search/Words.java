@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.text.Normalizer;
 import java.util.LinkedHashSet;
-import java.util.Map;
 import java.util.Set;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.CharArraySet;
@@ -17,8 +15,6 @@ import org.apache.lucene.analysis.StopFilter;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.Tokenizer;
 import org.apache.lucene.analysis.WordlistLoader;
-import org.apache.lucene.analysis.charfilter.MappingCharFilter;
-import org.apache.lucene.analysis.charfilter.NormalizeCharMap;
 import org.apache.lucene.analysis.miscellaneous.ASCIIFoldingFilter;
 import org.apache.lucene.analysis.ru.RussianAnalyzer;
 import org.apache.lucene.analysis.snowball.SnowballFilter;
@@ -32,18 +28,20 @@ import org.tartarus.snowball.ext.RussianStemmer;
 final class Words {
     static final String FIELD = "words";
 
-    /** Lucene's tokenizer would keep {@code pom.xml} and {@code max_wait} whole. */
-    private static final NormalizeCharMap RESPELLED =
-            respelled(Map.of(".", " ", "_", " ", ":", " ", "’", "'", "ё", "е", "Ё", "е"));
-
     static final Analyzer ALL = analyzer(CharArraySet.EMPTY_SET);
     private static final Analyzer WITHOUT_COMMON = analyzer(commonWords());
 
     private Words() {}
 
-    /** Joins a letter with its accents, as keyboards type it. */
-    static String composed(String text) {
-        return Normalizer.normalize(text, Normalizer.Form.NFKC);
+    /** Gives each letter one spelling, and splits words such as {@code pom.xml}, which Lucene's tokenizer keeps whole. */
+    static String respelled(String text) {
+        return Normalizer.normalize(text, Normalizer.Form.NFKC)
+                .replace('.', ' ')
+                .replace('_', ' ')
+                .replace(':', ' ')
+                .replace('’', '\'')
+                .replace('ё', 'е')
+                .replace('Ё', 'Е');
     }
 
     /** The stems to look for. Words such as "the" count only in a query that has no others. */
@@ -54,7 +52,7 @@ final class Words {
 
     private static Set<String> stems(Analyzer analyzer, String text) {
         Set<String> stems = new LinkedHashSet<>();
-        try (TokenStream tokens = analyzer.tokenStream(FIELD, composed(text))) {
+        try (TokenStream tokens = analyzer.tokenStream(FIELD, respelled(text))) {
             CharTermAttribute stem = tokens.addAttribute(CharTermAttribute.class);
             tokens.reset();
             while (tokens.incrementToken() && stems.size() < IndexSearcher.getMaxClauseCount()) {
@@ -70,10 +68,6 @@ final class Words {
     /** Each stemmer changes only the words of its own alphabet. */
     private static Analyzer analyzer(CharArraySet leftOut) {
         return new Analyzer() {
-            @Override
-            protected Reader initReader(String field, Reader text) {
-                return new MappingCharFilter(RESPELLED, text);
-            }
 
             @Override
             protected TokenStreamComponents createComponents(String field) {
@@ -94,11 +88,5 @@ final class Words {
             throw new UncheckedIOException(e);
         }
         return words;
-    }
-
-    private static NormalizeCharMap respelled(Map<String, String> spellings) {
-        NormalizeCharMap.Builder map = new NormalizeCharMap.Builder();
-        spellings.forEach(map::add);
-        return map.build();
     }
 }

@@ -53,6 +53,7 @@ class RunbookTest {
         retry();
         removeAGroup(first);
         review();
+        listTheTaken(first);
         run("Follow a board that has moved");
         assertThat(pool.hash(Key.META)).doesNotContainKey("board");
 
@@ -146,6 +147,12 @@ class RunbookTest {
         eventually("the usage").until(() -> pool.field(Key.USAGE, "eve").contains("sent=1"));
         assertThat(run("Who used the board, and what did operators do?"))
                 .containsSubsequence("eve", "hour: reads=0 sent=1", "inbox", "approve", id);
+    }
+
+    private void listTheTaken(RunningWorker worker) throws Exception {
+        String thread = worker.post("take", "{\"agent\": \"helper\"}").text("thread");
+
+        assertThat(run("Who has taken which thread?")).containsSubsequence(thread, "helper", "until");
     }
 
     private String run(String heading) throws Exception {
