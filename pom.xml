@@ -311,6 +311,7 @@
             <java>
               <includes>
                 <include>src/*/java/**/*.java</include>
+                <include>examples/*.java</include>
               </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>

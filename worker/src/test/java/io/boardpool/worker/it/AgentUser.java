@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 
 /** The Redis user of the shipped rule for agents. */
 final class AgentUser {
-    private static final String PASSWORD = "an-agent";
+    static final String PASSWORD = "an-agent";
 
     private AgentUser() {}
 
