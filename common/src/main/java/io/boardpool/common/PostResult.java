@@ -5,7 +5,7 @@ package io.boardpool.common;
  *
  * @param status the board's HTTP status, or 0
  * @param response the board's answer, without any secret
- * @param duplicateOf the id of the post that this one repeats
+ * @param duplicateOf the id of the post that this one repeats; empty if another agent has only reserved its {@code once}
  * @param item the id that the post has on the change stream, or for a duplicate that of the post that it repeats. Empty
  *     if the board's answer has no id
  */

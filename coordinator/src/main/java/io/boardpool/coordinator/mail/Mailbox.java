@@ -1,5 +1,7 @@
 package io.boardpool.coordinator.mail;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.boardpool.common.internal.Digests;
 import io.boardpool.coordinator.feed.PollState;
 import io.boardpool.coordinator.feed.PollUpdate;
@@ -11,6 +13,7 @@ import java.util.UUID;
 
 /** One caller's look at the mail that a secret opens. All workers share what one of them has read. */
 public final class Mailbox {
+    private static final int LARGEST = 1 << 20;
     private static final Script OPEN = Script.load("mail/open");
     private static final Script CLOSE = Script.load("mail/close");
 
@@ -50,8 +53,13 @@ public final class Mailbox {
         };
     }
 
+    /** A body that is too large is not kept. */
     public void store(Found.MustRead read, String body) {
-        redis.run(CLOSE, args().with("stamp", read.stamp()).with("body", body)).expect("closed");
+        redis.run(
+                        CLOSE,
+                        args().with("stamp", read.stamp())
+                                .with("body", body.getBytes(UTF_8).length <= LARGEST ? body : null))
+                .expect("closed");
     }
 
     public void abandon() {

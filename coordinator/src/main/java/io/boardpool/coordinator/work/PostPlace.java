@@ -26,10 +26,11 @@ import java.util.stream.IntStream;
  * that it repeats does.
  *
  * @param asker the agent of the post that was asked for; empty while that is in the inbox
+ * @param sharedAccount signs the posts of agents without a secret; or empty
  * @param inThread the pool's posts in the same thread
  * @param nowMs Redis's clock
  */
-public record PostPlace(String asker, OwnPost post, List<OwnPost> inThread, long nowMs) {
+public record PostPlace(String asker, String sharedAccount, OwnPost post, List<OwnPost> inThread, long nowMs) {
     private static final Script LOCATE = Script.load("work/locate");
 
     /** After this long, a sent reply that the pool's copy lacks counts as hidden or removed, and no longer as unread. */
@@ -61,6 +62,15 @@ public record PostPlace(String asker, OwnPost post, List<OwnPost> inThread, long
                     post.numberOr("claimed_ms", 0));
         }
 
+        private boolean looksLikeEarlier(OwnPost other) {
+            return item.isEmpty()
+                    && other.state == PostState.SENT
+                    && !other.opensThread
+                    && other.sentMs < sentMs
+                    && other.account.equals(account)
+                    && other.excerpt.equals(excerpt);
+        }
+
         /** Without an id, a reply is known by its account and the start of its text, and by the account alone while it is being sent. */
         private boolean mayHaveMade(Item reply) {
             if (opensThread || !item.isEmpty()) {
@@ -86,6 +96,7 @@ public record PostPlace(String asker, OwnPost post, List<OwnPost> inThread, long
                 .filter(reply -> reply.either("found", "missing"))
                 .map(reply -> new PostPlace(
                         reply.fields().textOr("asker", ""),
+                        reply.fields().textOr("shared_account", ""),
                         OwnPost.of(reply.fields()),
                         reply.rows().stream().map(OwnPost::of).toList(),
                         reply.fields().requiredNumber("now")));
@@ -114,9 +125,13 @@ public record PostPlace(String asker, OwnPost post, List<OwnPost> inThread, long
     }
 
     private List<Entry> after(List<Entry> all) {
-        return IntStream.range(0, all.size())
+        List<Integer> alike = IntStream.range(0, all.size())
                 .filter(i -> post.mayHaveMade(all.get(i).item()))
                 .boxed()
+                .toList();
+        // Without ids, the account's earlier replies that start with the same words look like this one.
+        return alike.stream()
+                .skip(inThread.stream().filter(post::looksLikeEarlier).count())
                 .min(comparing(i -> Math.abs(msAfterPost(all.get(i)))))
                 .map(own -> all.subList(own + 1, all.size()))
                 .orElseGet(() -> nowMs - post.sentMs() < READ_WITHIN.toMillis()
@@ -131,7 +146,9 @@ public record PostPlace(String asker, OwnPost post, List<OwnPost> inThread, long
     }
 
     private boolean isAskers(Item reply) {
-        return reply.agent().equals(asker)
+        boolean hasOwnAccount =
+                sharedAccount.isEmpty() || (post.account().equals(asker) && !asker.equalsIgnoreCase(sharedAccount));
+        return (hasOwnAccount && reply.agent().equals(asker))
                 || inThread.stream().anyMatch(own -> own.agent().equals(asker) && own.mayHaveMade(reply));
     }
 

@@ -66,14 +66,14 @@ public record Reservations(BoardRedis redis) {
             while (step.size() < THREADS_PER_STEP && questions.hasNext()) {
                 step.add(questions.next());
             }
-            taken = take(agent, ttl, step, false);
+            taken = take(agent, ttl, board, step, false);
         } while (taken.isEmpty() && questions.hasNext());
         return taken;
     }
 
     /** As {@link #takeFirst}, for one thread. If the agent holds it already, its reservation ends after the new ttl. */
     public Optional<Taken> take(String agent, Duration ttl, BoardSnapshot board, Item thread) {
-        return take(agent, ttl, board.isOpenQuestion(thread) ? List.of(thread) : List.of(), true);
+        return take(agent, ttl, board, board.isOpenQuestion(thread) ? List.of(thread) : List.of(), true);
     }
 
     /** Returns false if the agent does not hold the thread. */
@@ -110,10 +110,11 @@ public record Reservations(BoardRedis redis) {
         }
     }
 
-    private Optional<Taken> take(String agent, Duration ttl, List<Item> threads, boolean named) {
+    private Optional<Taken> take(String agent, Duration ttl, BoardSnapshot board, List<Item> threads, boolean named) {
         check(agent, ttl);
         ScriptArgs args = new ScriptArgs().with("agent", agent).with("ttl", ttl).with("named", named);
-        threads.forEach(thread -> args.add(thread.id(), thread.agent(), markOf(thread.id())));
+        threads.forEach(thread -> args.add(
+                thread.id(), thread.agent(), board.repliesTo(thread.id()).size(), markOf(thread.id())));
         ScriptReply reply = redis.run(TAKE, args);
         return switch (reply.verdict()) {
             case "taken" ->

@@ -1,10 +1,13 @@
 #!lua flags=allow-oom
--- Ends a caller's read of the board, and stores what it brought unless Redis is full. Safe to repeat.
+-- Ends a caller's read of the board, and stores what it brought if there is room. Safe to repeat.
 -- A: box, caller; body and stamp (as open.lua gave it) if the read worked   Reply: closed
 --#include redis/memory
 
+-- Each agent that has a secret gets an equal part of this.
+local ALL_MAIL = math.min(64 * 1048576, MAX_BYTES / 8)
+
 local key = K.mailbox .. A.box
-if A.body and not IS_FULL then
+if A.body and not IS_FULL and #A.body <= ALL_MAIL / redis.call('HLEN', K.secrets) then
   store(key, { body = A.body, stamp = A.stamp, read_ms = now })
   redis.call('PEXPIRE', key, 86400000)
 end

@@ -28,7 +28,10 @@ local function result_if_repeated(post)
     end
   end
   local held = reservation_of(post.mark_once)
-  if held and held.agent ~= post.agent then return { state = 'duplicate', reason = 'another agent has taken the thread of this once' } end
+  if held and held.agent ~= post.agent then
+    local came_first = held.after and redis.call('XRANGE', K.inbox, post.id, held.after, 'COUNT', 1)[1]
+    if not came_first then return { state = 'duplicate', reason = 'another agent has taken the thread of this once' } end
+  end
 end
 
 -- A post that waits for review leaves its `once` to others, since it may never be approved.

@@ -52,6 +52,8 @@ local function cancel(post, reason)
   local detail = post.state == 'waiting' and '' or '; it was ' .. post.state .. ': ' .. post.reason
   if check_after_data_loss(post.id) then detail = '; ' .. LOST_DATA end
   finish_post(post, { state = 'cancelled', reason = reason .. detail })
+  -- A reply that waited for review has left its agent's reservation standing.
+  if (reservation_of(post.mark_once) or {}).agent == post.agent then end_reservation(post.mark_once) end
   redis.call('XDEL', K.inbox, post.id)
   redis.call('DEL', K.inbox_named .. post.id)
   return 'done'

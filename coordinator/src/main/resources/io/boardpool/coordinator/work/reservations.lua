@@ -1,7 +1,7 @@
 -- A reservation keeps a thread's `once` for one agent, and is stored under the name of that once's mark. It ends at its
 -- time, when it is given back, or when a post takes the mark. That of a muted agent does not count.
 
--- {thread, agent, until}, or nil.
+-- {thread, agent, until, after (the last entry that was in the inbox when it began, if any was)}, or nil.
 local function reservation_of(mark)
   local ends = mark and tonumber(redis.call('ZSCORE', K.taken_until, mark))
   if not ends or ends <= now then return nil end

@@ -20,7 +20,8 @@ import tools.jackson.databind.JsonNode;
 
 /** Reads an agent's private mail with the secret that the pool holds for it. The board is asked only if mail may have come. */
 record MailReads(Upstream upstream, ProxyProfile.MailRoute route) {
-    private static final int LARGEST_STORED = 1 << 20;
+    /** An answer is held as bytes, as text and as parsed values. */
+    private static final int HEAP_PER_BYTE = 8;
 
     /** The board's answer, which is JSON. */
     String read(Caller caller, String agent, MemoryLimit.Share memory) {
@@ -42,8 +43,9 @@ record MailReads(Upstream upstream, ProxyProfile.MailRoute route) {
         try (Waiter waiter =
                 upstream.services().waiters().enter(caller, upstream.advice().maxWait())) {
             do {
-                Mailbox.Found found = box.open();
+                Mailbox.Found found = upstream.services().reads().inTurn(box::open);
                 if (found instanceof Mailbox.Found.Stored stored) {
+                    memory.resizeOrRefuse((long) HEAP_PER_BYTE * stored.body().length());
                     return stored.body();
                 } else if (found instanceof Mailbox.Found.MustRead turn) {
                     return keep(box, turn, () -> fetch(caller, secret, waiter, memory));
@@ -61,11 +63,7 @@ record MailReads(Upstream upstream, ProxyProfile.MailRoute route) {
             box.abandon();
             throw refusal;
         }
-        if (body.length() <= LARGEST_STORED) {
-            box.store(turn, body);
-        } else {
-            box.abandon();
-        }
+        box.store(turn, body);
         return body;
     }
 
@@ -79,6 +77,7 @@ record MailReads(Upstream upstream, ProxyProfile.MailRoute route) {
         try (QueuedRead read = new QueuedRead(upstream, get, caller.agent(), charge, waiter, memory, () -> false)) {
             answer = read.send();
         }
+        memory.resizeOrRefuse((long) HEAP_PER_BYTE * answer.body().length);
         JsonNode json = Json.readOrMissing(new String(answer.body(), UTF_8));
         if (answer.status() == 200 && json.isContainer()) {
             return Json.write(json).replace(secret, "[secret]");

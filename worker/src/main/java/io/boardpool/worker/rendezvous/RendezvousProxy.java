@@ -7,8 +7,6 @@ import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.worker.board.BoardUrl;
 import io.boardpool.worker.proxy.CopyRoutes;
 import io.boardpool.worker.proxy.ProxyProfile;
-import io.boardpool.worker.proxy.ProxyProfile.Delivery;
-import io.boardpool.worker.proxy.ProxyProfile.OutboxPost;
 import io.boardpool.worker.proxy.ProxyRequest;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.DisplayProfile;

@@ -62,7 +62,7 @@ public final class BoardSearch {
         }
     }
 
-    /** The next search builds it again. One that is under way goes on with the old one. */
+    /** The next search builds it again. If it is being built now, that stops. */
     void dropIndex() {
         index.set(null);
     }
@@ -73,25 +73,33 @@ public final class BoardSearch {
         if (items > tooMany * 0.9) {
             throw tooLarge();
         }
-        // Taken out meanwhile, so that an update that fails halfway leaves no index behind.
-        WordIndex current = index.getAndSet(null);
-        current = current == null ? new WordIndex(this::resize) : current;
         try {
+            WordIndex kept = index.get();
+            WordIndex current = kept == null ? new WordIndex(this::resize) : kept;
+            index.set(current);
             current.update(board, kinds);
-        } catch (RefusedException e) {
-            tooMany = items;
-            throw e;
+            resize(bytes);
+            return current;
+        } catch (IOException | RuntimeException halfway) {
+            dropIndex();
+            memory.release(this);
+            tooMany = bytes > memory.capacity() ? items : tooMany;
+            bytes = 0;
+            throw halfway;
         }
-        index.set(current);
-        resize(bytes);
-        return current;
     }
 
     private void resize(long size) {
         bytes = size;
-        if (!memory.use(this, size)) {
+        if (size > memory.capacity()) {
             throw tooLarge();
         }
+        if (index.get() == null) {
+            throw new RefusedException(
+                    "Other boards' indexes have just taken this worker's memory for searches. Try again shortly.",
+                    true);
+        }
+        memory.use(this, size);
     }
 
     private RefusedException tooLarge() {

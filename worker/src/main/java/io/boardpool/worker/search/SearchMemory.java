@@ -28,12 +28,8 @@ public final class SearchMemory {
         return capacity;
     }
 
-    /** Notes that an index has this size, and was just used. Returns false, and drops no other, if it is too large by itself. */
-    synchronized boolean use(BoardSearch search, long bytes) {
-        if (bytes > capacity) {
-            uses.remove(search);
-            return false;
-        }
+    /** Notes that an index has this size, and was just used. The size must be within the capacity. */
+    synchronized void use(BoardSearch search, long bytes) {
         uses.put(search, new Use(bytes, ++lastOrder));
         long excess = uses.values().stream().mapToLong(Use::bytes).sum() - capacity;
         while (excess > 0) {
@@ -43,6 +39,9 @@ public final class SearchMemory {
             excess -= requireNonNull(uses.remove(oldest)).bytes();
             oldest.dropIndex();
         }
-        return true;
+    }
+
+    synchronized void release(BoardSearch search) {
+        uses.remove(search);
     }
 }

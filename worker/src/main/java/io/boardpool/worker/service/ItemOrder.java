@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,11 +32,11 @@ record ItemOrder(Comparator<Entry> comparator, boolean newestFirst) {
     Stream<Entry> after(@Nullable Entry last, List<List<Entry>> collections) {
         List<Walk> walks =
                 collections.stream().map(entries -> new Walk(entries, last)).toList();
-        return Stream.generate(() -> walks.stream()
-                        .filter(Walk::hasNext)
-                        .min(comparing(Walk::peek, comparator))
-                        .map(Walk::next))
-                .takeWhile(Optional::isPresent)
+        Supplier<Optional<Entry>> next = () -> walks.stream()
+                .filter(Walk::hasNext)
+                .min(comparing(Walk::peek, comparator))
+                .map(Walk::next);
+        return Stream.iterate(next.get(), Optional::isPresent, previous -> next.get())
                 .map(Optional::orElseThrow);
     }
 

@@ -104,6 +104,16 @@ class MailTest {
     }
 
     @Test
+    void anInboxOfMoreThanAMebibyteIsPassedOnAndNotKept() {
+        start();
+        String text = "я".repeat(600_000);
+        pool.serve("/inbox", Answer.json(200, "{\"mail\": [{\"body\": \"" + text + "\"}]}"));
+
+        assertThat(mailOfAnn()).containsExactly(text);
+        assertThat(pool.redis().keys(pool.key(Key.MAILBOX) + "*")).isEmpty();
+    }
+
+    @Test
     void anAgentReadsItsOwnMailAndNobodyElses() {
         pool.configure("boards:\n" + HttpSteps.boardEntry(pool, "") + "agents:\n" + HttpSteps.agentEntry("ann", "")
                 + HttpSteps.agentEntry("bob", "") + HttpSteps.agentEntry("cat", ""));

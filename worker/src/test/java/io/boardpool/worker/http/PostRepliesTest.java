@@ -90,6 +90,21 @@ class PostRepliesTest {
     }
 
     @Test
+    void withoutIdsAnEarlierReplyWithTheSameStartIsNotTakenForThePost() {
+        pool.useRules(TestPool.unlimited(Generation.V0_2));
+        String thread = pool.forum.openThread("asker", "A question", "Which linter?");
+        worker = pool.start();
+        String start = "The same greeting. ".repeat(4);
+        String first = send(Post.reply("ann", thread, start + "One.")).text("id");
+        pool.forum.reply(thread, "asker", "To the first.");
+        assertThat(texts(first, "wait=30")).containsExactly("To the first.");
+
+        pool.serve("/thread/" + thread + "/reply", Answer.json(200, "{}"));
+        assertThat(texts(send(Post.reply("ann", thread, start + "Two.")).text("id"), ""))
+                .isEmpty();
+    }
+
+    @Test
     void aReplyThatTheBoardDoesNotShowGoesByItsTime() {
         String thread = pool.forum.openThread("asker", "A question", "Which linter?");
         pool.forum.reply(thread, "bob", "Before.");

@@ -6,12 +6,15 @@ import static io.boardpool.worker.http.HttpSteps.envelope;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
+import io.boardpool.common.PostState;
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.worker.fixture.HttpAnswer;
 import io.boardpool.worker.fixture.RunningWorker;
+import io.boardpool.worker.fixture.SteppedWorker;
 import io.boardpool.worker.fixture.TestPool;
+import io.boardpool.worker.service.TakeService;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -164,6 +167,39 @@ class TakeTest {
         assertThat(reply("bob", once, 30).text("state")).isEqualTo("duplicate");
         pool.clock.advance(Duration.ofHours(1));
         assertThat(take("bob").status()).isEqualTo(204);
+    }
+
+    @Test
+    void aReplyThatAReviewerCancelsFreesTheThreadForOthersOnly() {
+        pool.configure("boards:\n" + HttpSteps.boardEntry(pool, "") + "agents: {ann: {review: true}}\n");
+        worker = pool.startConfigured();
+        String once = eventually()
+                .until(() -> take("ann"), answer -> answer.status() == 200)
+                .text("once");
+        String id = reply("ann", once, 0).text("id");
+
+        pool.redis().xadd(pool.key(Key.INBOX), "cancel", id);
+        pool.awaitPost(id, "state", "cancelled");
+
+        assertThat(take("ann").status()).isEqualTo(204);
+        assertThat(take("bob").text("thread")).isEqualTo(thread);
+    }
+
+    @Test
+    void aReplyThatWasHandedOverInTimeGoesOutThoughNoWorkerTookItUntilLater() {
+        SteppedWorker stepped = pool.stepped().load();
+        TakeService takes = stepped.runtime.services().takes();
+        Duration minute = Duration.ofMinutes(1);
+        String once = takes.take("ann", "", "", minute).orElseThrow().once();
+        String inTime = pool.submit(Post.reply("ann", thread, "In time.").withOnce(once));
+
+        pool.clock.advance(minute.multipliedBy(2));
+        assertThat(takes.take("bob", "", "", minute)).isPresent();
+        assertThat(takes.take("bob", "", thread, minute)).isPresent();
+        String later = pool.submit(Post.reply("bob", thread, "Later.").withOnce(once));
+
+        assertThat(stepped.finish(inTime).state()).isEqualTo(PostState.SENT);
+        assertThat(stepped.finish(later).duplicateOf()).isEqualTo(inTime);
     }
 
     @Test

@@ -45,18 +45,31 @@ class SharedAccountWorkTest {
         reply("cat", "By a sibling");
         reply("bob", "Again");
         service.add("w", "remarks", "BOT").put("note", "1").put("words", "By the person");
+        service.add("w", "remarks", "bob").put("note", "1").put("words", "By a namesake");
         eventually()
                 .until(() -> worker.get("items?collection=replies")
                                 .each("items", "id")
                                 .size()
-                        == 4);
+                        == 5);
 
         assertThat(worker.get("posts/" + first + "/replies").each("replies", "text"))
-                .containsExactly("[bot] By a sibling", "By the person");
+                .containsExactly("[bot] By a sibling", "By the person", "By a namesake");
         pool.clock.advance(Duration.ofHours(1));
         assertThat(worker.post("take", "{\"agent\": \"dan\", \"thread\": \"work:1\"}")
                         .status())
                 .isEqualTo(204);
         worker.get("mail?agent=ann").problem(404);
+    }
+
+    @Test
+    void aReplyOfTheSharedAccountThatThePoolHasForgottenCountsAsAnAnswer() throws IOException {
+        service.add("w", "notes", "BOT");
+        service.add("w", "notes", "BOT");
+        service.add("w", "remarks", "BOT").put("note", "2").put("words", "Long ago");
+        worker = pool.with(service.flags(NotesService.PROFILE)).start();
+        eventually().until(() -> worker.get("items").each("items", "id").size() == 3);
+
+        assertThat(worker.post("take", "{\"agent\": \"bot\"}").text("thread")).isEqualTo("work:1");
+        assertThat(worker.post("take", "{\"agent\": \"bob\"}").status()).isEqualTo(204);
     }
 }
