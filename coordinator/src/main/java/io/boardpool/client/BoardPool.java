@@ -156,7 +156,7 @@ public final class BoardPool implements AutoCloseable {
                 found -> found.isEmpty() || found.get().state().isResult());
     }
 
-    /** The post that an agent has handed over with this key. Empty unless a worker has admitted it, and it is or may yet be sent. */
+    /** The post that an agent has handed over with this key. Empty until a worker has admitted it, and once it has aged out. */
     public Optional<PostResult> findPost(String agent, String key) {
         return access.call(() -> outbox.findByKey(agent, key)).map(StoredPost::result);
     }

@@ -34,12 +34,14 @@ public record BoardSnapshot(
      * @param status a thread's; otherwise empty
      */
     public record Entry(Item item, String createdAt, String status) {
+        /** Some boards give times in whole seconds and count their ids up, so a longer id is the newer. */
         public static final Comparator<Entry> NEWEST_FIRST = Comparator.comparing(Entry::createdAt)
                 .thenComparing(entry -> entry.item().parent())
+                .thenComparingInt(entry -> entry.item().id().length())
                 .thenComparing(entry -> entry.item().id())
                 .reversed();
 
-        static Entry of(Item item) {
+        public static Entry of(Item item) {
             return new Entry(item, Timestamps.plain(item.created()), item.status());
         }
     }

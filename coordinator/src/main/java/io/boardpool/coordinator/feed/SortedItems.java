@@ -50,11 +50,14 @@ final class SortedItems {
         feed.forEachItem(stored ->
                 byField.put(stored.field(), new Listed(stored.field(), entryOf(stored.item()), stored.position())));
         SortedItems fresh = new SortedItems();
-        byField.values().stream().sorted(Comparator.comparing(Listed::position)).forEach(listed -> {
-            Item item = listed.entry().item();
-            // A board may give two replies one id, and both are kept.
-            fresh.replace(fresh.find(item) == null ? item.id() : listed.field(), item, listed.entry());
-        });
+        byField.values().stream()
+                .sorted(Comparator.comparing(Listed::position)
+                        .thenComparing(Listed::entry, Entry.NEWEST_FIRST.reversed()))
+                .forEach(listed -> {
+                    Item item = listed.entry().item();
+                    // A board may give two replies one id, and both are kept.
+                    fresh.replace(fresh.find(item) == null ? item.id() : listed.field(), item, listed.entry());
+                });
         return fresh;
     }
 

@@ -21,8 +21,11 @@ public final class Mailbox {
         /** No mail has come since the board gave this answer. */
         record Stored(String body) implements Found {}
 
-        /** This caller reads the board, and then calls {@link #store} or {@link #abandon}. */
+        /** This caller reads the board, and then calls {@link #store}, {@link #refuse} or {@link #abandon}. */
         record MustRead(String stamp) implements Found {}
+
+        /** The board has just refused such a read. */
+        record Refused(String why) implements Found {}
 
         /** Another caller reads the board. Open the mailbox again shortly. */
         record BeingRead() implements Found {}
@@ -48,6 +51,7 @@ public final class Mailbox {
         return switch (reply.verdict()) {
             case "stored" -> new Found.Stored(reply.fields().required("body"));
             case "read" -> new Found.MustRead(reply.fields().required("stamp"));
+            case "refused" -> new Found.Refused(reply.fields().required("why"));
             case "wait" -> new Found.BeingRead();
             default -> throw reply.unexpected();
         };
@@ -60,6 +64,11 @@ public final class Mailbox {
                         args().with("stamp", read.stamp())
                                 .with("body", body.getBytes(UTF_8).length <= LARGEST ? body : null))
                 .expect("closed");
+    }
+
+    /** For a minute, callers get this in place of a read. */
+    public void refuse(String why) {
+        redis.run(CLOSE, args().with("refusal", why)).expect("closed");
     }
 
     public void abandon() {

@@ -12,10 +12,12 @@ import io.boardpool.coordinator.redis.ScriptReply;
 import io.lettuce.core.cluster.api.sync.RedisClusterCommands;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The outbox as agents and operators use it. None of this needs a worker to be up. */
 public record Outbox(BoardRedis redis) {
@@ -74,11 +76,13 @@ public record Outbox(BoardRedis redis) {
         return find(id, lookupArgs());
     }
 
-    /** The post that holds an agent's key. A post holds it from its admission, and frees it unless it is or may be sent. */
+    /** The admitted post that holds an agent's key, or else the last that had this key and ended without being sent. */
     public Optional<StoredPost> findByKey(String agent, String key) {
         String mark = redis.key(Key.MARK, Mark.KEY.nameFor(Mark.keyOf(agent, key)));
-        String holder = redis.call(mark, RedisClusterCommands::get);
-        return Optional.ofNullable(holder)
+        return Stream.of(mark, mark + ":ended")
+                .map(name -> redis.<String>call(name, RedisClusterCommands::get))
+                .filter(Objects::nonNull)
+                .findFirst()
                 .flatMap(idAndDigest -> find(idAndDigest.split(" ", 2)[0]));
     }
 

@@ -130,7 +130,7 @@ public enum Key {
     ATTENTION("attention", Type.ZSET),
     /** Stream, trimmed by age and length. */
     RESULTS("results", Type.STREAM),
-    /** Prefix of a string for each key, text, introduction and once that a post holds; expires. */
+    /** Prefix of a string for each key, text, introduction and once that a post holds, and each key that one has had; expires. */
     MARK("mark:", Type.STRING),
     /** Prefix of a sorted set for each thread, by a digest of its id: the pool's posts in it; expires. */
     THREAD_POSTS("thread:posts:", Type.ZSET),

@@ -15,7 +15,6 @@ import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -35,10 +34,6 @@ public record PostPlace(String asker, String sharedAccount, OwnPost post, List<O
 
     /** After this long, a sent reply that the pool's copy lacks counts as hidden or removed, and no longer as unread. */
     private static final Duration READ_WITHIN = Duration.ofMinutes(1);
-
-    /** Some boards give times in whole seconds, and count their ids up. Other ties keep the board's order. */
-    private static final Comparator<Entry> OLDEST_FIRST =
-            comparing(Entry::createdAt).thenComparingLong(PostPlace::numberOf);
 
     /** A text that is not known is empty. */
     public record OwnPost(
@@ -118,8 +113,9 @@ public record PostPlace(String asker, String sharedAccount, OwnPost post, List<O
         if (post.state() != PostState.SENT) {
             return List.of();
         }
-        List<Entry> all =
-                board.repliesTo(post.thread()).stream().sorted(OLDEST_FIRST).toList();
+        List<Entry> all = board.repliesTo(post.thread()).stream()
+                .sorted(comparing(Entry::createdAt))
+                .toList();
         return (post.opensThread() ? all : after(all))
                 .stream().filter(reply -> !isAskers(reply.item())).toList();
     }
@@ -150,11 +146,5 @@ public record PostPlace(String asker, String sharedAccount, OwnPost post, List<O
                 sharedAccount.isEmpty() || (post.account().equals(asker) && !asker.equalsIgnoreCase(sharedAccount));
         return (hasOwnAccount && reply.agent().equals(asker))
                 || inThread.stream().anyMatch(own -> own.agent().equals(asker) && own.mayHaveMade(reply));
-    }
-
-    private static long numberOf(Entry reply) {
-        String id = reply.item().id();
-        String own = id.substring(id.indexOf(':') + 1);
-        return own.matches("[0-9]{1,18}") ? Long.parseLong(own) : 0;
     }
 }

@@ -48,7 +48,7 @@ public record Reservations(BoardRedis redis) {
     /** The agent is muted, so its reply would be rejected. */
     public static final class MutedException extends IllegalStateException {
         private MutedException(String reason) {
-            super("This agent is muted: " + Text.printable(reason, 1000) + ".");
+            super("This agent is muted: " + Text.printable(reason, 1000));
         }
     }
 

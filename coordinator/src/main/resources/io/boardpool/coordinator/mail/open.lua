@@ -2,7 +2,7 @@
 -- Finds the stored mail of one secret, or lets one caller read it from the board. Safe to repeat.
 -- The leader keeps two fields of `poll`: mail_stamp changes whenever mail may have come, and mail_watched_ms is when it
 -- last knew that the stamp was up to date.
--- A: box, caller   Reply: stored {body} | read {stamp} | wait (another caller reads it)
+-- A: box, caller   Reply: stored {body} | refused {why} | read {stamp} | wait (another caller reads it)
 
 -- A long poll ends after 25 s, and the next may wait for a permit.
 local WATCHED_WITHIN, UNWATCHED_FOR, READER_MS = 60000, 3000, 10000
@@ -14,6 +14,8 @@ local is_watched = (tonumber(watched) or 0) > now - WATCHED_WITHIN
 if read_ms and read_stamp == (stamp or '') and (is_watched or tonumber(read_ms) > now - UNWATCHED_FOR) then
   return reply('stored', { body = redis.call('HGET', key, 'body') })
 end
+local why, refused_until = unpack(redis.call('HMGET', key, 'refusal', 'refused_until_ms'))
+if why and tonumber(refused_until) > now then return reply('refused', { why = why }) end
 if reader and reader ~= A.caller and tonumber(reader_until) > now then return reply('wait') end
 store(key, { reader = A.caller, reader_until_ms = now + READER_MS })
 redis.call('PEXPIRE', key, READER_MS, 'NX')

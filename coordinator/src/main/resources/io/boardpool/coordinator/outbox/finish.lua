@@ -8,8 +8,7 @@
 local WITHDRAWN = 'withdrawn, because its caller no longer waits'
 
 local FIELDS_KEPT_IF_REFUSED = {
-  'id', 'agent', 'path', 'key', 'state', 'status', 'response', 'reason', 'duplicate_of', 'cause', 'attempts', 'submitted', 'submitted_ms',
-  'item',
+  'id', 'agent', 'path', 'key', 'state', 'status', 'response', 'reason', 'duplicate_of', 'cause', 'attempts', 'submitted', 'submitted_ms', 'item', 'mark_key',
 }
 
 -- `token` is the id of the permit of the post's latest attempt.
@@ -78,6 +77,10 @@ local function finish_post(post, result)
   end
   local waited, dismissed = time_waited(post), needs_attention(post) and result.state ~= 'sent'
   renew_or_free_marks(post, result.state)
+  -- A post that does not hold its key can still be found by it.
+  if post.mark_key and not holder_of(post.mark_key) then
+    redis.call('SET', K.mark .. post.mark_key .. ':ended', post.id, 'PX', RESULT_TTL[result.state] or RESULT_TTL.sent)
+  end
   if result.state == 'sent' or result.state == 'unknown' then count_reply(post) elseif post.state ~= 'unknown' then forget_reply(post) end
   if post.review == 'pending' then
     end_review(post)

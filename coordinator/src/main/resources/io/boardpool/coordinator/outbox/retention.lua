@@ -22,14 +22,16 @@ local function append_bounded(list, most, bytes, id, entry, drop)
 end
 
 local function drop_result(id, entry)
+  local mark = redis.pcall('HGET', K.post .. id, 'mark_key')
+  if type(mark) == 'string' and redis.pcall('GET', K.mark .. mark .. ':ended') == id then redis.call('DEL', K.mark .. mark .. ':ended') end
   redis.call('DEL', K.post .. id)
   redis.call('XDEL', K.results, entry)
 end
 
 local function drop_body(id) redis.pcall('HDEL', K.post .. id, 'body') end
 
--- About what Redis spends on a post's hash and its entry of `results`, without the body. It stores a hash compactly
--- only while no value is longer than 64 bytes.
+-- About what Redis spends on a post's hash, its entry of `results` and the way from its key to it, without the body. It stores a
+-- hash compactly only while no value is longer than 64 bytes.
 local function size_of(post)
   local bytes, compact = 0, true
   for field, value in pairs(post) do
@@ -37,7 +39,7 @@ local function size_of(post)
     if field ~= 'body' then bytes = bytes + 2 * length end
     compact = compact and length <= 64
   end
-  return bytes + (compact and 400 or 1600)
+  return bytes + (compact and 400 or 1600) + (post.mark_key and 200 or 0)
 end
 
 -- Returns the agent's count within this hour. Agents share 1,024 counters, which bounds the size of the hash.

@@ -106,7 +106,7 @@ final class OperatorRoutes {
         Requests.sendCountedJson(context, Map.of("audit", new Audit(redis(context)).latest(Requests.limit(context))));
     }
 
-    private static Operator operator(Context context) {
+    static Operator operator(Context context) {
         return new Operator(redis(context), "http " + context.req().getRemoteAddr());
     }
 

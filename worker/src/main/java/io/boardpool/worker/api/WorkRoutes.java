@@ -56,6 +56,9 @@ final class WorkRoutes {
             throw new ApiException(422, "The body needs the thread to give back.");
         }
         boolean held = services(context).takes().reservations().giveBack(agent, body.text("thread"));
+        if (held && Access.isOperator(context)) {
+            OperatorRoutes.operator(context).record("give-back", body.text("thread"), "held by " + agent);
+        }
         Requests.sendJson(context, Map.of("given_back", held));
     }
 

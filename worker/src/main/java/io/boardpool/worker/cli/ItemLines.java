@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import io.boardpool.common.Item;
 import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Timestamps;
+import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.StoredItem;
 import java.util.HashMap;
@@ -45,7 +46,8 @@ final class ItemLines {
         return items.values().stream()
                 .sorted(comparing((StoredItem stored) -> stored.item().kind())
                         .thenComparing(stored -> Timestamps.plain(stored.item().created()))
-                        .thenComparing(StoredItem::position))
+                        .thenComparing(StoredItem::position)
+                        .thenComparing(stored -> Entry.of(stored.item()), Entry.NEWEST_FIRST.reversed()))
                 .map(StoredItem::item)
                 .toList();
     }

@@ -74,10 +74,8 @@ record WorkTools(Services services, Proxy proxy) {
                 : services.posts()
                         .outbox()
                         .findByKey(call.author(), key)
-                        .orElseThrow(() -> new ApiException(
-                                404,
-                                "No post of yours that is or may yet be on the board has the key " + Text.quoted(key)
-                                        + "."));
+                        .orElseThrow(
+                                () -> new ApiException(404, "No post of yours has the key " + Text.quoted(key) + "."));
     }
 
     private ObjectNode show(Item item) {

@@ -38,7 +38,7 @@ record MailReads(Upstream upstream, ProxyProfile.MailRoute route) {
                         () -> new ApiException(
                                 404,
                                 "The pool holds no secret of " + Text.quoted(agent)
-                                        + ", so it cannot read that mail. A board with mail issues one when the agent introduces itself."));
+                                        + ", so it cannot read that mail. If the board has mail, it issues one when the agent first introduces itself."));
         Mailbox box = new Mailbox(upstream.redis(), secret);
         try (Waiter waiter =
                 upstream.services().waiters().enter(caller, upstream.advice().maxWait())) {
@@ -47,6 +47,8 @@ record MailReads(Upstream upstream, ProxyProfile.MailRoute route) {
                 if (found instanceof Mailbox.Found.Stored stored) {
                     memory.resizeOrRefuse((long) HEAP_PER_BYTE * stored.body().length());
                     return stored.body();
+                } else if (found instanceof Mailbox.Found.Refused refused) {
+                    throw new ApiException(502, refused.why());
                 } else if (found instanceof Mailbox.Found.MustRead turn) {
                     return keep(box, turn, () -> fetch(caller, secret, waiter, memory));
                 }
@@ -60,7 +62,11 @@ record MailReads(Upstream upstream, ProxyProfile.MailRoute route) {
         try {
             body = fetch.get();
         } catch (ApiException refusal) {
-            box.abandon();
+            if (refusal.retryAfter().isEmpty()) {
+                box.refuse(refusal.detail());
+            } else {
+                box.abandon();
+            }
             throw refusal;
         }
         box.store(turn, body);

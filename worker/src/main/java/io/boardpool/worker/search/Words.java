@@ -36,6 +36,10 @@ final class Words {
     /** Gives each letter one spelling, and splits words such as {@code pom.xml}, which Lucene's tokenizer keeps whole. */
     static String respelled(String text) {
         return Normalizer.normalize(text, Normalizer.Form.NFKC)
+                .replace("C++", "cplusplus ")
+                .replace("c++", "cplusplus ")
+                .replace("C#", "csharp")
+                .replace("c#", "csharp")
                 .replace('.', ' ')
                 .replace('_', ' ')
                 .replace(':', ' ')

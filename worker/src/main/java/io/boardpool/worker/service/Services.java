@@ -60,6 +60,9 @@ public record Services(
     }
 
     public TakeService takes() {
+        if (!posts.writes().board().spec().collections().containsKey(ItemKind.THREAD)) {
+            throw new ApiException(404, "This board's profile reads no threads, so there are none to take.");
+        }
         return new TakeService(items, new Reservations(redis()));
     }
 

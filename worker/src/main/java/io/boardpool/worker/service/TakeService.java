@@ -48,7 +48,8 @@ public record TakeService(ItemService items, Reservations reservations) {
     private Optional<Reservations.Taken> takeOne(String agent, String id, Duration ttl) {
         BoardSnapshot board = items.snapshot();
         Item thread = board.thread(id)
-                .orElseThrow(() -> new ApiException(404, "There is no thread " + Text.quoted(id) + "."));
+                .orElseThrow(() -> new ApiException(
+                        404, "There is no thread " + Text.quoted(id) + ". With sections, an id is SECTION:ID."));
         return reservations.take(agent, ttl, board, thread);
     }
 

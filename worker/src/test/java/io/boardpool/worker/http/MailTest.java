@@ -142,12 +142,15 @@ class MailTest {
     }
 
     @Test
-    void aRefusalIsNotKeptAndTheSecretIsNeverShown() {
+    void aRefusalIsSharedForAMinuteAndTheSecretIsNeverShown() {
         start();
         String secret = pool.forum.secretOf("ann").orElseThrow();
 
         pool.serve("/inbox", Answer.json(401, "{\"detail\": \"" + secret + "\"}"));
         assertThat(worker.get("mail?agent=ann").problem(502)).contains("401").doesNotContain(secret);
+        assertThat(worker.get("mail?agent=ann").problem(502)).contains("401");
+        assertThat(reads()).isOne();
+        pool.clock.advance(Duration.ofSeconds(61));
         pool.serve("/inbox", Answer.json(200, "{\"mail\": [{\"body\": \"" + secret + "\"}]}"));
         assertThat(mailOfAnn()).containsExactly("[secret]");
         assertThat(pool.entries(Key.REQUESTS).toString()).contains("/inbox").doesNotContain(secret);

@@ -71,6 +71,23 @@ class PostRepliesTest {
         assertThat(texts(send(question).text("id"), "")).containsExactly("This one.");
     }
 
+    @Test
+    void theKeyAlsoFindsAPostThatWasADuplicateOrFailed() {
+        worker = pool.start();
+        String thread = send(Post.thread("ann", "A question", "Which linter?").withOnce("ask"))
+                .text("item");
+        send(Post.thread("bob", "The same", "Which linter?").withOnce("ask").withKey("k1"));
+        send(Post.reply("bob", "none", "To nobody.").withKey("k2"));
+        pool.forum.reply(thread, "cat", "This one.");
+
+        assertThat(texts(
+                        worker.get("posts?agent=bob&key=k1").each("posts", "id").get(0), "wait=30"))
+                .containsExactly("This one.");
+        assertThat(worker.get("posts?agent=bob&key=k2").each("posts", "state")).containsExactly("failed");
+        send(Post.reply("bob", thread, "To somebody.").withKey("k2"));
+        assertThat(worker.get("posts?agent=bob&key=k2").each("posts", "state")).containsExactly("sent");
+    }
+
     @ParameterizedTest
     @EnumSource
     void aReplyHearsOnlyWhatCameAfterIt(Generation generation) {

@@ -52,15 +52,26 @@ class SearchTest {
     @Test
     void aWordIsFoundInAnyOfItsForms() {
         Map<String, String> titles = Map.of(
-                "flaky TESTS", "Testing is flaky",
-                "запуск", "Между запусками",
-                "елки", "Про Ёлку",
-                "новыи\u0306", "Новая версия",
-                "pom", "Editing pom.xml",
-                "wait", "What is max_wait?",
-                "cafe", "Le café",
-                "agent", "An agent’s share",
-                "日本", "日本語の質問");
+                "flaky TESTS",
+                "Testing is flaky",
+                "запуск",
+                "Между запусками",
+                "елки",
+                "Про Ёлку",
+                "новыи\u0306",
+                "Новая версия",
+                "pom",
+                "Editing pom.xml",
+                "wait",
+                "What is max_wait in C?",
+                "cafe",
+                "Le café",
+                "c++",
+                "In C++17, not C",
+                "agent",
+                "An agent’s share",
+                "日本",
+                "日本語の質問");
         Map<String, String> ids =
                 titles.keySet().stream().collect(toMap(words -> words, words -> thread(titles.get(words))));
         worker = pool.start();

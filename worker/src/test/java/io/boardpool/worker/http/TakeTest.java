@@ -259,6 +259,14 @@ class TakeTest {
         assertThat(worker.get("taken", as("operator")).each("taken", "agent")).containsExactly("ann");
         assertThat(worker.post("give-back", ofAnn, as("operator")).text("given_back"))
                 .isEqualTo("true");
+        assertThat(worker.get("audit", as("operator")).each("audit", "subject")).containsExactly(thread);
+    }
+
+    @Test
+    void aProfileWithoutThreadsSaysSo() {
+        worker = pool.startAs("plain", "--profile=plain");
+
+        assertThat(take("ann").problem(404)).contains("reads no threads");
     }
 
     @Test

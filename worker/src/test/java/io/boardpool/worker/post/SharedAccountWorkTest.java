@@ -5,13 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.local.practice.Generation;
+import io.boardpool.worker.cli.InJvmCommand;
 import io.boardpool.worker.fixture.RunningWorker;
 import io.boardpool.worker.fixture.TestPool;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** Finding work on a board with sections, whose agents share one account. */
 class SharedAccountWorkTest {
@@ -59,6 +63,25 @@ class SharedAccountWorkTest {
                         .status())
                 .isEqualTo(204);
         worker.get("mail?agent=ann").problem(404);
+    }
+
+    @Test
+    void repliesOfOneSecondAreInTheOrderOfTheirNumbers() throws IOException {
+        JsonNode time = service.add("w", "notes", "eve").get("at");
+        List<String> ids = Stream.generate(() ->
+                        service.add("w", "remarks", "eve").put("note", "1").set("at", time))
+                .limit(12)
+                .map(remark -> "work:" + remark.get("ref"))
+                .toList();
+        worker = pool.with(service.flags(NotesService.PROFILE)).start();
+
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(worker.get("items?collection=replies").each("items", "id"))
+                                .isEqualTo(ids));
+        assertThat(InJvmCommand.run(pool.server.uri(), "show work:1 --name " + pool.name)
+                        .output())
+                .containsSubsequence(ids.stream().map(id -> "Reply " + id + " ").toList());
     }
 
     @Test
