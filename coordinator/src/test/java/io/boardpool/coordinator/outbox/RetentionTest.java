@@ -96,7 +96,7 @@ class RetentionTest {
             steps.inbox.reject(steps.inbox.peek().get(0), end, "for a test");
             return id;
         }
-        Map<Mark, String> marks = Map.of(Mark.ONCE, end.equals("duplicate") ? "once" : id);
+        Map<Mark, String> marks = Map.of(Mark.KEY, id, Mark.ONCE, end.equals("duplicate") ? "once" : id);
         Duration ttl = end.equals("expired") ? Duration.ZERO : OutboxSteps.DAY;
         String body = Post.thread(end, "Title", text).body();
         steps.admit(id, new CheckedPost(end, "/thread", body, "", ttl, "Title", Digests.of(id), marks));
