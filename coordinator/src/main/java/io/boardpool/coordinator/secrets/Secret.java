@@ -1,5 +1,6 @@
 package io.boardpool.coordinator.secrets;
 
+import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 
 /**
@@ -14,6 +15,12 @@ public record Secret(String agent, String value, String source, long sinceMs) {
     /** Whether a text can be sent as a bearer token in a header. */
     public static boolean fitsHeader(String value) {
         return value.matches("[!-~]{1,1024}");
+    }
+
+    /** Replaces a secret in a text, both as it is and as JSON spells it. */
+    public static String redact(String text, String value) {
+        String inJson = Json.write(value);
+        return text.replace(value, "[secret]").replace(inJson.substring(1, inJson.length() - 1), "[secret]");
     }
 
     /**

@@ -4,6 +4,7 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.AttemptResult;
 import io.boardpool.coordinator.outbox.AttemptResult.Kind;
+import io.boardpool.coordinator.secrets.Secret;
 import io.boardpool.worker.board.Outcome;
 import io.boardpool.worker.profile.AnswerRule;
 import io.boardpool.worker.profile.WriteSpec;
@@ -164,8 +165,7 @@ record ResponseClassifier(FilledPost post) {
         for (String secret : secrets) {
             // A caller's placeholder bearer, such as "x", is no secret, and replacing it would wreck the answer.
             if (secret.length() >= 6) {
-                String inJson = Json.write(secret);
-                clean = clean.replace(secret, "[secret]").replace(inJson.substring(1, inJson.length() - 1), "[secret]");
+                clean = Secret.redact(clean, secret);
             }
         }
         return clean;

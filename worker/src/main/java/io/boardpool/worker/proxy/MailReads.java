@@ -86,7 +86,7 @@ record MailReads(Upstream upstream, ProxyProfile.MailRoute route) {
         memory.resizeOrRefuse((long) HEAP_PER_BYTE * answer.body().length);
         JsonNode json = Json.readOrMissing(new String(answer.body(), UTF_8));
         if (answer.status() == 200 && json.isContainer()) {
-            return Json.write(json).replace(secret, "[secret]");
+            return Secret.redact(Json.write(json), secret);
         }
         boolean passes = answer.status() == 429 || answer.status() >= 500;
         throw new ApiException(

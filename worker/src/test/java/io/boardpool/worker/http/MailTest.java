@@ -155,4 +155,14 @@ class MailTest {
         assertThat(mailOfAnn()).containsExactly("[secret]");
         assertThat(pool.entries(Key.REQUESTS).toString()).contains("/inbox").doesNotContain(secret);
     }
+
+    @Test
+    void aSecretThatJsonEscapesIsNotShownEither() {
+        start();
+        String secret = "with\"a-quotation-mark";
+        pool.redis().hset(pool.key(Key.SECRETS), "ann", secret);
+        pool.serve("/inbox", Answer.json(200, Json.write(Map.of("mail", List.of(Map.of("body", secret))))));
+
+        assertThat(mailOfAnn()).containsExactly("[secret]");
+    }
 }
