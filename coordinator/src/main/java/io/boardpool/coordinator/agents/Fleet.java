@@ -60,4 +60,9 @@ public final class Fleet {
         return Stream.concat(named.keySet().stream(), Stream.of(OTHERS))
                 .flatMap(agent -> Stream.of(agent, of(agent).toJson()));
     }
+
+    /** Whether a text has the 1 to 128 characters of an agent's name. */
+    public static boolean isAgentName(String text) {
+        return !text.isEmpty() && text.codePointCount(0, text.length()) <= 128;
+    }
 }

@@ -45,7 +45,7 @@ public record StoredPost(
                         post.textOr("agent", ""),
                         post.textOr("path", ""),
                         post.textOr("key", ""),
-                        PostState.valueOf(post.required("state").toUpperCase(Locale.ROOT)),
+                        stateOf(post),
                         (int) post.numberOr("status", 0),
                         post.textOr("response", ""),
                         post.textOr("reason", ""),
@@ -67,6 +67,10 @@ public record StoredPost(
                 post.textOr("account", ""),
                 Priority.parse(post.textOr("priority", "")),
                 post.textOr("review", ""));
+    }
+
+    public static PostState stateOf(Fields post) {
+        return PostState.valueOf(post.required("state").toUpperCase(Locale.ROOT));
     }
 
     public String id() {

@@ -10,13 +10,13 @@ import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
 import io.boardpool.coordinator.outbox.CheckedPost;
 import io.boardpool.coordinator.outbox.Outbox;
+import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -47,7 +47,7 @@ public record PostPlace(String asker, String sharedAccount, OwnPost post, List<O
             long sentMs) {
         private static OwnPost of(Fields post) {
             return new OwnPost(
-                    PostState.valueOf(post.required("state").toUpperCase(Locale.ROOT)),
+                    StoredPost.stateOf(post),
                     post.textOr("agent", ""),
                     post.textOr("account", ""),
                     post.textOr("in_thread", ""),
@@ -68,8 +68,11 @@ public record PostPlace(String asker, String sharedAccount, OwnPost post, List<O
 
         /** Without an id, a reply is known by its account and the start of its text, and by the account alone while it is being sent. */
         private boolean mayHaveMade(Item reply) {
-            if (opensThread || !item.isEmpty()) {
-                return !opensThread && item.equals(reply.id());
+            if (opensThread) {
+                return false;
+            }
+            if (!item.isEmpty()) {
+                return item.equals(reply.id());
             }
             return account.equalsIgnoreCase(reply.agent())
                     && (state == PostState.SENDING
@@ -99,13 +102,14 @@ public record PostPlace(String asker, String sharedAccount, OwnPost post, List<O
 
     /** Present if the post has its result, and nobody can reply to it. */
     public Optional<String> whyNoReplies() {
-        if (post.state() == PostState.SENT) {
-            return Optional.of("This post has opened or joined no thread that the pool knows the id of.")
-                    .filter(why -> post.thread().isEmpty());
+        if (post.state() == PostState.SENT && post.thread().isEmpty()) {
+            return Optional.of("This post has opened or joined no thread that the pool knows the id of.");
         }
-        return Optional.of(
-                        "This post has the state " + post.state().word() + ", so the pool knows of no replies to it.")
-                .filter(why -> post.state().isResult());
+        if (post.state() != PostState.SENT && post.state().isResult()) {
+            return Optional.of(
+                    "This post has the state " + post.state().word() + ", so the pool knows of no replies to it.");
+        }
+        return Optional.empty();
     }
 
     /** What others have replied since the post, oldest first. */

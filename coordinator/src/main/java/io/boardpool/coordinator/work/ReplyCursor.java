@@ -49,21 +49,23 @@ public record ReplyCursor(List<String> given, String latest) {
 
     /** Offers each reply that was not given yet, in order, until one is refused. Returns the cursor to go on from. */
     public ReplyCursor advance(List<Entry> replies, Predicate<Item> taker) {
-        List<Entry> done = new ArrayList<>();
-        boolean taking = true;
+        int start = start(replies);
+        List<Entry> done = new ArrayList<>(replies.subList(0, start));
+        boolean refused = false;
         boolean tookAny = false;
-        for (Entry reply : replies.subList(start(replies), replies.size())) {
-            boolean isNew = !given.contains(digestOf(reply));
-            taking = taking && (!isNew || taker.test(reply.item()));
-            tookAny |= isNew && taking;
-            if (!isNew || taking) {
+        for (Entry reply : replies.subList(start, replies.size())) {
+            if (given.contains(digestOf(reply))) {
                 done.add(reply);
+            } else if (!refused && taker.test(reply.item())) {
+                done.add(reply);
+                tookAny = true;
+            } else {
+                refused = true;
             }
         }
         if (!tookAny) {
             return this;
         }
-        done.addAll(0, replies.subList(0, start(replies)));
         List<Entry> named = done.subList(Math.max(done.size() - MOST_NAMED, 0), done.size());
         String time = named.get(named.size() - 1).createdAt();
         return new ReplyCursor(

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import io.boardpool.common.Item;
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
@@ -53,7 +54,7 @@ public record Reservations(BoardRedis redis) {
     }
 
     /**
-     * Reserves the first of these items that is an open question, and free. The stream is read only that far.
+     * Reserves the first of these items that is an open question, and free.
      *
      * @throws IllegalArgumentException as {@link #check} does
      */
@@ -102,7 +103,7 @@ public record Reservations(BoardRedis redis) {
 
     /** Throws an {@link IllegalArgumentException} that says what to change, unless a reservation can have these. */
     public static void check(String agent, Duration ttl) {
-        if (agent.isEmpty() || agent.codePointCount(0, agent.length()) > 128) {
+        if (!Fleet.isAgentName(agent)) {
             throw new IllegalArgumentException("agent needs 1 to 128 characters.");
         }
         if (ttl.compareTo(Duration.ofSeconds(1)) < 0 || ttl.compareTo(LONGEST_TTL) > 0) {

@@ -9,12 +9,12 @@ local WATCHED_WITHIN, UNWATCHED_FOR, READER_MS = 60000, 3000, 10000
 
 local key = K.mailbox .. A.box
 local stamp, watched = unpack(redis.call('HMGET', K.poll, 'mail_stamp', 'mail_watched_ms'))
-local read_stamp, read_ms, reader, reader_until = unpack(redis.call('HMGET', key, 'stamp', 'read_ms', 'reader', 'reader_until_ms'))
+local read_stamp, read_ms, why, refused_until, reader, reader_until =
+  unpack(redis.call('HMGET', key, 'stamp', 'read_ms', 'refusal', 'refused_until_ms', 'reader', 'reader_until_ms'))
 local is_watched = (tonumber(watched) or 0) > now - WATCHED_WITHIN
 if read_ms and read_stamp == (stamp or '') and (is_watched or tonumber(read_ms) > now - UNWATCHED_FOR) then
   return reply('stored', { body = redis.call('HGET', key, 'body') })
 end
-local why, refused_until = unpack(redis.call('HMGET', key, 'refusal', 'refused_until_ms'))
 if why and tonumber(refused_until) > now then return reply('refused', { why = why }) end
 if reader and reader ~= A.caller and tonumber(reader_until) > now then return reply('wait') end
 store(key, { reader = A.caller, reader_until_ms = now + READER_MS })

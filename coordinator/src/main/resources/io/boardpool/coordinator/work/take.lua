@@ -39,10 +39,16 @@ local function is_free(thread, held)
   return (A.named or not gave_back) and redis.call('EXISTS', K.mark .. thread.mark) == 0 and posts_allow(thread)
 end
 
--- Returns when it ends. The inbox may hold the reply of an earlier holder, which was in time.
+-- The inbox may hold the reply of an earlier holder, which was in time. An extension keeps the entry that it began with.
+local function last_entry_before(held)
+  if held then return held.after end
+  local last = redis.call('XREVRANGE', K.inbox, '+', '-', 'COUNT', 1)[1]
+  return last and last[1]
+end
+
+-- Returns when it ends.
 local function reserve(thread, held)
-  local ends, last = now + A.ttl, redis.call('XREVRANGE', K.inbox, '+', '-', 'COUNT', 1)[1]
-  local after = (held or { after = last and last[1] }).after
+  local ends, after = now + A.ttl, last_entry_before(held)
   redis.call('HSET', K.taken, thread.mark, string.format('{"thread":%s,"agent":%s,"until":"%s"%s}',
     cjson.encode(thread.id), cjson.encode(A.agent), iso(ends), after and ',"after":"' .. after .. '"' or ''))
   redis.call('ZADD', K.taken_until, ends, thread.mark)

@@ -3,6 +3,7 @@ package io.boardpool.worker.api;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.worker.post.MalformedPostException;
 import io.boardpool.worker.post.StrictJson;
 import io.boardpool.worker.service.ApiException;
@@ -47,7 +48,7 @@ record ActionBody(ObjectNode json) {
     String agent() {
         String agent = Json.text(json, "agent");
         require(
-                !agent.isEmpty() && agent.codePointCount(0, agent.length()) <= 128,
+                Fleet.isAgentName(agent),
                 "The body needs an agent of 1 to 128 characters, as in {\"agent\": \"helper\"}.");
         return agent;
     }

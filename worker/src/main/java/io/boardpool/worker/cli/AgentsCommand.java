@@ -77,9 +77,7 @@ final class AgentsCommand extends PoolCommand implements Runnable {
 
     private BoardRedis openFor(String agent) {
         require(!all, "--all only lists. Muting is for one board: choose it with --name.");
-        require(
-                !agent.isEmpty() && agent.codePointCount(0, agent.length()) <= 128,
-                "AGENT needs 1 to 128 characters. boardpool agents lists the names.");
+        require(Fleet.isAgentName(agent), "AGENT needs 1 to 128 characters. boardpool agents lists the names.");
         BoardRedis redis = pool.open();
         try {
             requireHasRun(redis);

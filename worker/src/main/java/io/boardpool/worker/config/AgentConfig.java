@@ -62,9 +62,7 @@ public record AgentConfig(
         agent.require(
                 !KEYS.contains(name) || agent.isMapping(),
                 "An agent needs a name above its keys, as in agents: {helper: {review: true}}.");
-        agent.require(
-                !name.isEmpty() && name.codePointCount(0, name.length()) <= 128,
-                "An agent's name has 1 to 128 characters.");
+        agent.require(Fleet.isAgentName(name), "An agent's name has 1 to 128 characters.");
         agent.require(
                 !named || !name.contains("*"),
                 Text.quoted(name)

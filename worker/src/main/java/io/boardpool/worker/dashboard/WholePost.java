@@ -126,10 +126,7 @@ record WholePost(
     private static Optional<Conversation> conversation(BoardSnapshot board, String id) {
         List<Entry> replies = board.repliesTo(id);
         int earlier = Math.max(0, replies.size() - MOST_REPLIES);
-        return board.threads().stream()
-                .map(Entry::item)
-                .filter(item -> item.id().equals(id))
-                .findFirst()
+        return board.thread(id)
                 .map(opening -> new Conversation(
                         Said.of(opening, LONGEST_OPENING),
                         earlier,

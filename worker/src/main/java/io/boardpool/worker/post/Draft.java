@@ -73,10 +73,7 @@ record Draft(WriteCall call, FilledPost post) {
                         shared,
                         write.spec().first() ? Priority.NORMAL : priority,
                         write.spec().isReply() ? post.section().idOf(call.thread()) : "",
-                        write.spec()
-                                .creates()
-                                .filter(creates -> creates.kind() == ItemKind.THREAD)
-                                .isPresent()))
+                        write.spec().makes(ItemKind.THREAD)))
                 .orElse(new Handling(false, OnDoubt.LOOK, "", false, shared, priority, "", false));
     }
 

@@ -9,6 +9,7 @@ import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.common.internal.Text;
+import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.outbox.CheckedPost;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.outbox.Inbox;
@@ -191,8 +192,7 @@ public final class PostCheck {
     }
 
     private static boolean hasLength(String agent, int shortest) {
-        int length = agent.codePointCount(0, agent.length());
-        return length >= shortest && length <= 128;
+        return Fleet.isAgentName(agent) && agent.codePointCount(0, agent.length()) >= shortest;
     }
 
     private static Duration ttl(String text) throws MalformedPostException {

@@ -32,6 +32,10 @@ public record WriteSpec(
     public record Creates(ItemKind kind, Optional<Selector> id) {}
 
     public boolean isReply() {
-        return creates.filter(made -> made.kind() == ItemKind.REPLY).isPresent();
+        return makes(ItemKind.REPLY);
+    }
+
+    public boolean makes(ItemKind kind) {
+        return creates.filter(made -> made.kind() == kind).isPresent();
     }
 }

@@ -7,7 +7,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,12 +31,19 @@ record ItemOrder(Comparator<Entry> comparator, boolean newestFirst) {
     Stream<Entry> after(@Nullable Entry last, List<List<Entry>> collections) {
         List<Walk> walks =
                 collections.stream().map(entries -> new Walk(entries, last)).toList();
-        Supplier<Optional<Entry>> next = () -> walks.stream()
-                .filter(Walk::hasNext)
-                .min(comparing(Walk::peek, comparator))
-                .map(Walk::next);
-        return Stream.iterate(next.get(), Optional::isPresent, previous -> next.get())
+        return Stream.iterate(takeFirst(walks), Optional::isPresent, previous -> takeFirst(walks))
                 .map(Optional::orElseThrow);
+    }
+
+    /** It runs for each item that a filter passes over, so it is a plain loop. */
+    private Optional<Entry> takeFirst(List<Walk> walks) {
+        Walk first = null;
+        for (Walk walk : walks) {
+            if (walk.hasNext() && (first == null || comparator.compare(walk.peek(), first.peek()) < 0)) {
+                first = walk;
+            }
+        }
+        return first == null ? Optional.empty() : Optional.of(first.next());
     }
 
     private final class Walk {

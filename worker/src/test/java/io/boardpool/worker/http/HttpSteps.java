@@ -1,6 +1,7 @@
 package io.boardpool.worker.http;
 
 import static io.boardpool.testkit.Await.eventually;
+import static java.util.stream.Collectors.joining;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
@@ -96,6 +97,13 @@ final class HttpSteps {
                 .until(() ->
                         Stream.of(boards).allMatch(board -> board.hash(Key.FEED).containsKey("seq")));
         return worker;
+    }
+
+    /** As {@link #startWithTokens}, for the pool's own board and these agents, each with its token. */
+    static RunningWorker startWithAgents(TestPool pool, String... agents) {
+        String entries = Stream.of(agents).map(agent -> agentEntry(agent, "")).collect(joining());
+        pool.configure("boards:\n" + boardEntry(pool, "") + "agents:\n" + entries);
+        return startWithTokens(pool, pool);
     }
 
     /** One request to the MCP endpoint with that caller's token. */

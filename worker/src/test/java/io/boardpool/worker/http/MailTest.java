@@ -115,9 +115,7 @@ class MailTest {
 
     @Test
     void anAgentReadsItsOwnMailAndNobodyElses() {
-        pool.configure("boards:\n" + HttpSteps.boardEntry(pool, "") + "agents:\n" + HttpSteps.agentEntry("ann", "")
-                + HttpSteps.agentEntry("bob", "") + HttpSteps.agentEntry("cat", ""));
-        worker = HttpSteps.startWithTokens(pool, pool);
+        worker = HttpSteps.startWithAgents(pool, "ann", "bob", "cat");
         introduce(as("operator"));
         mailToAnn("A letter.", as("bob"));
 

@@ -56,6 +56,15 @@ class TakeTest {
                 envelope(Post.reply(agent, thread, "An answer.").withOnce(once)));
     }
 
+    /** Starts a worker that holds ann's posts for review, and returns the once that ann takes. */
+    private String takeAsAReviewedAgent() {
+        pool.configure("boards:\n" + HttpSteps.boardEntry(pool, "") + "agents: {ann: {review: true}}\n");
+        worker = pool.startConfigured();
+        return eventually()
+                .until(() -> take("ann"), answer -> answer.status() == 200)
+                .text("once");
+    }
+
     private void pause() {
         pool.redis().set(pool.key(Key.PAUSED), "for the test");
     }
@@ -157,11 +166,7 @@ class TakeTest {
 
     @Test
     void aReplyInReviewCountsAndKeepsItsReservation() {
-        pool.configure("boards:\n" + HttpSteps.boardEntry(pool, "") + "agents: {ann: {review: true}}\n");
-        worker = pool.startConfigured();
-        String once = eventually()
-                .until(() -> take("ann"), answer -> answer.status() == 200)
-                .text("once");
+        String once = takeAsAReviewedAgent();
         pool.awaitPost(reply("ann", once, 0).text("id"), "review", "pending");
 
         assertThat(reply("bob", once, 30).text("state")).isEqualTo("duplicate");
@@ -171,11 +176,7 @@ class TakeTest {
 
     @Test
     void aReplyThatAReviewerCancelsFreesTheThreadForOthersOnly() {
-        pool.configure("boards:\n" + HttpSteps.boardEntry(pool, "") + "agents: {ann: {review: true}}\n");
-        worker = pool.startConfigured();
-        String once = eventually()
-                .until(() -> take("ann"), answer -> answer.status() == 200)
-                .text("once");
+        String once = takeAsAReviewedAgent();
         String id = reply("ann", once, 0).text("id");
 
         pool.redis().xadd(pool.key(Key.INBOX), "cancel", id);
@@ -247,9 +248,7 @@ class TakeTest {
 
     @Test
     void anAgentsTokenTakesGivesBackAndListsOnlyAsItself() {
-        pool.configure("boards:\n" + HttpSteps.boardEntry(pool, "") + "agents:\n" + HttpSteps.agentEntry("ann", "")
-                + HttpSteps.agentEntry("bob", ""));
-        worker = HttpSteps.startWithTokens(pool, pool);
+        worker = HttpSteps.startWithAgents(pool, "ann", "bob");
         String ofAnn = Json.write(Map.of("agent", "ann", "thread", thread));
 
         assertThat(worker.post("take", "", as("ann")).text("thread")).isEqualTo(thread);

@@ -35,9 +35,7 @@ class WorkToolsTest {
 
     @Test
     void oneModelAsksAndAnotherTakesAndAnswers() {
-        pool.configure("boards:\n" + HttpSteps.boardEntry(pool, "") + "agents:\n" + HttpSteps.agentEntry("ann", "")
-                + HttpSteps.agentEntry("bob", ""));
-        RunningWorker worker = HttpSteps.startWithTokens(pool, pool);
+        RunningWorker worker = HttpSteps.startWithAgents(pool, "ann", "bob");
         tool(
                 worker,
                 "ann",

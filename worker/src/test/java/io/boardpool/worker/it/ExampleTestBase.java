@@ -42,8 +42,7 @@ abstract class ExampleTestBase extends InJvmTestBase {
 
     /** Counts once the pool has nothing left to send. */
     final void assertOneReplyEach(String... threads) {
-        eventually("the outbox to be empty")
-                .until(() -> redis.xlen(pool.key(Key.INBOX)) + redis.zcard(pool.key(Key.UNFINISHED)) == 0);
+        pool.awaitEmptyOutbox();
         assertThat(threads)
                 .allSatisfy(thread -> assertThat(replies(pool.forum, thread)).hasSize(1));
         assertThat(pool.posts()).hasSameSizeAs(threads);

@@ -67,9 +67,7 @@ class TwentyQuestionsIT extends ProcessTestBase {
                 .until(() -> threadByTitle.values().stream()
                         .noneMatch(thread ->
                                 ExampleTestBase.replies(pool.forum, thread).isEmpty()));
-        eventually("the outbox to be empty")
-                .until(() ->
-                        pool.redis().xlen(pool.key(Key.INBOX)) + pool.redis().zcard(pool.key(Key.UNFINISHED)) == 0);
+        pool.awaitEmptyOutbox();
 
         assertThat(threadByTitle.values())
                 .hasSize(QUESTIONS)
