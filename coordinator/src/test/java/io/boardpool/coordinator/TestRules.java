@@ -23,7 +23,8 @@ public final class TestRules {
     public static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private static final Script ACQUIRE = Script.load("budget/acquire");
-    private static final Pattern CALLS = Pattern.compile(":calls=(\\d+)");
+    /** Without INFO, which a worker repeats every two seconds. */
+private static final Pattern CALLS = Pattern.compile("(?<!cmdstat_info):calls=(\\d+)");
 
     private TestRules() {}
 

@@ -4,7 +4,9 @@ import io.boardpool.common.internal.Ticker;
 import io.lettuce.core.cluster.api.sync.RedisClusterCommands;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -29,6 +31,7 @@ public final class BoardRedis implements AutoCloseable {
     private final RedisConnections connections;
     private final String name;
     private final FaultReporter faults;
+    private final Map<Script, Ticker.Deadline> checkedUntil = new ConcurrentHashMap<>();
     private boolean ownsConnections;
     private volatile String epoch = "";
     private volatile @Nullable String joinedUrl;
@@ -214,18 +217,29 @@ public final class BoardRedis implements AutoCloseable {
 
     private ScriptReply evaluate(Script script, ScriptArgs args) {
         String[] keys = keysOf(script);
+        Ticker.Deadline checked = checkedUntil.get(script);
+        boolean checkedLately = checked != null && !checked.hasPassed();
         try {
             List<Object> raw = patiently(() -> {
                 Link link = link();
                 return link.send(open -> {
                     ScriptArgs all =
                             script.needsMemory() ? args.withMemory(link.server().memoryInfo(open)) : args;
-                    return link.server().evaluate(open, script, keys, all.toArray(epoch, joinedUrl, ticker().offset()));
+                    return link.server()
+                            .evaluate(
+                                    open,
+                                    script,
+                                    keys,
+                                    all.toArray(epoch, joinedUrl, checkedLately, ticker().offset()));
                 });
             });
             unsettled = null;
+            if (script.checksOnceASecond() && !checkedLately) {
+                checkedUntil.put(script, ticker().after(Duration.ofSeconds(1)));
+            }
             return ScriptReply.of(script, raw);
         } catch (RedisRefusedException refused) {
+            checkedUntil.remove(script);
             throw refused.in(script, keys);
         }
     }

@@ -56,6 +56,7 @@ public final class Script {
     private final String sha;
     private final boolean guarded;
     private final boolean needsMemory;
+    private final boolean checksOnceASecond;
 
     private Script(String path) {
         this.path = path;
@@ -71,6 +72,7 @@ public final class Script {
         this.sha = Digests.sha1(source);
         this.guarded = source.contains(SERVER);
         this.needsMemory = included.contains("redis/memory");
+        this.checksOnceASecond = included.contains("redis/check_once_a_second");
     }
 
     /** Loads a script by its path without the ending, such as {@code budget/acquire}. */
@@ -100,6 +102,10 @@ public final class Script {
 
     boolean needsMemory() {
         return needsMemory;
+    }
+
+    boolean checksOnceASecond() {
+        return checksOnceASecond;
     }
 
     String[] keysIn(String board) {

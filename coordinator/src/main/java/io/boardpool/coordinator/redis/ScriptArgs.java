@@ -36,13 +36,13 @@ public final class ScriptArgs {
                 .with("server_is_full", server.isFull());
     }
 
-    String[] toArray(String epoch, @Nullable String joinedUrl, Duration clockOffset) {
-        List<String> url = joinedUrl == null ? List.of() : List.of("joined_url", joinedUrl);
-        List<String> all = new ArrayList<>(url.size() + named.size() + rest.size() + 3);
+    String[] toArray(String epoch, @Nullable String joinedUrl, boolean checkedLately, Duration clockOffset) {
+        List<String> added = new ScriptArgs().with("joined_url", joinedUrl).with("checked_lately", checkedLately).named;
+        List<String> all = new ArrayList<>(added.size() + named.size() + rest.size() + 3);
         all.add(epoch);
         all.add(text(clockOffset));
-        all.add(Integer.toString(url.size() + named.size()));
-        all.addAll(url);
+        all.add(Integer.toString(added.size() + named.size()));
+        all.addAll(added);
         all.addAll(named);
         all.addAll(rest);
         return all.toArray(String[]::new);

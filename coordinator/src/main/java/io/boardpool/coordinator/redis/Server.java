@@ -1,10 +1,16 @@
 package io.boardpool.coordinator.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Ticker;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisNoScriptException;
 import io.lettuce.core.ScriptOutputType;
+import io.lettuce.core.codec.StringCodec;
+import io.lettuce.core.output.NestedMultiOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -86,7 +92,7 @@ final class Server {
             return evaluateGuarded(open, script, keys, values);
         }
         try {
-            return open.routed().evalsha(script.sha(), ScriptOutputType.MULTI, keys, values);
+            return evalsha(open, script.sha(), keys, values);
         } catch (RedisNoScriptException flushed) {
             return open.routed().eval(script.source(), ScriptOutputType.MULTI, keys, values);
         }
@@ -96,12 +102,30 @@ final class Server {
         String known = identify(open, recentInfo(open)).shas().get(script);
         if (known != null) {
             try {
-                return open.routed().evalsha(known, ScriptOutputType.MULTI, keys, values);
+                return evalsha(open, known, keys, values);
             } catch (RedisNoScriptException flushedOrReplaced) {
                 // Loaded below, for whichever server this is now.
             }
         }
-        return open.routed().evalsha(load(open, script), ScriptOutputType.MULTI, keys, values);
+        return evalsha(open, load(open, script), keys, values);
+    }
+
+    /** Lettuce's own {@code evalsha} takes a buffer from its pool for each key and value, which costs more than the rest of the call. */
+    private static List<Object> evalsha(Link.Open open, String sha, String[] keys, String[] values) {
+        CommandArgs<String, String> args =
+                new CommandArgs<>(StringCodec.UTF8).add(sha).add(keys.length);
+        for (int i = 0; i < keys.length; i++) {
+            // A cluster routes by the first key.
+            if (i == 0) {
+                args.addKey(keys[i]);
+            } else {
+                args.add(keys[i].getBytes(UTF_8));
+            }
+        }
+        for (String value : values) {
+            args.add(value.getBytes(UTF_8));
+        }
+        return open.routed().dispatch(CommandType.EVALSHA, new NestedMultiOutput<>(StringCodec.UTF8), args);
     }
 
     private String load(Link.Open open, Script script) {

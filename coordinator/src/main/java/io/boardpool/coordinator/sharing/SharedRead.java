@@ -28,9 +28,7 @@ public final class SharedRead {
 
     private static final Script JOIN = Script.load("sharing/join");
     private static final Script MARK_SENT = Script.load("sharing/mark_sent");
-    private static final Script RESERVE = Script.load("sharing/reserve");
-    private static final Script STORE_CHUNK = Script.load("sharing/store_chunk");
-    private static final Script COMPLETE = Script.load("sharing/complete");
+    private static final Script STORE = Script.load("sharing/store");
     private static final Script ABANDON = Script.load("sharing/abandon");
 
     public sealed interface Role {
@@ -106,13 +104,22 @@ public final class SharedRead {
      * room for it, a follower takes over.
      */
     public void complete(Permit permit, String head, byte[] body, @Nullable Duration cache) {
-        if (store(body, cache != null)) {
-            ScriptArgs args =
-                    args().with("sent", permit.grantedMs()).with("head", head).with("size", body.length);
-            redis.run(COMPLETE, args.with("cache", cache)).expect("completed");
-        } else {
-            abandon();
-        }
+        int offset = 0;
+        do {
+            int end = Math.min(offset + CHUNK, body.length);
+            ScriptArgs args = args().with("offset", offset)
+                    .with("data", Base64.getEncoder().encodeToString(Arrays.copyOfRange(body, offset, end)))
+                    .with("size", body.length)
+                    .with("max_total", MAX_TOTAL_BYTES)
+                    .with("cache", cache)
+                    .with("head", end == body.length ? head : null)
+                    .with("sent", permit.grantedMs());
+            if (!redis.run(STORE, args).either("stored", "refused")) {
+                abandon();
+                return;
+            }
+            offset = end;
+        } while (offset < body.length);
     }
 
     /** Lets a follower take over. */
@@ -123,20 +130,6 @@ public final class SharedRead {
     /** Makes the followers, and all who come within that time, send their own requests. */
     public void stopSharing(Duration length) {
         redis.run(ABANDON, args().with("alone", length)).expect("abandoned");
-    }
-
-    private boolean store(byte[] body, boolean cache) {
-        ScriptArgs room = args().with("size", body.length)
-                .with("max_total", MAX_TOTAL_BYTES)
-                .with("cache", cache);
-        boolean stored = redis.run(RESERVE, room).either("reserved", "refused");
-        for (int offset = 0; stored && offset < body.length; offset += CHUNK) {
-            String data = Base64.getEncoder()
-                    .encodeToString(Arrays.copyOfRange(body, offset, Math.min(offset + CHUNK, body.length)));
-            stored = redis.run(STORE_CHUNK, args().with("offset", offset).with("data", data))
-                    .either("stored", "expired");
-        }
-        return stored;
     }
 
     private ScriptArgs args() {

@@ -3,6 +3,7 @@
 -- A: method, reserve (permits to leave to the poller), reserve_part (of each limit, to leave to agents), news_part,
 --    those of grant.lua, and the caller's term if it polls
 -- Reply: granted | denied (both as in grant.lua) | not_leader | stale_epoch
+--#include redis/check_once_a_second
 --#include membership/require_epoch
 --#include election/term
 --#include budget/grant

@@ -4,20 +4,16 @@
 -- A: permit, entry, account, agent (whose share counts it), write, method, granted (ms), ended (it can no longer reach the board), succeeded,
 --    and for the log: worker, caller, path, status, bytes, error
 -- Reply: finished
+--#include redis/check_once_a_second
 --#include budget/keys
 --#include backoff/keys
 --#include redis/iso
 
 local scopes = scopes_of_entry(A.method, A.entry)
-local shares = A.agent and share_scopes_of(A.method, A.write, A.agent) or {}
-for _, scope in ipairs(scopes) do
-  check_type(log_key(scope), 'zset')
-  check_type(hold_key(scope), 'hash')
-end
-for _, scope in ipairs(shares) do check_type(log_key(scope), 'zset') end
 if A.ended then
-  for _, scope in ipairs(shares) do redis.call('ZADD', log_key(scope), 'XX', now + 1, A.entry) end
-  for _, scope in ipairs(scopes) do redis.call('ZADD', log_key(scope), 'XX', now + 1, A.entry) end
+  local shares, from_ms = A.agent and share_scopes_of(A.method, A.write, A.agent) or {}, digits(now + 1)
+  for _, scope in ipairs(shares) do redis.call('ZADD', log_key(scope), 'XX', from_ms, A.entry) end
+  for _, scope in ipairs(scopes) do redis.call('ZADD', log_key(scope), 'XX', from_ms, A.entry) end
 end
 
 local other_method = KIND_OF_METHOD[A.method == 'GET' and 'POST' or 'GET']
@@ -37,7 +33,7 @@ if A.method == 'POST' and A.succeeded and redis.call('HEXISTS', K.limits, 'polic
   store(K.limits, { policy_post_names = '' })
 end
 
-redis.call('XADD', K.requests, 'MAXLEN', '~', 10000, '*',
+redis.call('XADD', K.requests, 'MAXLEN', '~', '10000', '*',
   'time', iso(tonumber(A.granted)), 'worker', A.worker, 'caller', A.caller, 'method', A.method, 'path', A.path,
   'status', A.status, 'bytes', A.bytes, 'granted_ms', A.granted, 'took_ms', now - A.granted, 'error', A.error,
   'account', A.account)

@@ -19,31 +19,44 @@ local own_config, scope_states = config_of(A.get, A.post, A.window, A.rules), {}
 -- beside rules, a long --window must not stop a short one for hours.
 local LATE_ARRIVAL = A.rules and math.min(own_config.window, 60000) or own_config.window
 
--- A scope's limits and hold, read once in a script.
-local function state_of(scope)
-  if not scope_states[scope] then
-    local held_until, failures, trial_permit, trial_until = unpack(redis.call('HMGET', hold_key(scope), 'until_ms', 'attempts', 'first', 'first_until_ms'))
-    -- After a hold that followed a failure, one trial request goes alone. The hash has its permit as `first`.
-    local trial = (tonumber(failures) or 0) > 0
-    local held_for = (tonumber(held_until) or 0) - now
-    if held_for <= 0 and trial and trial_permit ~= A.permit and (tonumber(trial_until) or 0) > now then held_for = 100 end
-    local quarantined_until = not select(2, split_scope(scope)) and tonumber(redis.call('HGET', K.quarantine_kinds, scope))
-    scope_states[scope] = { limits = limits_of(scope, own_config), trial = trial, held_for = held_for, quarantined_for = (quarantined_until or 0) - now }
+-- Adds `trial` to a scope's state, and if a pause, a quarantine or a backoff binds it, `stop` (the reason) and `stop_wait`.
+local function read_holds(scope, state)
+  if METHOD_OF_KIND[scope] and redis.call('EXISTS', K.paused) > 0 then
+    state.stop, state.stop_wait = 'PAUSED', 1000
+  elseif METHOD_OF_KIND[scope] and redis.call('EXISTS', K.quarantine) > 0 then
+    state.stop, state.stop_wait = 'QUARANTINE', math.max(redis.call('PTTL', K.quarantine), 100)
   end
-  return scope_states[scope]
+  local held_until, failures, trial_permit, trial_until = unpack(redis.call('HMGET', hold_key(scope), 'until_ms', 'attempts', 'first', 'first_until_ms'))
+  -- After a hold that followed a failure, one trial request goes alone. The hash has its permit as `first`.
+  state.trial = (tonumber(failures) or 0) > 0
+  local held_for = (tonumber(held_until) or 0) - now
+  if held_for <= 0 and state.trial and trial_permit ~= A.permit and (tonumber(trial_until) or 0) > now then held_for = 100 end
+  local quarantined_for = (not select(2, split_scope(scope)) and tonumber(redis.call('HGET', K.quarantine_kinds, scope)) or 0) - now
+  if state.stop then return end
+  if quarantined_for > 0 then
+    state.stop, state.stop_wait = 'QUARANTINE', quarantined_for
+  elseif held_for > 0 then
+    state.stop, state.stop_wait = 'BACKOFF', held_for
+  end
+end
+
+-- A scope's limits and holds, read once in a script.
+local function state_of(scope)
+  local state = scope_states[scope]
+  if not state then
+    state = { limits = limits_of(scope, own_config) }
+    if redis.call('EXISTS', hold_key(scope), K.paused, K.quarantine, K.quarantine_kinds) > 0 then read_holds(scope, state) end
+    scope_states[scope] = state
+  end
+  return state
 end
 
 -- Why a scope has no permit now, and the least wait; nil if it has one. It leaves a permit for each of the `ahead` callers
 -- that come before this one. The pool's own work also keeps `reserve`, and A.reserve_part of each limit or else A.news_part of
 -- each long one, though never all.
 local function obstacle_in(scope, ahead, reserve)
-  if METHOD_OF_KIND[scope] and redis.call('EXISTS', K.paused, K.quarantine) > 0 then
-    if redis.call('EXISTS', K.paused) > 0 then return 'PAUSED', 1000 end
-    return 'QUARANTINE', math.max(redis.call('PTTL', K.quarantine), 100)
-  end
   local state, wait = state_of(scope), 0
-  if state.quarantined_for > 0 then return 'QUARANTINE', state.quarantined_for end
-  if state.held_for > 0 then return 'BACKOFF', state.held_for end
+  if state.stop then return state.stop, state.stop_wait end
   for _, limit in ipairs(state.limits) do
     -- Two permits carry the news through a minute, but not through the rest of an hour that a burst has used up.
     local is_long = A.news_part and A.rules and limit.window > 60000 and redis.call('HEXISTS', K.poll, 'idle') == 0
@@ -71,17 +84,17 @@ local function spend(method, write, account, scopes, limits)
   local permit, from_ms = permit_fields(method, write, account, now), now + 1 + A.timeout + LATE_ARRIVAL
   permit.spacing, permit.from_ms = 0, from_ms
   for _, each in ipairs(limits) do permit.spacing = math.max(permit.spacing, math.ceil(each.window / each.count)) end
-  for _, scope in ipairs(scopes) do check_type(log_key(scope), 'zset') end
+  -- All are trimmed first, so that a log of the wrong type stops the script before any has the permit.
+  for _, scope in ipairs(scopes) do redis.call('ZREMRANGEBYSCORE', log_key(scope), '-inf', digits(now - permit.keep)) end
   for _, scope in ipairs(scopes) do
-    redis.call('ZREMRANGEBYSCORE', log_key(scope), '-inf', now - permit.keep)
-    redis.call('ZADD', log_key(scope), from_ms, permit.entry)
+    redis.call('ZADD', log_key(scope), digits(from_ms), permit.entry)
     retain_log(scope, from_ms + permit.keep)
     if state_of(scope).trial then
       permit.trial = '1'
       store(hold_key(scope), { first = A.permit, first_until_ms = now + A.trial_timeout })
     end
   end
-  redis.call('HSET', K.meta, 'written_ms', now)
+  redis.call('HSET', K.meta, 'written_ms', digits(now))
   return permit
 end
 

@@ -14,8 +14,9 @@ local function scopes_of_entry(method, entry)
 end
 
 -- A narrow log expires, since accounts come and go. It has an hour to spare for a window that an operator lengthens.
+-- The extra minute spares most permits the PEXPIRE.
 local function retain_log(scope, until_ms)
   if METHOD_OF_KIND[scope] then return end
   local ttl = math.max(until_ms - now, 0) + 3600000
-  if redis.call('PTTL', log_key(scope)) < ttl then redis.call('PEXPIRE', log_key(scope), ttl) end
+  if redis.call('PTTL', log_key(scope)) < ttl then redis.call('PEXPIRE', log_key(scope), ttl + 60000) end
 end

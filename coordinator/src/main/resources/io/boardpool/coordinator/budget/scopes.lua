@@ -19,7 +19,8 @@ local function method_of_scope(scope) return split_scope(scope) == 'read' and 'G
 local function scopes_of(method, write, account)
   local kind = KIND_OF_METHOD[method]
   local scopes = { kind, scope_name(kind, account) }
-  for name in string.gmatch(METHOD_OF_KIND[write] and '' or write, '[^,]+') do
+  if write == '' or METHOD_OF_KIND[write] then return scopes end
+  for name in string.gmatch(write, '[^,]+') do
     scopes[#scopes + 1], scopes[#scopes + 2] = name, scope_name(name, account)
   end
   return scopes

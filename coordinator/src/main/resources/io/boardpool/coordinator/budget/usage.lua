@@ -23,6 +23,7 @@ local function declared_limits(method)
     end
   end
   add(tonumber(published), tonumber(published_window), 'published')
+  if not get_policies and not post_policies then return limits end
   local gets = (tonumber(get_until) or 0) > now and get_policies or ''
   local posts = (tonumber(post_until) or 0) > now and post_policies or ''
   -- Until a post has been answered, any policy that a read met may count posts too.
@@ -39,7 +40,7 @@ local function longest_rule_window(config, method)
   local longest = 0
   for _, rule in ipairs(config.rules) do
     for _, kind in ipairs(rule.kinds) do
-      if method_of_scope(kind) == method then longest = math.max(longest, rule.window) end
+      if (kind == 'read') == (method == 'GET') then longest = math.max(longest, rule.window) end
     end
   end
   return longest
@@ -63,6 +64,7 @@ local function limits_of(scope, config)
       table.insert(limits, 1, { count = config[method], window = config.window, source = 'configured', logs = { BUDGET[method] } })
     end
   end
+  if not config.rules[1] then return limits end
   local kind, account = split_scope(scope)
   for _, rule in ipairs(config.rules) do
     for _, its_kind in ipairs(rule.kinds) do

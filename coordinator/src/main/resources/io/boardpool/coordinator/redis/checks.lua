@@ -1,9 +1,8 @@
 -- Redis keeps the earlier writes of a script that fails, and its errors name no key and no right. So Script.java sends
--- each redis.call through checked_read or checked_write, with its line, and fills in the two lists below.
+-- each redis.call through checked_read or checked_write, with its line, and fills in the lists of types and commands.
 
 -- For each of KEYS, what TYPE must say. The type of a prefix is that of the keys that are built from it.
 local function key_types() return { $KEY_TYPES } end
-local function commands_used() return { $COMMANDS } end
 
 local function is_prefix(key) return string.sub(key, -1) == ':' end
 
@@ -25,16 +24,6 @@ local function check_right(command, ...)
   if may_run(command, ...) then return end
   local has_subcommand = command == 'XGROUP' or command == 'XINFO'
   error({ err = 'NOPERM it may not run ' .. command .. (has_subcommand and ' ' .. (...) or '') })
-end
-
--- An agent's user may run each command on only some of the keys.
-local function check_right_to_some_key(words)
-  local last = #words + 1
-  for _, key in ipairs(KEYS) do
-    words[last] = key
-    if may_run(unpack(words)) then return end
-  end
-  check_right(unpack(words))
 end
 
 -- Raises a command's error again, with the key, the right or the line that is at fault.
@@ -69,15 +58,26 @@ local function check_type(key, wanted)
   if fault then error({ err = 'WRONGTYPE ' .. fault }) end
 end
 
--- A run that writes nothing, such as a denied permit or an idle claim, pays for none of these checks.
-local ready_to_write = false
-local function checked_write(line, ...)
-  if not ready_to_write then
-    for i, wanted in ipairs(key_types()) do
-      if wanted ~= 'any' and not is_prefix(KEYS[i]) then check_type(KEYS[i], wanted) end
+local is_checked = false
+local function check_types_and_rights()
+  -- An agent's user may run each command on only some of the keys.
+  local function check_right_to_some_key(words)
+    local last = #words + 1
+    for _, key in ipairs(KEYS) do
+      words[last] = key
+      if may_run(unpack(words)) then return end
     end
-    for _, words in ipairs(commands_used()) do check_right_to_some_key(words) end
-    ready_to_write = true
+    check_right(unpack(words))
   end
+  for i, wanted in ipairs(key_types()) do
+    if wanted ~= 'any' and not is_prefix(KEYS[i]) then check_type(KEYS[i], wanted) end
+  end
+  for _, words in ipairs({ $COMMANDS }) do check_right_to_some_key(words) end
+  is_checked = true
+end
+
+-- A run that writes nothing, such as an idle claim, pays for none of these checks.
+local function checked_write(line, ...)
+  if not is_checked then check_types_and_rights() end
   return checked_read(line, ...)
 end

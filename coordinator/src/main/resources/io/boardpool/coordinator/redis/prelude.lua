@@ -9,12 +9,14 @@ for i = 4, REST - 1, 2 do A[ARGV[i]] = ARGV[i + 1] end
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000) + ARGV[2]
 
+-- Redis would write a number as a double, which is slow.
+local function digits(number) return string.format('%d', number) end
+
 local function flatten(map)
-  local flat = {}
+  local flat, size = {}, 0
   for name, value in pairs(map or {}) do
     if value then
-      flat[#flat + 1] = name
-      flat[#flat + 1] = type(value) == 'number' and string.format('%d', value) or value
+      flat[size + 1], flat[size + 2], size = name, type(value) == 'number' and digits(value) or value, size + 2
     end
   end
   return flat

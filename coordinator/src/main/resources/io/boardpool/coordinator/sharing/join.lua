@@ -3,6 +3,7 @@
 -- An owner that has not sent yet keeps its role only by calling again. Safe to repeat.
 -- A: following (the owner that this caller has been waiting for), those of keys.lua
 -- Reply: answered {owner, head, size, age} | following {owner, sent} | owner | alone
+--#include redis/check_once_a_second
 --#include sharing/keys
 
 local ROLE_MS = 2500

@@ -140,6 +140,8 @@ class LimitRulesTest {
             Node node = own.worker("ann", TestRules.of("read,write 50000/1d each"));
             Node lowered = own.worker("bob", TestRules.of("read,write 100/1d each"));
             node.permit(GET);
+            // So that both grants include the checks that run once a second.
+            own.clock.advance(Duration.ofSeconds(2));
             long empty = TestRules.commandsOf(server, () -> node.permit(GET));
             long fromMs = own.nowMs() - 3_600_000;
             new SpentPermits(node.redis)
@@ -150,6 +152,7 @@ class LimitRulesTest {
                                     .toList(),
                             Duration.ofDays(1));
 
+            own.clock.advance(Duration.ofSeconds(2));
             assertThat(TestRules.commandsOf(server, () -> node.permit(GET))).isLessThanOrEqualTo(empty);
             assertThat(TestRules.commandsOf(server, () -> lowered.denial(GET))).isLessThan(60);
         }

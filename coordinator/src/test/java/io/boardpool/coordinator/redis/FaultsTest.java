@@ -124,6 +124,17 @@ class FaultsTest {
     }
 
     @Test
+    void aRightThatIsTakenAwayJustAfterTheChecksWastesAtMostOnePermit() {
+        ann.permit(Method.GET);
+        deny(CommandType.HSET);
+
+        for (int tries = 0; tries < 5; tries++) {
+            assertRefused(() -> ann.permit(Method.GET), Kind.MISSING_RIGHT, "may not run HSET");
+        }
+        assertThat(board.commands().zcard(board.key(Key.BUDGET_GET))).isBetween(1L, 2L);
+    }
+
+    @Test
     void aFullRedisIsNamed() {
         board.commands().configSet("maxmemory", "1");
 

@@ -126,6 +126,30 @@ class SharedReadTest {
     }
 
     @Test
+    void aBodyCountsOnceAndOnlyUntilItIsAbandonedOrExpires() {
+        byte[] half = new byte[SharedRead.MAX_TOTAL_BYTES / 2];
+        SharedRead repeated = new SharedRead(node.redis, "/repeated");
+        repeated.complete(permit, "the head", half, LONG);
+        repeated.complete(permit, "the head", half, LONG);
+
+        assertThat(isShared("/second", half)).isTrue();
+        assertThat(isShared("/third", BODY)).isFalse();
+        repeated.abandon();
+        assertThat(isShared("/third", half)).isTrue();
+        board.clock.advance(LONG.plusSeconds(4));
+        assertThat(isShared("/fourth", half)).isTrue();
+    }
+
+    @Test
+    void theCountOfSharedBytesDoesNotGrowWithTheNumberOfBodies() {
+        for (int n = 0; n < 200; n++) {
+            assertThat(isShared("/" + n, new byte[n])).isTrue();
+        }
+
+        assertThat(board.commands().hlen(board.key(Key.SHARED) + "sizes")).isBetween(1L, 100L);
+    }
+
+    @Test
     void aBodyThatHasExpiredIsNotHandedOverInPart() {
         markSent();
         first.complete(permit, "the head", BODY, LONG);
@@ -158,6 +182,13 @@ class SharedReadTest {
 
     private SharedRead caller() {
         return new SharedRead(node.redis, "/search", "");
+    }
+
+    private boolean isShared(String target, byte[] body) {
+        new SharedRead(node.redis, target).complete(permit, "the head", body, LONG);
+        SharedRead later = new SharedRead(node.redis, target);
+        return later.join() instanceof Role.Answered answer
+                && later.body(answer).orElseThrow().length == body.length;
     }
 
     private void markSent() {

@@ -57,13 +57,14 @@ final class CallerAccounts {
                 .orElse(budget.rateLimits().account().isEmpty() ? "" : UNKNOWN);
     }
 
-    /** An empty map is not kept: the worker may be about to store its secrets. */
+    /** Nothing is kept before the worker has joined, since it stores its secrets then. */
     private Map<String, List<String>> accountsBySecret() {
         Known last = known;
-        if (last.accountsBySecret().isEmpty() || last.until().hasPassed()) {
+        if (last.until().hasPassed()) {
+            Duration kept = budget.redis().epoch().isEmpty() ? Duration.ZERO : REFRESH;
             Map<String, List<String>> accounts = new Secrets(budget.redis())
                     .all().stream().collect(groupingBy(Secret::value, mapping(Secret::agent, toList())));
-            last = new Known(accounts, budget.redis().ticker().after(REFRESH));
+            last = new Known(accounts, budget.redis().ticker().after(kept));
             known = last;
         }
         return last.accountsBySecret();
