@@ -29,6 +29,7 @@ public final class Bench implements Callable<Integer> {
         Map<String, Benchmark> all = new LinkedHashMap<>();
         all.put("limiters", LimiterBench::run);
         all.put("decision", DecisionBench::run);
+        all.put("proxy", ProxyBench::run);
         all.put("queue", QueueBench::run);
         all.put("day", DayBench::run);
         all.put("compare", CompareBench::run);

@@ -3,9 +3,11 @@ package io.boardpool.lab.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.local.practice.Arrival;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.local.practice.PracticeBoard;
 import io.boardpool.local.practice.Rules;
+import io.lettuce.core.Range;
 import io.lettuce.core.ScriptOutputType;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -14,18 +16,21 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Hundreds of quiet 0.3 boards on three workers with the default settings. It reads /proc, so it needs Linux. */
 final class BoardsBench {
     private static final int WORKERS = 3;
-    private static final Duration WATCHED = Duration.ofMinutes(2);
+    private static final Duration WATCHED = Duration.ofMinutes(1);
     private static final Rules RULES = new Rules(Generation.V0_3, 20, 8, Duration.ofSeconds(60));
 
     private final BenchPool pool;
@@ -38,9 +43,9 @@ final class BoardsBench {
 
     static void run() throws Exception {
         Bench.row(
-                "Boards | Commands a second for each | Most MiB | Most threads | Connections a worker | Most led, of its share"
-                        + " | Moves while idle | Post sent, ms | Led again after SIGKILL, s");
-        for (int count : List.of(30, 300)) {
+                "Boards | Commands a second for each | Redis's CPU, % | Redis, MiB | Most MiB | Most threads | Connections a worker | Most led, of its share"
+                        + " | Moves while idle | Post sent, ms | Change to stream, s | Request to stream, ms | Led again after SIGKILL, s");
+        for (int count : List.of(30, 300, 1000)) {
             try (BenchPool pool = new BenchPool(RULES)) {
                 BoardsBench bench = new BoardsBench(pool);
                 try {
@@ -76,6 +81,10 @@ final class BoardsBench {
 
     private void measure() throws IOException, InterruptedException {
         List<String> fences = fields(Key.LEADER, "fence");
+        double cpuBefore = redisCpuSeconds();
+        Thread.sleep(WATCHED.toMillis());
+        double cpuPercent = 100 * (redisCpuSeconds() - cpuBefore) / WATCHED.toSeconds();
+        // Apart from the CPU time, which MONITOR raises.
         double commands = (double) commandsDuring(WATCHED) / WATCHED.toSeconds() / boards.size();
         List<String> laterFences = fields(Key.LEADER, "fence");
         long moves = IntStream.range(0, fences.size())
@@ -96,16 +105,58 @@ final class BoardsBench {
                         .filter(line -> !line.contains("flags=O"))
                         .count()
                 - 1;
+        Samples fromChange = new Samples();
+        Samples fromRequest = new Samples();
+        measureChanges(fromChange, fromRequest);
         Bench.row(
                 boards.size(),
                 Samples.number(commands, 2),
+                Samples.number(cpuPercent, 1),
+                Samples.number(BenchPool.info(pool.redis, "used_memory") / 1048576.0, 1),
                 kib / 1024,
                 threads,
                 Samples.number((double) connections / WORKERS, 1),
                 Samples.number((double) Collections.max(led.values()) * WORKERS / boards.size(), 2),
                 moves,
                 postDelays().spread(0),
+                fromChange.spread(2),
+                fromRequest.spread(0),
                 Samples.number(takeoverSeconds(), 1));
+    }
+
+    private double redisCpuSeconds() {
+        return Pattern.compile("used_cpu_(?:sys|user):([0-9.]+)")
+                .matcher(pool.redis.commands().info("cpu"))
+                .results()
+                .mapToDouble(found -> Double.parseDouble(found.group(1)))
+                .sum();
+    }
+
+    /** A new thread on each of 30 boards: the time to its event from when it was made, and from the board's next request. */
+    private void measureChanges(Samples fromChange, Samples fromRequest) throws InterruptedException {
+        Map<Integer, Instant> made = new HashMap<>();
+        for (int n = 0; n < boards.size(); n += (boards.size() + 29) / 30) {
+            made.put(n, Instant.now());
+            boards.get(n).forum().openThread("ann", "News", "Some text to read");
+            Thread.sleep(200);
+        }
+        made.forEach((n, at) -> {
+            String changes = Key.CHANGES.in("b" + n);
+            BenchPool.until(workers.get(0), () -> pool.redis.commands().xlen(changes) > 1);
+            String entry = pool.redis
+                    .commands()
+                    .xrange(changes, Range.unbounded())
+                    .get(1)
+                    .getId();
+            long publishedMs = Long.parseLong(entry.split("-", -1)[0]);
+            Instant asked = boards.get(n).traffic().arrivals().stream()
+                    .map(Arrival::at)
+                    .filter(at::isBefore)
+                    .findFirst()
+                    .orElseThrow();
+            fromChange.add((publishedMs - at.toEpochMilli()) / 1e3);
+            fromRequest.add((double) (publishedMs - asked.toEpochMilli()));
+        });
     }
 
     /** What clients send, as MONITOR shows it. The commands inside a script are not counted. */

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The time of one granted permit, in rounds that take the limiters in turn. */
 final class DecisionBench {
@@ -26,11 +27,16 @@ final class DecisionBench {
                 Limiters limiters = new Limiters(redis)) {
             // So wide that every answer is a yes, and so short that few permits are stored.
             Limit wide = new Limit(100_000, Duration.ofMillis(10));
+            List<Limit> three = Stream.of(10, 20, 30)
+                    .map(ms -> new Limit(wide.count(), Duration.ofMillis(ms)))
+                    .toList();
             List<Contender> contenders = List.of(
                     new Contender("PING", limiters.ping()),
                     new Contender("boardpool", limiters.boardpool(wide, Duration.ofMillis(10))),
+                    new Contender("boardpool, three limits", limiters.boardpool(three, Duration.ofMillis(10))),
                     new Contender("Bucket4j", limiters.bucket4j(wide)),
                     new Contender("RRateLimiter", limiters.redisson(wide, Duration.ZERO)),
+                    new Contender("RRateLimiter, three limits", limiters.redisson(three)),
                     new Contender(
                             "Resilience4j, no Redis",
                             limiters.resilience4j(new Limit(1_600_000_000, wide.window()), 16)));

@@ -6,6 +6,7 @@ import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Method;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
+import io.boardpool.coordinator.budget.LimitRule;
 import io.boardpool.coordinator.budget.RateLimitConfig;
 import io.boardpool.coordinator.budget.RequestRecord;
 import io.boardpool.coordinator.membership.Checkpoint;
@@ -66,9 +67,20 @@ final class Limiters implements AutoCloseable {
     }
 
     Limiter boardpool(Limit limit, Duration timeout) {
+        return boardpool(new RateLimitConfig(limit.count(), 1, limit.window(), timeout), timeout);
+    }
+
+    /** With a line of {@code limits} for each. */
+    Limiter boardpool(List<Limit> limits, Duration timeout) {
+        List<LimitRule> rules = limits.stream()
+                .map(limit -> new LimitRule(List.of(LimitRule.READ), limit, false))
+                .toList();
+        return boardpool(RateLimitConfig.of(rules, timeout, ""), timeout);
+    }
+
+    private Limiter boardpool(RateLimitConfig rateLimits, Duration timeout) {
         BoardRedis redis = BoardRedis.connect(RedisAddress.parse(server.uri()), name());
         pools.add(redis);
-        RateLimitConfig rateLimits = new RateLimitConfig(limit.count(), 1, limit.window(), timeout);
         redis.useEpoch(
                 new Membership(redis, new WorkerIdentity("bench", "bench", "none", timeout, false, false), rateLimits)
                         .join(Checkpoint.NONE));
@@ -104,6 +116,14 @@ final class Limiters implements AutoCloseable {
         RRateLimiter limiter = redisson.getRateLimiter(name());
         limiter.trySetRate(RateType.OVERALL, limit.count(), limit.window().plus(padding));
         return caller -> permit(limiter.tryAcquire());
+    }
+
+    /** An {@code RRateLimiter} has one limit, so several take one each, asked in turn. */
+    Limiter redisson(List<Limit> limits) {
+        List<Limiter> each =
+                limits.stream().map(limit -> redisson(limit, Duration.ZERO)).toList();
+        return caller -> permit(
+                each.stream().allMatch(limiter -> limiter.tryAcquire(caller).isPresent()));
     }
 
     /** Each caller has a limiter of its own, with an equal share. */
