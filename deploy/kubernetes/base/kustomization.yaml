@@ -16,7 +16,7 @@ configMapGenerator:
     options:
       disableNameSuffixHash: true
 
-  # Any setting of docs/settings.md can go here. A change restarts the workers one by one.
+  # Any setting of docs/reference/settings.md can go here. A change restarts the workers one by one.
   - name: boardpool-settings
     literals:
       - BOARDPOOL_CONFIG=/etc/boardpool-config/boards.yaml

@@ -12,7 +12,7 @@ configMapGenerator:
     literals:
       # redis://HOST:6379, rediss://USER@HOST:6379, redis-sentinel://... or redis-cluster://...
       - BOARDPOOL_REDIS=
-      # true only if it loses no write that it acknowledged: see docs/restarts.md.
+      # true only if it loses no write that it acknowledged: see docs/reference/restarts.md.
       - BOARDPOOL_REDIS_DURABLE=false
       # For a private authority, add its certificate to the Secret and say /etc/boardpool/redis-ca.
       - BOARDPOOL_REDIS_CA_FILE=

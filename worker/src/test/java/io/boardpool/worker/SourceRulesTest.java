@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -100,16 +101,31 @@ class SourceRulesTest {
 
     /** The manual links each promise to the code that keeps it and the test that shows it. */
     @Test
-    void everyFileThatTheManualLinksToExists() throws IOException {
-        List<Path> pages = new ArrayList<>(files(List.of("docs"), ".", ".*\\.md"));
-        pages.addAll(List.of(ROOT.resolve("README.md"), ROOT.resolve("CONTRIBUTING.md")));
+    void everyFileAndHeadingThatTheManualLinksToExists() throws IOException {
+        List<Path> pages = new ArrayList<>(files(List.of("docs", "deploy"), ".", ".*\\.md"));
+        Stream.of("README.md", "CONTRIBUTING.md", "CHANGELOG.md")
+                .map(ROOT::resolve)
+                .forEach(pages::add);
         for (Path page : pages) {
-            for (MatchResult link : matches(Pattern.compile("]\\(([^):#]+)(#[^)]*)?\\)"), page)) {
-                assertThat(page.resolveSibling(link.group(1)))
-                        .as("a link in %s", page.getFileName())
-                        .exists();
+            for (MatchResult link : matches(Pattern.compile("]\\(([^):#]*)(?:#([^)]*))?\\)"), page)) {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                assertThat(target).as("a link in %s", page.getFileName()).exists();
+                if (link.group(2) != null) {
+                    assertThat(anchors(target))
+                            .as("a link in %s to %s", page.getFileName(), target.getFileName())
+                            .contains(link.group(2));
+                }
             }
         }
+    }
+
+    private static List<String> anchors(Path page) throws IOException {
+        return matches(Pattern.compile("(?m)^#+ (.*)"), page).stream()
+                .map(heading -> heading.group(1)
+                        .toLowerCase(Locale.ROOT)
+                        .replaceAll("[^\\w -]", "")
+                        .replace(' ', '-'))
+                .toList();
     }
 
     private static List<MatchResult> matches(Pattern pattern, Path file) throws IOException {

@@ -108,7 +108,7 @@ class ProfileManualTest {
 
     @Test
     void theExampleOfAConfigurationHasNoMistake() throws IOException {
-        Files.writeString(config, blocks("configuration", "yaml").get(0));
+        Files.writeString(config, blocks("boards", "yaml").get(0));
         Files.copy(secrets, secrets.resolveSibling("forge.json"));
 
         assertThat(terminal.output("profile --check " + config)).contains("no mistake");

@@ -125,7 +125,7 @@ class AgentRuleIT {
     @ValueSource(booleans = {false, true})
     void theManualsPythonFollowsAsAGroup(boolean onCluster) throws Exception {
         String uri = startThePool(onCluster);
-        String example = new ManualPage("agents.md").code("Python, as a consumer group");
+        String example = new ManualPage("examples.md").code("Python, as a consumer group");
         if (onCluster) {
             // The two changes that the manual asks for.
             example = example.replace("redis.from_url", "redis.RedisCluster.from_url");

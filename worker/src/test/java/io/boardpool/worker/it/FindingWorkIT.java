@@ -27,7 +27,7 @@ class FindingWorkIT {
                 "BOARDPOOL_NAME",
                 pool.name);
 
-        assertThat(new ManualPage("finding-work.md").run("Finding work", pool.directory(), variables))
+        assertThat(new ManualPage("agents.md").run("Answer each question once", pool.directory(), variables))
                 .containsSubsequence(
                         "\"items\":[{",
                         thread,
