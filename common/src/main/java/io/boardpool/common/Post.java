@@ -36,26 +36,13 @@ public record Post(
         @Nullable String section,
         Priority priority) {
 
-    public Post(
-            String path,
-            String body,
-            @Nullable String key,
-            @Nullable String once,
-            @Nullable Duration ttl,
-            String write,
-            String agent,
-            String args,
-            @Nullable String section) {
-        this(path, body, key, once, ttl, write, agent, args, section, Priority.NORMAL);
-    }
-
     public Post(String path, String body, @Nullable String key, @Nullable String once, @Nullable Duration ttl) {
-        this(path, body, key, once, ttl, "", "", "", null);
+        this(path, body, key, once, ttl, "", "", "", null, Priority.NORMAL);
     }
 
     /** One of the profile's writes. An argument may be a string, a number, a boolean, or a list or map of those. */
     public static Post named(String write, String agent, Map<String, ?> args) {
-        return new Post("", "", null, null, null, write, agent, Json.write(args), null);
+        return new Post("", "", null, null, null, write, agent, Json.write(args), null, Priority.NORMAL);
     }
 
     public static Post to(String path, String body) {

@@ -7,6 +7,7 @@ import io.boardpool.common.Position;
 import io.boardpool.common.Post;
 import io.boardpool.common.PostResult;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.StreamIds;
 import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.feed.BoardSnapshot;
@@ -29,7 +30,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -39,7 +39,6 @@ import java.util.stream.Stream;
  * IllegalStateException} after {@link #close}, or if Redis holds a format that this client does not know.
  */
 public final class BoardPool implements AutoCloseable {
-    private static final Pattern STREAM_ID = Pattern.compile("[0-9]{1,18}-[0-9]{1,18}");
 
     private final BoardRedis redis;
     private final FollowerTiming timing;
@@ -121,7 +120,7 @@ public final class BoardPool implements AutoCloseable {
      */
     public void follow(String group, Position from, Listener listener) throws InterruptedException {
         String name = checked("group", () -> Key.checkName(group));
-        if (!STREAM_ID.matcher(from.streamId()).matches()) {
+        if (!StreamIds.isValid(from.streamId())) {
             throw new IllegalArgumentException(
                     "from has no valid stream id. Use the position of a listing or a change.");
         }

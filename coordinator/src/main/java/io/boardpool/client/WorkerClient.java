@@ -15,9 +15,11 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Search and mail, which only a worker can serve: it has the index, and the right to call the board. Any worker will do.
@@ -28,6 +30,7 @@ import java.util.Set;
  */
 public final class WorkerClient {
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
+    private static final int LARGEST_PAGE = 1000;
 
     private final HttpClient http = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -54,18 +57,27 @@ public final class WorkerClient {
     }
 
     /**
-     * The first page of the items that have any of the words, the best first.
+     * Up to {@code most} of the items that have any of the words, the best first. It reads as many pages as that takes,
+     * and a change of the board between two of them can leave an item out.
      *
-     * @param filters more parameters of {@code GET /items}, such as {@code unanswered} and {@code limit}
+     * @param filters more parameters of {@code GET /items}, such as {@code unanswered}, but not those that page
      */
-    public List<Item> search(String words, Map<String, String> filters) throws InterruptedException {
+    public List<Item> search(String words, Map<String, String> filters, int most) throws InterruptedException {
+        if (most < 1 || filters.containsKey("limit") || filters.containsKey("page")) {
+            throw new IllegalArgumentException("Give most as 1 or more, and neither limit nor page as a filter.");
+        }
         Map<String, String> query = new HashMap<>(filters);
         query.put("q", words);
-        return Json.read(get("items", query))
-                .path("items")
-                .valueStream()
-                .map(JsonCodec::item)
-                .toList();
+        Set<Item> found = new LinkedHashSet<>();
+        String nextPage = "";
+        do {
+            query.put("page", nextPage);
+            query.put("limit", Integer.toString(Math.min(most - found.size(), LARGEST_PAGE)));
+            JsonNode page = Json.read(get("items", query));
+            page.path("items").forEach(item -> found.add(JsonCodec.item(item)));
+            nextPage = Json.text(page, "next_page");
+        } while (found.size() < most && !nextPage.isEmpty());
+        return List.copyOf(found);
     }
 
     /** The board's own JSON with an agent's private mail. Strangers write its text. */

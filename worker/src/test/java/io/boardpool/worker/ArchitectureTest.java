@@ -179,8 +179,6 @@ class ArchitectureTest {
                 .resideOutsideOfPackages("..cli..", "..demo..")
                 .and()
                 .doNotBelongToAnyOf(Scheduler.class)
-                .and()
-                .doNotHaveSimpleName("EventStreams")
                 .should()
                 .accessTargetWhere(describe(
                         "makes threads",

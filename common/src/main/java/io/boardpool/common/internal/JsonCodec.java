@@ -63,6 +63,20 @@ public final class JsonCodec {
                 word, ItemKind.values(), ItemKind::collection, "a collection. Use threads, replies or introductions.");
     }
 
+    /**
+     * The empty text stands for {@link Priority#NORMAL}.
+     *
+     * @throws IllegalArgumentException with a message that can follow "priority is "
+     */
+    public static Priority priority(String word) {
+        return switch (word) {
+            case "urgent" -> Priority.URGENT;
+            case "", "normal" -> Priority.NORMAL;
+            case "bulk" -> Priority.BULK;
+            default -> throw new IllegalArgumentException(Text.quoted(word) + ". Use urgent, normal or bulk.");
+        };
+    }
+
     private static <T> T named(String word, T[] choices, Function<T, String> name, String expected) {
         for (T choice : choices) {
             if (name.apply(choice).equals(word)) {
@@ -119,6 +133,11 @@ public final class JsonCodec {
         return Json.MAPPER
                 .<ObjectNode>valueToTree(result)
                 .put("state", result.state().word());
+    }
+
+    /** As {@link Post#named}, for arguments that are JSON already. */
+    public static Post namedPost(String write, String agent, ObjectNode args) {
+        return new Post("", "", null, null, null, write, agent, Json.write(args), null, Priority.NORMAL);
     }
 
     /** The fields of a post's entry in the inbox. Of two forms it has the one that the first release knows. */

@@ -1,19 +1,16 @@
 package io.boardpool.coordinator.agents;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.boardpool.coordinator.outbox.Backlog;
+import io.boardpool.coordinator.outbox.Backlog.OpenCounts;
 import io.boardpool.coordinator.redis.BoardRedis;
-import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
-import io.boardpool.coordinator.redis.Script;
-import io.boardpool.coordinator.redis.ScriptArgs;
-import io.boardpool.coordinator.redis.ScriptReply;
 import io.lettuce.core.cluster.api.sync.RedisClusterCommands;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,15 +32,16 @@ public record AgentReport(
         long inReview,
         Usage hour,
         Usage day) {
-    private static final Script COUNT_REVIEWS = Script.load("agents/count_reviews");
 
     /** A row for each agent that is configured or muted, or has waiting posts or usage. By name, with the rest last. */
     public static List<AgentReport> of(BoardRedis redis, Fleet fleet) {
         Map<String, String> muted = redis.call(Key.MUTED, RedisClusterCommands::hgetall);
-        Fields queued = new Fields(redis.call(Key.QUEUED, RedisClusterCommands::hgetall));
-        Map<String, Long> inReview = inReviewByAgent(redis);
+        Map<String, OpenCounts> waiting = new Backlog(redis)
+                .counts("").stream()
+                        .filter(posts -> posts.queued() + posts.inReview() > 0)
+                        .collect(toMap(OpenCounts::agent, posts -> posts, (first, again) -> first));
         Map<String, Usage.Recent> usage = new UsageCounts(redis).all();
-        return Stream.of(fleet.names(), muted.keySet(), queued.all().keySet(), inReview.keySet(), usage.keySet())
+        return Stream.of(fleet.names(), muted.keySet(), waiting.keySet(), usage.keySet())
                 .flatMap(Set::stream)
                 .distinct()
                 .sorted(comparing((String agent) -> agent.equals(UsageCounts.REST))
@@ -52,8 +50,8 @@ public record AgentReport(
                         agent,
                         fleet,
                         muted.get(agent),
-                        queued.numberOr(agent, 0),
-                        inReview.getOrDefault(agent, 0L),
+                        waiting.getOrDefault(agent, OpenCounts.NONE).queued(),
+                        waiting.getOrDefault(agent, OpenCounts.NONE).inReview(),
                         usage.getOrDefault(agent, Usage.Recent.NONE)))
                 .toList();
     }
@@ -73,16 +71,5 @@ public record AgentReport(
             String agent, Fleet fleet, @Nullable String muted, long queued, long inReview, Usage.Recent usage) {
         boolean review = !agent.equals(UsageCounts.REST) && fleet.of(agent).review();
         return new AgentReport(agent, muted, review, queued + inReview, inReview, usage.hour(), usage.day());
-    }
-
-    private static Map<String, Long> inReviewByAgent(BoardRedis redis) {
-        Map<String, Long> counts = new HashMap<>();
-        for (Optional<String> from = Optional.of("0"); from.isPresent(); ) {
-            ScriptReply reply = redis.run(COUNT_REVIEWS, new ScriptArgs().with("from", from.get()))
-                    .expect("counts");
-            reply.rows().forEach(row -> counts.merge(row.required("agent"), row.requiredNumber("posts"), Long::sum));
-            from = reply.fields().optional("next");
-        }
-        return counts;
     }
 }

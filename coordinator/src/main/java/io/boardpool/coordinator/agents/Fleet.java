@@ -46,7 +46,7 @@ public final class Fleet {
         return digest;
     }
 
-    /** For the claim of a post, which chooses its agent in Redis. The rules expire there after a day. */
+    /** Stores the rules for a day, since {@code claim.lua} picks the next agent and so needs those of all. */
     public void store(BoardRedis redis) {
         redis.run(
                         STORE,

@@ -13,29 +13,29 @@ import java.util.Map;
 public final class UsageDisplay {
     private static final Script SHOW = Script.load("agents/show_usage");
 
-    /** Up to so many agents are shown at each call. More cost more to read, so each further one adds to a rest. */
+    /** Up to so many agents are shown at each call. More cost more to read, so each further one lengthens the pause until the next. */
     private static final int FEW_AGENTS = 100;
 
-    private static final Duration REST_FOR_EACH_AGENT = Duration.ofMillis(10);
+    private static final Duration PAUSE_FOR_EACH_AGENT = Duration.ofMillis(10);
 
     private final BoardRedis redis;
-    private Ticker.Deadline rest;
+    private Ticker.Deadline pause;
 
     public UsageDisplay(BoardRedis redis) {
         this.redis = redis;
-        rest = redis.ticker().after(Duration.ZERO);
+        pause = redis.ticker().after(Duration.ZERO);
     }
 
     /** For the leader. It writes only the lines that have changed. */
     public void show() {
-        if (!rest.hasPassed()) {
+        if (!pause.hasPassed()) {
             return;
         }
         Map<String, Usage.Recent> all = new UsageCounts(redis).all();
         ScriptArgs args = new ScriptArgs();
         all.forEach((agent, usage) -> args.add(Text.escaped(agent), line(agent, usage)));
         redis.run(SHOW, args).expect("shown");
-        rest = redis.ticker().after(REST_FOR_EACH_AGENT.multipliedBy(Math.max(all.size() - FEW_AGENTS, 0)));
+        pause = redis.ticker().after(PAUSE_FOR_EACH_AGENT.multipliedBy(Math.max(all.size() - FEW_AGENTS, 0)));
     }
 
     private static String line(String agent, Usage.Recent usage) {

@@ -20,9 +20,6 @@ public record Hold(
 
         @JsonSetter(nulls = Nulls.AS_EMPTY) @JsonInclude(JsonInclude.Include.NON_EMPTY)
         String binds) {
-    public Hold(Method method, long attempts, long untilMs, String reason) {
-        this(method, attempts, untilMs, reason, "");
-    }
 
     public Scope scope() {
         return binds.isEmpty() ? Scope.of(method) : Scope.parse(binds);

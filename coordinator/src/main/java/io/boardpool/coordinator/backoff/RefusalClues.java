@@ -19,7 +19,7 @@ public record RefusalClues(Duration leastWindow, Set<Integer> usedUp, Set<Intege
 
     /** Never empty, and none covers another. */
     public List<Scope> scopesFor(Permit permit) {
-        List<Scope> scopes = suspects(permit.limits()).stream()
+        List<Scope> scopes = likelyLimits(permit.limits()).stream()
                 .flatMap(rule -> rule.kinds().stream()
                         .map(kind -> new Scope(kind, rule.eachAccount() ? permit.account() : null)))
                 .distinct()
@@ -32,12 +32,12 @@ public record RefusalClues(Duration leastWindow, Set<Integer> usedUp, Set<Intege
                         .toList();
     }
 
-    private List<LimitRule> suspects(List<LimitRule> binding) {
-        List<LimitRule> possible = those(
+    private List<LimitRule> likelyLimits(List<LimitRule> binding) {
+        List<LimitRule> possible = matching(
                 binding,
                 rule -> isUsedUp(rule) || !notUsedUp.contains(rule.limit().count()));
-        List<LimitRule> longEnough = those(possible, this::isLongEnough);
-        List<LimitRule> named = those(longEnough, this::isUsedUp);
+        List<LimitRule> longEnough = matching(possible, this::isLongEnough);
+        List<LimitRule> named = matching(longEnough, this::isUsedUp);
         if (!longEnough.isEmpty()) {
             return named.isEmpty() ? longEnough : named;
         }
@@ -46,7 +46,8 @@ public record RefusalClues(Duration leastWindow, Set<Integer> usedUp, Set<Intege
                 .map(rule -> rule.limit().window())
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
-        List<LimitRule> slowest = those(possible, rule -> rule.limit().window().equals(longest));
+        List<LimitRule> slowest =
+                matching(possible, rule -> rule.limit().window().equals(longest));
         return slowest.stream().allMatch(rule -> rule.namesWrites() || isUsedUp(rule)) ? slowest : possible;
     }
 
@@ -60,7 +61,7 @@ public record RefusalClues(Duration leastWindow, Set<Integer> usedUp, Set<Intege
         return window.plus(window.dividedBy(20)).compareTo(leastWindow) >= 0;
     }
 
-    private static List<LimitRule> those(List<LimitRule> rules, Predicate<LimitRule> test) {
+    private static List<LimitRule> matching(List<LimitRule> rules, Predicate<LimitRule> test) {
         return rules.stream().filter(test).toList();
     }
 }

@@ -121,7 +121,7 @@ public final class Election implements AutoCloseable {
         return Durations.min(lease.dividedBy(4), LONGEST_RENEWAL_GAP);
     }
 
-    /** Ends this worker's term, if it has one. For that long, no worker but the successor tries for the lock. */
+    /** Ends this worker's term, if it has one. For the time {@code kept}, no worker but the successor tries for the lock. */
     public void handOver(String successor, Duration kept) {
         Term term = taken;
         if (term == null) {

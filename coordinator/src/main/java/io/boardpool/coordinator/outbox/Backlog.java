@@ -32,7 +32,9 @@ public record Backlog(BoardRedis redis) {
      * @param queued those that wait for their turn, are being sent or are in doubt
      * @param givenUp those that are failed or unknown
      */
-    public record OpenCounts(String agent, long queued, long inReview, long givenUp) {}
+    public record OpenCounts(String agent, long queued, long inReview, long givenUp) {
+        public static final OpenCounts NONE = new OpenCounts("", 0, 0, 0);
+    }
 
     /** The posts that wait for review, the first to expire first. {@code after} is empty for the first page. */
     public Slice inReview(int most, String after) {

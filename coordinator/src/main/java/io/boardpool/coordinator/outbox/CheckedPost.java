@@ -27,19 +27,6 @@ public record CheckedPost(
     /** The most characters of an excerpt. */
     public static final int EXCERPT = 60;
 
-    /** A post to a route of no known write. */
-    public CheckedPost(
-            String agent,
-            String path,
-            String body,
-            String key,
-            Duration ttl,
-            String excerpt,
-            String digest,
-            Map<Mark, String> marks) {
-        this(agent, path, body, key, ttl, excerpt, digest, marks, WriteCall.NONE, Handling.PLAIN);
-    }
-
     /**
      * What the scripts need to know of its write.
      *
@@ -58,10 +45,7 @@ public record CheckedPost(
             String sharedAccount,
             Priority priority,
             String repliesTo,
-            boolean opensThread) {
-        public static final Handling PLAIN =
-                new Handling(false, OnDoubt.LOOK, "", false, "", Priority.NORMAL, "", false);
-    }
+            boolean opensThread) {}
 
     public enum Mark {
         /** The same value makes a duplicate if the digest is the same too, and is an error if not. */

@@ -2,6 +2,7 @@ package io.boardpool.coordinator.outbox;
 
 import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Digests;
+import io.boardpool.common.internal.StreamIds;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.redis.BoardRedis;
@@ -100,8 +101,10 @@ public record Inbox(BoardRedis redis, Supplier<Fleet> fleet) {
     public boolean carryOut(Entry entry) {
         String order = entry.fields().keySet().iterator().next();
         String post = entry.printable(order, 64);
-        ScriptArgs args =
-                new ScriptArgs().with("order", order).with("given", post).with("post", Outbox.isId(post) ? post : "");
+        ScriptArgs args = new ScriptArgs()
+                .with("order", order)
+                .with("given", post)
+                .with("post", StreamIds.isValid(post) ? post : "");
         return take(ORDER, entry.id(), args);
     }
 

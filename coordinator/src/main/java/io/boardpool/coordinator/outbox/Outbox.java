@@ -2,6 +2,7 @@ package io.boardpool.coordinator.outbox;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.JsonCodec;
+import io.boardpool.common.internal.StreamIds;
 import io.boardpool.coordinator.outbox.CheckedPost.Mark;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
@@ -16,7 +17,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The outbox as agents and operators use it. None of this needs a worker to be up. */
@@ -27,7 +27,7 @@ public record Outbox(BoardRedis redis) {
     private static final Script RETRY = Script.load("outbox/retry");
     private static final Script APPROVE = Script.load("outbox/approve");
     private static final Script CANCEL = Script.load("outbox/cancel");
-    private static final Pattern ID = Pattern.compile("[0-9]{1,18}-[0-9]{1,18}");
+
     private static final int RESPONSE_BYTES_PER_PAGE = 256 * 1024;
     private static final int POSTS_PER_STEP = 100;
 
@@ -78,9 +78,9 @@ public record Outbox(BoardRedis redis) {
 
     /** The admitted post that holds an agent's key, or else the last that had this key and ended without being sent. */
     public Optional<StoredPost> findByKey(String agent, String key) {
-        String mark = redis.key(Key.MARK, Mark.KEY.nameFor(Mark.keyOf(agent, key)));
-        return Stream.of(mark, mark + ":ended")
-                .map(name -> redis.<String>call(name, RedisClusterCommands::get))
+        String mark = Mark.KEY.nameFor(Mark.keyOf(agent, key));
+        return Stream.of(Key.MARK, Key.MARK_ENDED)
+                .map(prefix -> redis.<String>call(redis.key(prefix, mark), RedisClusterCommands::get))
                 .filter(Objects::nonNull)
                 .findFirst()
                 .flatMap(idAndDigest -> find(idAndDigest.split(" ", 2)[0]));
@@ -110,7 +110,7 @@ public record Outbox(BoardRedis redis) {
     /** As {@link #open(String, int)}, for the posts that follow the id {@code after}; empty for the start. */
     public Page open(String agent, int most, String after) {
         ScriptArgs args = lookupArgs().with("response_bytes", RESPONSE_BYTES_PER_PAGE);
-        ScriptReply reply = list(agent, most, args.with("after", isId(after) ? after : null));
+        ScriptReply reply = list(agent, most, args.with("after", StreamIds.isValid(after) ? after : null));
         return new Page(
                 reply.rows().stream().map(StoredPost::decode).toList(),
                 reply.fields().requiredNumber("total"));
@@ -189,13 +189,9 @@ public record Outbox(BoardRedis redis) {
                 .orElse(Effect.MISSING);
     }
 
-    public static boolean isId(String text) {
-        return ID.matcher(text).matches();
-    }
-
     /** Empty for an id that no post can have, which Redis would refuse as the id of a stream entry. */
     private Optional<ScriptReply> runOnPost(Script script, String id, ScriptArgs args) {
-        return isId(id) ? Optional.of(redis.run(script, args.with("id", id))) : Optional.empty();
+        return StreamIds.isValid(id) ? Optional.of(redis.run(script, args.with("id", id))) : Optional.empty();
     }
 
     /** The arguments of {@code outbox/lookup.lua}. */

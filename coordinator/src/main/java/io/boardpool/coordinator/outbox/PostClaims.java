@@ -49,7 +49,7 @@ public record PostClaims(BoardRedis redis, Budget budget, BackoffPolicy policy, 
                         attempt(reply.rows().get(0), (Grant.Granted) request.answeredBy(reply)), inboxHasEntries);
             case "denied" -> new Claim.Denied((Grant.Denied) request.answeredBy(reply), inboxHasEntries);
             case "idle" -> new Claim.Idle(inboxHasEntries, reply.fields().has("unfinished"));
-            // Redis has lost them again.
+            // Redis has lost the rules that were stored just above.
             case "no_rules" -> new Claim.Idle(false, true);
             default -> throw reply.unexpected();
         };

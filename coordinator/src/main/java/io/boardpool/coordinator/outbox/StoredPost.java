@@ -65,7 +65,7 @@ public record StoredPost(
                 post.numberOr("ahead", 0),
                 post.has("attempts") || post.has("cause"),
                 post.textOr("account", ""),
-                Priority.parse(post.textOr("priority", "")),
+                JsonCodec.priority(post.textOr("priority", "")),
                 post.textOr("review", ""));
     }
 

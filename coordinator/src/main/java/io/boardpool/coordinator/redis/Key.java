@@ -130,8 +130,10 @@ public enum Key {
     ATTENTION("attention", Type.ZSET),
     /** Stream, trimmed by age and length. */
     RESULTS("results", Type.STREAM),
-    /** Prefix of a string for each key, text, introduction and once that a post holds, and each key that one has had; expires. */
+    /** Prefix of a string for each key, text, introduction and once that a post holds; expires. */
     MARK("mark:", Type.STRING),
+    /** Prefix of a string for each key that no post holds: the id of the last post that had it; expires. */
+    MARK_ENDED("mark:ended:", Type.STRING),
     /** Prefix of a sorted set for each thread, by a digest of its id: the pool's posts in it; expires. */
     THREAD_POSTS("thread:posts:", Type.ZSET),
     /** Hash: the name of a once's {@link #MARK} to the reservation of its thread; expires. */

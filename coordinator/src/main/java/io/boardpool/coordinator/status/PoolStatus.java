@@ -72,12 +72,10 @@ public record PoolStatus(
                 .anyMatch(seen -> seen != null && seen.plus(SILENT_AFTER).isAfter(asOf));
     }
 
-    /** About how long a request of the pool's own account waits for its permit, with so many ahead of it. Empty if only an operator knows. */
-    public Optional<Duration> expectedWait(Method method, long ahead) {
-        return expectedWait(method, ahead, "", "");
-    }
-
-    /** The same for another account, or for a named write. Either may be empty. */
+    /**
+     * About how long a request waits for its permit, with so many ahead of it. Empty if only an operator knows. The
+     * account and the write are as in {@link #holdsOn}.
+     */
     public Optional<Duration> expectedWait(Method method, long ahead, String ofAccount, String write) {
         String signer = ofAccount.isEmpty() ? account : ofAccount;
         Duration wait = Duration.ZERO;

@@ -1,6 +1,7 @@
 package io.boardpool.coordinator.status;
 
 import io.boardpool.common.internal.Method;
+import io.boardpool.common.internal.StreamIds;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Key;
@@ -30,7 +31,8 @@ public record RequestLog(BoardRedis redis) {
                 Range.from(Range.Boundary.including(Long.toString(Math.max(fromMs, 0))), Range.Boundary.unbounded());
         List<StreamMessage<String, String>> entries =
                 redis.call(Key.REQUESTS, (commands, key) -> commands.xrevrange(key, ended, Limit.from(limit + 1L)));
-        long beginMs = entries.size() > limit ? endedMs(entries.get(limit)) + 1 : fromMs;
+        long beginMs =
+                entries.size() > limit ? StreamIds.millisOf(entries.get(limit).getId()) + 1 : fromMs;
         List<Request> requests = new ArrayList<>();
         for (StreamMessage<String, String> entry : entries) {
             // An entry that the pool did not write is skipped.
@@ -45,9 +47,5 @@ public record RequestLog(BoardRedis redis) {
         }
         requests.sort(Comparator.comparingLong(Request::sentMs));
         return new Excerpt(beginMs, requests);
-    }
-
-    private static long endedMs(StreamMessage<String, String> entry) {
-        return Long.parseLong(entry.getId().substring(0, entry.getId().indexOf('-')));
     }
 }

@@ -4,12 +4,12 @@ import static java.util.Comparator.comparing;
 
 import io.boardpool.common.Item;
 import io.boardpool.common.PostState;
+import io.boardpool.common.internal.StreamIds;
 import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
 import io.boardpool.coordinator.outbox.CheckedPost;
-import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
@@ -89,7 +89,7 @@ public record PostPlace(String asker, String sharedAccount, OwnPost post, List<O
      */
     public static Optional<PostPlace> of(BoardRedis redis, String postId) {
         return Optional.of(postId)
-                .filter(Outbox::isId)
+                .filter(StreamIds::isValid)
                 .map(id -> redis.run(LOCATE, new ScriptArgs().with("id", id)))
                 .filter(reply -> reply.either("found", "missing"))
                 .map(reply -> new PostPlace(

@@ -135,7 +135,7 @@ public record Reservations(BoardRedis redis) {
         return Mark.ONCE.nameFor(onceOf(thread));
     }
 
-    /** Agents that take nothing use this form too. A once has at most 256 characters. */
+    /** Agents that reserve no thread can spell this once themselves. A long id is digested, to fit in 256 characters. */
     private static String onceOf(String thread) {
         return "answer:" + (thread.length() > LONGEST_ID_IN_ONCE ? Digests.of(thread) : thread);
     }

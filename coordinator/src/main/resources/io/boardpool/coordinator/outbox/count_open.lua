@@ -2,13 +2,11 @@
 -- Counts each agent's open posts from the index, at a cost in proportion to the agents and not to their posts.
 -- A: either agent, or count (of agents) and optionally after (the `next` of the call before)
 -- Reply: counts {next (unless this call reached the end)}, rows {agent, queued, in_review, given_up}
---#include outbox/index
+--#include outbox/index_size
 
 local function counts_of(agent, scope)
-  local first = redis.call('ZRANGE', K.open, '(' .. scope, '(' .. scope .. '~', 'BYLEX', 'LIMIT', 0, 1)[1]
-  if not first then return nil end
-  local last = redis.call('ZRANGE', K.open, '(' .. scope .. '~', '(' .. scope, 'BYLEX', 'REV', 'LIMIT', 0, 1)[1]
-  local open = redis.call('ZRANK', K.open, last) - redis.call('ZRANK', K.open, first) + 1
+  local open = count_in_index(scope)
+  if open == 0 then return nil end
   local queued, in_review = redis.call('LLEN', K.queue .. agent), redis.call('ZCARD', K.review_of .. agent)
   return { agent = agent, queued = queued, in_review = in_review, given_up = math.max(open - queued - in_review, 0) }
 end

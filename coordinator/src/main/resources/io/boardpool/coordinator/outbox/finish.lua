@@ -79,7 +79,7 @@ local function finish_post(post, result)
   renew_or_free_marks(post, result.state)
   -- A post that does not hold its key can still be found by it.
   if post.mark_key and not holder_of(post.mark_key) then
-    redis.call('SET', K.mark .. post.mark_key .. ':ended', post.id, 'PX', RESULT_TTL[result.state] or RESULT_TTL.sent)
+    redis.call('SET', K.mark_ended .. post.mark_key, post.id, 'PX', RESULT_TTL[result.state] or RESULT_TTL.sent)
   end
   if result.state == 'sent' or result.state == 'unknown' then count_reply(post) elseif post.state ~= 'unknown' then forget_reply(post) end
   if post.review == 'pending' then

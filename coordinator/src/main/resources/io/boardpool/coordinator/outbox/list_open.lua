@@ -5,7 +5,7 @@
 --    add up to this, the rest are cut short)
 -- Reply: posts {total, next (the `after` of the next call, unless this one reached the end)}, a row for each post
 --#include outbox/lookup
---#include outbox/index
+--#include outbox/index_size
 
 -- The inbox has no index: an entry's agent is known only once its body is parsed.
 local MOST_ENTRIES_SEARCHED = 100
@@ -24,9 +24,7 @@ end
 
 local scope, count = scope_of(A.agent), tonumber(A.count)
 local low, high = '(' .. scope, '(' .. scope .. '~'
-local first = redis.call('ZRANGE', K.open, low, high, 'BYLEX', 'LIMIT', 0, 1)[1]
-local last = redis.call('ZRANGE', K.open, high, low, 'BYLEX', 'REV', 'LIMIT', 0, 1)[1]
-local total = first and redis.call('ZRANK', K.open, last) - redis.call('ZRANK', K.open, first) + 1 or 0
+local total = count_in_index(scope)
 
 local rows, rows_left, bytes_left, next_after = {}, count, tonumber(A.response_bytes) or math.huge, A.after
 for _, member in ipairs(redis.call('ZRANGE', K.open, low .. sortable(A.after or ''), high, 'BYLEX', 'LIMIT', 0, count)) do

@@ -23,7 +23,7 @@ end
 
 local function drop_result(id, entry)
   local mark = redis.pcall('HGET', K.post .. id, 'mark_key')
-  if type(mark) == 'string' and redis.pcall('GET', K.mark .. mark .. ':ended') == id then redis.call('DEL', K.mark .. mark .. ':ended') end
+  if type(mark) == 'string' and redis.pcall('GET', K.mark_ended .. mark) == id then redis.call('DEL', K.mark_ended .. mark) end
   redis.call('DEL', K.post .. id)
   redis.call('XDEL', K.results, entry)
 end

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.coordinator.TestBoard;
+import io.boardpool.coordinator.outbox.TestQueue;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.coordinator.redis.Script;
@@ -208,16 +209,15 @@ class UsageTest {
     void theReportHasEachAgentThatIsConfiguredMutedWaitingOrCounted() {
         Fleet fleet = new Fleet(Map.of("ann", new AgentRules(List.of(), true, true)), AgentRules.NONE);
         new Operator(redis, "a test").mute("bob", "loops");
-        board.set(Key.QUEUED, Map.of("cat", "2"));
-        for (int n = 0; n < 501; n++) {
-            board.commands().zadd(board.key(Key.REVIEW), n, "1-" + n);
-            board.commands().hset(board.key(Key.POST) + "1-" + n, "agent", "dan");
-        }
+        board.fleet = new Fleet(Map.of("dan", new AgentRules(List.of(), true, true)), AgentRules.NONE);
+        new TestQueue(board, "write 100/1m")
+                .post("cat thread 1", "cat thread 2", "dan thread 1", "dan thread 2", "dan thread 3");
         count(false, "reads", 4, "eve", "");
 
         List<AgentReport> rows = AgentReport.of(redis, fleet);
         assertThat(rows).map(AgentReport::agent).containsExactly("ann", "bob", "cat", "dan", "eve", "");
-        assertThat(rows).map(AgentReport::waiting).containsExactly(0L, 0L, 2L, 501L, 0L, 0L);
+        assertThat(rows).map(AgentReport::waiting).containsExactly(0L, 0L, 2L, 3L, 0L, 0L);
+        assertThat(rows).map(AgentReport::inReview).containsExactly(0L, 0L, 0L, 3L, 0L, 0L);
         assertThat(rows).filteredOn(AgentReport::review).containsExactly(AgentReport.ofAgent(redis, fleet, "ann"));
         assertThat(rows.get(1).muted()).isEqualTo("loops");
         String usage = "{'reads':1,'sent':0,'failed':0,'unknown':0,'rejected':0,'duplicate':0,'expired':0,"

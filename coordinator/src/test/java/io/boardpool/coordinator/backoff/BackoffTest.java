@@ -62,7 +62,7 @@ class BackoffTest {
 
         record(inFlight.get(1), BackoffSignal.Kind.REFUSED, Duration.ofSeconds(1));
         ann.finish(inFlight.get(2), 200);
-        ann.backoff.restore(List.of(new Hold(GET, 1, board.nowMs() + 60_000, "from disk")));
+        ann.backoff.restore(List.of(new Hold(GET, 1, board.nowMs() + 60_000, "from disk", "")));
 
         assertThat(untilMs()).isEqualTo(until);
         assertThat(board.hash(Key.BACKOFF_GET)).containsEntry("attempts", "1").containsEntry("reason", "why");
@@ -150,7 +150,8 @@ class BackoffTest {
     @Test
     void onlyHoldsThatStillRunAreRestored() {
         ann.backoff.restore(List.of(
-                new Hold(GET, 3, board.nowMs() + 600_000, "runs"), new Hold(POST, 3, board.nowMs() - 1, "over")));
+                new Hold(GET, 3, board.nowMs() + 600_000, "runs", ""),
+                new Hold(POST, 3, board.nowMs() - 1, "over", "")));
 
         assertThat(board.hash(Key.BACKOFF_GET)).containsEntry("attempts", "3").containsEntry("reason", "runs");
         assertThat(board.hash(Key.BACKOFF_POST)).isEmpty();

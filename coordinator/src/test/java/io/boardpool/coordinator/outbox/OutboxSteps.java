@@ -66,14 +66,26 @@ final class OutboxSteps {
 
     static CheckedPost admission(String agent, String text, Duration ttl, Map<Mark, String> marks) {
         return new CheckedPost(
-                agent, "/thread", Post.thread(agent, "Title", text).body(), "", ttl, text, Digests.of(text), marks);
+                agent,
+                "/thread",
+                Post.thread(agent, "Title", text).body(),
+                "",
+                ttl,
+                text,
+                Digests.of(text),
+                marks,
+                WriteCall.NONE,
+                handling(OnDoubt.LOOK));
     }
 
     static CheckedPost admission(String agent, OnDoubt onDoubt) {
         WriteCall call = new WriteCall("note", "{}", "", "");
-        CheckedPost.Handling handling =
-                new CheckedPost.Handling(false, onDoubt, "", false, "", Priority.NORMAL, "", false);
-        return new CheckedPost(agent, "/notes", "{}", "", DAY, "", "digest", Map.of(), call, handling);
+
+        return new CheckedPost(agent, "/notes", "{}", "", DAY, "", "digest", Map.of(), call, handling(onDoubt));
+    }
+
+    static CheckedPost.Handling handling(OnDoubt onDoubt) {
+        return new CheckedPost.Handling(false, onDoubt, "", false, "", Priority.NORMAL, "", false);
     }
 
     /** Appends to the inbox, and admits nothing. */

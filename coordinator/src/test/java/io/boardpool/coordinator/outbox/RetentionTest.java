@@ -99,7 +99,19 @@ class RetentionTest {
         Map<Mark, String> marks = Map.of(Mark.KEY, id, Mark.ONCE, end.equals("duplicate") ? "once" : id);
         Duration ttl = end.equals("expired") ? Duration.ZERO : OutboxSteps.DAY;
         String body = Post.thread(end, "Title", text).body();
-        steps.admit(id, new CheckedPost(end, "/thread", body, "", ttl, "Title", Digests.of(id), marks));
+        steps.admit(
+                id,
+                new CheckedPost(
+                        end,
+                        "/thread",
+                        body,
+                        "",
+                        ttl,
+                        "Title",
+                        Digests.of(id),
+                        marks,
+                        WriteCall.NONE,
+                        OutboxSteps.handling(OnDoubt.LOOK)));
         if (end.equals("cancelled")) {
             steps.outbox.cancel(id, "withdrawn");
         }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.Priority;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.TestRules;
@@ -21,7 +22,7 @@ import java.util.Optional;
  * An outbox under rules. A post is named "AGENT WRITE NUMBER", and may have a priority after that. The first character of
  * a reply's number is its thread. Agents without a secret post as {@code bot}, and {@code verify} goes first.
  */
-final class TestQueue {
+public final class TestQueue {
     private final TestBoard board;
     final Node node;
     final PostClaims claims;
@@ -29,7 +30,7 @@ final class TestQueue {
     final Outbox outbox;
     ReplyLimit replies = ReplyLimit.NONE;
 
-    TestQueue(TestBoard board, String... rules) {
+    public TestQueue(TestBoard board, String... rules) {
         this.board = board;
         node = board.worker("worker", TestRules.of(rules));
         node.membership.beat();
@@ -38,7 +39,7 @@ final class TestQueue {
         outbox = new Outbox(node.redis);
     }
 
-    void post(String... posts) {
+    public void post(String... posts) {
         for (String name : posts) {
             String[] words = name.split(" ", -1);
             String id = outbox.submit(Post.thread(words[0], "Title", "text"));
@@ -48,7 +49,7 @@ final class TestQueue {
                     "",
                     false,
                     "bot",
-                    words.length > 3 ? Priority.parse(words[3]) : Priority.NORMAL,
+                    words.length > 3 ? JsonCodec.priority(words[3]) : Priority.NORMAL,
                     words[1].equals("reply") ? words[2].substring(0, 1) : "",
                     false);
             CheckedPost post = new CheckedPost(

@@ -19,7 +19,7 @@ public final class Access {
         /** Has no token, and is let in without one. */
         ANONYMOUS,
         /** Has no token, and is not let in. */
-        STRANGER
+        REFUSED
     }
 
     final Role role;

@@ -32,7 +32,7 @@ record AccessControl(Supplier<HttpSettings> current) {
     void check(Context context, Optional<ServedBoard> board) {
         String path = context.path();
         if (PROBES.contains(path)) {
-            Access.as(Role.STRANGER, current).attachTo(context);
+            Access.as(Role.REFUSED, current).attachTo(context);
             return;
         }
         Matcher proxied = PROXY.matcher(path);
@@ -45,7 +45,7 @@ record AccessControl(Supplier<HttpSettings> current) {
         Access access = identify(context, settings, proxy);
         access.attachTo(context);
         checkBrowser(context, settings, access.hasToken());
-        if (access.role == Role.STRANGER && !isForPage(context)) {
+        if (access.role == Role.REFUSED && !isForPage(context)) {
             throw new ApiException(
                     401,
                     (settings.agents().isEmpty() ? "Send the pool's token" : "Send your agent's token or the pool's")
@@ -56,7 +56,7 @@ record AccessControl(Supplier<HttpSettings> current) {
     /** For a request that has reached its route. */
     void check(Context context, HttpRoute route) {
         Access access = Access.of(context);
-        if (route.path().equals(PAGE) && (access.role == Role.STRANGER || access.isAgent())) {
+        if (route.path().equals(PAGE) && (access.role == Role.REFUSED || access.isAgent())) {
             askToSignIn(context);
         } else if (access.isAgent() && !route.audience().admitsAgents()) {
             throw new ApiException(
@@ -105,7 +105,7 @@ record AccessControl(Supplier<HttpSettings> current) {
         boolean open = settings.token().isEmpty()
                 || settings.anonymous() == HttpSettings.Anonymous.ALL
                 || (proxy && settings.anonymous() == HttpSettings.Anonymous.PROXY);
-        return Access.as(open ? Role.ANONYMOUS : Role.STRANGER, current);
+        return Access.as(open ? Role.ANONYMOUS : Role.REFUSED, current);
     }
 
     /** The password of Basic credentials, or else what follows the scheme. */

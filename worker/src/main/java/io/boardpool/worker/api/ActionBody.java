@@ -63,13 +63,9 @@ record ActionBody(ObjectNode json) {
     @Nullable
     Duration length(String name) {
         String text = text(name);
-        try {
-            Duration length = text.isEmpty() ? null : Durations.parse(text);
-            require(length == null || !length.isZero(), name + " is zero. Try 10m, or leave it out.");
-            return length;
-        } catch (IllegalArgumentException e) {
-            throw new ApiException(422, name + " is " + e.getMessage());
-        }
+        Duration length = text.isEmpty() ? null : ApiException.parsing(422, name + " is ", () -> Durations.parse(text));
+        require(length == null || !length.isZero(), name + " is zero. Try 10m, or leave it out.");
+        return length;
     }
 
     private static void require(boolean condition, String otherwise) {

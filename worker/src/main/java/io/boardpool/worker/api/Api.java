@@ -8,6 +8,7 @@ import io.javalin.http.HandlerType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
 /** All routes of a worker, behind one check of access. */
@@ -17,16 +18,18 @@ public final class Api {
     private final BoardChoice choice;
     private final Supplier<HttpSettings> settings;
     private final AccessControl control;
-    final EventStreams streams = new EventStreams();
+    final EventStreams streams;
     private final List<HttpRoute> routes = new ArrayList<>();
 
-    /** {@code more} are the routes that other packages serve. */
+    /** {@code more} are the routes that other packages serve. {@code threads} write the event streams, and must not queue. */
     public Api(
             Supplier<HttpSettings> settings,
             Health health,
             ServedBoards boards,
             Overview overview,
+            Executor threads,
             List<HttpRoute> more) {
+        this.streams = new EventStreams(threads);
         this.settings = settings;
         this.control = new AccessControl(settings);
         this.choice = new BoardChoice(boards);

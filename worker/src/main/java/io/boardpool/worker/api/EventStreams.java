@@ -1,6 +1,5 @@
 package io.boardpool.worker.api;
 
-import io.boardpool.worker.loop.Scheduler;
 import io.boardpool.worker.service.Filter;
 import io.boardpool.worker.service.MemoryLimit;
 import io.boardpool.worker.service.Services;
@@ -9,9 +8,7 @@ import io.javalin.http.Context;
 import java.io.IOException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executor;
 
 /**
  * What the server-sent event streams of one process share, whichever board they follow. An {@code EventSource} ends for
@@ -26,10 +23,13 @@ final class EventStreams {
 
     final Set<EventStream> open = ConcurrentHashMap.newKeySet();
     final SharedLimit subscribers = new SharedLimit(MOST);
-    final StreamSteps steps = new StreamSteps(new ThreadPoolExecutor(
-            0, Integer.MAX_VALUE, 5, TimeUnit.SECONDS, new SynchronousQueue<>(), Scheduler.daemons("events")));
+    final StreamSteps steps;
     final MemoryLimit unreadWrites = new MemoryLimit(16 << 20);
     private volatile boolean closed;
+
+    EventStreams(Executor threads) {
+        steps = new StreamSteps(threads);
+    }
 
     /** Takes the connection over. An empty cursor means "from now on". */
     void subscribe(Context context, Services board, String cursor, Filter filter) throws IOException {

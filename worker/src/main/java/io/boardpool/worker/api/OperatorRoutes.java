@@ -92,8 +92,7 @@ final class OperatorRoutes {
         Effect effect = action.apply(id);
         StoredPost after = posts(context).find(caller, id);
         if (effect == Effect.UNCHANGED || effect == Effect.MISSING) {
-            String state =
-                    after.result().state().word() + (after.review().equals("approved") ? ", and was approved" : "");
+            String state = after.result().state().word() + (after.isApproved() ? ", and was approved" : "");
             throw new ApiException(
                     409, "The post " + Text.quoted(id) + " has the state " + state + ". " + rule, null, id);
         }

@@ -37,7 +37,7 @@ public final class Overview {
     private static final Duration OLDEST_SHOWN = Duration.ofSeconds(20);
 
     /** {@code status} is empty if it could not be read. */
-    public record Glance(ServedBoard board, Optional<PoolStatus> status, BoardSummary summary) {}
+    public record BoardEntry(ServedBoard board, Optional<PoolStatus> status, BoardSummary summary) {}
 
     /** The answer of {@code GET /v1/boards}. */
     public record BoardList(
@@ -64,7 +64,7 @@ public final class Overview {
 
     public BoardList list() {
         return new BoardList(
-                glances().stream().map(Glance::summary).toList(),
+                entries().stream().map(BoardEntry::summary).toList(),
                 configProblem().orElse(null));
     }
 
@@ -74,17 +74,17 @@ public final class Overview {
             return list();
         }
         return new BoardList(
-                glances().stream()
-                        .filter(glance -> access.opens(glance.board().name()))
-                        .map(glance -> summaryFor(access.agent(), glance))
+                entries().stream()
+                        .filter(entry -> access.opens(entry.board().name()))
+                        .map(entry -> summaryFor(access.agent(), entry))
                         .sorted(BoardSummary.TROUBLED_FIRST)
                         .toList(),
                 null);
     }
 
-    private static BoardSummary summaryFor(String agent, Glance glance) {
-        BoardSummary whole = glance.summary();
-        return glance.status()
+    private static BoardSummary summaryFor(String agent, BoardEntry entry) {
+        BoardSummary whole = entry.summary();
+        return entry.status()
                 .filter(status -> whole.asOf() != null)
                 .map(status -> BoardSummary.of(AgentStatus.of(status, agent)).orAt(whole.board()))
                 .orElseGet(() -> BoardSummary.without(
@@ -96,13 +96,13 @@ public final class Overview {
     }
 
     /** The troubled boards first. */
-    public List<Glance> glances() {
+    public List<BoardEntry> entries() {
         List<ServedBoard> all = List.copyOf(boards.all());
-        return all.size() == 1 ? List.of(glance(all.get(0), read(all.get(0)))) : glancesAtSeveral(all);
+        return all.size() == 1 ? List.of(entry(all.get(0), read(all.get(0)))) : entriesOfSeveral(all);
     }
 
     /** Callers that queue here get what the first of them has read. */
-    private synchronized List<Glance> glancesAtSeveral(List<ServedBoard> all) {
+    private synchronized List<BoardEntry> entriesOfSeveral(List<ServedBoard> all) {
         reads.values().removeIf(failedByBug -> failedByBug.latest().isCompletedExceptionally());
         Duration kept = Durations.min(KEPT_FOR_EACH_BOARD.multipliedBy(all.size()), LONGEST_KEPT);
         List<ServedBoard> due = all.stream().filter(board -> isDue(board, kept)).toList();
@@ -114,13 +114,13 @@ public final class Overview {
                 .completeOnTimeout(null, WAIT_MILLIS, TimeUnit.MILLISECONDS)
                 .join();
         return all.stream()
-                .map(board -> glance(
+                .map(board -> entry(
                         board,
                         newest(board)
                                 .filter(reading -> reading.failure().isPresent()
                                         || age(board, reading).compareTo(OLDEST_SHOWN) < 0)
                                 .orElseGet(() -> failed(board, "The pool's Redis has not answered yet."))))
-                .sorted(comparing(Glance::summary, BoardSummary.TROUBLED_FIRST))
+                .sorted(comparing(BoardEntry::summary, BoardSummary.TROUBLED_FIRST))
                 .toList();
     }
 
@@ -161,8 +161,8 @@ public final class Overview {
         return board.services().ticker();
     }
 
-    private static Glance glance(ServedBoard board, Reading reading) {
-        return new Glance(board, reading.status(), summary(board, reading));
+    private static BoardEntry entry(ServedBoard board, Reading reading) {
+        return new BoardEntry(board, reading.status(), summary(board, reading));
     }
 
     private static BoardSummary summary(ServedBoard board, Reading reading) {

@@ -81,10 +81,10 @@ final class WorkRoutes {
         Caller caller = Requests.caller(context);
         String id = services.posts().find(caller, context.pathParam("id")).id();
         JsonPage<Item> page = JsonPage.ofItems(context);
-        ReplyService.Heard heard =
+        ReplyService.PageInfo info =
                 services.replies().await(caller, id, Requests.text(context, "cursor"), Requests.wait(context), page);
         BoardChoice.requireOpen(context);
-        page.send("replies", Json.MAPPER.valueToTree(heard));
+        page.send("replies", Json.MAPPER.valueToTree(info));
     }
 
     private static void mail(Context context) {

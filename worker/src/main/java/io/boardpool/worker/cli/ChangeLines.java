@@ -2,6 +2,7 @@ package io.boardpool.worker.cli;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
+import io.boardpool.common.internal.StreamIds;
 import io.boardpool.common.internal.Text;
 import io.boardpool.worker.rendezvous.RendezvousProxy;
 import java.time.Instant;
@@ -17,8 +18,9 @@ final class ChangeLines {
     private ChangeLines() {}
 
     static String of(Change change) {
-        String entry = change.position().streamId();
-        String time = TIME.format(Instant.ofEpochMilli(Long.parseLong(entry.substring(0, entry.indexOf('-')))));
+
+        String time = TIME.format(
+                Instant.ofEpochMilli(StreamIds.millisOf(change.position().streamId())));
         Item item = change.item();
         String what = item == null ? "the board was loaded; changes follow" : describe(item);
         long seq = change.position().seq();

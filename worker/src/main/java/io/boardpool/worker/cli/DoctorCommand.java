@@ -44,7 +44,7 @@ final class DoctorCommand implements Callable<Integer> {
     public Integer call() {
         WorkerSettings worker = options.settings(
                 System.getenv(),
-                Served.withoutAgents(pool.board(), pool.config()),
+                ServedConfig.withoutAgents(pool.board(), pool.config()),
                 pool.isEmbedded(),
                 new InputFiles());
         BoardSettings settings = worker.board();
@@ -59,10 +59,7 @@ final class DoctorCommand implements Callable<Integer> {
                     gateway, redis.ticker(), spec.commandLine().getErr()::println);
             Doctor doctor = new Doctor(settings, requests, this::print);
             if (doctor.examineRedis(RedisServerInfo.read(redis))) {
-                StateDirectory directory = new StateDirectory(
-                        settings.stateDirectory(),
-                        redis.name(),
-                        settings.identity().board());
+                StateDirectory directory = new StateDirectory(settings.stateDirectory(), redis.name(), settings.url());
                 Membership membership = new Membership(redis, settings.identity(), settings.rateLimits());
                 redis.useEpoch(membership.joinWithoutBinding(new CheckpointFiles(directory).load()));
                 doctor.examineBoard();

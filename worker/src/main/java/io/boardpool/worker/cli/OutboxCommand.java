@@ -77,7 +77,7 @@ final class OutboxCommand extends PoolCommand implements Runnable {
                 warn(Text.printable(id, 40) + " " + describe(Outbox.Effect.MISSING, post));
                 return 1;
             }
-            PostPage.lines(post.get(), new Feed(redis)).forEach(out()::println);
+            PostDetails.lines(post.get(), new Feed(redis)).forEach(out()::println);
             return 0;
         }
     }

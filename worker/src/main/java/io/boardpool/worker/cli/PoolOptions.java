@@ -135,12 +135,12 @@ final class PoolOptions {
     }
 
     /** What a worker is to serve, by name. Without a configuration that is the one board of the flags. */
-    Served served(InputFiles inputs) {
+    ServedConfig served(InputFiles inputs) {
         if (configFile == null) {
-            return Served.withoutAgents(name(), Optional.empty());
+            return ServedConfig.withoutAgents(name(), Optional.empty());
         }
         ConfigFile file = ConfigFile.parse(configFile, inputs.read(configFile));
-        return Served.of(file, chosenIn(file));
+        return ServedConfig.of(file, chosenIn(file));
     }
 
     /** The board of {@code --name}, or without that flag all of them. */

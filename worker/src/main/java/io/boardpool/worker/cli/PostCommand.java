@@ -222,7 +222,7 @@ final class PostCommand extends PoolCommand {
             require(pair.length == 2, "--arg is " + Text.quoted(given) + ". Use NAME=VALUE.");
             add.accept(pair[0], StringNode.valueOf(pair[1]));
         }
-        return new Post("", "", null, null, null, post.write(), post.agent(), Json.write(args), null);
+        return JsonCodec.namedPost(post.write(), post.agent(), args);
     }
 
     /** Without a profile, a post that has a path is checked as the first release checked it, and any other is not. */

@@ -17,7 +17,7 @@ final class PostLines {
         String agentAndPath = Text.printable(result.agent(), 40) + " " + Text.printable(result.path(), 60);
         String priority =
                 post.priority() == Priority.NORMAL ? "" : "[" + post.priority().word() + "] ";
-        String review = post.awaitsReview() ? "[in review] " : post.review().equals("approved") ? "[approved] " : "";
+        String review = post.awaitsReview() ? "[in review] " : post.isApproved() ? "[approved] " : "";
         return "%s %-8s %s".formatted(result.id(), result.state().word(), review + priority + agentAndPath)
                 + excerpt
                 + details(post);

@@ -73,7 +73,7 @@ final class ProfileCommand implements Runnable {
         if (ConfigFile.isOne(file, text)) {
             ConfigFile config = ConfigFile.parse(file, text);
             WorkerSettings settings =
-                    options.settings(Map.of(), Served.of(config, config.boards()), false, new InputFiles());
+                    options.settings(Map.of(), ServedConfig.of(config, config.boards()), false, new InputFiles());
             int boards = settings.boards().size();
             return boards == 1 ? summary(settings.board().declared().spec()) : "It has " + boards + " boards.";
         }

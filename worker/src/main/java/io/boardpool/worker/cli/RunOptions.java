@@ -173,12 +173,12 @@ final class RunOptions {
     private HttpOptions http;
 
     /** The embedded Redis is durable, whatever {@code --redis-durable} says. */
-    WorkerSettings settings(Map<String, String> environment, Served served, boolean embedded, InputFiles inputs) {
+    WorkerSettings settings(Map<String, String> environment, ServedConfig served, boolean embedded, InputFiles inputs) {
         Map<String, BoardSettings> all = new LinkedHashMap<>();
         Map<String, String> namesByUrl = new HashMap<>();
         served.boards().forEach((name, config) -> {
             BoardSettings settings = settingsOf(environment, config, embedded, inputs);
-            String twin = namesByUrl.putIfAbsent(settings.identity().board(), name);
+            String twin = namesByUrl.putIfAbsent(settings.url(), name);
             if (twin != null) {
                 throw FileSettings.aboutBoard(
                         config,

@@ -10,12 +10,15 @@ import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Timestamps;
+import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
 import io.boardpool.coordinator.feed.Feed;
 import io.boardpool.coordinator.feed.ItemReplica;
+import io.boardpool.coordinator.feed.PollView;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.work.Reservations;
 import io.boardpool.coordinator.work.Reservations.Holder;
+import io.boardpool.worker.config.Spelling;
 import io.boardpool.worker.search.BoardSearch;
 import io.boardpool.worker.search.SearchMemory;
 import io.boardpool.worker.service.ApiException;
@@ -41,7 +44,8 @@ final class ThreadsCommand extends PoolCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "WORDS",
             arity = "0..*",
-            description = "Looks for these in titles and texts, and puts the best match first.")
+            description =
+                    "Looks for these in titles and texts, and puts the best match first. Without any, the newest is first.")
     private @Nullable List<String> words;
 
     @Option(names = "--status", paramLabel = "STATUS", defaultValue = "", description = "Such as open or closed.")
@@ -58,20 +62,6 @@ final class ThreadsCommand extends PoolCommand implements Callable<Integer> {
 
     @Option(names = "--section", paramLabel = "NAME", defaultValue = "", description = "Only this section's.")
     private String section;
-
-    @Option(
-            names = "--since",
-            paramLabel = "TIME",
-            defaultValue = "",
-            description = "Only those opened from this ISO 8601 date or time on.")
-    private String since;
-
-    @Option(
-            names = "--order",
-            paramLabel = "ORDER",
-            defaultValue = "",
-            description = "newest or oldest. Default: newest, unless there are words.")
-    private String order;
 
     @Option(
             names = {"-n", "--lines"},
@@ -97,6 +87,7 @@ final class ThreadsCommand extends PoolCommand implements Callable<Integer> {
                     Set.of(ItemKind.THREAD),
                     new SearchMemory(SearchMemory.STANDARD_BYTES));
             BoardSearch.Found found = items.find(query, Integer.MAX_VALUE);
+            query.sections().forEach(name -> requireSection(name, redis, found.board()));
             List<Row> rows = found.entries().stream()
                     .map(Entry::item)
                     .map(thread ->
@@ -118,6 +109,21 @@ final class ThreadsCommand extends PoolCommand implements Callable<Integer> {
         return Text.printable(holder.agent(), 128) + " until " + holder.until().truncatedTo(ChronoUnit.SECONDS);
     }
 
+    /** The command may not have the configuration, so a section counts as known if it has a thread or has been read. */
+    private static void requireSection(String name, BoardRedis redis, BoardSnapshot board) {
+        List<String> withThreads = board.threads().stream()
+                .map(thread -> thread.item().section())
+                .filter(other -> !other.isEmpty())
+                .distinct()
+                .sorted()
+                .toList();
+        require(
+                withThreads.contains(name)
+                        || PollView.load(redis).section(name).copy().lastSuccessMs() > 0,
+                "--section is " + Text.quoted(name) + ", and the pool has read no such section. "
+                        + Spelling.advice(name, withThreads));
+    }
+
     private ItemQuery query() {
         String text = String.join(" ", requireNonNullElse(words, List.of()));
         Map<String, String> values = Map.of(
@@ -127,8 +133,7 @@ final class ThreadsCommand extends PoolCommand implements Callable<Integer> {
                 "unanswered", unanswered ? "true" : "",
                 "agent", agent,
                 "section", section,
-                "since", since,
-                "order", order.isEmpty() && text.isBlank() ? "newest" : order);
+                "order", text.isBlank() ? "newest" : "");
         return ItemQuery.of(name -> values.getOrDefault(name, ""));
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Durations;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.worker.api.HttpSettings;
@@ -41,7 +42,7 @@ final class Values {
             parser(InetSocketAddress.class, Values::address),
             parser(BoardUrl.class, BoardUrl::parse),
             parser(RedisAddress.class, RedisAddress::parse),
-            parser(Priority.class, Priority::parse),
+            parser(Priority.class, JsonCodec::priority),
             parser(int.class, Values::wholeNumber),
             parser(Integer.class, Values::wholeNumber),
             parser(HttpSettings.Anonymous.class, text -> oneOf(HttpSettings.Anonymous.values(), text)),

@@ -4,14 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.boardpool.worker.profile.BoardProfile;
 import io.boardpool.worker.profile.Section;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** The profiles in the jar. */
 public final class BuiltInProfiles {
@@ -39,10 +38,7 @@ public final class BuiltInProfiles {
     }
 
     static String resource(String path) {
-        try (InputStream in = requireNonNull(BuiltInProfiles.class.getResourceAsStream(path), path)) {
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> IOUtils.toString(
+                requireNonNull(BuiltInProfiles.class.getResource(path), path), StandardCharsets.UTF_8));
     }
 }

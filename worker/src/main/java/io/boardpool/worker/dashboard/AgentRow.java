@@ -54,7 +54,7 @@ record AgentRow(
                         .distinct()
                 : Stream.of(only);
         return agents.map(agent -> {
-                    OpenCounts posts = open.getOrDefault(agent, new OpenCounts(agent, 0, 0, 0));
+                    OpenCounts posts = open.getOrDefault(agent, OpenCounts.NONE);
                     Usage.Recent used = usage.getOrDefault(agent, Usage.Recent.NONE);
                     return new AgentRow(
                             agent,

@@ -94,7 +94,7 @@ public record Dashboard(BoardChoice choice, Overview overview) {
         });
     }
 
-    /** Without the token, it shows no more of a post than the API does. It takes no turn, as it may wait for the board's copy. */
+    /** Without the token, it shows no more of a post than the API does. It bypasses the read queue, as loading the board's copy can be slow. */
     private static WholePost wholePost(Context context, Services services) {
         String id = parameter(context, "id");
         StoredPost stored = services.posts()
@@ -110,7 +110,7 @@ public record Dashboard(BoardChoice choice, Overview overview) {
         Outbox outbox = services.posts().outbox();
         long nowMs = status.asOf().toEpochMilli();
         long reachMs = status.budget().stream().mapToLong(Plot::reachMs).max().orElse(0);
-        RequestLog.Excerpt log = new RequestLog(services.inspector().redis()).since(nowMs - reachMs, MOST_REQUESTS);
+        RequestLog.Excerpt log = new RequestLog(services.redis()).since(nowMs - reachMs, MOST_REQUESTS);
         return new DashboardView(
                 Access.isOperator(context),
                 status,

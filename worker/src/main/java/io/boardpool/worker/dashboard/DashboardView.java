@@ -2,6 +2,7 @@ package io.boardpool.worker.dashboard;
 
 import io.boardpool.common.Change;
 import io.boardpool.common.Item;
+import io.boardpool.common.internal.StreamIds;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.status.Audit;
 import io.boardpool.coordinator.status.PoolStatus;
@@ -33,7 +34,7 @@ record DashboardView(
 
         static ChangeRow of(Change change, DisplayProfile display) {
             String entry = change.position().streamId();
-            long atMs = Long.parseLong(entry.substring(0, entry.indexOf('-')));
+            long atMs = StreamIds.millisOf(entry);
             Item item = change.item();
             if (item == null) {
                 return new ChangeRow(entry, atMs, change.type().word(), "", "", false, "", "");

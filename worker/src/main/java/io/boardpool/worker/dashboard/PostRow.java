@@ -24,7 +24,7 @@ record PostRow(
 
     static PostRow of(StoredPost stored) {
         PostResult post = stored.result();
-        String advice = Refusals.advice(post);
+        String advice = FailureAdvice.advice(post);
         return new PostRow(
                 post.id(),
                 stored.submitted().toEpochMilli(),
@@ -34,7 +34,7 @@ record PostRow(
                 post.agent(),
                 Text.printable(stored.excerpt().isEmpty() ? post.path() : stored.excerpt(), 160),
                 Text.printable(post.reason(), 300),
-                advice.isEmpty() ? "" : Refusals.boardsWords(post.response()),
+                advice.isEmpty() ? "" : FailureAdvice.boardsWords(post.response()),
                 advice);
     }
 }

@@ -39,15 +39,15 @@ record WholePost(
     record Named(String name, String value) {}
 
     /** {@code earlier} replies come before these. */
-    record Conversation(Said opening, int earlier, List<Said> replies) {}
+    record Conversation(ShownItem opening, int earlier, List<ShownItem> replies) {}
 
     /** {@code cut} characters of the text are left out. */
-    record Said(String id, String agent, String status, String title, String text, int cut) {
-        static Said of(Item item, int longest) {
+    record ShownItem(String id, String agent, String status, String title, String text, int cut) {
+        static ShownItem of(Item item, int longest) {
             String text = item.text();
             int length = text.codePointCount(0, text.length());
             int kept = Math.min(length, longest);
-            return new Said(
+            return new ShownItem(
                     Text.printable(item.id(), 80),
                     Text.printable(item.agent(), 128),
                     Text.printable(item.status(), 20),
@@ -128,11 +128,11 @@ record WholePost(
         int earlier = Math.max(0, replies.size() - MOST_REPLIES);
         return board.thread(id)
                 .map(opening -> new Conversation(
-                        Said.of(opening, LONGEST_OPENING),
+                        ShownItem.of(opening, LONGEST_OPENING),
                         earlier,
                         replies.stream()
                                 .skip(earlier)
-                                .map(reply -> Said.of(reply.item(), LONGEST_REPLY))
+                                .map(reply -> ShownItem.of(reply.item(), LONGEST_REPLY))
                                 .toList()));
     }
 }

@@ -4,7 +4,10 @@ import io.boardpool.common.internal.Durations;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
-/** How often a worker's tasks ask Redis when they know of no work. Each passes its gap for one board with no watch. */
+/**
+ * How often a worker's tasks ask Redis for work. A task names the gap that it would keep with one board and no
+ * {@code KeyWatch}, and gets it back lengthened for this worker's boards and watch.
+ */
 public final class Pace {
     /** Even under a watch, each task looks this often. */
     public static final Duration LONGEST = Duration.ofSeconds(30);
@@ -26,13 +29,13 @@ public final class Pace {
         boards = count;
     }
 
-    /** The gap between looks for something that a watch would tell of. */
+    /** The gap for polling a key whose writes also wake the task. It is {@link #LONGEST} while Redis reports writes. */
     public Duration unlessWatched(Duration gap) {
         return watching.getAsBoolean() ? LONGEST : unwatched(gap);
     }
 
-    /** The gap for work that the boards do in turn, so that it costs a worker no more than it would for one board. */
-    public Duration inTurn(Duration gap, Duration longest) {
+    /** Multiplies the gap by the number of boards, so that the work costs a worker no more than it would for one board. */
+    public Duration scaledByBoards(Duration gap, Duration longest) {
         return Durations.min(gap.multipliedBy(boards), longest);
     }
 

@@ -2,6 +2,7 @@ package io.boardpool.worker.loop;
 
 import io.boardpool.common.internal.Ticker;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -22,8 +23,7 @@ public final class Scheduler implements AutoCloseable {
     /** Apart from the others, so that no lease waits to be renewed behind the work of hundreds of boards. */
     private final StepPool leases;
 
-    /** A request has its permit already, so it does not queue. */
-    private final ExecutorService requests = new ThreadPoolExecutor(
+    private final ExecutorService unqueued = new ThreadPoolExecutor(
             0, Integer.MAX_VALUE, 5, TimeUnit.SECONDS, new SynchronousQueue<>(), daemons("request"));
 
     public Scheduler(Ticker ticker) {
@@ -70,8 +70,13 @@ public final class Scheduler implements AutoCloseable {
         return new RepeatingTask("poll", board, polling, timer, outages, ticker);
     }
 
+    /** Gives each piece of work a thread at once, as a request with its permit needs. The caller bounds how many it starts. */
+    public Executor unqueued() {
+        return unqueued;
+    }
+
     public TaskGroup newGroup(String board) {
-        return new TaskGroup(board, requests);
+        return new TaskGroup(board, unqueued);
     }
 
     @Override
@@ -80,6 +85,6 @@ public final class Scheduler implements AutoCloseable {
         polling.shutdown();
         upkeep.shutdown();
         leases.shutdown();
-        requests.shutdown();
+        unqueued.shutdown();
     }
 }

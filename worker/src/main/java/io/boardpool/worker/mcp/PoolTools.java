@@ -74,7 +74,7 @@ final class PoolTools {
         }
         ObjectNode arguments = params.path("arguments") instanceof ObjectNode given ? given : Json.object();
         boolean isWritesOwn = boards.size() == 1
-                && new Toolbox(boards.get(0))
+                && new BoardTools(boards.get(0))
                         .calledBy(params.deepCopy())
                         .filter(PoolTools::hasOwnBoardArgument)
                         .isPresent();
@@ -84,10 +84,10 @@ final class PoolTools {
             return Optional.of(own(DESCRIBE, call -> describe(board)));
         }
         BoardChoice.requireJoinable(board);
-        Toolbox toolbox = new Toolbox(board);
-        Optional<Tool> tool = toolbox.calledBy(params);
+        BoardTools boardTools = new BoardTools(board);
+        Optional<Tool> tool = boardTools.calledBy(params);
         if (tool.isEmpty() && boards.size() > 1) {
-            String names = toolbox.tools().stream().map(Tool::name).collect(joining(", "));
+            String names = boardTools.tools().stream().map(Tool::name).collect(joining(", "));
             throw new ApiException(
                     404,
                     "The board '" + board.name() + "' has no tool " + Text.quoted(name) + ". It has " + names + ".");
@@ -119,7 +119,7 @@ final class PoolTools {
     }
 
     private Stream<Tool> toolsOf(ServedBoard board) {
-        return new Toolbox(board).tools().stream().map(tool -> tool.withBoardArgument(boards.size() > 1));
+        return new BoardTools(board).tools().stream().map(tool -> tool.withBoardArgument(boards.size() > 1));
     }
 
     private static Tool own(String name, Function<ToolCall, JsonNode> handler) {

@@ -45,8 +45,8 @@ record WorkTools(Services services, Proxy proxy) {
         String id = postOf(call).id();
         ResultPage<Item> page = new ResultPage<>(Integer.MAX_VALUE, MOST_CHARACTERS, this::show);
         Duration wait = Duration.ofSeconds(call.number("wait_seconds", 25));
-        ReplyService.Heard heard = services.replies().await(call.caller(), id, call.text("cursor"), wait, page);
-        ObjectNode result = Json.object().put("state", heard.state()).put("cursor", heard.cursor());
+        ReplyService.PageInfo info = services.replies().await(call.caller(), id, call.text("cursor"), wait, page);
+        ObjectNode result = Json.object().put("state", info.state()).put("cursor", info.cursor());
         untrusted(result).set("replies", page.entries);
         return result;
     }

@@ -2,11 +2,12 @@ package io.boardpool.worker.mcp;
 
 import io.boardpool.common.Post;
 import io.boardpool.common.internal.Json;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.common.internal.Text;
 import io.boardpool.coordinator.outbox.StoredPost;
 import io.boardpool.worker.post.Write;
+import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.PostService;
-import io.boardpool.worker.service.Priorities;
 import java.time.Duration;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -45,17 +46,7 @@ record WriteTools(PostService posts) {
                 .forEachEntry((name, value) -> (write.arguments().containsKey(name) ? args : own).set(name, value));
         ToolCall rest = new ToolCall(call.caller(), call.agent(), own);
         return submit(
-                rest,
-                new Post(
-                        "",
-                        "",
-                        null,
-                        null,
-                        null,
-                        write.name(),
-                        call.author(),
-                        Json.write(args),
-                        rest.optional("section")));
+                rest, JsonCodec.namedPost(write.name(), call.author(), args).withSection(rest.optional("section")));
     }
 
     JsonNode postState(ToolCall call) {
@@ -65,7 +56,8 @@ record WriteTools(PostService posts) {
     private JsonNode submit(ToolCall call, Post post) {
         Post keyed = post.withKey(call.optional("key"))
                 .withOnce(call.optional("once"))
-                .withPriority(Priorities.parse(call.text("priority")));
+                .withPriority(
+                        ApiException.parsing(422, "priority is ", () -> JsonCodec.priority(call.text("priority"))));
         return show(posts.submit(call.caller(), keyed, Duration.ZERO));
     }
 

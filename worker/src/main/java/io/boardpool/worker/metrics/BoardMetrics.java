@@ -116,10 +116,6 @@ record BoardMetrics(MeterRegistry registry, String board) {
                 rule.get(0),
                 "limit",
                 rule.get(1)));
-        long narrow = status.holds().stream()
-                .filter(hold -> hold.write() != null || hold.account() != null)
-                .count();
-        gauge("narrow.holds", "Holds on one account or one kind of write", narrow);
     }
 
     private void addHold(PoolStatus status, PoolStatus.HoldKind kind, Method method) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.worker.api.HttpRoute;
 import io.boardpool.worker.api.Overview;
-import io.boardpool.worker.api.Overview.Glance;
+import io.boardpool.worker.api.Overview.BoardEntry;
 import io.boardpool.worker.api.Requests;
 import io.boardpool.worker.api.ServedBoard;
 import io.micrometer.core.instrument.Gauge;
@@ -25,7 +25,7 @@ public final class MetricsEndpoint {
 
     public HttpRoute route() {
         return HttpRoute.get("/metrics", context -> {
-            byte[] text = scrape(overview.glances());
+            byte[] text = scrape(overview.entries());
             Requests.holdAnswer(context, text.length);
             context.contentType("text/plain; version=0.0.4; charset=utf-8").result(text);
         });
@@ -35,27 +35,27 @@ public final class MetricsEndpoint {
      * Each scrape has a registry of its own, so that a board, a hold or a group that has gone leaves no series behind.
      * That takes much memory with many boards, so there is one at a time.
      */
-    private synchronized byte[] scrape(List<Glance> glances) {
+    private synchronized byte[] scrape(List<BoardEntry> entries) {
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         try {
             Tags ofProcess =
-                    glances.size() == 1 ? Tags.of("pool", glances.get(0).board().name()) : Tags.empty();
+                    entries.size() == 1 ? Tags.of("pool", entries.get(0).board().name()) : Tags.empty();
             new JvmMemoryMetrics(ofProcess).bindTo(registry);
             int problems = overview.configProblem().isPresent() ? 1 : 0;
             Gauge.builder("boardpool.config.problem", () -> problems)
                     .description("Whether this worker could not take up the latest change of its settings")
                     .tags(ofProcess)
                     .register(registry);
-            usage.refresh(glances);
-            for (Glance glance : glances) {
-                ServedBoard board = glance.board();
+            usage.refresh(entries);
+            for (BoardEntry entry : entries) {
+                ServedBoard board = entry.board();
                 BoardMetrics metrics = new BoardMetrics(registry, board.name());
                 metrics.addWorker(
                         board.gateway().counters(),
                         board.leads(),
-                        glance.status().isPresent() && board.lastHeartbeatWorked());
-                metrics.addSummary(glance.summary());
-                glance.status().ifPresent(metrics::addPool);
+                        entry.status().isPresent() && board.lastHeartbeatWorked());
+                metrics.addSummary(entry.summary());
+                entry.status().ifPresent(metrics::addPool);
                 usage.of(board.name()).forEach(metrics::addUsage);
             }
             return registry.scrape().getBytes(UTF_8);

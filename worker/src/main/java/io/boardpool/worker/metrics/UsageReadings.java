@@ -7,7 +7,7 @@ import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.agents.Usage;
 import io.boardpool.coordinator.agents.UsageCounts;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
-import io.boardpool.worker.api.Overview.Glance;
+import io.boardpool.worker.api.Overview.BoardEntry;
 import io.boardpool.worker.service.Services;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,20 +33,19 @@ final class UsageReadings {
 
     private final Map<String, Reading> readings = new HashMap<>();
 
-    void refresh(List<Glance> glances) {
-        List<Glance> readable = glances.stream()
-                .filter(glance -> glance.status().isPresent())
-                .sorted(comparing(glance -> last(glance.board().name()).asOf()))
+    void refresh(List<BoardEntry> entries) {
+        List<BoardEntry> readable = entries.stream()
+                .filter(entry -> entry.status().isPresent())
+                .sorted(comparing(entry -> last(entry.board().name()).asOf()))
                 .toList();
         readings.keySet()
-                .retainAll(
-                        readable.stream().map(glance -> glance.board().name()).collect(Collectors.toSet()));
+                .retainAll(readable.stream().map(entry -> entry.board().name()).collect(Collectors.toSet()));
         Ticker.Deadline deadline = Ticker.SYSTEM.after(READING_TIME);
-        for (Glance glance : readable) {
-            Services board = glance.board().services();
-            Instant asOf = glance.status().orElseThrow().asOf();
+        for (BoardEntry entry : readable) {
+            Services board = entry.board().services();
+            Instant asOf = entry.status().orElseThrow().asOf();
             if (!deadline.hasPassed() && !asOf.equals(last(board.board()).asOf())) {
-                int labels = Math.max(MOST_LABELS / glances.size(), FEWEST_LABELS_FOR_A_BOARD);
+                int labels = Math.max(MOST_LABELS / entries.size(), FEWEST_LABELS_FOR_A_BOARD);
                 readings.put(board.board(), new Reading(asOf, read(board, labels)));
             }
         }

@@ -50,7 +50,7 @@ public final class Dispatcher {
         boolean empty = claim instanceof Claim.Idle idle && !idle.hasUnfinished();
         Duration wait = Durations.min(
                 pace.unlessWatched(POLL_INTERVAL),
-                empty ? Pace.LONGEST : pace.inTurn(POLL_INTERVAL, LONGEST_WHILE_UNFINISHED));
+                empty ? Pace.LONGEST : pace.scaledByBoards(POLL_INTERVAL, LONGEST_WHILE_UNFINISHED));
         if (claim instanceof Claim.Granted granted) {
             inFlight.incrementAndGet();
             senders.execute(() -> send(granted.attempt()));

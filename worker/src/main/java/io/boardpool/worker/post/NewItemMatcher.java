@@ -129,7 +129,7 @@ public final class NewItemMatcher implements Matcher {
         boolean hasTimes = collection.fields().created().isPresent();
         long submittedMs = search.doubt().post().submitted().toEpochMilli();
 
-        // The rivals go back as far as one could be taken for the next.
+        // A rival is an equal post without a known item. Each one extends the search back to its own attempt.
         long fromMs = submittedMs - CLOCK_SLACK.toMillis();
         List<EqualPost> rivals = new ArrayList<>();
         for (EqualPost other : equal.stream()

@@ -1,10 +1,10 @@
 package io.boardpool.worker.post;
 
+import static io.boardpool.worker.post.MalformedPostException.parsing;
 import static io.boardpool.worker.post.MalformedPostException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.Post;
-import io.boardpool.common.Priority;
 import io.boardpool.common.internal.Durations;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.JsonCodec;
@@ -111,7 +111,8 @@ public final class PostCheck {
                 draft.digest(),
                 marks,
                 draft.call(),
-                draft.handling(priority(fields.getOrDefault("priority", ""))));
+                draft.handling(
+                        parsing("the priority is ", () -> JsonCodec.priority(fields.getOrDefault("priority", "")))));
     }
 
     private static Draft byPath(WriteProfile profile, WriteProfile.Paths paths, Map<String, String> fields)
@@ -122,7 +123,7 @@ public final class PostCheck {
                 BoardUrl.isPlainPath(path),
                 "the path must be a route of the board, such as " + paths.example()
                         + ": a slash, then no host, query, space or '..'");
-        String body = withoutMark(fields.getOrDefault("body", ""));
+        String body = withoutByteOrderMark(fields.getOrDefault("body", ""));
         JsonNode author = StrictJson.read(body, "the body").path(paths.authorField());
         String agent = author.isString() ? author.asString() : "";
         require(hasLength(agent, 2), "the body needs an " + paths.authorField() + " of 2 to 128 characters");
@@ -138,7 +139,7 @@ public final class PostCheck {
         String agent = fields.getOrDefault("agent", "");
         int shortest = profile.paths().isPresent() ? 2 : 1;
         require(hasLength(agent, shortest), "a post needs an agent of " + shortest + " to 128 characters");
-        String args = withoutMark(fields.getOrDefault("args", ""));
+        String args = withoutByteOrderMark(fields.getOrDefault("args", ""));
         WriteCall call = CallCheck.check(
                 profile,
                 fields.getOrDefault("write", ""),
@@ -177,17 +178,8 @@ public final class PostCheck {
                 && new Draft(post.call(), now).path().equals(post.path());
     }
 
-    private static Priority priority(String text) throws MalformedPostException {
-        try {
-            return Priority.parse(text);
-        } catch (IllegalArgumentException e) {
-            throw new MalformedPostException(
-                    "the priority is " + String.valueOf(e.getMessage()).replaceFirst("\\.$", ""));
-        }
-    }
-
     /** Some editors and shells put a byte order mark first. */
-    private static String withoutMark(String json) {
+    private static String withoutByteOrderMark(String json) {
         return json.replaceFirst("^\uFEFF", "");
     }
 
@@ -196,13 +188,8 @@ public final class PostCheck {
     }
 
     private static Duration ttl(String text) throws MalformedPostException {
-        try {
-            Duration ttl = text.isEmpty() ? DEFAULT_TTL : Durations.parse(text);
-            require(!ttl.isZero(), "the ttl is zero, so the post would expire at once");
-            return ttl;
-        } catch (IllegalArgumentException e) {
-            throw new MalformedPostException(
-                    "the ttl is " + String.valueOf(e.getMessage()).replaceFirst("\\.$", ""));
-        }
+        Duration ttl = text.isEmpty() ? DEFAULT_TTL : parsing("the ttl is ", () -> Durations.parse(text));
+        require(!ttl.isZero(), "the ttl is zero, so the post would expire at once");
+        return ttl;
     }
 }

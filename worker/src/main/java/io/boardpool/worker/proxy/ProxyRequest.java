@@ -3,6 +3,7 @@ package io.boardpool.worker.proxy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.Priority;
+import io.boardpool.common.internal.JsonCodec;
 import io.boardpool.worker.service.ApiException;
 import io.boardpool.worker.service.Caller;
 import java.net.URLDecoder;
@@ -57,7 +58,7 @@ public record ProxyRequest(
 
     Priority priority() {
         try {
-            return Priority.parse(header(PRIORITY));
+            return JsonCodec.priority(header(PRIORITY));
         } catch (IllegalArgumentException e) {
             throw new ApiException(400, "X-Pool-Priority is " + e.getMessage());
         }

@@ -51,7 +51,7 @@ public final class BoardRuntime implements ServedBoard {
     private static final Duration LONGEST_STATUS_INTERVAL = Duration.ofSeconds(20);
 
     final BoardTasks tasks;
-    final BoardPresence presence;
+    final MembershipSteps membership;
     final LongPollSlot longPollSlot;
 
     private final BoardSettings settings;
@@ -96,19 +96,19 @@ public final class BoardRuntime implements ServedBoard {
                 : replaced.gateway.budget();
         // Callers that still wait in the replaced proxy obey the new limits too.
         budget.useLimits(settings.rateLimits());
-        Membership membership =
+        Membership registration =
                 new Membership(redis, identity, settings.rateLimits(), process.otherBoards(), worker.warning());
         election = new Election(redis, process.locks(), identity.id(), identity.lease(), worker.peers());
         StateDirectory directory = new StateDirectory(settings.stateDirectory(), name, identity.board());
         SecretMirror secrets = new SecretMirror(new Secrets(redis), directory, settings.mountedSecrets());
-        SessionKeeper session = new SessionKeeper(redis, membership, new Backoff(redis, backoff), directory, secrets);
-        presence = new BoardPresence(
+        SessionKeeper session = new SessionKeeper(redis, registration, new Backoff(redis, backoff), directory, secrets);
+        membership = new MembershipSteps(
                 session,
-                membership,
+                registration,
                 election,
                 tasks,
                 worker,
-                replaced == null ? BoardPresence.State.UNTRIED : replaced.presence.state());
+                replaced == null ? MembershipSteps.State.UNTRIED : replaced.membership.state());
         gateway = new Gateway(
                 process.httpClient().trusting(settings.trust()),
                 settings.gateway(),
@@ -124,7 +124,7 @@ public final class BoardRuntime implements ServedBoard {
         poller = new Poller(
                 profile.reads(),
                 settings.poll(),
-                presence::termOrWake,
+                membership::termOrWake,
                 requests,
                 writer,
                 new Publisher(feed, writer, polling),
@@ -162,13 +162,13 @@ public final class BoardRuntime implements ServedBoard {
     /** Nothing is sent before the first heartbeat has worked. While {@code quiet}, a refusal to join is not logged. */
     void start(BooleanSupplier quiet) {
         tasks.electing()
-                .start(whileJoined(() -> presence.electOnce(tasks.polling().progressedWithin(longestStep()))));
+                .start(whileJoined(() -> membership.electOnce(tasks.polling().progressedWithin(longestStep()))));
         tasks.polling().start(whileJoined(this::pollOnce));
         tasks.posting().start(whileJoined(this::dispatchOnce));
         tasks.showing().start(whileJoined(this::showStatus));
         services.hub().start();
         tasks.beating().start(() -> {
-            Duration wait = presence.beatOnce(quiet.getAsBoolean());
+            Duration wait = membership.beatOnce(quiet.getAsBoolean());
             outages.worked();
             return wait;
         });
@@ -181,7 +181,7 @@ public final class BoardRuntime implements ServedBoard {
                 if (redis.epoch().isEmpty()) {
                     tasks.beatSoon();
                 }
-                return presence.mayWork() ? step.get() : Pace.LONGEST;
+                return membership.mayWork() ? step.get() : Pace.LONGEST;
             } catch (RedisUnavailableException e) {
                 tasks.beatSoon();
                 throw e;
@@ -209,21 +209,21 @@ public final class BoardRuntime implements ServedBoard {
      * @throws JoinRefusedException if this worker does not belong on this Redis
      */
     public void beat() {
-        presence.beat();
+        membership.beat();
     }
 
     void leave() {
-        if (presence.leave()) {
+        if (membership.leave()) {
             display.stopped();
         }
     }
 
     private Duration showStatus() {
-        if (presence.termOrWake().isEmpty()) {
+        if (membership.termOrWake().isEmpty()) {
             return Pace.LONGEST;
         }
         display.show();
-        return worker.pace().inTurn(STATUS_INTERVAL, LONGEST_STATUS_INTERVAL);
+        return worker.pace().scaledByBoards(STATUS_INTERVAL, LONGEST_STATUS_INTERVAL);
     }
 
     /** Does the leader's next piece of work, if one is due. Returns when to call again. */
@@ -270,12 +270,12 @@ public final class BoardRuntime implements ServedBoard {
 
     @Override
     public Optional<String> refusal() {
-        return presence.refusal();
+        return membership.refusal();
     }
 
     @Override
     public boolean lastHeartbeatWorked() {
-        return presence.state() == BoardPresence.State.JOINED;
+        return membership.state() == MembershipSteps.State.JOINED;
     }
 
     /** False if one of the board's tasks hangs, or has ended. */

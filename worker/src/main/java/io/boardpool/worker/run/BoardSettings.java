@@ -37,6 +37,10 @@ public record BoardSettings(
         @Nullable X509TrustManager trust,
         String digest) {
 
+    public String url() {
+        return identity.board();
+    }
+
     /** What is allowed but probably not meant. */
     public Optional<String> warning() {
         boolean readsUnsigned = declared.account().isEmpty()

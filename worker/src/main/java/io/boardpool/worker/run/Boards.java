@@ -1,7 +1,5 @@
 package io.boardpool.worker.run;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.boardpool.coordinator.agents.Fleet;
 import io.boardpool.coordinator.membership.Roster;
 import io.boardpool.coordinator.redis.KeyWatch;
@@ -9,14 +7,14 @@ import io.boardpool.coordinator.redis.RedisUnavailableException;
 import io.boardpool.worker.api.ServedBoards;
 import io.boardpool.worker.loop.BoardLog;
 import io.boardpool.worker.loop.Pace;
-import io.boardpool.worker.loop.TaskGroup;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,25 +24,23 @@ import org.slf4j.LoggerFactory;
 /** The boards that a worker serves. New settings replace only the runtimes that they concern. */
 final class Boards implements ServedBoards, KeyWatch.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Boards.class);
-    private static final Duration LONGEST_RETIREMENT = Duration.ofSeconds(12);
 
     private final ProcessResources process;
     private final WorkerState worker;
 
-    private final TaskGroup retiring;
     private final List<BoardRuntime> unstarted = new ArrayList<>();
 
     /** The last name of each URL that this worker has served. */
     private final Map<String, String> namesByUrl = new HashMap<>();
 
     private volatile Map<String, BoardRuntime> byName = Map.of();
+    private volatile CompletableFuture<Void> retired = CompletableFuture.completedFuture(null);
     private volatile @Nullable String configProblem;
     private boolean frozen;
 
     Boards(ProcessResources process, Pace pace, Supplier<List<Roster.Peer>> peers, Supplier<Fleet> fleet) {
         this.process = process;
         this.worker = new WorkerState(pace, peers, () -> configProblem().orElse(""), fleet);
-        retiring = process.scheduler().newGroup("");
     }
 
     /** Stops the runtimes that are no longer wanted, and makes those that {@link #start} then starts. */
@@ -54,40 +50,21 @@ final class Boards implements ServedBoards, KeyWatch.Listener {
         }
         Map<String, BoardRuntime> before = byName;
         Map<String, BoardRuntime> next = new LinkedHashMap<>();
-
+        wanted.forEach((name, settings) -> next.put(name, runtimeFor(name, settings, before.get(name))));
         List<BoardRuntime> replaced = new ArrayList<>();
-        wanted.forEach((name, settings) -> {
-            BoardRuntime old = before.get(name);
-            if (old != null && old.settings().digest().equals(settings.digest())) {
-                next.put(name, old);
-                return;
+        List<BoardRuntime> removed = new ArrayList<>();
+        before.forEach((name, old) -> {
+            BoardRuntime now = next.get(name);
+            if (now != old) {
+                (now != null && now.settings().url().equals(old.settings().url()) ? replaced : removed).add(old);
+                old.tasks.beating().stop();
             }
-            boolean sameUrl = old != null
-                    && old.settings()
-                            .identity()
-                            .board()
-                            .equals(settings.identity().board());
-            if (old != null && sameUrl) {
-                replaced.add(old);
-            }
-            BoardRuntime board = new BoardRuntime(process, worker, name, settings, sameUrl ? old : null);
-            if (!requireNonNullElse(namesByUrl.put(settings.identity().board(), name), name)
-                    .equals(name)) {
-                board.presence.noteRenaming();
-            }
-            next.put(name, board);
-            unstarted.add(board);
         });
-        List<BoardRuntime> removed = before.values().stream()
-                .filter(old -> old != next.get(old.redis().name()) && !replaced.contains(old))
-                .toList();
 
         Shutdown ofReplaced = new Shutdown(replaced);
         Shutdown ofRemoved = new Shutdown(removed);
         ofReplaced.stopSending();
         ofRemoved.stopSending();
-        replaced.forEach(old -> old.tasks.beating().stop());
-        removed.forEach(old -> old.tasks.beating().stop());
         worker.pace().setBoards(next.size());
         byName = next;
         removed.forEach(old -> old.services().hub().close());
@@ -100,6 +77,21 @@ final class Boards implements ServedBoards, KeyWatch.Listener {
                     replaced.size(),
                     removed.size());
         }
+    }
+
+    /** The present runtime if its settings are the same, and otherwise a new one that has yet to be started. */
+    private BoardRuntime runtimeFor(String name, BoardSettings settings, @Nullable BoardRuntime present) {
+        if (present != null && present.settings().digest().equals(settings.digest())) {
+            return present;
+        }
+        boolean sameUrl = present != null && present.settings().url().equals(settings.url());
+        BoardRuntime board = new BoardRuntime(process, worker, name, settings, sameUrl ? present : null);
+        String formerName = namesByUrl.put(settings.url(), name);
+        if (formerName != null && !formerName.equals(name)) {
+            board.membership.noteRenaming();
+        }
+        unstarted.add(board);
+        return board;
     }
 
     /** While {@code quiet}, a board's refusal to join is not logged. */
@@ -121,27 +113,38 @@ final class Boards implements ServedBoards, KeyWatch.Listener {
         return all();
     }
 
-    /** Waits for the last requests of the runtimes that were stopped earlier. */
+    /** Waits for the last requests of the runtimes that were stopped earlier. Their own timeouts bound the wait. */
     void awaitRetired() {
-        retiring.drain(process.redis().ticker().after(LONGEST_RETIREMENT));
+        retired.join();
     }
 
     private void retire(Shutdown replaced, Shutdown removed) {
-        retiring.execute(() -> {
-            replaced.endElections(Boards::keepLead);
-            replaced.drain();
-        });
-        retiring.execute(() -> {
-            removed.resign();
-            removed.drain();
-            removed.leave();
-        });
+        Executor threads = process.scheduler().unqueued();
+        retired = CompletableFuture.allOf(
+                        retired,
+                        CompletableFuture.runAsync(
+                                () -> {
+                                    replaced.endElections(Boards::keepLead);
+                                    replaced.drain();
+                                },
+                                threads),
+                        CompletableFuture.runAsync(
+                                () -> {
+                                    removed.resign();
+                                    removed.drain();
+                                    removed.leave();
+                                },
+                                threads))
+                .exceptionally(bug -> {
+                    LOG.error("Stopping a board failed.", bug);
+                    return null;
+                });
     }
 
     /** The lead passes to this worker's new runtime, so that new settings move no board to another worker. */
     private static void keepLead(BoardRuntime old) {
         try {
-            old.presence.handOverNow(old.settings().identity().id());
+            old.membership.handOverNow(old.settings().identity().id());
         } catch (RedisUnavailableException e) {
             LOG.debug("The lock frees itself when its lease ends.", e);
         }

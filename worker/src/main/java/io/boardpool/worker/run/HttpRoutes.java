@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 final class HttpRoutes {
     private HttpRoutes() {}
 
-    /** The token of {@code settings} changes with its file. {@code threads} read the boards' statuses. */
+    /** The token of {@code settings} changes with its file. {@code threads} must not queue. */
     static Api of(
             Supplier<HttpSettings> settings, Health health, ServedBoards boards, Executor threads, String version) {
         Overview overview = new Overview(boards, threads);
@@ -28,6 +28,6 @@ final class HttpRoutes {
                 dashboard.data(),
                 new McpEndpoint(new BoardChoice(boards), overview, version).route(),
                 new MetricsEndpoint(overview).route());
-        return new Api(settings, health, boards, overview, more);
+        return new Api(settings, health, boards, overview, threads, more);
     }
 }

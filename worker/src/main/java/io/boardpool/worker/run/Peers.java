@@ -1,7 +1,7 @@
 package io.boardpool.worker.run;
 
 import io.boardpool.common.internal.Digests;
-import io.boardpool.coordinator.election.Spread;
+import io.boardpool.coordinator.election.LeadBalancer;
 import io.boardpool.coordinator.membership.Roster;
 import io.boardpool.coordinator.redis.RedisConnections;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
@@ -16,7 +16,7 @@ final class Peers {
     private static final Logger LOG = LoggerFactory.getLogger(Peers.class);
 
     private final Roster roster;
-    private final Spread spread;
+    private final LeadBalancer balancer;
 
     private volatile List<Roster.Peer> current = List.of();
     private List<BoardRuntime> served = List.of();
@@ -24,7 +24,7 @@ final class Peers {
 
     Peers(RedisConnections redis, String worker) {
         roster = new Roster(redis, worker);
-        spread = new Spread(worker);
+        balancer = new LeadBalancer(worker);
     }
 
     /** This worker included; none while the roster cannot be reached. */
@@ -52,9 +52,9 @@ final class Peers {
             // Their boards now need this worker's own heartbeats.
             joined.forEach(board -> board.tasks.beatSoon());
         }
-        List<String> successors = spread.afterBeat(counts(), joined.size());
+        List<String> successors = balancer.afterBeat(counts(), joined.size());
         for (int i = 0; i < Math.min(successors.size(), led.size()); i++) {
-            led.get(i).presence.handOver(successors.get(i));
+            led.get(i).membership.handOver(successors.get(i));
         }
     }
 

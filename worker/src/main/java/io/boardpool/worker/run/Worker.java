@@ -64,7 +64,7 @@ public final class Worker implements Health, AutoCloseable {
                         () -> this.settings.http(),
                         this,
                         boards,
-                        process.scheduler().newGroup(""),
+                        process.scheduler().unqueued(),
                         identity.version()));
         heartbeat = process.scheduler().newTask("heartbeat");
         watching = process.scheduler().newTask("watch");
@@ -106,7 +106,7 @@ public final class Worker implements Health, AutoCloseable {
 
     @Override
     public boolean isReady() {
-        if (!ready && !anyIs(BoardPresence.State.UNTRIED) && anyIs(BoardPresence.State.JOINED)) {
+        if (!ready && !anyIs(MembershipSteps.State.UNTRIED) && anyIs(MembershipSteps.State.JOINED)) {
             ready = true;
         }
         return ready && !stopping;
@@ -116,18 +116,18 @@ public final class Worker implements Health, AutoCloseable {
         return watch.isWatching();
     }
 
-    private boolean anyIs(BoardPresence.State state) {
-        return boards.all().stream().anyMatch(board -> board.presence.state() == state);
+    private boolean anyIs(MembershipSteps.State state) {
+        return boards.all().stream().anyMatch(board -> board.membership.state() == state);
     }
 
-    /** The reason is then the process's last line. */
+    /** Whether a refusal to join ends the process, which prints the reason itself. */
     private boolean endsOnRefusal() {
         return !ready && boards.all().size() == 1;
     }
 
     private Duration beatOnce() {
         List<BoardRuntime> all = boards.all();
-        if (anyIs(BoardPresence.State.REDIS_AWAY)) {
+        if (anyIs(MembershipSteps.State.REDIS_AWAY)) {
             restartEmbeddedRedis.run();
         }
 
@@ -135,7 +135,7 @@ public final class Worker implements Health, AutoCloseable {
             if (all.stream().allMatch(board -> board.refusal().isPresent())) {
                 all.get(0).refusal().ifPresent(refusal::complete);
             }
-            return anyIs(BoardPresence.State.UNTRIED) ? WHILE_STARTING : BEAT_INTERVAL;
+            return anyIs(MembershipSteps.State.UNTRIED) ? WHILE_STARTING : BEAT_INTERVAL;
         }
         if (!announced) {
             announced = true;

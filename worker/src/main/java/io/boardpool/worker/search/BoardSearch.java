@@ -23,13 +23,13 @@ public final class BoardSearch {
     /** Entries, with the copy of the board that they are of. */
     public record Found(BoardSnapshot board, List<Entry> entries) {}
 
-    /** The search cannot be made. If {@link #passes}, it is worth trying again. */
+    /** The search cannot be made. If {@link #isTemporary}, it is worth trying again. */
     public static final class RefusedException extends RuntimeException {
-        public final boolean passes;
+        public final boolean isTemporary;
 
-        private RefusedException(String message, boolean passes) {
+        private RefusedException(String message, boolean isTemporary) {
             super(message, null, false, false);
-            this.passes = passes;
+            this.isTemporary = isTemporary;
         }
     }
 

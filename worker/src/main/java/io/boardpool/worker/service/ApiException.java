@@ -4,6 +4,7 @@ import io.boardpool.coordinator.redis.RedisRefusedException;
 import io.boardpool.coordinator.redis.RedisUnavailableException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A request that is not served, with what the caller should do about it. */
@@ -25,6 +26,15 @@ public final class ApiException extends RuntimeException {
 
     public static ApiException unavailable(String detail) {
         return new ApiException(503, detail, Duration.ofSeconds(2), null);
+    }
+
+    /** Runs a parser, and turns its refusal into a detail that starts with {@code subject}. */
+    public static <T> T parsing(int status, String subject, Supplier<T> parser) {
+        try {
+            return parser.get();
+        } catch (IllegalArgumentException e) {
+            throw new ApiException(status, subject + e.getMessage());
+        }
     }
 
     /** The exception's own message names Redis's address, which a caller must not learn. */

@@ -68,13 +68,9 @@ public record Filter(
     }
 
     static <T> Set<T> list(String words, Function<String, T> parse) {
-        try {
-            return Stream.of(words.split(",", -1))
-                    .filter(word -> !word.isEmpty())
-                    .map(parse)
-                    .collect(Collectors.toSet());
-        } catch (IllegalArgumentException e) {
-            throw new ApiException(400, String.valueOf(e.getMessage()));
-        }
+        return Stream.of(words.split(",", -1))
+                .filter(word -> !word.isEmpty())
+                .map(word -> ApiException.parsing(400, "", () -> parse.apply(word)))
+                .collect(Collectors.toSet());
     }
 }

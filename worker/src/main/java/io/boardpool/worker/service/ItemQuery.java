@@ -6,6 +6,7 @@ import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.feed.BoardSnapshot;
 import io.boardpool.coordinator.feed.BoardSnapshot.Entry;
+import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ public record ItemQuery(
         Order order) {
 
     private static final int LONGEST_WORDS = 1000;
+    private static final List<String> USUAL_STATUSES = List.of("open", "resolved", "closed");
 
     public enum Order {
         /** Introductions, threads, then replies, each oldest first. */
@@ -53,6 +55,20 @@ public record ItemQuery(
             throw new ApiException(400, "The words to search for have more than 1,000 characters. Use fewer.");
         }
         return words.strip();
+    }
+
+    /** A board may have statuses of its own, so an unusual one is refused only if no thread has it. */
+    void checkStatuses(BoardSnapshot board) {
+        for (String status : statuses) {
+            if (!USUAL_STATUSES.contains(status)
+                    && board.threads().stream()
+                            .noneMatch(thread -> thread.item().status().equals(status))) {
+                throw new ApiException(
+                        400,
+                        "status is " + Text.quoted(status) + ", which no thread has. Try "
+                                + String.join(", ", USUAL_STATUSES) + ".");
+            }
+        }
     }
 
     /** False if no item of that collection can pass. Only threads have a status, or are answered. */

@@ -64,7 +64,7 @@ public final class ItemService {
             return search.find(words, wanted, most);
         } catch (BoardSearch.RefusedException refusal) {
             String detail = String.valueOf(refusal.getMessage());
-            throw refusal.passes ? ApiException.unavailable(detail) : new ApiException(507, detail);
+            throw refusal.isTemporary ? ApiException.unavailable(detail) : new ApiException(507, detail);
         }
     }
 
@@ -102,6 +102,9 @@ public final class ItemService {
 
     /** At least the first {@code needed} of them, if there are so many. */
     private Matches matches(ItemQuery query, @Nullable Entry after, int needed) {
+        if (!query.statuses().isEmpty()) {
+            query.checkStatuses(snapshot());
+        }
         if (query.order() == Order.BEST) {
             BoardSearch.Found found = search(query.words(), query::accepts, needed);
             return new Matches(found.board(), found.entries().stream());

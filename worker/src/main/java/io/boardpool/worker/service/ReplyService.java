@@ -15,7 +15,7 @@ public record ReplyService(BoardRedis redis, ItemService items, ChangeHub hub, W
      * @param state that of the post, or of the one that it repeats
      * @param thread empty until it is known
      */
-    public record Heard(String cursor, String state, String thread) {}
+    public record PageInfo(String cursor, String state, String thread) {}
 
     /**
      * Fills a page as soon as there is a reply after the cursor, or else returns when the wait is over. The caller must
@@ -23,33 +23,25 @@ public record ReplyService(BoardRedis redis, ItemService items, ChangeHub hub, W
      *
      * @param cursor empty for all replies since the post
      */
-    public Heard await(Caller caller, String postId, String cursor, Duration wait, PageSink<Item> page) {
-        ReplyCursor from = parse(cursor);
-        Predicate<Heard> hasNews = heard -> !heard.cursor().equals(from.text());
-        Heard first = look(postId, from, page);
+    public PageInfo await(Caller caller, String postId, String cursor, Duration wait, PageSink<Item> page) {
+        ReplyCursor from = ApiException.parsing(400, "cursor is ", () -> ReplyCursor.parse(cursor));
+        Predicate<PageInfo> hasNews = info -> !info.cursor().equals(from.text());
+        PageInfo first = look(postId, from, page);
         return hasNews.test(first) || wait.isZero()
                 ? first
                 : hub.awaitNews(waiters, caller, wait, () -> look(postId, from, page), hasNews)
                         .orElse(first);
     }
 
-    private Heard look(String postId, ReplyCursor from, PageSink<Item> page) {
+    private PageInfo look(String postId, ReplyCursor from, PageSink<Item> page) {
         return items.read(board -> {
             PostPlace place = PostPlace.of(redis, postId).orElseThrow(() -> PostService.noPost(postId));
             place.whyNoReplies().ifPresent(why -> {
                 throw new ApiException(409, why, null, postId);
             });
             ReplyCursor next = from.advance(place.repliesIn(board), page::offer);
-            return new Heard(
+            return new PageInfo(
                     next.text(), place.post().state().word(), place.post().thread());
         });
-    }
-
-    private static ReplyCursor parse(String cursor) {
-        try {
-            return ReplyCursor.parse(cursor);
-        } catch (IllegalArgumentException e) {
-            throw new ApiException(400, "cursor is " + e.getMessage());
-        }
     }
 }

@@ -30,7 +30,7 @@ class OverviewTest {
         ServedBoard board = pool.stepped().runtime;
         Overview many = overview(Collections.nCopies(100, board));
         Overview one = overview(List.of(board));
-        eventually().until(() -> many.glances().get(0).status().isPresent());
+        eventually().until(() -> many.entries().get(0).status().isPresent());
 
         pool.redis().set(pool.key(Key.PAUSED), "lunch");
         assertThat(troubles(one)).contains(Trouble.PAUSED);
@@ -48,18 +48,18 @@ class OverviewTest {
 
         relay.blackHole();
         eventually()
-                .untilAsserted(() -> assertThat(overview.glances())
+                .untilAsserted(() -> assertThat(overview.entries())
                         .extracting(
-                                Overview.Glance::board,
-                                glance -> glance.status().isPresent())
+                                Overview.BoardEntry::board,
+                                entry -> entry.status().isPresent())
                         .containsExactly(tuple(hanging, false), tuple(healthy, true)));
         assertThat(troubles(overview)).containsExactly(Trouble.REDIS_AWAY);
         assertThat(overview.list().toString()).doesNotContain(relay.uri().replaceAll(".*/", ""));
 
         relay.heal();
         eventually()
-                .until(() -> overview.glances().stream()
-                        .allMatch(glance -> glance.status().isPresent()));
+                .until(() -> overview.entries().stream()
+                        .allMatch(entry -> entry.status().isPresent()));
     }
 
     private static List<Trouble> troubles(Overview overview) {

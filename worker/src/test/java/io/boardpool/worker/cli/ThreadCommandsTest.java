@@ -3,6 +3,7 @@ package io.boardpool.worker.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
+import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.fixture.TestPool;
 import java.util.List;
@@ -46,7 +47,7 @@ class ThreadCommandsTest {
         assertThat(ids(" testing")).containsExactly(answered);
         assertThat(ids(" --unanswered --status open")).containsExactly(open);
         assertThat(ids(" --taken")).containsExactly(open);
-        assertThat(ids(" --order oldest -n 1")).containsExactly(answered);
+        assertThat(ids(" -n 1")).containsExactly(open);
         assertThat(terminal.err()).contains("1 of 2");
         assertThat(terminal.output("threads zebra")).contains("No thread matches.");
         assertThat(terminal.output("show " + open)).contains("Taken by helper until");
@@ -69,9 +70,23 @@ class ThreadCommandsTest {
     }
 
     @Test
+    void aMisspeltStatusOrSectionIsRefusedAndOneThatOnlyThisBoardHasIsNot() {
+        pool.forum.setStatus(answered, "closed");
+        pool.on(
+                "/board.json",
+                (arrival, own) -> Answer.json(200, own.get().body().replace("\"closed\"", "\"archived\"")));
+        pool.start();
+
+        terminal.assertRefused("threads --status opne", "status is 'opne'");
+        terminal.assertRefused("threads --section api", "no such section");
+        assertThat(ids(" --status archived")).containsExactly(answered);
+        assertThat(ids(" --status closed")).isEmpty();
+    }
+
+    @Test
     void aMistakeIsNamed() {
         terminal.assertRefused("threads", "has ever run");
-        terminal.assertRefused("threads --since yesterday", "since is");
+
         pool.stepped();
         for (String command : List.of("threads", "show " + open)) {
             assertThat(terminal.execute(command)).isOne();

@@ -169,6 +169,10 @@ class SearchTest {
                         "order is",
                         "unanswered=1",
                         "unanswered is",
+                        "status=open,colsed",
+                        "status is 'colsed'",
+                        "q=topic&status=opne",
+                        "status is 'opne'",
                         "section=api",
                         "no sections")
                 .forEach((query, advice) ->

@@ -16,8 +16,10 @@ import io.boardpool.worker.fixture.RunningWorker;
 import io.boardpool.worker.fixture.TestPool;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -70,6 +72,24 @@ class WorkToolsTest {
     }
 
     @Test
+    void theJavaClientsSearchGoesOnPastAFullPage() throws InterruptedException {
+        // A page ends at 1 MiB, and an item has its text twice.
+        List<String> threads = IntStream.range(0, 80)
+                .mapToObj(n -> pool.forum.openThread("ann", "Linter " + n, "word ".repeat(1900)))
+                .toList();
+        RunningWorker worker = pool.start();
+        WorkerClient atWorker = new WorkerClient(URI.create(worker.url("")), "");
+        assertThat(worker.get("items?q=linter&limit=1000").each("items", "id")).hasSizeLessThan(70);
+
+        List<Item> all = atWorker.search("linter", Map.of(), Integer.MAX_VALUE);
+
+        assertThat(all).map(Item::id).containsExactlyInAnyOrderElementsOf(threads);
+        assertThat(atWorker.search("linter", Map.of(), 70)).isEqualTo(all.subList(0, 70));
+        assertThatThrownBy(() -> atWorker.search("linter", Map.of("limit", "5"), 70))
+                .hasMessageContaining("neither limit nor page");
+    }
+
+    @Test
     void theJavaClientDoesTheSame() throws InterruptedException {
         RunningWorker worker = pool.start();
         WorkerClient atWorker = new WorkerClient(URI.create(worker.url("")), "");
@@ -82,7 +102,7 @@ class WorkToolsTest {
                     .until(() -> client.take("bob", PATIENCE), Optional::isPresent)
                     .orElseThrow();
             String thread = taken.thread().id();
-            assertThat(atWorker.search("линтеры & co", Map.of("unanswered", "true")))
+            assertThat(atWorker.search("линтеры & co", Map.of("unanswered", "true"), 10))
                     .containsExactly(taken.thread());
             assertThat(client.take("cat", thread, PATIENCE)).isEmpty();
             assertThat(client.giveBack("bob", thread)).isTrue();
@@ -98,7 +118,7 @@ class WorkToolsTest {
 
             assertThatThrownBy(() -> client.take("bob", Duration.ZERO)).hasMessageContaining("1s to 1d");
             assertThatThrownBy(() -> client.awaitReplies("1-0", "", PATIENCE)).hasMessageContaining("no post");
-            assertThatThrownBy(() -> atWorker.search("x", Map.of("order", "up")))
+            assertThatThrownBy(() -> atWorker.search("x", Map.of("order", "up"), 10))
                     .isInstanceOf(IllegalArgumentException.class)
                     .hasMessageContaining("order is");
         }

@@ -75,7 +75,7 @@ class AgentRuleTest {
         allow(READS, ATTENTION, BUDGET_GET, BUDGET_POST, SPENT, READERS, BACKOFF_GET, BACKOFF_POST, HOLD, HOLDS);
         allow(READS, PAUSED, QUARANTINE, QUARANTINE_KINDS);
         // Taking a thread, and finding a post and its replies.
-        allow(READS, MARK, MUTED, THREAD_POSTS, TAKEN, TAKEN_UNTIL, TAKEN_BACK);
+        allow(READS, MARK, MARK_ENDED, MUTED, THREAD_POSTS, TAKEN, TAKEN_UNTIL, TAKEN_BACK);
         allow(commands("HDEL @ f, HSET @ f v, PEXPIRE @ 1"), TAKEN);
         allow(commands("PEXPIRE @ 1, ZADD @ 1 m, ZREM @ m, ZREMRANGEBYSCORE @ 0 1"), TAKEN_UNTIL, TAKEN_BACK);
 

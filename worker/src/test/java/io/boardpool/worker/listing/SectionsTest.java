@@ -7,6 +7,7 @@ import io.boardpool.common.ChangeType;
 import io.boardpool.common.Item;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Generation;
+import io.boardpool.worker.cli.InJvmCommand;
 import io.boardpool.worker.fixture.SteppedWorker;
 import io.boardpool.worker.fixture.TestPool;
 import java.io.IOException;
@@ -37,6 +38,22 @@ class SectionsTest {
                 .containsExactly("/big", "/small", "/big", "/small");
         assertThat(worker.items()).hasSize(37).extracting(Item::id).contains("big:5000000001", "small:5000000001");
         assertThat(worker.changes()).hasSize(1);
+    }
+
+    @Test
+    void theThreadsCommandTellsAnEmptySectionFromAMisspeltOne() throws IOException {
+        service.fill("/support", 2);
+        service.list("/empty");
+        lead("support", "empty").load();
+        String threads = "threads --name " + pool.name + " --section ";
+
+        assertThat(InJvmCommand.run(pool.server.uri(), threads + "support").output())
+                .hasLineCount(3);
+        assertThat(InJvmCommand.run(pool.server.uri(), threads + "empty").output())
+                .contains("No thread matches.");
+        InJvmCommand misspelt = InJvmCommand.run(pool.server.uri(), threads + "suport");
+        assertThat(misspelt.exitCode()).isEqualTo(2);
+        assertThat(misspelt.output()).contains("Did you mean support?");
     }
 
     @Test

@@ -34,7 +34,6 @@ class BoardMetricsTest {
                 .contains(
                         "boardpool_rule_tokens_free{for=\"read+write\",limit=\"5/60m\",pool=\"main\"} 4.0",
                         "boardpool_tokens_free{method=\"GET\",pool=\"main\"} 4.0",
-                        "boardpool_narrow_holds{pool=\"main\"} 1.0",
                         "boardpool_hold_remaining_seconds{kind=\"backoff\",method=\"POST\",pool=\"main\"} 0.0")
                 .doesNotContain("last_read_age");
     }

@@ -47,6 +47,24 @@ class ReloadTest extends BoardsTestBase {
     }
 
     @Test
+    void aStoppingWorkerWaitsAsLongAsItsTimeoutAllowsForThePostOfABoardThatWasTakenOut() {
+        other.on("/thread", (arrival, board) -> {
+            Thread.sleep(15_000);
+            return board.get();
+        });
+        pool.configure(pool, other);
+        RunningWorker worker = pool.startConfigured("--request-timeout=1m");
+        String id = other.submit(Post.thread("ann", "Slow", "The board takes its time."));
+        other.awaitPost(id, "state", "sending");
+        pool.configure(pool);
+        eventually().until(() -> worker.worker.boards().size() == 1);
+
+        worker.close();
+
+        assertThat(other.postField(id, "state")).isEqualTo("sent");
+    }
+
+    @Test
     void aLowerLimitCountsWhatWasSpentAndKeepsTheLeaderAndTheWaitingCallers() {
         pool.configure(main(""));
         RunningWorker worker = pool.startConfigured();

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CheckpointFilesTest {
-    private static final List<Hold> HOLDS = List.of(new Hold(GET, 2, 1234, "slow down"));
+    private static final List<Hold> HOLDS = List.of(new Hold(GET, 2, 1234, "slow down", ""));
 
     private StateDirectory directory;
     private CheckpointFiles files;

@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** This worker's place among a board's workers: the steps that join, beat, elect and leave. */
-final class BoardPresence {
-    private static final Logger LOG = LoggerFactory.getLogger(BoardPresence.class);
+final class MembershipSteps {
+    private static final Logger LOG = LoggerFactory.getLogger(MembershipSteps.class);
     private static final Duration SECOND = Duration.ofSeconds(1);
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(400);
 
@@ -49,7 +49,7 @@ final class BoardPresence {
     private volatile String refusal = "";
     private volatile boolean hasJoined;
 
-    BoardPresence(
+    MembershipSteps(
             SessionKeeper session,
             Membership membership,
             Election election,
@@ -76,7 +76,7 @@ final class BoardPresence {
         membership.noteRenaming();
     }
 
-    /** For the leader's tasks, which sleep if there is none. The next renewal wakes them, also that of a term that had only lapsed. */
+    /** For the leader's tasks. One that gets no term sleeps, and the next successful renewal wakes it. */
     Optional<Term> termOrWake() {
         Optional<Term> term = election.term();
         if (term.isEmpty()) {
@@ -128,7 +128,8 @@ final class BoardPresence {
         Pace pace = worker.pace();
         // A leader shows its peers as alive whenever it renews the lease.
         return Durations.min(
-                pace.unlessWatched(SECOND), pace.inTurn(SECOND, isLedByPeer() ? Pace.LONGEST : LONGEST_OWN_BEAT));
+                pace.unlessWatched(SECOND),
+                pace.scaledByBoards(SECOND, isLedByPeer() ? Pace.LONGEST : LONGEST_OWN_BEAT));
     }
 
     /** Returns when to call again. A leader that is not {@code healthy} gives way. */
@@ -155,8 +156,8 @@ final class BoardPresence {
         }
         Pace pace = worker.pace();
         Duration own = election.term().isPresent()
-                ? pace.inTurn(SECOND, Pace.LONGEST)
-                : Durations.min(pace.unlessWatched(LOOK_INTERVAL), pace.inTurn(LOOK_INTERVAL, Pace.LONGEST));
+                ? pace.scaledByBoards(SECOND, Pace.LONGEST)
+                : Durations.min(pace.unlessWatched(LOOK_INTERVAL), pace.scaledByBoards(LOOK_INTERVAL, Pace.LONGEST));
         return Durations.min(own, latest);
     }
 

@@ -14,14 +14,15 @@ import java.util.Optional;
  * @param boards by name; a board that only the flags describe has no configuration
  * @param hasAllBoards false if the configuration has others too
  */
-record Served(Map<String, Optional<BoardConfig>> boards, List<AgentConfig> agents, boolean hasAllBoards) {
-    static Served withoutAgents(String name, Optional<BoardConfig> config) {
-        return new Served(Map.of(name, config), List.of(), true);
+record ServedConfig(Map<String, Optional<BoardConfig>> boards, List<AgentConfig> agents, boolean hasAllBoards) {
+    static ServedConfig withoutAgents(String name, Optional<BoardConfig> config) {
+        return new ServedConfig(Map.of(name, config), List.of(), true);
     }
 
-    static Served of(ConfigFile file, List<BoardConfig> chosen) {
+    static ServedConfig of(ConfigFile file, List<BoardConfig> chosen) {
         Map<String, Optional<BoardConfig>> boards = new LinkedHashMap<>();
         chosen.forEach(board -> boards.put(board.name(), Optional.of(board)));
-        return new Served(boards, file.agents(), chosen.size() == file.boards().size());
+        return new ServedConfig(
+                boards, file.agents(), chosen.size() == file.boards().size());
     }
 }

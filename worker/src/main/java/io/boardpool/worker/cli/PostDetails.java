@@ -16,18 +16,18 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
 /** A whole post for a reviewer's terminal, below the thread that it answers. */
-final class PostPage {
+final class PostDetails {
     private static final int LATEST_REPLIES = 10;
 
     private record Field(String name, String text) {}
 
     private final List<String> lines = new ArrayList<>();
 
-    private PostPage() {}
+    private PostDetails() {}
 
     /** {@code post} must have been found whole. */
     static List<String> lines(StoredPost post, Feed feed) {
-        PostPage page = new PostPage();
+        PostDetails page = new PostDetails();
         WriteCall call = post.call();
         if (!call.thread().isEmpty()) {
             page.addThread(Section.threadOf(call), feed);

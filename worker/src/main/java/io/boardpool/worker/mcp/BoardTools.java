@@ -19,12 +19,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The tools of one board: those of {@code tools.json} that can work on it, and one for each other write of its profile. */
-final class Toolbox {
+final class BoardTools {
     private final Map<String, Tool> tools = new LinkedHashMap<>();
     private final WriteProfile profile;
     private final boolean hasMail;
 
-    Toolbox(ServedBoard board) {
+    BoardTools(ServedBoard board) {
         Services services = board.services();
         hasMail = board.proxy().profile().mail().isPresent();
         profile = services.posts().writes();

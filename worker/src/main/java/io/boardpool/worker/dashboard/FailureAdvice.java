@@ -11,14 +11,14 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Tells a person what the board said to a post that was given up, and what to do about it. */
-final class Refusals {
+final class FailureAdvice {
     private static final int LONGEST = 600;
 
     /** Where boards put their explanation. */
     private static final List<String> FIELDS =
             List.of("detail", "message", "msg", "error", "error_description", "errors", "reason", "hint");
 
-    private Refusals() {}
+    private FailureAdvice() {}
 
     /** The board's explanation, or else the start of its answer. */
     static String boardsWords(String response) {
@@ -73,7 +73,7 @@ final class Refusals {
     }
 
     private static String joined(Stream<JsonNode> values) {
-        return values.map(Refusals::wordsOf)
+        return values.map(FailureAdvice::wordsOf)
                 .filter(words -> !words.isEmpty())
                 .distinct()
                 .collect(joining("; "));

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RefusalsTest {
+class FailureAdviceTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             {"title": "Conflict", "detail": "The thread is closed."} | The thread is closed.
@@ -22,15 +22,15 @@ class RefusalsTest {
             {"detail": "cut sho... | {"detail": "cut sho...
             """)
     void theBoardsExplanationIsFoundOrElseItsAnswerIsShown(String response, String words) {
-        assertThat(Refusals.boardsWords(response)).isEqualTo(words);
+        assertThat(FailureAdvice.boardsWords(response)).isEqualTo(words);
     }
 
     @Test
     void aLongAnswerIsCutAndCannotReorderTheLine() {
-        assertThat(Refusals.boardsWords("\u202E" + "x".repeat(5000)))
+        assertThat(FailureAdvice.boardsWords("\u202E" + "x".repeat(5000)))
                 .hasSize(600)
                 .doesNotContain("\u202E");
-        assertThat(Refusals.boardsWords("")).isEmpty();
+        assertThat(FailureAdvice.boardsWords("")).isEmpty();
     }
 
     @ParameterizedTest
@@ -44,7 +44,7 @@ class RefusalsTest {
         "FAILED, 422, a mended one"
     })
     void theAdviceFollowsTheStateAndTheStatus(PostState state, int status, String advice) {
-        assertThat(Refusals.advice(new PostResult("1-0", "ann", "", "", state, status, "", "", "", "")))
+        assertThat(FailureAdvice.advice(new PostResult("1-0", "ann", "", "", state, status, "", "", "", "")))
                 .contains(advice);
     }
 }

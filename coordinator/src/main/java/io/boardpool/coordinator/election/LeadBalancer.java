@@ -10,7 +10,7 @@ import java.util.TreeMap;
  * Decides when a worker hands boards over, and to whom. All peers make the same plan from the same counts, and each
  * carries out its own part. A plan moves no more boards than it takes to bring all counts within one of each other.
  */
-public final class Spread {
+public final class LeadBalancer {
     /** A newcomer gets boards only after it has stayed for this many heartbeats. */
     private static final int SETTLED_BEATS = 3;
 
@@ -21,7 +21,7 @@ public final class Spread {
     private int unchangedBeats;
     private int neededBeats = SETTLED_BEATS;
 
-    public Spread(String worker) {
+    public LeadBalancer(String worker) {
         this.worker = worker;
     }
 

@@ -10,16 +10,16 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class SpreadTest {
+class LeadBalancerTest {
     @Test
     void workersThatPlanApartEvenOutWithTheFewestMovesAndThenRest() {
         Random random = new Random(14);
         for (int round = 0; round < 200; round++) {
             Map<String, Integer> led = new HashMap<>();
-            Map<String, Spread> spreads = new HashMap<>();
+            Map<String, LeadBalancer> spreads = new HashMap<>();
             for (int worker = random.nextInt(8); worker >= 0; worker--) {
                 led.put("w" + worker, random.nextInt(1 + random.nextInt(200)));
-                spreads.put("w" + worker, new Spread("w" + worker));
+                spreads.put("w" + worker, new LeadBalancer("w" + worker));
             }
             Map<String, Integer> first = Map.copyOf(led);
             int boards = led.values().stream().mapToInt(count -> count).sum();
@@ -48,7 +48,7 @@ class SpreadTest {
 
     @Test
     void aWorkerThatKeepsRestartingIsHandedNothing() {
-        Spread spread = new Spread("ann");
+        LeadBalancer spread = new LeadBalancer("ann");
         for (int beat = 0; beat < 60; beat++) {
             assertThat(spread.afterBeat(beat % 4 == 0 ? Map.of("ann", 10) : Map.of("ann", 10, "bob", 0), 10))
                     .isEmpty();
@@ -57,7 +57,7 @@ class SpreadTest {
 
     @Test
     void handoversThatDoNotLastComeMoreAndMoreRarely() {
-        Spread spread = new Spread("ann");
+        LeadBalancer spread = new LeadBalancer("ann");
 
         List<Integer> beats = IntStream.range(0, 100)
                 .filter(beat ->
