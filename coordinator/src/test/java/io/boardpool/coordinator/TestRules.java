@@ -24,7 +24,7 @@ public final class TestRules {
 
     private static final Script ACQUIRE = Script.load("budget/acquire");
     /** Without INFO, which a worker repeats every two seconds. */
-private static final Pattern CALLS = Pattern.compile("(?<!cmdstat_info):calls=(\\d+)");
+    private static final Pattern CALLS = Pattern.compile("(?<!cmdstat_info):calls=(\\d+)");
 
     private TestRules() {}
 

@@ -71,12 +71,7 @@ public final class Budget {
         return tryAcquire(method, Duration.ZERO, 0);
     }
 
-    /** Joins the queue of agents that want to read. */
-    public ReadTicket queue(String caller) {
-        return queue(caller, "");
-    }
-
-    /** The same for a read that counts against an account; empty for the pool's own. */
+    /** Joins the queue of agents that want to read. {@code account} is empty for the pool's own. */
     public ReadTicket queue(String caller, String account) {
         return new ReadTicket(this, caller, account);
     }

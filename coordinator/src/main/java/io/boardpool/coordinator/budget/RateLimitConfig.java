@@ -32,12 +32,7 @@ public record RateLimitConfig(
         return new RateLimitConfig(0, 0, Durations.max(shortest, requestTimeout), requestTimeout, rules, account);
     }
 
-    /** Whether a limit binds every request of this method. A request that none binds is never granted. */
-    public boolean limits(Method method) {
-        return limits(method, "");
-    }
-
-    /** Whether a limit binds the write of this name, which may have limits of its own only. */
+    /** Whether a limit binds a request, which is otherwise never granted. {@code write} is its name, or empty. */
     public boolean limits(Method method, String write) {
         return !binding(method, write).isEmpty();
     }

@@ -27,12 +27,11 @@ public final class ReadTicket implements AutoCloseable {
         this.ticket = this.caller + " " + UUID.randomUUID();
     }
 
-    /** Asks without waiting. {@link Budget#POLLER_RESERVE} permits are always left to the poller. */
-    public Grant tryAcquire(Duration longPoll) {
-        return tryAcquire(longPoll, "");
-    }
-
-    /** The same for a read that counts as an agent's, in its share and its usage; empty for none. */
+    /**
+     * Asks without waiting. {@link Budget#POLLER_RESERVE} permits are always left to the poller.
+     *
+     * @param agent whose share and usage count the read; empty for none
+     */
     public Grant tryAcquire(Duration longPoll, String agent) {
         PermitRequest request = budget.request(Method.GET, longPoll, account, "");
         ScriptArgs args = request.toArgs()

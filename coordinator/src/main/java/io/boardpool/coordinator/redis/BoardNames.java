@@ -24,8 +24,8 @@ public final class BoardNames {
     public static List<String> names(BoardRedis redis) {
         ScanArgs metas = ScanArgs.Builder.matches(Key.META.in("*")).limit(1000);
         List<String> keys = redis.connections().shared().primaries().stream()
-                .flatMap(link ->
-                        link
+                .flatMap(connection ->
+                        connection
                                 .send(open -> ScanIterator.scan(open.node().sync(), metas).stream()
                                         .toList())
                                 .stream())

@@ -19,14 +19,14 @@ public final class BoardRedis implements AutoCloseable {
     public static final Duration TIMEOUT = Duration.ofSeconds(2);
 
     /** How long calls wait for a cluster that moves the board's slot. After that they fail at once, until it is done. */
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration LONGEST_MOVE_WAIT = Duration.ofSeconds(10);
 
     private static final Duration PAUSE = Duration.ofMillis(50);
 
     /** Commands that are given their key, so that a refusal can name it. Redis's own errors do not. */
     public interface KeyCommands<T> extends BiFunction<RedisClusterCommands<String, String>, String, T> {}
 
-    private record Unsettled(Ticker.Deadline patience, Ticker.Deadline forgotten) {}
+    private record Unsettled(Ticker.Deadline giveUp, Ticker.Deadline forgotten) {}
 
     private final RedisConnections connections;
     private final String name;
@@ -127,9 +127,9 @@ public final class BoardRedis implements AutoCloseable {
      * @throws WrongSchemeException if the URI is not for this kind of server
      */
     public ServerInfo info() {
-        ServerInfo info = patiently(() -> {
-            Link link = link();
-            return link.send(link.server()::freshInfo);
+        ServerInfo info = retryingWhileSlotMoves(() -> {
+            NodeConnection node = node();
+            return node.send(node.server()::freshInfo);
         });
         if (!address().isCluster() && info.fields().numberOr("cluster_enabled", 0) == 1) {
             throw WrongSchemeException.isCluster(address());
@@ -139,9 +139,9 @@ public final class BoardRedis implements AutoCloseable {
 
     /** Passes on the warnings about the board's server, unless this process has given the same ones already. */
     public void warnOnce(List<String> warnings, Consumer<String> log) {
-        Link link = link();
-        if (link.server().areNew(warnings)) {
-            warnings.forEach(warning -> log.accept(address().isCluster() ? link.name() + ": " + warning : warning));
+        NodeConnection node = node();
+        if (node.server().areNew(warnings)) {
+            warnings.forEach(warning -> log.accept(address().isCluster() ? node.name() + ": " + warning : warning));
         }
     }
 
@@ -220,12 +220,12 @@ public final class BoardRedis implements AutoCloseable {
         Ticker.Deadline checked = checkedUntil.get(script);
         boolean checkedLately = checked != null && !checked.hasPassed();
         try {
-            List<Object> raw = patiently(() -> {
-                Link link = link();
-                return link.send(open -> {
+            List<Object> raw = retryingWhileSlotMoves(() -> {
+                NodeConnection node = node();
+                return node.send(open -> {
                     ScriptArgs all =
-                            script.needsMemory() ? args.withMemory(link.server().memoryInfo(open)) : args;
-                    return link.server()
+                            script.needsMemory() ? args.withMemory(node.server().memoryInfo(open)) : args;
+                    return node.server()
                             .evaluate(
                                     open,
                                     script,
@@ -258,25 +258,25 @@ public final class BoardRedis implements AutoCloseable {
     }
 
     private <T> T send(RedisConnection connection, String key, KeyCommands<T> commands) {
-        return patiently(() -> connection.linkFor(key).send(open -> commands.apply(open.routed(), key)));
+        return retryingWhileSlotMoves(() -> connection.nodeFor(key).send(open -> commands.apply(open.routed(), key)));
     }
 
-    private Link link() {
-        return connections.shared().linkFor(key(Key.META));
+    private NodeConnection node() {
+        return connections.shared().nodeFor(key(Key.META));
     }
 
-    private <T> T patiently(Supplier<T> call) {
+    private <T> T retryingWhileSlotMoves(Supplier<T> call) {
         for (int tries = 1; ; tries++) {
             try {
                 return call.get();
             } catch (ClusterUnsettledException e) {
                 Unsettled last = unsettled;
-                Ticker.Deadline patience =
-                        last == null || last.forgotten().hasPassed() ? Ticker.SYSTEM.after(PATIENCE) : last.patience();
-                unsettled = new Unsettled(patience, Ticker.SYSTEM.after(PATIENCE));
+                Ticker.Deadline giveUp = last == null || last.forgotten().hasPassed()
+                        ? Ticker.SYSTEM.after(LONGEST_MOVE_WAIT)
+                        : last.giveUp();
+                unsettled = new Unsettled(giveUp, Ticker.SYSTEM.after(LONGEST_MOVE_WAIT));
                 // The first redirect to a server fails, because Lettuce is still connecting to it.
-                if ((patience.hasPassed() && tries > 1)
-                        || Thread.currentThread().isInterrupted()) {
+                if ((giveUp.hasPassed() && tries > 1) || Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
                 LockSupport.parkNanos(PAUSE.toNanos());

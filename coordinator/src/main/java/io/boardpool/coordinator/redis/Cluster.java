@@ -70,11 +70,11 @@ final class Cluster implements AutoCloseable {
 
     /** A cluster connection for the keys of one node. */
     @SuppressWarnings("FutureReturnValueIgnored") // The connection is given up either way.
-    Link.Open connect(RedisURI node) {
+    NodeConnection.Open connect(RedisURI node) {
         StatefulRedisClusterConnection<String, String> whole = client.connect();
         try {
             StatefulRedisConnection<String, String> direct = whole.getConnection(node.getHost(), node.getPort());
-            return new Link.Open(whole, whole.sync(), direct, address.at(node.getHost(), node.getPort()));
+            return new NodeConnection.Open(whole, whole.sync(), direct, address.at(node.getHost(), node.getPort()));
         } catch (RuntimeException e) {
             whole.closeAsync();
             throw new RedisConnectionException("Cannot connect", e);

@@ -7,51 +7,52 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** A connection to Redis. On a cluster it has a {@link Link} for each primary, so that one's fault holds up no other. */
+/** A connection to Redis. On a cluster it has a {@link NodeConnection} for each primary, so that one's fault holds up no other. */
 public final class RedisConnection implements AutoCloseable {
     private final RedisConnections connections;
-    private final Map<String, Link> links = new ConcurrentHashMap<>();
+    private final Map<String, NodeConnection> byNode = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
     RedisConnection(RedisConnections connections) {
         this.connections = connections;
     }
 
-    /** The link to the primary that has this key, as far as this process knows. */
-    Link linkFor(String key) {
+    /** The connection to the primary that has this key, as far as this process knows. */
+    NodeConnection nodeFor(String key) {
         Cluster cluster = connections.cluster();
-        return cluster == null ? onlyLink() : linkTo(cluster, cluster.primaryOf(key));
+        return cluster == null ? onlyNode() : nodeAt(cluster, cluster.primaryOf(key));
     }
 
-    /** The links to all primaries. */
-    List<Link> primaries() {
+    /** The connections to all primaries. */
+    List<NodeConnection> primaries() {
         Cluster cluster = connections.cluster();
         return cluster == null
-                ? List.of(onlyLink())
+                ? List.of(onlyNode())
                 : cluster.primaries().stream()
-                        .map(node -> linkTo(cluster, node))
+                        .map(node -> nodeAt(cluster, node))
                         .toList();
     }
 
-    Link linkTo(Cluster cluster, RedisURI node) {
-        return link(RedisAddress.nameOf(node), () -> cluster.connect(node));
+    NodeConnection nodeAt(Cluster cluster, RedisURI node) {
+        return nodeNamed(RedisAddress.nameOf(node), () -> cluster.connect(node));
     }
 
-    private Link onlyLink() {
-        return link(connections.address().toString(), connections::connectToPrimary);
+    private NodeConnection onlyNode() {
+        return nodeNamed(connections.address().toString(), connections::connectToPrimary);
     }
 
-    private Link link(String name, Supplier<Link.Open> connect) {
-        Link link = links.computeIfAbsent(name, absent -> new Link(connections, name, connect));
+    private NodeConnection nodeNamed(String name, Supplier<NodeConnection.Open> connect) {
+        NodeConnection connection =
+                byNode.computeIfAbsent(name, absent -> new NodeConnection(connections, name, connect));
         if (closed) {
-            link.close();
+            connection.close();
         }
-        return link;
+        return connection;
     }
 
     /** The address of the server at the other end. Not for a cluster. */
     public RedisURI primary() {
-        return onlyLink().primary();
+        return onlyNode().primary();
     }
 
     /** Keeps up with the primaries that the sentinels or the cluster name. Call it about once a second. */
@@ -62,7 +63,7 @@ public final class RedisConnection implements AutoCloseable {
                 followCluster(cluster);
             } else if (connections.address().usesSentinel()) {
                 // A former primary may accept writes for seconds after a failover, and all of those are lost.
-                onlyLink().leaveUnlessAt(connections::findPrimary);
+                onlyNode().leaveUnlessAt(connections::findPrimary);
             }
         } catch (RedisException | RedisUnavailableException nobodyAnswers) {
             // The calls that need Redis report it.
@@ -72,15 +73,15 @@ public final class RedisConnection implements AutoCloseable {
     /** Looks at each primary, since {@link SlotMoves} must know for how long it has been one. */
     private void followCluster(Cluster cluster) {
         List<String> names = cluster.nodes().stream().map(RedisAddress::nameOf).toList();
-        for (String name : List.copyOf(links.keySet())) {
-            Link gone = names.contains(name) ? null : links.remove(name);
+        for (String name : List.copyOf(byNode.keySet())) {
+            NodeConnection gone = names.contains(name) ? null : byNode.remove(name);
             if (gone != null) {
                 gone.close();
             }
         }
-        for (Link link : primaries()) {
+        for (NodeConnection connection : primaries()) {
             try {
-                link.send(link.server()::recentInfo);
+                connection.send(connection.server()::recentInfo);
             } catch (RedisUnavailableException away) {
                 // The calls for its boards report it.
             }
@@ -90,6 +91,6 @@ public final class RedisConnection implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        links.values().forEach(Link::close);
+        byNode.values().forEach(NodeConnection::close);
     }
 }

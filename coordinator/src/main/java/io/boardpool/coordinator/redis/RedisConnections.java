@@ -107,10 +107,10 @@ public final class RedisConnections implements AutoCloseable {
         }
     }
 
-    Link.Open connectToPrimary() {
+    NodeConnection.Open connectToPrimary() {
         RedisURI primary = findPrimary();
         StatefulRedisConnection<String, String> connection = client.connect(primary);
-        return new Link.Open(connection, connection.sync(), connection, primary);
+        return new NodeConnection.Open(connection, connection.sync(), connection, primary);
     }
 
     /** Null unless the URI names a cluster. */

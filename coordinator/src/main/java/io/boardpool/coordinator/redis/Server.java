@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a process knows of the server behind a {@link Link}, and how it runs scripts there.
+ * What a process knows of the server behind a {@link NodeConnection}, and how it runs scripts there.
  *
  * <p>A script may not call {@code INFO} on some hosted servers, yet a guarded one must know which server runs it. So
  * the server's id is written into its text. That text is loaded only between two looks that both show this id, and is
@@ -42,19 +42,19 @@ final class Server {
     private volatile Ticker.Deadline freshUntil = Ticker.SYSTEM.after(Duration.ZERO);
     private volatile boolean identityIsFresh;
 
-    ServerInfo freshInfo(Link.Open open) {
+    ServerInfo freshInfo(NodeConnection.Open open) {
         ServerInfo info = ServerInfo.read(open.node().sync());
         note(info);
         return info;
     }
 
-    ServerInfo recentInfo(Link.Open open) {
+    ServerInfo recentInfo(NodeConnection.Open open) {
         Look last = look;
         return last == null || freshUntil.hasPassed() ? freshInfo(open) : last.info();
     }
 
     /** A full server is asked each time, so that the status shows at once when it has room again. */
-    ServerInfo memoryInfo(Link.Open open) {
+    ServerInfo memoryInfo(NodeConnection.Open open) {
         ServerInfo recent = recentInfo(open);
         return recent.isFull() ? freshInfo(open) : recent;
     }
@@ -87,7 +87,7 @@ final class Server {
         return !warnings.getAndSet(current).equals(current);
     }
 
-    List<Object> evaluate(Link.Open open, Script script, String[] keys, String[] values) {
+    List<Object> evaluate(NodeConnection.Open open, Script script, String[] keys, String[] values) {
         if (script.isGuarded()) {
             return evaluateGuarded(open, script, keys, values);
         }
@@ -98,7 +98,7 @@ final class Server {
         }
     }
 
-    private List<Object> evaluateGuarded(Link.Open open, Script script, String[] keys, String[] values) {
+    private List<Object> evaluateGuarded(NodeConnection.Open open, Script script, String[] keys, String[] values) {
         String known = identify(open, recentInfo(open)).shas().get(script);
         if (known != null) {
             try {
@@ -111,7 +111,7 @@ final class Server {
     }
 
     /** Lettuce's own {@code evalsha} takes a buffer from its pool for each key and value, which costs more than the rest of the call. */
-    private static List<Object> evalsha(Link.Open open, String sha, String[] keys, String[] values) {
+    private static List<Object> evalsha(NodeConnection.Open open, String sha, String[] keys, String[] values) {
         CommandArgs<String, String> args =
                 new CommandArgs<>(StringCodec.UTF8).add(sha).add(keys.length);
         for (int i = 0; i < keys.length; i++) {
@@ -128,7 +128,7 @@ final class Server {
         return open.routed().dispatch(CommandType.EVALSHA, new NestedMultiOutput<>(StringCodec.UTF8), args);
     }
 
-    private String load(Link.Open open, Script script) {
+    private String load(NodeConnection.Open open, Script script) {
         String before = identify(open, freshInfo(open)).id();
         String source = script.sourceFor(before);
         open.node().sync().scriptLoad(source);
@@ -139,7 +139,7 @@ final class Server {
         return after.shas().computeIfAbsent(script, absent -> Digests.sha1(source));
     }
 
-    private Identity identify(Link.Open open, ServerInfo info) {
+    private Identity identify(NodeConnection.Open open, ServerInfo info) {
         Identity last = identity;
         Optional<String> runId = info.runId();
         if (last != null && (runId.isEmpty() ? identityIsFresh : runId.get().equals(last.id()))) {

@@ -58,7 +58,7 @@ final class SlotMoves {
     /** Since when both primaries have been primaries, on the former server's clock, which timed the last write. */
     private Optional<Long> stableSinceMs(String formerId, String presentId) {
         List<Node> nodes = cluster.nodes().stream()
-                .flatMap(node -> look(connections.shared().linkTo(cluster, node)).stream())
+                .flatMap(node -> look(connections.shared().nodeAt(cluster, node)).stream())
                 .toList();
         Optional<Node> former = withRunId(nodes, formerId);
         Optional<Long> source = former.flatMap(node -> primaryOf(nodes, node)).flatMap(Node::primarySince);
@@ -69,14 +69,14 @@ final class SlotMoves {
         return former.get().info().clockMsAt(source.get() - target.get() > 0 ? source.get() : target.get());
     }
 
-    private static Optional<Node> look(Link link) {
+    private static Optional<Node> look(NodeConnection connection) {
         try {
-            return link.send(open -> {
-                ServerInfo info = link.server().freshInfo(open);
+            return connection.send(open -> {
+                ServerInfo info = connection.server().freshInfo(open);
                 return ClusterPartitionParser.parse(open.node().sync().clusterNodes()).stream()
                         .filter(node -> node.is(RedisClusterNode.NodeFlag.MYSELF))
                         .findAny()
-                        .map(self -> new Node(info, self, link.server().primarySince()));
+                        .map(self -> new Node(info, self, connection.server().primarySince()));
             });
         } catch (RedisUnavailableException away) {
             return Optional.empty();

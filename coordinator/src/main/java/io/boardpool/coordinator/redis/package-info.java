@@ -6,6 +6,7 @@
  * <p>A key of the wrong type, a missing right, a full Redis and a failing script are no outage, and are thrown as the
  * subclass {@link io.boardpool.coordinator.redis.RedisRefusedException}. A script fails on the first three before its first
  * write. That does not cover keys which it builds from a prefix: it must read those, or {@code check_type} them, itself.
+ * A script that includes {@code check_once_a_second.lua} may fail half way, at most once in a row.
  */
 @NullMarked
 package io.boardpool.coordinator.redis;

@@ -67,7 +67,7 @@ class LimitRulesTest {
         Node node = board.worker("ann", config);
         assertThat(Stream.of("read", "write", "reply").map(kind -> ((Grant.Denied) ask(node, kind, "")).reason()))
                 .containsOnly(Grant.Reason.NO_LIMIT);
-        assertThat(List.of(config.limits(GET), config.limits(POST), config.limits(POST, "thread")))
+        assertThat(List.of(config.limits(GET, ""), config.limits(POST, ""), config.limits(POST, "thread")))
                 .containsExactly(false, false, true);
         assertThat(drain(node, "thread", "")).isOne();
     }
@@ -122,8 +122,8 @@ class LimitRulesTest {
         Node node = worker("read 200/1h");
         Term term = node.lead();
         new PublishedRulesStore(node.redis).publish(Map.of(), "");
-        try (ReadTicket ticket = node.budget.queue("agent")) {
-            assertThat(Stream.generate(() -> ticket.tryAcquire(Duration.ZERO))
+        try (ReadTicket ticket = node.budget.queue("agent", "")) {
+            assertThat(Stream.generate(() -> ticket.tryAcquire(Duration.ZERO, ""))
                             .takeWhile(Grant.Granted.class::isInstance))
                     .hasSize(178);
         }
@@ -166,7 +166,7 @@ class LimitRulesTest {
         List<ReadTicket> stuck = IntStream.range(0, 10)
                 .mapToObj(n -> node.budget.queue("caller" + n, "ann"))
                 .toList();
-        assertThat(stuck).allMatch(ticket -> ticket.tryAcquire(Duration.ZERO) instanceof Grant.Denied);
+        assertThat(stuck).allMatch(ticket -> ticket.tryAcquire(Duration.ZERO, "") instanceof Grant.Denied);
 
         assertThat(readsOf(node, "bob")).isEqualTo(3);
     }
@@ -179,12 +179,12 @@ class LimitRulesTest {
         List<ReadTicket> tickets = IntStream.range(0, 3)
                 .mapToObj(n -> node.budget.queue("caller" + n, "ann"))
                 .toList();
-        tickets.forEach(ticket -> ticket.tryAcquire(Duration.ZERO));
+        tickets.forEach(ticket -> ticket.tryAcquire(Duration.ZERO, ""));
         tickets.get(0).close();
         board.commands().del(board.key(Key.SPENT) + "read:ann");
 
-        assertThat(tickets.get(2).tryAcquire(Duration.ZERO)).isInstanceOf(Grant.Denied.class);
-        assertThat(tickets.get(1).tryAcquire(Duration.ZERO)).isInstanceOf(Grant.Granted.class);
+        assertThat(tickets.get(2).tryAcquire(Duration.ZERO, "")).isInstanceOf(Grant.Denied.class);
+        assertThat(tickets.get(1).tryAcquire(Duration.ZERO, "")).isInstanceOf(Grant.Granted.class);
     }
 
     @Test
@@ -255,7 +255,7 @@ class LimitRulesTest {
 
     private static long readsOf(Node node, String account) {
         try (ReadTicket ticket = node.budget.queue("reader", account)) {
-            return Stream.generate(() -> ticket.tryAcquire(Duration.ZERO))
+            return Stream.generate(() -> ticket.tryAcquire(Duration.ZERO, ""))
                     .takeWhile(Grant.Granted.class::isInstance)
                     .count();
         }

@@ -34,9 +34,9 @@ class ReadTicketTest {
 
     @Test
     void twoPermitsAreLeftToThePoller() {
-        assertThat(ask(node.budget.queue("ann"))).isInstanceOf(Grant.Granted.class);
+        assertThat(ask(node.budget.queue("ann", ""))).isInstanceOf(Grant.Granted.class);
 
-        assertThat(ask(node.budget.queue("ann"))).isEqualTo(new Grant.Denied(Grant.Reason.BUDGET, LONG));
+        assertThat(ask(node.budget.queue("ann", ""))).isEqualTo(new Grant.Denied(Grant.Reason.BUDGET, LONG));
         node.permit(GET);
         node.permit(GET);
     }
@@ -45,12 +45,12 @@ class ReadTicketTest {
     void theSmallestBudgetStillServesAgents() {
         Node small = board.worker("small", new RateLimitConfig(1, 1, LONG, LONG));
 
-        assertThat(ask(small.budget.queue("ann"))).isInstanceOf(Grant.Granted.class);
+        assertThat(ask(small.budget.queue("ann", ""))).isInstanceOf(Grant.Granted.class);
     }
 
     @Test
     void aLongPollsPermitLastsForItsWait() {
-        Grant.Granted granted = (Grant.Granted) node.budget.queue("ann").tryAcquire(LONG);
+        Grant.Granted granted = (Grant.Granted) node.budget.queue("ann", "").tryAcquire(LONG, "");
 
         assertThat(granted.permit().remaining()).isGreaterThan(LONG);
     }
@@ -59,7 +59,7 @@ class ReadTicketTest {
     void nothingIsGrantedBeforeTheBoardsRulesAreRead() {
         board.commands().hdel(board.key(Key.LIMITS), "checked_ms");
 
-        assertThat(((Grant.Denied) ask(node.budget.queue("ann"))).reason()).isEqualTo(Grant.Reason.RULES);
+        assertThat(((Grant.Denied) ask(node.budget.queue("ann", ""))).reason()).isEqualTo(Grant.Reason.RULES);
     }
 
     @Test
@@ -103,20 +103,20 @@ class ReadTicketTest {
     void aWorkerThatDoesNotKnowThisRedisGetsNoTurn() {
         board.loseData();
 
-        assertThatThrownBy(() -> ask(node.budget.queue("ann")))
+        assertThatThrownBy(() -> ask(node.budget.queue("ann", "")))
                 .isInstanceOf(RedisUnavailableException.class)
                 .hasMessageContaining("epoch");
     }
 
     private static Grant ask(ReadTicket turn) {
-        return turn.tryAcquire(Duration.ZERO);
+        return turn.tryAcquire(Duration.ZERO, "");
     }
 
     /** Each request is named by its caller and a number. */
     private void queue(String... requests) {
         node.permit(GET);
         for (String request : requests) {
-            ReadTicket turn = node.budget.queue(request.substring(0, request.indexOf(' ')));
+            ReadTicket turn = node.budget.queue(request.substring(0, request.indexOf(' ')), "");
             assertThat(ask(turn)).isInstanceOf(Grant.Denied.class);
             waiting.put(request, turn);
         }

@@ -170,8 +170,8 @@ class LargeBoardTest {
         worker.pollAWhile();
 
         assertThat(poll.field("scan_progress")).startsWith("loading");
-        try (ReadTicket ticket = worker.runtime.gateway().budget().queue("agent")) {
-            assertThat(ticket.tryAcquire(Duration.ZERO)).isInstanceOf(Grant.Granted.class);
+        try (ReadTicket ticket = worker.runtime.gateway().budget().queue("agent", "")) {
+            assertThat(ticket.tryAcquire(Duration.ZERO, "")).isInstanceOf(Grant.Granted.class);
         }
     }
 

@@ -23,13 +23,13 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to one server that is opened on first use, replaced when it breaks, and fails fast while it is away. */
-final class Link implements AutoCloseable {
+final class NodeConnection implements AutoCloseable {
     private static final CircuitBreakerConfig FAIL_FAST = CircuitBreakerConfig.custom()
             .slidingWindow(3, 3, CircuitBreakerConfig.SlidingWindowType.COUNT_BASED)
             .failureRateThreshold(100)
             .waitDurationInOpenState(Duration.ofMillis(500))
             .permittedNumberOfCallsInHalfOpenState(1)
-            .recordException(Link::breaksConnection)
+            .recordException(NodeConnection::breaksConnection)
             .build();
 
     /** A connection that dropped under a call is worth one more try at once; a slow or absent Redis is not. */
@@ -65,7 +65,7 @@ final class Link implements AutoCloseable {
     private volatile RedisException lastFailure = new RedisException("not connected");
     private volatile boolean closed;
 
-    Link(RedisConnections connections, String name, Supplier<Open> connect) {
+    NodeConnection(RedisConnections connections, String name, Supplier<Open> connect) {
         this.connections = connections;
         this.name = name;
         this.connect = connect;
