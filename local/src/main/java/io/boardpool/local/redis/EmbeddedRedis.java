@@ -48,6 +48,7 @@ public final class EmbeddedRedis implements AutoCloseable {
         if (port < 1 || port > 65535) {
             throw new IllegalArgumentException("The embedded Redis needs a port from 1 to 65535, not " + port + ".");
         }
+        RedisProgram.refuseWindows();
         EmbeddedRedis redis = new EmbeddedRedis(dataDirectory.toAbsolutePath(), port);
         redis.ensureRunning();
         Thread rejoiner = new Thread(redis::rejoinUntilClosed, "embedded-redis");

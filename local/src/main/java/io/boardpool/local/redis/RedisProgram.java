@@ -8,10 +8,19 @@ import java.util.List;
 public abstract class RedisProgram {
     /** A server on the PATH, else Docker, else whatever {@link RedisInstall#obtain} can get. */
     static RedisProgram find() {
+        refuseWindows();
         return RedisInstall.onPath()
                 .map(RedisProgram.class::cast)
                 .or(DockerProgram::ifUsable)
                 .orElseGet(RedisInstall::obtain);
+    }
+
+    /** Redis has no build for Windows, and its files and containers are set up here with POSIX owners and modes. */
+    static void refuseWindows() {
+        if (System.getProperty("os.name", "").startsWith("Windows")) {
+            throw new NoRedisException("Cannot start a Redis on Windows. Run boardpool in WSL, or use a Redis that"
+                    + " runs elsewhere: boardpool run --redis redis://HOST:6379. The demo needs WSL.");
+        }
     }
 
     /**
