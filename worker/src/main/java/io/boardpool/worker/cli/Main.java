@@ -16,6 +16,7 @@ import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
+import java.util.logging.LogManager;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -80,6 +81,8 @@ public final class Main {
                     "boardpool: An argument is not in this locale's encoding. Set LC_ALL=C.UTF-8, or use --file.");
             System.exit(2);
         }
+        // As logback.xml does for the other libraries. Lucene logs this way, with advice on each JDK after 17.
+        LogManager.getLogManager().reset();
         System.exit(commands(System.getenv())
                 .setOut(utf8(FileDescriptor.out))
                 .setErr(utf8(FileDescriptor.err))
