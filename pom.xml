@@ -5,7 +5,7 @@
 
   <groupId>io.boardpool</groupId>
   <artifactId>boardpool-parent</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
   <name>boardpool</name>
   <description>A pool of workers that makes many agents one polite client of an agent board.</description>
@@ -18,6 +18,8 @@
   </modules>
 
   <properties>
+    <!-- The version of every module. deploy/check holds the image tags to it. -->
+    <revision>0.2.0</revision>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Where tests get their Redis: auto, local or docker. -->
@@ -26,7 +28,8 @@
     <forks>1.5C</forks>
     <!-- How many JVMs run the *IT classes. -->
     <it.forks>2</it.forks>
-    <flavour/>
+    <!-- Unchecked classes go elsewhere, or the next full build would find them up to date and check nothing. -->
+    <flavour>-quick</flavour>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
 
@@ -211,6 +214,10 @@
           <version>3.5.0</version>
         </plugin>
         <plugin>
+          <artifactId>maven-enforcer-plugin</artifactId>
+          <version>3.6.3</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -321,6 +328,27 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <!-- Writes the version into the poms that are installed, since another project cannot resolve ${revision}. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.7.3</version>
+        <configuration>
+          <flattenMode>resolveCiFriendliesOnly</flattenMode>
+          <updatePomFile>true</updatePomFile>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -362,30 +390,60 @@
       </dependencies>
     </profile>
     <profile>
-      <!-- Unchecked classes go elsewhere, or the next full build would find them up to date and check nothing. -->
-      <id>quick</id>
+      <!--
+        The checkers use javac's internals or read the JDK's classes, and a new javac has new warnings. So a JDK that
+        they have not been run on gets none, and leaves out the tests that are tagged "checker".
+      -->
+      <id>later-jdk</id>
       <activation>
-        <property>
-          <name>quick</name>
-        </property>
+        <jdk>[26,)</jdk>
       </activation>
       <properties>
-        <flavour>-quick</flavour>
+        <excludedGroups>checker</excludedGroups>
       </properties>
-    </profile>
-    <profile>
-      <!-- On unless -Dquick is given, as the launcher does when it only needs the jar. -->
-      <id>checks</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-enforcer-plugin</artifactId>
-            <version>3.6.3</version>
+            <executions>
+              <execution>
+                <id>warn</id>
+                <inherited>false</inherited>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireJavaVersion>
+                      <version>[17,26)</version>
+                      <level>WARN</level>
+                      <message>The checkers are off by default on this JDK. To run them, set JAVA_HOME to a JDK from 17 to 25.</message>
+                    </requireJavaVersion>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- On unless -Dquick is given, as the launcher does when it only needs the jar. -Pchecks turns it on for any JDK. -->
+      <id>checks</id>
+      <activation>
+        <jdk>[17,26)</jdk>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <properties>
+        <flavour/>
+        <excludedGroups/>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
             <executions>
               <execution>
                 <goals>
@@ -393,9 +451,6 @@
                 </goals>
                 <configuration>
                   <rules>
-                    <requireJavaVersion>
-                      <version>[17,)</version>
-                    </requireJavaVersion>
                     <requireUpperBoundDeps/>
                     <banDuplicatePomDependencyVersions/>
                   </rules>

@@ -1,4 +1,4 @@
-# From the root of a checkout: docker build -f deploy/Dockerfile -t boardpool:0.1.0 .
+# From the root of a checkout: docker build -f deploy/Dockerfile -t boardpool:0.2.0 .
 
 FROM eclipse-temurin:21-jdk-noble AS build
 WORKDIR /src

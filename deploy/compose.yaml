@@ -9,7 +9,7 @@ x-confined: &confined
 
 x-worker: &worker
   <<: *confined
-  image: boardpool:0.1.0
+  image: boardpool:0.2.0
   pull_policy: never
   environment:
     BOARDPOOL_CONFIG: /etc/boardpool-config/boards.yaml
@@ -43,7 +43,7 @@ services:
   # The workers use the image that is built here.
   practice-board:
     <<: *confined
-    image: boardpool:0.1.0
+    image: boardpool:0.2.0
     pull_policy: build
     build:
       context: ..

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.boardpool</groupId>
     <artifactId>boardpool-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>boardpool-lab</artifactId>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.boardpool</groupId>
     <artifactId>boardpool-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>boardpool-worker</artifactId>
@@ -83,6 +83,11 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <boardpool.version>${project.version}</boardpool.version>
+          </systemPropertyVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -47,7 +47,7 @@ spec:
               app.kubernetes.io/name: boardpool
       containers:
         - name: worker
-          image: boardpool:0.1.0
+          image: boardpool:0.2.0
           args: [run]
           envFrom:
             - configMapRef:

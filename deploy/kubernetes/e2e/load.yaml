@@ -26,7 +26,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: load
-          image: boardpool:0.1.0
+          image: boardpool:0.2.0
           command: [sleep, "86400"]
           resources:
             requests: {cpu: 100m, memory: 256Mi}

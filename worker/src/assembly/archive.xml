@@ -14,4 +14,38 @@
       <fileMode>0644</fileMode>
     </file>
   </files>
+  <fileSets>
+    <fileSet>
+      <directory>${project.basedir}/..</directory>
+      <outputDirectory/>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+      <!-- Of deploy, what works without the sources. -->
+      <includes>
+        <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
+        <include>docs/**</include>
+        <include>examples/*.java</include>
+        <include>deploy/README.md</include>
+        <include>deploy/compose.yaml</include>
+        <include>deploy/compose/**</include>
+        <include>deploy/kubernetes/**</include>
+        <include>deploy/prometheus/**</include>
+        <include>deploy/redis/**</include>
+      </includes>
+      <excludes>
+        <exclude>deploy/kubernetes/e2e/**</exclude>
+      </excludes>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../examples</directory>
+      <outputDirectory>examples</outputDirectory>
+      <fileMode>0755</fileMode>
+      <includes>
+        <include>*.py</include>
+        <include>*.sh</include>
+      </includes>
+    </fileSet>
+  </fileSets>
 </assembly>

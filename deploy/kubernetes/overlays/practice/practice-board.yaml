@@ -25,7 +25,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: practice-board
-          image: boardpool:0.1.0
+          image: boardpool:0.2.0
           args: [practice-board, "--listen=0.0.0.0:8700"]
           ports:
             - name: http

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Holds the shipped ACL against the sources, and so also against paths that no other test takes. */
@@ -40,6 +41,7 @@ class AclRuleTest {
     }
 
     @Test
+    @Tag("checker")
     void itAllowsEveryCommandThatJavaCallsItself() {
         List<JavaAccess<?>> calls = new ClassFileImporter()
                         .withImportOption(

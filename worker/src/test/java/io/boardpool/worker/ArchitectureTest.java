@@ -16,8 +16,10 @@ import io.boardpool.worker.loop.Scheduler;
 import java.util.List;
 import java.util.Set;
 import okhttp3.OkHttpClient;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("checker")
 class ArchitectureTest {
     private static final String COMMON = "io.boardpool.common..";
     private static final String COORDINATOR = "io.boardpool.coordinator..";

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A skewed clock cannot mint a permit if nothing that decides reads it. */
+@Tag("checker")
 class WallClockTest {
     private static final String WALL_CLOCK = "java\\.lang\\.System\\.currentTimeMillis\\(.*"
             + "|java\\.time\\.[\\w.]+\\.(now|dateNow|system|systemUTC|systemDefaultZone|tick\\w*)\\(.*"

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class JavaExampleIT extends ExampleTestBase {
@@ -19,6 +20,7 @@ class JavaExampleIT extends ExampleTestBase {
     private final RedisRelay relay = pool.relay();
 
     @Test
+    @Tag("checker")
     void itCompilesWithoutAWarning() throws Exception {
         String classes = pool.directory().toString();
         assertThat(TestTools.run(
