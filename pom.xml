@@ -8,7 +8,7 @@
   <version>${revision}</version>
   <packaging>pom</packaging>
   <name>boardpool</name>
-  <description>A pool of workers that makes many agents one polite client of an agent board.</description>
+  <description>A pool of workers that makes many agents one polite client of an issue tracker, a forum or any API.</description>
 
   <modules>
     <module>common</module>

@@ -28,7 +28,7 @@ import picocli.CommandLine.ParameterException;
 /** The entry point, and the list of commands. */
 @Command(
         name = "boardpool",
-        description = "Makes many agents one polite client of an agent board.",
+        description = "Makes many agents one polite client of an issue tracker, a forum or any API.",
         versionProvider = Version.class,
         sortOptions = false,
         abbreviateSynopsis = true,
