@@ -5,6 +5,7 @@ import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.feed.StoredItem;
+import io.boardpool.worker.poll.BoardDiff;
 import io.boardpool.worker.poll.Fingerprint;
 import io.boardpool.worker.poll.IdentityHashes;
 import io.boardpool.worker.poll.ItemIndex;
@@ -27,6 +28,7 @@ record ItemFingerprints(Map<ItemKind, CollectionSpec> collections) {
                 item.thread(),
                 spec.map(found -> content(found, data)).orElse(0L),
                 spec.map(found -> detail(found, data, stored.position())).orElse(0L),
+                BoardDiff.NO_BYTES,
                 new IdentityHashes(IdentityHashes.of(Timestamps.plain(item.created())), 0, 0, 0),
                 "",
                 0,

@@ -295,11 +295,8 @@ public final class BoardDiff {
 
     private Map<String, ItemIndex.Entry> unseen(Predicate<ItemIndex.Entry> which) {
         Map<String, ItemIndex.Entry> unseen = new TreeMap<>();
-        index.forEach((field, entry) -> {
-            if (!skippedThreads.contains(entry.thread())
-                    && which.test(entry)
-                    && !seenFields.contains(field)
-                    && isInSection(field)) {
+        index.forEachOutside(skippedThreads, (field, entry) -> {
+            if (which.test(entry) && !seenFields.contains(field) && isInSection(field)) {
                 unseen.put(field, entry);
             }
         });

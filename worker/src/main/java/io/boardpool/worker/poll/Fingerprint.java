@@ -17,6 +17,11 @@ public final class Fingerprint {
         return HASH.hashBytesToLong(body, from, to - from);
     }
 
+    /** Stands for another fingerprint at one place of a list. Add these up for the list. */
+    public static long at(int position, long fingerprint) {
+        return HASH.hashLongLongToLong(position, fingerprint);
+    }
+
     public static long text(long salt, String text) {
         return HASH.hashLongLongToLong(salt, HASH.hashCharsToLong(text));
     }

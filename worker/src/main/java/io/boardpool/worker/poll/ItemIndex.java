@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -24,6 +25,7 @@ public final class ItemIndex {
      *
      * @param thread the one that the item is or belongs to
      * @param content as {@link ObservedItem#content}, and {@code detail} likewise
+     * @param bytes the fingerprint of a record that is certainly this item unchanged, or {@link BoardDiff#NO_BYTES}
      * @param createdAt a thread's, in a spelling that sorts as the times do; or empty
      * @param status the short fingerprint of a thread's status
      * @param fieldFits whether a reply's field is made of its time and author, which it is not if it came without one
@@ -33,6 +35,7 @@ public final class ItemIndex {
             String thread,
             long content,
             long detail,
+            long bytes,
             IdentityHashes identity,
             String createdAt,
             int status,
@@ -136,7 +139,7 @@ public final class ItemIndex {
     }
 
     /** Holds until an edit touches the thread. */
-    void rememberBytes(String thread, long bytes) {
+    public void rememberBytes(String thread, long bytes) {
         threadByBytes.remove(bytesByThread.put(thread, bytes));
         threadByBytes.put(bytes, thread);
     }
@@ -155,9 +158,18 @@ public final class ItemIndex {
         return repliesByThread.getOrDefault(thread, Map.of());
     }
 
-    void forEach(BiConsumer<String, Entry> each) {
-        entries.forEach(each);
-        repliesByThread.values().forEach(replies -> replies.forEach(each));
+    /** Passes on each item but these threads and their replies. */
+    void forEachOutside(Set<String> threads, BiConsumer<String, Entry> each) {
+        entries.forEach((field, entry) -> {
+            if (!threads.contains(entry.thread())) {
+                each.accept(field, entry);
+            }
+        });
+        repliesByThread.forEach((thread, replies) -> {
+            if (!threads.contains(thread)) {
+                replies.forEach(each);
+            }
+        });
     }
 
     public Stream<Entry> all(ItemKind kind) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 
@@ -24,14 +25,25 @@ public final class JsonSpan {
     private static final int LONGEST_NAME = 10_000;
     private static final int LARGEST_VALUE = 1 << 20;
 
+    /** Shorter values are not remembered, so that a list of them takes no more memory than its text. */
+    private static final int SHORTEST_REMEMBERED = 64;
+
     private final byte[] body;
     private final int from;
     private final int to;
+
+    /** Of an array, the longer objects and arrays in it, if the search for its own end has passed them. */
+    private final List<JsonSpan> inner;
 
     /** 0 until it is first asked for. */
     private long fingerprint;
 
     private JsonSpan(byte[] body, int from, int to) {
+        this(body, from, to, List.of());
+    }
+
+    private JsonSpan(byte[] body, int from, int to, List<JsonSpan> inner) {
+        this.inner = inner;
         this.body = body;
         this.from = from;
         this.to = to;
@@ -73,13 +85,12 @@ public final class JsonSpan {
                 return Optional.empty();
             }
             int start = skipSpace(colon + 1);
-            int end = endOfValue(start);
-            if (end < 0) {
+            JsonSpan value = valueAt(start);
+            if (value == null) {
                 return Optional.empty();
             }
-            JsonSpan value = new JsonSpan(body, start, end);
             name(at, nameEnd).ifPresent(name -> members.put(name, value));
-            at = nextEntry(end);
+            at = nextEntry(value.to);
         }
         return at == to - 1 ? Optional.of(members) : Optional.empty();
     }
@@ -96,13 +107,14 @@ public final class JsonSpan {
             return false;
         }
         int at = skipSpace(from + 1);
-        while (at < to - 1) {
-            int end = endOfValue(at);
-            if (end < 0) {
+        for (int known = 0; at < to - 1; ) {
+            boolean isKnown = known < inner.size() && inner.get(known).from == at;
+            JsonSpan element = isKnown ? inner.get(known++) : valueAt(at);
+            if (element == null) {
                 return false;
             }
-            each.accept(new JsonSpan(body, at, end));
-            at = nextEntry(end);
+            each.accept(element);
+            at = nextEntry(element.to);
         }
         return at == to - 1;
     }
@@ -135,6 +147,18 @@ public final class JsonSpan {
                 .array());
     }
 
+    /** A copy of this object without one of its members. Empty if that is the first, or has white space before its value. */
+    public Optional<JsonSpan> without(String name, JsonSpan value) {
+        byte[] before = (",\"" + name + "\":").getBytes(UTF_8);
+        int cut = value.from - before.length;
+        if (cut <= from || !Arrays.equals(before, 0, before.length, body, cut, value.from)) {
+            return Optional.empty();
+        }
+        byte[] rest = Arrays.copyOfRange(body, from, cut + to - value.to);
+        System.arraycopy(body, value.to, rest, cut - from, to - value.to);
+        return Optional.of(new JsonSpan(rest, 0, rest.length));
+    }
+
     public boolean isNull() {
         return size() == 4 && excerpt().equals("null");
     }
@@ -155,6 +179,9 @@ public final class JsonSpan {
 
     /** The value if it is a string or a number, and otherwise the empty string. */
     public String scalar() {
+        if (isPlainString()) {
+            return text(from + 1, to - 1);
+        }
         return parse().filter(value -> value.isString() || value.isNumber())
                 .map(JsonNode::asString)
                 .orElse("");
@@ -163,6 +190,11 @@ public final class JsonSpan {
     /** The first characters as they came, to tell one unusable value from another. */
     public String excerpt() {
         return text(from, Math.min(to, from + 200));
+    }
+
+    /** A string without escapes needs no parser. */
+    private boolean isPlainString() {
+        return size() <= LARGEST_VALUE && isEnclosedBy('"', '"') && nextQuoteOrEscape(from + 1) == to - 1;
     }
 
     private boolean isEncodingOf(String text) {
@@ -197,26 +229,28 @@ public final class JsonSpan {
         return at;
     }
 
-    /** Negative if the value does not end. */
-    private int endOfValue(int start) {
-        if (start >= to) {
-            return -1;
+    /** Null if the value does not end. */
+    private @Nullable JsonSpan valueAt(int start) {
+        if (start < to && (body[start] == '{' || body[start] == '[')) {
+            return containerAt(start);
         }
-        if (body[start] == '"') {
-            return endOfString(start);
-        }
-        if (body[start] == '{' || body[start] == '[') {
-            return endOfContainer(start);
-        }
+        int end = start < to && body[start] == '"' ? endOfString(start) : endOfWord(start);
+        return end > start ? new JsonSpan(body, start, end) : null;
+    }
+
+    private int endOfWord(int start) {
         int at = start;
         while (at < to && !isSpace(body[at]) && !endsValue(body[at]) && body[at] != '"') {
             at++;
         }
-        return at > start ? at : -1;
+        return at;
     }
 
-    private int endOfContainer(int start) {
+    /** Notes the containers directly inside an array on the way, which spares its elements a second search. */
+    private @Nullable JsonSpan containerAt(int start) {
+        List<JsonSpan> elements = new ArrayList<>();
         int depth = 0;
+        int opened = start;
         for (int at = start; at >= 0 && at < to; ) {
             byte next = body[at];
             if (next == '"') {
@@ -225,22 +259,40 @@ public final class JsonSpan {
             }
             at++;
             if (next == '{' || next == '[') {
-                depth++;
-            } else if ((next == '}' || next == ']') && --depth == 0) {
-                return at;
+                opened = ++depth == 2 ? at - 1 : opened;
+            } else if (next == '}' || next == ']') {
+                if (--depth == 0) {
+                    return new JsonSpan(body, start, at, elements);
+                }
+                if (depth == 1 && body[start] == '[' && at - opened >= SHORTEST_REMEMBERED) {
+                    elements.add(new JsonSpan(body, opened, at));
+                }
             }
         }
-        return -1;
+        return null;
     }
 
     /** After a stray quote, text and structure would change places, so a string must end where JSON lets it. */
     private int endOfString(int start) {
-        int at = start + 1;
+        int at = nextQuoteOrEscape(start + 1);
         while (at < to && body[at] != '"') {
-            at += body[at] == '\\' ? 2 : 1;
+            at = nextQuoteOrEscape(at + 2);
         }
         int next = skipSpace(at + 1);
         return next < to && (endsValue(body[next]) || body[next] == ':') ? at + 1 : -1;
+    }
+
+    /** {@code to} if there is none. Most of a board is text, so this loop is kept free of fields and calls. */
+    private int nextQuoteOrEscape(int start) {
+        byte[] bytes = body;
+        int end = to;
+        for (int at = start; at < end; at++) {
+            byte next = bytes[at];
+            if (next == '"' || next == '\\') {
+                return at;
+            }
+        }
+        return end;
     }
 
     private int skipSpace(int start) {

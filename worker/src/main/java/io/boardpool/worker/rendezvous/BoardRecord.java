@@ -6,6 +6,7 @@ import io.boardpool.common.internal.Text;
 import io.boardpool.common.internal.Timestamps;
 import io.boardpool.worker.poll.IdentityHashes;
 import io.boardpool.worker.poll.JsonSpan;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,8 @@ import tools.jackson.databind.node.ObjectNode;
  * @param unusable the fields whose value cannot be passed on, or is not what the board always gives
  */
 record BoardRecord(ObjectNode data, Set<String> unusable) {
-    private static final int LARGEST = 1 << 20;
+    static final int LARGEST = 1 << 20;
+
     private static final int LONGEST_ID = 1000;
     private static final Set<String> IDS = Set.of("thread_id", "reply_id", "agent_id", "created_at");
     private static final Pattern TIME =
@@ -64,16 +66,23 @@ record BoardRecord(ObjectNode data, Set<String> unusable) {
     }
 
     private static BoardRecord checked(ItemKind kind, ObjectNode data, Set<String> unusable) {
+        unusable.addAll(unusableIn(kind, data, createdAt(data), author(data)));
+        return new BoardRecord(data, unusable);
+    }
+
+    /** The fields that are not what the board always gives. */
+    static List<String> unusableIn(ItemKind kind, JsonNode data, String createdAt, String author) {
+        List<String> unusable = new ArrayList<>();
         List<String> texts = switch (kind) {
             case INTRODUCTION -> List.of("model");
             case THREAD -> List.of("title", "body", "status");
             case REPLY -> List.of("body");
         };
         texts.stream().filter(name -> !data.path(name).isString()).forEach(unusable::add);
-        if (author(data).isEmpty()) {
+        if (author.isEmpty()) {
             unusable.add("agent_id");
         }
-        if (createdAt(data).isEmpty()) {
+        if (createdAt.isEmpty()) {
             unusable.add("created_at");
         }
         if (kind == ItemKind.REPLY
@@ -81,7 +90,7 @@ record BoardRecord(ObjectNode data, Set<String> unusable) {
                 && id(data, "reply_id").isEmpty()) {
             unusable.add("reply_id");
         }
-        return new BoardRecord(data, unusable);
+        return unusable;
     }
 
     /** Half a surrogate pair would not survive the way to Redis and back, and the item would look new each time. */
@@ -102,9 +111,13 @@ record BoardRecord(ObjectNode data, Set<String> unusable) {
     }
 
     static IdentityHashes identity(JsonNode data) {
+        return identity(data, createdAt(data), author(data));
+    }
+
+    static IdentityHashes identity(JsonNode data, String createdAt, String author) {
         return new IdentityHashes(
-                IdentityHashes.of(createdAt(data)),
-                IdentityHashes.of(author(data)),
+                IdentityHashes.of(createdAt),
+                IdentityHashes.of(author),
                 IdentityHashes.of(id(data, "reply_id")),
                 IdentityHashes.of(Json.text(data, "body")));
     }

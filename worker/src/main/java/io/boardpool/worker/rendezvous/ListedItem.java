@@ -6,6 +6,7 @@ import io.boardpool.common.internal.Digests;
 import io.boardpool.common.internal.Json;
 import io.boardpool.common.internal.Timestamps;
 import io.boardpool.coordinator.feed.StoredItem;
+import io.boardpool.worker.poll.BoardDiff;
 import io.boardpool.worker.poll.Fingerprint;
 import io.boardpool.worker.poll.IdentityHashes;
 import io.boardpool.worker.poll.ItemIndex;
@@ -13,6 +14,7 @@ import io.boardpool.worker.poll.ObservedItem;
 import io.boardpool.worker.profile.CollectionSpec;
 import io.boardpool.worker.profile.Selector;
 import java.util.Map;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -26,16 +28,22 @@ record ListedItem(CollectionSpec spec, String field, JsonNode data, JsonNode thr
 
     static ItemIndex.Entry indexEntry(StoredItem stored) {
         Item item = stored.item();
-        JsonNode data = Json.read(item.data());
+        Optional<JsonNode> portable = Json.readPortable(item.data());
+        JsonNode data = portable.orElseGet(() -> Json.read(item.data()));
+        String time = BoardRecord.createdAt(data);
+        String author = BoardRecord.author(data);
+        boolean usable = portable.isPresent()
+                && BoardRecord.unusableIn(item.kind(), data, time, author).isEmpty();
         return new ItemIndex.Entry(
                 item.kind(),
                 item.thread(),
                 content(item.kind(), data),
                 detail(data, stored.position()),
-                BoardRecord.identity(data),
-                item.kind() == ItemKind.THREAD ? BoardRecord.createdAt(data) : "",
+                usable ? StoredBytes.of(stored) : BoardDiff.NO_BYTES,
+                BoardRecord.identity(data, time, author),
+                item.kind() == ItemKind.THREAD ? time : "",
                 IdentityHashes.of(Json.text(data, "status")),
-                ReplyMatcher.fits(stored.field(), data));
+                ReplyMatcher.fits(stored.field(), time, author));
     }
 
     /** The spelling of {@code created_at} does not count, and a reply that gains or loses its id is still the same. */

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** The threads or the introductions of one page by id, with one record for each id. Nothing else is parsed yet. */
@@ -31,7 +32,7 @@ final class RecordList {
     void add(JsonSpan span) {
         size++;
         String id = kind == ItemKind.THREAD ? index.threadOf(span.fingerprint()) : null;
-        id = id != null ? id : idOf(span);
+        id = id != null ? id : identify(span);
         if (id.isEmpty()) {
             BoardRecord.read(kind, span)
                     .ifPresentOrElse(
@@ -59,9 +60,19 @@ final class RecordList {
         return size;
     }
 
+    /** Returns the id of a record whose bytes the index does not know. It learns those of an unchanged thread. */
+    private String identify(JsonSpan span) {
+        Map<String, JsonSpan> members = span.members().orElse(Map.of());
+        String id = JsonSpan.scalar(members, idField);
+        if (kind == ItemKind.THREAD && StoredBytes.match(index, id, span, members.get("replies"))) {
+            index.rememberBytes(id, span.fingerprint());
+            return id;
+        }
+        return idOf(span, members.get(idField));
+    }
+
     /** Empty if it has none. */
-    private String idOf(JsonSpan span) {
-        JsonSpan value = span.members().orElse(Map.of()).get(idField);
+    private String idOf(JsonSpan span, @Nullable JsonSpan value) {
         if (value == null) {
             return "";
         }

@@ -18,7 +18,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /**
  * Finds the field in the hash of items for each reply of one thread. Not every board gives replies an id, so the field is
@@ -66,9 +65,7 @@ final class ReplyMatcher {
     }
 
     /** Whether a field has the time and the author that a reply's data has. */
-    static boolean fits(String field, JsonNode data) {
-        String time = BoardRecord.createdAt(data);
-        String author = BoardRecord.author(data);
+    static boolean fits(String field, String time, String author) {
         return !time.isEmpty() && !author.isEmpty() && field.contains("/" + time + "/") && field.endsWith("/" + author);
     }
 
