@@ -37,7 +37,8 @@ final class PollOptions {
             names = "--read-interval",
             paramLabel = "RANGE",
             defaultValue = "5m-15m",
-            description = "When to read whatever the probe says. Default: 5m-15m.")
+            description =
+                    "When to read whatever the probe says. Default: 5m-15m, or up to 30m while the board's counters match the items.")
     private Values.Interval readInterval;
 
     @Option(
@@ -61,7 +62,8 @@ final class PollOptions {
             description = "Before a post gives up, or polling reports itself as failing. Default: 8.")
     private int maxAttempts;
 
-    PollSettings settings() {
+    /** An operator who has set {@code --read-interval} gets a scan in each. */
+    PollSettings settings(boolean hasReadInterval) {
         atLeast("--max-attempts", maxAttempts, 1);
         atLeast("--probe-interval", probeInterval, Duration.ofMillis(1));
         atLeast("--backoff-base", backoffBase, Duration.ofMillis(1));
@@ -75,6 +77,7 @@ final class PollOptions {
                 readGap,
                 readInterval.least(),
                 readInterval.most(),
+                hasReadInterval ? Duration.ZERO : readInterval.most().multipliedBy(2),
                 new BackoffPolicy(backoffBase, backoffCap, maxAttempts));
     }
 }

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Begins and ends the reads that fetch only what has changed. What one finds is published together, in order. */
 final class NewsReads implements ReadKind {
@@ -78,7 +79,7 @@ final class NewsReads implements ReadKind {
     @Override
     public void afterPage(Read read, PollState state) {
         if (read.pages() % MOST_PAGES_HELD == 0) {
-            publish(read, state, new PollUpdate());
+            publish(read, state, items -> new PollUpdate());
         }
     }
 
@@ -103,13 +104,11 @@ final class NewsReads implements ReadKind {
         if (!summary.updatedAt().isEmpty()) {
             update.add(state.copy().setUpdatedAt(summary.updatedAt()));
         }
-        publish(
-                read,
-                state,
-                update.add(
-                        coverage == Pager.Coverage.WHOLE
-                                ? whatItShows(read, state)
-                                : state.schedule().force()));
+        update.add(
+                coverage == Pager.Coverage.WHOLE
+                        ? whatItShows(read, state)
+                        : state.schedule().force());
+        publish(read, state, items -> update.add(read.section.afterNews(before, items)));
     }
 
     /** Which of the pool's posts the items now show, and which posts in doubt they can settle. */
@@ -155,12 +154,12 @@ final class NewsReads implements ReadKind {
                 update.add(state.news().notBefore(Math.max(retryMs, state.news().nextMs()), retryMs)));
     }
 
-    private void publish(Read read, PollState state, PollUpdate last) {
+    private void publish(Read read, PollState state, Function<ItemIndex, PollUpdate> last) {
         List<ItemEdit> edits = publisher.takeEdits(read.diff);
         PollUpdate first = state.copy()
                 .setFreshness(read.freshness.toJson())
                 .add(state.news().changeAt(state.nowMs()));
-        publisher.publish(state, edits, first, items -> last, false);
+        publisher.publish(state, edits, first, last, false);
     }
 
     @Override

@@ -47,6 +47,8 @@ public interface Pager {
         INCONSISTENT,
         /** Page one showed that the board has not changed, and the scan ended there. */
         FIRST_PAGE,
+        /** The board's counters match the stored items, and the scan is put off. */
+        COUNTERS_MATCH,
         /** A page may be older than the stored copy, and the pass ended there. */
         STALE_COPY
     }
@@ -65,7 +67,7 @@ public interface Pager {
         return false;
     }
 
-    /** Call once, after the last page. Gives one of the first four values. */
+    /** Call once, after the last page. Gives neither {@code FIRST_PAGE} nor {@code STALE_COPY}. */
     Coverage coverage();
 
     Summary summary();

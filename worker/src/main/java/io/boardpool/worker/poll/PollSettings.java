@@ -5,13 +5,18 @@ import io.boardpool.coordinator.backoff.BackoffPolicy;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** When to probe and to read. The scheduled read comes at a random time between {@code readMin} and {@code readMax}. */
+/**
+ * When to probe and to read. The scheduled read comes at a random time between {@code readMin} and {@code readMax}.
+ *
+ * @param countersSuffice for how long after a scan the board's counters may stand in for a scheduled one
+ */
 public record PollSettings(
         ProbeMode probe,
         Duration probeInterval,
         Duration readGap,
         Duration readMin,
         Duration readMax,
+        Duration countersSuffice,
         BackoffPolicy backoff) {
 
     /** The least time between two reads. */

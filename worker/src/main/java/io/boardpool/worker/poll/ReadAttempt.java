@@ -45,6 +45,13 @@ record ReadAttempt(PollState state, long beganMs, Duration longestWait) {
                 && !state.schedule().trigger().needsAllPages();
     }
 
+    /** Only a scan that the schedule alone asked for may be put off, and only that long after the last. */
+    boolean mayCheckCounters(Duration suffice) {
+        return state.isLoaded()
+                && state.schedule().isOnlyScheduled(beganMs)
+                && beganMs < state.copy().completeReadMs() + suffice.toMillis();
+    }
+
     /** Whether a copy that has all that happened before {@code copyMs} is too old for what the read was made for. */
     boolean isTooOld(long copyMs, ExpectedChange expected) {
         boolean shown = expected == ExpectedChange.SHOWN && !state.schedule().forced();

@@ -57,6 +57,10 @@ record ScanResults(
             case STALE_COPY ->
                 writer.updateSection(
                         state, reschedule(scan, state, coverage).add(read.attempt.reread(true, read.section.route())));
+            case COUNTERS_MATCH ->
+                writer.updateSection(
+                        state,
+                        reschedule(scan, state, coverage).add(state.copy().succeedAt(state.nowMs())));
             case WHOLE, WHOLE_BY_COUNT, FIRST_PAGE -> publish(scan, state, coverage);
         }
     }
@@ -66,7 +70,10 @@ record ScanResults(
         ReadSchedule schedule = state.schedule();
         PollUpdate update = schedule.succeed().add(takeTrigger(scan)).add(failures.reset(schedule.failures()));
         if (coverage != Coverage.FIRST_PAGE) {
-            update.add(schedule.scheduleAt(state.msAfter(settings.nextScheduledRead())));
+            long latestMs = coverage == Coverage.COUNTERS_MATCH
+                    ? state.copy().completeReadMs() + settings.countersSuffice().toMillis()
+                    : NextStep.NEVER;
+            update.add(schedule.scheduleAt(Math.min(state.msAfter(settings.nextScheduledRead()), latestMs)));
         }
         return update;
     }

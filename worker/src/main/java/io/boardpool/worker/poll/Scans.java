@@ -73,7 +73,7 @@ final class Scans implements ReadKind {
         return scan.read;
     }
 
-    /** {@code inFull} rules out both validators and an early end. */
+    /** {@code inFull} rules out validators, counters and an early end. */
     private Scan begin(SectionReads section, ReadAttempt attempt, FailureCount before, boolean inFull) {
         return new Scan(newRead(section, attempt, before, inFull, List.of()), publisher.position());
     }
@@ -107,9 +107,14 @@ final class Scans implements ReadKind {
         BoardDiff diff = publisher.newDiff(state);
         steps.forEach(step -> diff.restore(step.seen()));
         boolean conditional = !inFull && state.isLoaded() && attempt.mayUseValidators();
-        Pager pager = section.scan(
-                new Pager.Start(diff, state, requests.gateway().boardUrl(), conditional),
-                steps.stream().map(Scan.Step::place).toList());
+        Pager.Start start = new Pager.Start(diff, state, requests.gateway().boardUrl(), conditional);
+        Optional<Pager> counters = !inFull && attempt.mayCheckCounters(settings.countersSuffice())
+                ? section.checkCounters(start)
+                : Optional.empty();
+        Pager pager = counters.filter(check ->
+                        requests.gateway().allows(check.next().orElseThrow().target()))
+                .orElseGet(() ->
+                        section.scan(start, steps.stream().map(Scan.Step::place).toList()));
         return new Read(section, attempt, diff, pager, before, !inFull && attempt.mayStopEarly());
     }
 

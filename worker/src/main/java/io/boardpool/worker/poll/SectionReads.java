@@ -2,6 +2,7 @@ package io.boardpool.worker.poll;
 
 import io.boardpool.coordinator.feed.NewsState;
 import io.boardpool.coordinator.feed.PollState;
+import io.boardpool.coordinator.feed.PollUpdate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,6 +46,16 @@ public interface SectionReads {
      * @throws IllegalArgumentException if they are damaged, or were made for other routes
      */
     Pager scan(Pager.Start start, List<JsonNode> places);
+
+    /** Compares the board's counters with the stored items. Empty unless that can save a scheduled scan's bytes. */
+    default Optional<Pager> checkCounters(Pager.Start start) {
+        return Optional.empty();
+    }
+
+    /** What follows from the items after a read of the news that began in that state. */
+    default PollUpdate afterNews(PollState before, ItemIndex items) {
+        return new PollUpdate();
+    }
 
     /** Whether its news is read at every probe interval, and not only when something names a thread. */
     boolean pollsNews();

@@ -27,8 +27,9 @@ record CounterProbe(String name, String total, String open, List<String> others)
     static final CounterProbe METRICS =
             new CounterProbe("metrics", "threads_total", "threads_open", List.of("introductions", "replies_total"));
 
+    static final String UPDATED_AT = "updated_at";
+
     private static final String RESOLVED = "threads_resolved";
-    private static final String UPDATED_AT = "updated_at";
 
     /** The field of {@code poll} that says how new the last counters are. */
     private static final String FRESHNESS = "probe_freshness";

@@ -16,6 +16,8 @@ import java.util.Optional;
 
 /** The {@code /events} long poll. It first finds the head of the sequence, and then listens there. */
 final class EventsProbe implements Probe {
+    static final String NAME = "events";
+
     private static final Duration WAIT = Duration.ofSeconds(25);
     private static final String HEAD = "events_head";
     private static final String SEARCH = "events_seek";
@@ -39,7 +41,7 @@ final class EventsProbe implements Probe {
 
     @Override
     public String name() {
-        return "events";
+        return NAME;
     }
 
     @Override
@@ -101,9 +103,13 @@ final class EventsProbe implements Probe {
             return wait.isZero() ? Result.CURRENT : Result.WORKS;
         }
         boolean byThread = RendezvousReads.fetchesByThread(state);
-        cursor.head()
-                .ifPresent(head -> update.add(
-                        byThread ? fetch(state, page, head) : new ProbeExpectations(state).add(page.named(), head)));
+        if (byThread) {
+            cursor.head().ifPresent(head -> update.add(fetch(state, page, head)));
+        }
+        // An item that was removed at once never shows, and looking for it again would cost scans of several pages.
+        if (!byThread || state.copy().pages() <= 1) {
+            cursor.head().ifPresent(head -> update.add(new ProbeExpectations(state).add(page.named(), head)));
+        }
         EventHeadSearch search = cursor.search().orElse(EventHeadSearch.FROM_START);
         // The total may count events that are not shown, so an empty page right after a known event is the end.
         boolean overshot = since > 0 && since != search.low();

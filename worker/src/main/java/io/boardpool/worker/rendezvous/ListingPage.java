@@ -34,6 +34,11 @@ record ListingPage(
      * @param offset the one that was asked for; pages after the first repeat its introductions
      */
     static ListingPage read(byte[] body, long offset, ListingItems items) throws PollFailure {
+        return read(body, offset, offset == 0, items);
+    }
+
+    static ListingPage read(byte[] body, long offset, boolean withIntroductions, ListingItems items)
+            throws PollFailure {
         Map<String, JsonSpan> page =
                 JsonSpan.of(body).members().orElseThrow(() -> notABoard("it is not a JSON object, or is cut short"));
         JsonSpan threads = page.get("threads");
@@ -42,7 +47,7 @@ record ListingPage(
         }
         int listed = items.threads(threads).orElseThrow(() -> notABoard("its threads are not a list"));
         JsonSpan introductions = page.get("introductions");
-        if (offset == 0 && introductions != null) {
+        if (withIntroductions && introductions != null) {
             items.introductions(introductions);
         }
         MalformedRecords malformed = items.malformed();

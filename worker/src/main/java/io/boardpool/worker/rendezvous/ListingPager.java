@@ -159,6 +159,7 @@ final class ListingPager implements Pager {
         return new Summary(
                 first().updatedAt(),
                 copy.setBoard(first().fields(), first().total() != null || pages.size() > 1)
+                        .set(RendezvousReads.THREADS, Objects.toString(first().total(), ""))
                         .add(copy.setValidators(validators.isEmpty() ? "" : Json.write(validators))),
                 !validators.isEmpty() && conditionsOf(validators).equals(conditionsOf(stored)),
                 isUnchanged());

@@ -72,6 +72,23 @@ record ProbeExpectations(PollState state) implements ReadProfile.Expectations {
         return update;
     }
 
+    /** A cache may have hidden an item from the news. A scan is then repeated until it shows. */
+    PollUpdate afterNews(ItemIndex items) {
+        if (!state.hash().has(EXPECTED)) {
+            return new PollUpdate();
+        }
+        return find(items, "") == MISSING ? state.schedule().force() : new PollUpdate().clear(EXPECTED);
+    }
+
+    /** Whether each counter that the board gave has the value that the items give it. */
+    static boolean match(JsonNode counters, ItemIndex items) {
+        Map<String, Long> counts = counts(items);
+        return COUNTED.entrySet().stream()
+                .filter(counter -> counters.has(counter.getKey()))
+                .allMatch(counter ->
+                        counters.path(counter.getKey()).asLong(0) == counts.getOrDefault(counter.getValue(), 0L));
+    }
+
     private Stream<String> expected() {
         return stored(EXPECTED).path("items").valueStream().map(field -> field.asString(""));
     }

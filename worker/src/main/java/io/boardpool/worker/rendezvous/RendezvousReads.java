@@ -2,6 +2,8 @@ package io.boardpool.worker.rendezvous;
 
 import io.boardpool.coordinator.feed.NewsState;
 import io.boardpool.coordinator.feed.PollState;
+import io.boardpool.coordinator.feed.PollUpdate;
+import io.boardpool.worker.poll.ItemIndex;
 import io.boardpool.worker.poll.Pager;
 import io.boardpool.worker.poll.SectionReads;
 import io.boardpool.worker.profile.ProfileSpec;
@@ -12,9 +14,16 @@ import tools.jackson.databind.JsonNode;
 
 /** The board has one list, at {@code path}, with all three collections. */
 record RendezvousReads(ProfileSpec profile, String path) implements SectionReads {
-    /** On a board of one page a scan is one request too, and also finds what no event tells. */
+    /** The field of {@code poll} with the board's number of threads at the last scan, if it gave one. */
+    static final String THREADS = "thread_count";
+
+    private static final int LEAST_THREADS_FOR_NEWS = 50;
+
+    /** A scan of a small board costs little more than one thread does, and also finds what no event tells. */
     static boolean fetchesByThread(PollState state) {
-        return state.isLoaded() && state.copy().pages() > 1;
+        return state.isLoaded()
+                && (state.copy().pages() > 1
+                        || (state.copy().paged() && state.hash().numberOr(THREADS, 0) >= LEAST_THREADS_FOR_NEWS));
     }
 
     @Override
@@ -30,6 +39,21 @@ record RendezvousReads(ProfileSpec profile, String path) implements SectionReads
     @Override
     public Pager scan(Pager.Start start, List<JsonNode> places) {
         return new ListingPager(this, start, places);
+    }
+
+    /** Each page shows when the board last changed. So once the news has found a change, no page is a 304. */
+    @Override
+    public Optional<Pager> checkCounters(Pager.Start start) {
+        PollState state = start.state();
+        boolean pagesChanged = state.news().changedMs() > state.copy().completeReadMs();
+        boolean listens = state.probe().name().equals(EventsProbe.NAME)
+                && !state.probe().failures().any();
+        return pagesChanged && listens ? Optional.of(new CounterCheck(start)) : Optional.empty();
+    }
+
+    @Override
+    public PollUpdate afterNews(PollState before, ItemIndex items) {
+        return new ProbeExpectations(before).afterNews(items);
     }
 
     @Override

@@ -72,7 +72,8 @@ final class ThreadPager implements Pager {
     @Override
     public String accept(Outcome.Answered answer) throws PollFailure {
         int offset = offset();
-        ListingPage page = ListingPage.read(answer.body(), offset, items);
+        // A repeated introduction makes no event, and this page's updated_at would hide it from the counters.
+        ListingPage page = ListingPage.read(answer.body(), offset, true, items);
         List<String> shown = items.lastThreads();
         String sought = stored.peek();
         boolean reachesStored = aimBy(shown, offset) || page.nextOffset() == null;
