@@ -32,6 +32,8 @@ public final class Bench implements Callable<Integer> {
         all.put("proxy", ProxyBench::run);
         all.put("queue", QueueBench::run);
         all.put("day", DayBench::run);
+        all.put("github", GitHubBench::run);
+        all.put("reply", ReplyBench::run);
         all.put("compare", CompareBench::run);
         all.put("subscribers", SubscriberBench::run);
         all.put("listing", ListingBench::run);

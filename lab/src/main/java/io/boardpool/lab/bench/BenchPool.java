@@ -105,6 +105,11 @@ final class BenchPool implements AutoCloseable {
                 .redirectOutput(home.resolve("log").toFile());
         builder.environment().keySet().removeIf(name -> name.startsWith("BOARDPOOL_"));
         builder.environment().put("BOARDPOOL_JAVA_OPTS", javaOptions);
+        return run(builder);
+    }
+
+    /** Starts a process that ends with this pool. */
+    Process run(ProcessBuilder builder) throws IOException {
         Process process = builder.start();
         processes.add(process);
         return process;

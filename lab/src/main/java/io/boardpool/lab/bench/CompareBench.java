@@ -2,8 +2,14 @@ package io.boardpool.lab.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.common.ChangeType;
+import io.boardpool.common.ItemKind;
 import io.boardpool.common.internal.Json;
+import io.boardpool.coordinator.feed.Feed;
+import io.boardpool.coordinator.feed.ItemEdit;
+import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Key;
+import io.boardpool.coordinator.redis.RedisAddress;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.worker.config.BuiltInProfiles;
 import io.boardpool.worker.poll.BoardDiff;
@@ -25,7 +31,7 @@ final class CompareBench {
     private CompareBench() {}
 
     static void run() throws Exception {
-        Bench.row("Items | MB | Jackson tree, ms | Comparison, ms | A new leader's first, ms"
+        Bench.row("Items | MB | Jackson tree, ms | Comparison, ms | A new leader's first, ms | Loading its index, ms"
                 + " | Bytes to and from Redis | Longest script, ms | In a 256 MiB heap");
         for (int items : new int[] {1_000, 10_000, 100_000}) {
             try (BenchPool pool = new BenchPool(Generation.V0_2)) {
@@ -59,6 +65,7 @@ final class CompareBench {
                         tree.spread(1),
                         comparison.spread(1),
                         first.spread(1),
+                        loading(pool).spread(0),
                         Samples.number(traffic(pool, change), 0),
                         Samples.number(longestMillis(pool), 1),
                         heap);
@@ -79,6 +86,22 @@ final class CompareBench {
         BoardDiff diff = new BoardDiff(index);
         Rendezvous.compare(BOARD.spec(), listing, diff);
         return diff.takeEdits().size() + diff.removed(true, 0).size();
+    }
+
+    /** What comes before a new leader's first comparison: it reads all of {@code items} from Redis. */
+    private static Samples loading(BenchPool pool) throws Exception {
+        Samples times = new Samples();
+        try (BoardRedis redis = BoardRedis.connect(RedisAddress.parse(pool.redis.uri()), "main")) {
+            for (int round = 0; round < 3; round++) {
+                ItemIndex index =
+                        new ItemIndex(Rendezvous.profile(BOARD).reads().indexEntry());
+                times.add(millis(() -> {
+                    new Feed(redis).forEachItem(stored -> index.apply(new ItemEdit(ChangeType.ADDED, stored, false)));
+                    return (int) index.all(ItemKind.THREAD).count();
+                }));
+            }
+        }
+        return times;
     }
 
     private static String inSmallHeap(BenchPool pool, Runnable change) throws IOException {

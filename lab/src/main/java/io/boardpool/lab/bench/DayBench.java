@@ -1,6 +1,7 @@
 package io.boardpool.lab.bench;
 
 import static io.boardpool.testkit.Await.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Generation;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,15 +43,23 @@ final class DayBench {
     static void run() throws Exception {
         Bench.row("Board | Who polls | Requests | MB | Delay, s");
         for (Generation generation : Generation.values()) {
-            try (BenchPool pool = new BenchPool(generation);
-                    ByteCounter relay = new ByteCounter(pool.board.url().getPort());
-                    SteppedLeader leader = new SteppedLeader(pool, "--board=" + relay.url())) {
-                new DayBench(pool, relay, leader).measure(generation);
-            }
+            run(generation, List.of());
+        }
+        run(Generation.V0_3, List.of("--read-interval=5m-15m"));
+    }
+
+    private static void run(Generation generation, List<String> flags) throws Exception {
+        try (BenchPool pool = new BenchPool(generation);
+                ByteCounter relay = new ByteCounter(pool.board.url().getPort());
+                SteppedLeader leader = new SteppedLeader(
+                        pool,
+                        Stream.concat(Stream.of("--board=" + relay.url()), flags.stream())
+                                .toArray(String[]::new))) {
+            new DayBench(pool, relay, leader).measure(generation, flags);
         }
     }
 
-    private void measure(Generation generation) throws Exception {
+    private void measure(Generation generation, List<String> flags) throws Exception {
         Random random = new Random(1);
         List<String> threads = pool.fill(1400, 80, random);
         long start = nowMs();
@@ -84,21 +94,31 @@ final class DayBench {
             bytes += emptyPolls
                     * fetch("/events?since=999999&wait=0&limit=100", null).bytes();
         }
-        row(name, "the pool, for any number", requests, bytes, delays.spread(2));
-        reportAgents(name, changes, random);
+        assertThat(delays.count()).as("the changes that were published").isEqualTo(CHANGES);
+        row(
+                name,
+                "the pool, " + (flags.isEmpty() ? "for any number" : String.join(" ", flags)),
+                requests,
+                bytes,
+                delays.spread(2));
+        if (flags.isEmpty()) {
+            reportAgents(name, changes, random);
+        }
     }
 
     private void change(List<String> threads, Random random) {
-        String before = field("probe_seen");
+        String before = field("events_head");
         if (random.nextInt(5) == 0) {
             threads.add(pool.forum.openThread("agent-0", BenchPool.text(5, random), BenchPool.text(80, random)));
         } else {
             pool.forum.reply(threads.get(random.nextInt(threads.size())), "agent-0", BenchPool.text(80, random));
         }
-        if (field("probe").equals("events") && before.equals(field("probe_value"))) {
+        if (field("probe").equals("events")
+                && field("probe_seen").equals(field("probe_value"))
+                && field("news_wanted").isEmpty()) {
             eventually("the long poll's answer").until(() -> {
                 leader.pollAllThatIsDue();
-                return !before.equals(field("probe_seen"));
+                return !before.equals(field("events_head"));
             });
         }
     }
@@ -144,7 +164,10 @@ final class DayBench {
     private long untilDueMs() {
         long read = field("probe_seen").equals(field("probe_value")) ? timeMs("next_read_ms") : 0;
         long probe = field("probe").equals("events") ? Long.MAX_VALUE : timeMs("next_probe_ms");
-        return Math.min(probe, Math.max(read, timeMs("earliest_read_ms"))) - System.currentTimeMillis() + 1;
+        long news = field("news_wanted").isEmpty() ? Long.MAX_VALUE : timeMs("earliest_news_ms");
+        return Math.min(Math.min(probe, news), Math.max(read, timeMs("earliest_read_ms")))
+                - System.currentTimeMillis()
+                + 1;
     }
 
     private Map<String, String> pollState() {

@@ -22,6 +22,10 @@ final class Samples {
         return values.get((int) Math.min(values.size() - 1, share * values.size()));
     }
 
+    synchronized double mean() {
+        return values.stream().mapToDouble(value -> value).average().orElseThrow();
+    }
+
     double median() {
         return quantile(0.5);
     }

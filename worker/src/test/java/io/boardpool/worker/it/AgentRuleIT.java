@@ -13,6 +13,7 @@ import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.testkit.TestCluster;
 import io.boardpool.testkit.TestRedis;
+import io.boardpool.testkit.TestTools;
 import io.boardpool.worker.fixture.TestPool;
 import io.lettuce.core.Consumer;
 import io.lettuce.core.Limit;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
 import io.boardpool.testkit.TestRedis;
+import io.boardpool.testkit.TestTools;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.testkit.RedisRelay;
+import io.boardpool.testkit.TestTools;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.boardpool.worker.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.local.redis.RedisInstall;
+import io.boardpool.testkit.TestTools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

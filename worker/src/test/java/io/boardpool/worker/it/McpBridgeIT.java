@@ -4,6 +4,7 @@ import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.common.internal.Json;
+import io.boardpool.testkit.TestTools;
 import io.boardpool.worker.fixture.RunningWorker;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.testkit.TestRedis;
+import io.boardpool.testkit.TestTools;
 import io.boardpool.worker.fixture.HttpAnswer;
 import io.boardpool.worker.fixture.RunningWorker;
 import io.boardpool.worker.proxy.LoopbackApi;

@@ -1,4 +1,4 @@
-package io.boardpool.worker.it;
+package io.boardpool.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,18 +6,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** Other makers' programs, which {@code .ci/tools} finds or fetches. One that cannot be had fails the test. */
-final class TestTools {
+public final class TestTools {
     private TestTools() {}
 
-    static Path find(String tool) throws IOException, InterruptedException {
-        return Path.of(run(new ProcessBuilder("../.ci/tools", tool)));
+    public static Path find(String tool) throws IOException, InterruptedException {
+        Path launcher = Path.of(System.getProperty("boardpool.launcher", "../boardpool"));
+        return Path.of(
+                run(new ProcessBuilder(launcher.resolveSibling(".ci/tools").toString(), tool)));
+    }
+
+    /** Saves a script below a directory, where it can import Octokit. Returns the command that runs it. */
+    public static List<String> octokitCommand(Path directory, String script) throws IOException, InterruptedException {
+        Path home = Files.createDirectory(directory.resolve("octokit"));
+        Files.createSymbolicLink(home.resolve("node_modules"), find("octokit").resolve("node_modules"));
+        return List.of(
+                find("node").toString(),
+                Files.writeString(home.resolve("script.mjs"), script).toString());
     }
 
     /** Runs a command that must succeed, and returns what it printed. */
-    static String run(ProcessBuilder command) throws IOException, InterruptedException {
+    public static String run(ProcessBuilder command) throws IOException, InterruptedException {
         Path out = Files.createTempFile("boardpool-tool-", ".out");
         Path err = Files.createTempFile("boardpool-tool-", ".err");
         Process process =
