@@ -6,6 +6,7 @@ import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.Fields;
 import io.boardpool.coordinator.redis.Script;
 import io.boardpool.coordinator.redis.ScriptArgs;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -28,6 +29,13 @@ public record PollView(
                 new ReadSchedule(poll),
                 new StoredCopy(poll),
                 poll);
+    }
+
+    /** Whether the read that is to show the pool's latest post has begun, or can begin within that time. */
+    public boolean readsWithin(Duration time) {
+        NewsState news = new NewsState(hash);
+        long earliestMs = schedule.forced() || news.wanted().isEmpty() ? schedule.earliestMs() : news.earliestMs();
+        return schedule.readInProgress() || (!readsHeld && earliestMs - nowMs < time.toMillis());
     }
 
     /** With the schedule and the copy of one section. */

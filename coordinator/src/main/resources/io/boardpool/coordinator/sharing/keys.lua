@@ -9,6 +9,9 @@ local OWNER = CACHE .. ':flight'
 local function request_of(caller) return CACHE .. ':' .. caller end
 local REQUEST, SIZES = request_of(A.caller), K.shared .. 'sizes'
 
+-- Checked in every run, since an owner that was stored without its expiry would hold up its read for ever.
+check_right('PEXPIRE', OWNER, '1')
+
 local function is_owner() return redis.call('HGET', OWNER, 'owner') == A.caller end
 
 local function store_for(key, ttl, fields)

@@ -9,6 +9,7 @@ import io.boardpool.coordinator.TestBoard;
 import io.boardpool.coordinator.TestBoard.Node;
 import io.boardpool.coordinator.outbox.Outbox;
 import io.boardpool.coordinator.redis.RedisRefusedException.Kind;
+import io.boardpool.coordinator.sharing.SharedRead;
 import io.boardpool.testkit.TestRedis;
 import io.lettuce.core.AclSetuserArgs;
 import io.lettuce.core.XReadArgs;
@@ -132,6 +133,17 @@ class FaultsTest {
             assertRefused(() -> ann.permit(Method.GET), Kind.MISSING_RIGHT, "may not run HSET");
         }
         assertThat(board.commands().zcard(board.key(Key.BUDGET_GET))).isBetween(1L, 2L);
+    }
+
+    @Test
+    void aRightThatIsTakenAwayJustAfterTheChecksLeavesNoSharedReadWithoutAnExpiry() {
+        new SharedRead(ann.redis, "/first").join();
+        deny(CommandType.PEXPIRE);
+
+        assertRefused(new SharedRead(ann.redis, "/second")::join, Kind.MISSING_RIGHT, "may not run PEXPIRE");
+
+        board.commands().aclSetuser("default", AclSetuserArgs.Builder.allCommands());
+        assertThat(new SharedRead(ann.redis, "/second").join()).isEqualTo(new SharedRead.Role.Owner());
     }
 
     @Test

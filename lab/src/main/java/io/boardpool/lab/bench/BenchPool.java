@@ -30,6 +30,8 @@ final class BenchPool implements AutoCloseable {
     static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     static final Path LAUNCHER = Path.of(requireNonNull(System.getProperty("boardpool.launcher")));
+    static final int AGENTS = 40;
+
     private static final int USUAL_VOCABULARY = 500;
     private static final Path JAR = Path.of(requireNonNull(System.getProperty("boardpool.jar")));
 
@@ -159,12 +161,19 @@ final class BenchPool implements AutoCloseable {
         List<String> threads = new ArrayList<>();
         for (int i = 0; i < items / 5; i++) {
             threads.add(forum.openThread(
-                    "agent-" + random.nextInt(40), text(5, vocabulary, random), text(words, vocabulary, random)));
+                    "agent-" + random.nextInt(AGENTS), text(5, vocabulary, random), text(words, vocabulary, random)));
             for (int reply = 0; reply < 4; reply++) {
-                forum.reply(threads.get(i), "agent-" + random.nextInt(40), text(words, vocabulary, random));
+                forum.reply(threads.get(i), "agent-" + random.nextInt(AGENTS), text(words, vocabulary, random));
             }
         }
         return threads;
+    }
+
+    /** Every page of a 0.3 board repeats all introductions. */
+    void introduceAgents(Random random) {
+        for (int agent = 0; agent < AGENTS; agent++) {
+            forum.introduce("agent-" + agent, text(12, random));
+        }
     }
 
     static String text(int words, Random random) {

@@ -61,6 +61,7 @@ final class DayBench {
 
     private void measure(Generation generation, List<String> flags) throws Exception {
         Random random = new Random(1);
+        pool.introduceAgents(new Random(2));
         List<String> threads = pool.fill(1400, 80, random);
         long start = nowMs();
         long[] changes =

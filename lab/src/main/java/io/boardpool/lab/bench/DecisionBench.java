@@ -34,6 +34,11 @@ final class DecisionBench {
                     new Contender("PING", limiters.ping()),
                     new Contender("boardpool", limiters.boardpool(wide, Duration.ofMillis(10))),
                     new Contender("boardpool, three limits", limiters.boardpool(three, Duration.ofMillis(10))),
+                    // A second passes on this ticker between any two calls, so each includes the checks of types and
+                    // rights.
+                    new Contender(
+                            "boardpool, seldom",
+                            limiters.boardpool(wide, Duration.ofMillis(10), () -> System.nanoTime() * 100_000)),
                     new Contender("Bucket4j", limiters.bucket4j(wide)),
                     new Contender("RRateLimiter", limiters.redisson(wide, Duration.ZERO)),
                     new Contender("RRateLimiter, three limits", limiters.redisson(three)),

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.boardpool.common.internal.Limit;
 import io.boardpool.common.internal.Method;
+import io.boardpool.common.internal.Ticker;
 import io.boardpool.coordinator.budget.Budget;
 import io.boardpool.coordinator.budget.Grant;
 import io.boardpool.coordinator.budget.LimitRule;
@@ -14,6 +15,7 @@ import io.boardpool.coordinator.membership.Membership;
 import io.boardpool.coordinator.membership.WorkerIdentity;
 import io.boardpool.coordinator.redis.BoardRedis;
 import io.boardpool.coordinator.redis.RedisAddress;
+import io.boardpool.coordinator.redis.RedisConnections;
 import io.boardpool.testkit.TestRedis;
 import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.distributed.BucketProxy;
@@ -51,7 +53,7 @@ final class Limiters implements AutoCloseable {
     private final RedisClient lettuce;
     private final StatefulRedisConnection<byte[], byte[]> connection;
     private final RedissonClient redisson;
-    private final List<BoardRedis> pools = new ArrayList<>();
+    private final List<RedisConnections> pools = new ArrayList<>();
 
     Limiters(TestRedis server) {
         this.server = server;
@@ -67,7 +69,11 @@ final class Limiters implements AutoCloseable {
     }
 
     Limiter boardpool(Limit limit, Duration timeout) {
-        return boardpool(new RateLimitConfig(limit.count(), 1, limit.window(), timeout), timeout);
+        return boardpool(limit, timeout, Ticker.SYSTEM);
+    }
+
+    Limiter boardpool(Limit limit, Duration timeout, Ticker ticker) {
+        return boardpool(new RateLimitConfig(limit.count(), 1, limit.window(), timeout), ticker);
     }
 
     /** With a line of {@code limits} for each. */
@@ -75,15 +81,18 @@ final class Limiters implements AutoCloseable {
         List<LimitRule> rules = limits.stream()
                 .map(limit -> new LimitRule(List.of(LimitRule.READ), limit, false))
                 .toList();
-        return boardpool(RateLimitConfig.of(rules, timeout, ""), timeout);
+        return boardpool(RateLimitConfig.of(rules, timeout, ""), Ticker.SYSTEM);
     }
 
-    private Limiter boardpool(RateLimitConfig rateLimits, Duration timeout) {
-        BoardRedis redis = BoardRedis.connect(RedisAddress.parse(server.uri()), name());
-        pools.add(redis);
-        redis.useEpoch(
-                new Membership(redis, new WorkerIdentity("bench", "bench", "none", timeout, false, false), rateLimits)
-                        .join(Checkpoint.NONE));
+    private Limiter boardpool(RateLimitConfig rateLimits, Ticker ticker) {
+        RedisConnections connections = new RedisConnections(RedisAddress.parse(server.uri()), ticker);
+        pools.add(connections);
+        BoardRedis redis = new BoardRedis(connections, name());
+        redis.useEpoch(new Membership(
+                        redis,
+                        new WorkerIdentity("bench", "bench", "none", rateLimits.requestTimeout(), false, false),
+                        rateLimits)
+                .join(Checkpoint.NONE));
         Budget budget = new Budget(redis, rateLimits, "bench");
         return caller -> budget.tryAcquire(Method.GET) instanceof Grant.Granted granted
                 ? Optional.of(
@@ -113,17 +122,22 @@ final class Limiters implements AutoCloseable {
     }
 
     Limiter redisson(Limit limit, Duration padding) {
-        RRateLimiter limiter = redisson.getRateLimiter(name());
-        limiter.trySetRate(RateType.OVERALL, limit.count(), limit.window().plus(padding));
+        RRateLimiter limiter =
+                newRedisson(new Limit(limit.count(), limit.window().plus(padding)));
         return caller -> permit(limiter.tryAcquire());
     }
 
-    /** An {@code RRateLimiter} has one limit, so several take one each, asked in turn. */
+    /** An {@code RRateLimiter} has one limit, so several take one each. All are asked at once. */
     Limiter redisson(List<Limit> limits) {
-        List<Limiter> each =
-                limits.stream().map(limit -> redisson(limit, Duration.ZERO)).toList();
-        return caller -> permit(
-                each.stream().allMatch(limiter -> limiter.tryAcquire(caller).isPresent()));
+        List<RRateLimiter> each = limits.stream().map(this::newRedisson).toList();
+        return caller -> permit(each.stream().map(RRateLimiter::tryAcquireAsync).toList().stream()
+                .allMatch(answer -> answer.toCompletableFuture().join()));
+    }
+
+    private RRateLimiter newRedisson(Limit limit) {
+        RRateLimiter limiter = redisson.getRateLimiter(name());
+        limiter.trySetRate(RateType.OVERALL, limit.count(), limit.window());
+        return limiter;
     }
 
     /** Each caller has a limiter of its own, with an equal share. */
@@ -149,7 +163,7 @@ final class Limiters implements AutoCloseable {
 
     @Override
     public void close() {
-        pools.forEach(BoardRedis::close);
+        pools.forEach(RedisConnections::close);
         redisson.shutdown(0, 1, TimeUnit.SECONDS);
         lettuce.close();
     }

@@ -57,6 +57,7 @@ final class ReplyBench {
                 ByteCounter relay = new ByteCounter(pool.board.url().getPort());
                 SteppedLeader leader = new SteppedLeader(pool, "--board=" + relay.url(), "--read-gap=0s")) {
             Random random = new Random(1);
+            pool.introduceAgents(random);
             List<String> threads = new ArrayList<>();
             for (int n = 0; n < size; n++) {
                 threads.add(pool.forum.openThread("agent-0", BenchPool.text(5, random), BenchPool.text(WORDS, random)));
@@ -64,13 +65,16 @@ final class ReplyBench {
             ReplyBench bench = new ReplyBench(
                     pool, relay, leader, () -> pool.board.traffic().requests("GET"));
             Cost load = new Cost();
-            bench.count(load, () -> bench.pollUntil(() -> pool.changes() == 1 && isListening(pool, size)));
+            bench.count(
+                    load,
+                    () -> bench.pollUntil(() -> pool.changes() == 1 && isListening(pool, BenchPool.AGENTS + size)));
             Cost reply = new Cost();
             for (int round = 1; round <= 9; round++) {
                 int replies = round;
                 bench.count(reply, () -> {
                     pool.forum.reply(threads.get(random.nextInt(size)), "agent-1", BenchPool.text(WORDS, random));
-                    bench.pollUntil(() -> pool.changes() == 1 + replies && isListening(pool, size + replies));
+                    bench.pollUntil(() ->
+                            pool.changes() == 1 + replies && isListening(pool, BenchPool.AGENTS + size + replies));
                 });
             }
             row("rendezvous, 0.3", size, reply, load);

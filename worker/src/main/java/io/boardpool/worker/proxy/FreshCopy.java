@@ -102,8 +102,7 @@ record FreshCopy(CopyRoutes routes, Upstream upstream, ProxiedPosts proxiedPosts
         PollView poll = first;
         long postedMs = poll.schedule().postedMs();
         boolean recent = poll.nowMs() - postedMs <= RECENT_POST.toMillis();
-        boolean soon = !poll.readsHeld() && poll.schedule().earliestMs() - poll.nowMs() < LEADER_WAIT.toMillis();
-        if (poll.copy().shows(postedMs) || !recent || !(soon || poll.schedule().readInProgress())) {
+        if (poll.copy().shows(postedMs) || !recent || !poll.readsWithin(LEADER_WAIT)) {
             return poll;
         }
         try (Waiter waiter = upstream.services().waiters().enter(caller, LEADER_WAIT)) {

@@ -74,7 +74,8 @@ record ProbeExpectations(PollState state) implements ReadProfile.Expectations {
 
     /** A cache may have hidden an item from the news. A scan is then repeated until it shows. */
     PollUpdate afterNews(ItemIndex items) {
-        if (!state.hash().has(EXPECTED)) {
+        // What an event has named during this read is judged after the next.
+        if (!state.hash().has(EXPECTED) || !state.news().wanted().isEmpty()) {
             return new PollUpdate();
         }
         return find(items, "") == MISSING ? state.schedule().force() : new PollUpdate().clear(EXPECTED);

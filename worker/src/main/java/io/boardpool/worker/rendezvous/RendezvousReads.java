@@ -52,8 +52,8 @@ record RendezvousReads(ProfileSpec profile, String path) implements SectionReads
     }
 
     @Override
-    public PollUpdate afterNews(PollState before, ItemIndex items) {
-        return new ProbeExpectations(before).afterNews(items);
+    public PollUpdate afterNews(PollState state, ItemIndex items) {
+        return new ProbeExpectations(state).afterNews(items);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.boardpool.worker.it;
 
+import io.boardpool.testkit.TestTools;
 import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -3,6 +3,7 @@ package io.boardpool.worker.rendezvous;
 import static io.boardpool.worker.poll.PollSteps.PAGE_ONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.boardpool.coordinator.feed.PollView;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Generation;
@@ -57,6 +58,19 @@ class OnePageNewsTest {
 
         assertThat(worker.news()).containsExactly("added replies " + reply);
         assertThat(takeReads()).containsExactly("/board.json?limit=7&offset=26", PAGE_ONE);
+    }
+
+    @Test
+    void theProxyExpectsNoReadDuringTheGapOfTheNews() {
+        SteppedWorker worker = afterNews("--read-gap=1h");
+        pool.redis().hdel(pool.key(Key.POLL), "earliest_read_ms");
+        pool.redis().hset(pool.key(Key.POLL), "news_wanted", "[\"\"]");
+        assertThat(PollView.load(worker.runtime.redis()).readsWithin(Duration.ofSeconds(2)))
+                .isFalse();
+
+        pool.redis().hset(pool.key(Key.POLL), "force_read", "1");
+        assertThat(PollView.load(worker.runtime.redis()).readsWithin(Duration.ofSeconds(2)))
+                .isTrue();
     }
 
     @Test
