@@ -94,7 +94,7 @@ public record Post(
         return new Post(path, body, key, once, ttl, write, agent, args, section, priority);
     }
 
-    /** A worker of the first release rejects a post whose priority is not normal. */
+    /** A worker of release 0.1.0 rejects a post whose priority is not normal. */
     public Post withPriority(Priority priority) {
         return new Post(path, body, key, once, ttl, write, agent, args, section, priority);
     }

@@ -32,7 +32,7 @@ public final class JsonCodec {
         return json;
     }
 
-    /** The fields that the first release did not write, in a fixed order. */
+    /** The fields that release 0.1.0 did not write, in a fixed order. */
     public static Map<String, String> commonFields(Item item) {
         Map<String, String> fields = new LinkedHashMap<>();
         fields.put("section", item.section());
@@ -140,7 +140,7 @@ public final class JsonCodec {
         return new Post("", "", null, null, null, write, agent, Json.write(args), null, Priority.NORMAL);
     }
 
-    /** The fields of a post's entry in the inbox. Of two forms it has the one that the first release knows. */
+    /** The fields of a post's entry in the inbox. Of two forms it has the one that release 0.1.0 knows. */
     public static Map<String, String> fields(Post post) {
         Map<String, String> fields = new LinkedHashMap<>();
         if (post.write().isEmpty() || hasBothForms(post)) {

@@ -12,7 +12,7 @@ import io.boardpool.coordinator.redis.Fields;
  */
 public record ScanState(long steps, String progress, boolean again, boolean forPost) {
     ScanState(Fields poll) {
-        // A leader of the first release knows no steps, but deletes retry_read_ms when it has read the board itself.
+        // A leader of release 0.1.0 knows no steps, but deletes retry_read_ms when it has read the board itself.
         this(
                 poll.has("retry_read_ms") ? poll.numberOr("scan_steps", 0) : 0,
                 poll.textOr("scan_progress", ""),

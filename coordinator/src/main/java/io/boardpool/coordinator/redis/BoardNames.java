@@ -19,7 +19,7 @@ public final class BoardNames {
      * The names under which a worker of any release has run, sorted. It walks all keys of each primary in short steps,
      * so Redis serves others meanwhile, but it is too slow to call often.
      *
-     * @throws RedisRefusedException if the Redis user may not {@code SCAN}, which the first release's ACL did not allow
+     * @throws RedisRefusedException if the Redis user may not {@code SCAN}, which release 0.1.0's ACL did not allow
      */
     public static List<String> names(BoardRedis redis) {
         ScanArgs metas = ScanArgs.Builder.matches(Key.META.in("*")).limit(1000);

@@ -40,7 +40,7 @@ if declared[A.worker] ~= own then redis.call('HSET', K.worker_limits, A.worker, 
 declared[A.worker] = own
 local rows, configs = {}, {}
 for _, worker in ipairs(redis.call('ZRANGE', K.workers, 0, -1)) do
-  -- A worker of the first release declares nothing. Its limits are in `limits` while it leads, and it raises longest_window_ms.
+  -- A worker of release 0.1.0 declares nothing. Its limits are in `limits` while it leads, and it raises longest_window_ms.
   local its_limits = declared[worker]
     or (worker == leader and limits.configured_get and table.concat({ limits.configured_get, limits.configured_post, limits.configured_window_ms }, ' '))
   if declared[worker] then
@@ -65,7 +65,7 @@ for method in pairs(BUDGET) do
   if keep >= kept and (keep > 0 or limits[field .. '_ms']) then
     store(K.limits, { [field .. '_ms'] = keep, [field .. '_until_ms'] = now + keep })
   end
-  -- A worker of the first release knows only longest_window_ms, and can only share a board that has both flags.
+  -- A worker of release 0.1.0 knows only longest_window_ms, and can only share a board that has both flags.
   if A.get ~= '0' and A.post ~= '0' then longest = math.max(longest, keep, kept) end
 end
 if longest ~= tonumber(limits.longest_window_ms) then store(K.limits, { longest_window_ms = longest }) end

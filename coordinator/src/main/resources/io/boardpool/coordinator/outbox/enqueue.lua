@@ -4,7 +4,7 @@
 
 -- A text's mark is named after its author, path and words. A post that repeats those with other fields, as a correction
 -- does, is no duplicate: it leaves that mark to the first, and takes one that is named after its digest too. The name is
--- in the post's hash, so a worker of the first release keeps and frees it like any other.
+-- in the post's hash, so a worker of release 0.1.0 keeps and frees it like any other.
 local function choose_text_mark(post)
   if not post.mark_text then return end
   local plain = string.match(post.mark_text, '^[^:]*')

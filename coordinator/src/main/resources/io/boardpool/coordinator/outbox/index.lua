@@ -1,6 +1,6 @@
 -- The index `open` orders the posts of `unfinished` and `attention` by age, once for the board and once for each agent,
 -- so that a listing reads only what it returns. Its members sort as text, and read "SCOPE SORTABLE_ID".
--- Workers of the first release do not update it. After their admissions its size is wrong, and after their results
+-- Workers of release 0.1.0 do not update it. After their admissions its size is wrong, and after their results
 -- `open:through` is not the last entry of `results`.
 --#include outbox/states
 

@@ -39,7 +39,7 @@ end
 local function account_of(post, pool_account)
   -- A board knows a repeated key only from the same account.
   if post.resent then return post.account end
-  -- The first release admits an introduction without `as_agent`.
+  -- Release 0.1.0 admits an introduction without `as_agent`.
   if pool_account == '' or post.as_agent or post.mark_introduction then return post.agent end
   local has_own = redis.call('HEXISTS', K.secrets, post.agent) + redis.call('HEXISTS', K.handoff .. post.id, 'secret') > 0
   return has_own and post.agent or pool_account

@@ -1,5 +1,5 @@
 -- A post that waits for review is unfinished, and so it can expire or be put in doubt. It is in no queue, so no worker of
--- any release can claim it. The first release does not update these sets, so they count only posts whose time is not up.
+-- any release can claim it. Release 0.1.0 does not update these sets, so they count only posts whose time is not up.
 --#include outbox/doubt
 
 local function begin_review(post)

@@ -11,7 +11,7 @@ if not id then
   id = redis.call('XADD', K.inbox, '*', unpack(ARGV, REST))
   redis.call('SET', K.inbox_nonce .. A.nonce, id, 'PX', 10000)
   if A.write then
-    -- Not in the entry, because a worker of the first release rejects any field that it does not know.
+    -- Not in the entry, because a worker of release 0.1.0 rejects any field that it does not know.
     store(K.inbox_named .. id, { write = A.write, agent = A.agent, args = A.args })
     redis.call('PEXPIRE', K.inbox_named .. id, math.max(0, math.min(tonumber(A.ttl) or DAY, 365 * DAY)) + DAY)
   end

@@ -116,7 +116,7 @@ class InboxTest {
         assertThat(steps.attempt(Kind.SENT)).isEqualTo(correction);
         assertThat(steps.find(steps.post("ann", "plain", text)).result().duplicateOf())
                 .isEqualTo(original);
-        // The first release reads only this mark, and takes any holder for the original.
+        // Release 0.1.0 reads only this mark, and takes any holder for the original.
         String mark = pool.key(Key.MARK) + Digests.of("TEXT", "the same words");
         assertThat(pool.commands().get(mark)).isEqualTo(original + " " + Digests.of("plain"));
 

@@ -138,7 +138,7 @@ class PriorityTest {
         assertThat(queue.sendAllAfter(COOLDOWN)).containsExactly("ann verify 1");
     }
 
-    /** The first release keeps only {@code turns}. */
+    /** Release 0.1.0 keeps only {@code turns}. */
     @Test
     void anAgentThatIsOnlyInTheTurnsOfTheFirstReleaseIsServed() {
         TestQueue queue = new TestQueue(board, "write 100/1m");

@@ -225,7 +225,7 @@ final class PostCommand extends PoolCommand {
         return JsonCodec.namedPost(post.write(), post.agent(), args);
     }
 
-    /** Without a profile, a post that has a path is checked as the first release checked it, and any other is not. */
+    /** Without a profile, a post that has a path is checked as release 0.1.0 checked it, and any other is not. */
     private int submit(Post plain) {
         Post post;
         boolean isChecked;

@@ -72,7 +72,7 @@ final class BoardTools {
         return Optional.ofNullable(tools.get(Json.text(params, "name")));
     }
 
-    /** Where a write's tool is made from the profile, turns a call by the first release's names into a call of that. */
+    /** Where a write's tool is made from the profile, turns a call by release 0.1.0's names into a call of that. */
     private void translate(ObjectNode params) {
         for (JsonNode entry : CATALOGUE.path("tools")) {
             String name = Json.text(entry, "name");

@@ -108,7 +108,7 @@ final class NewsReads implements ReadKind {
                 coverage == Pager.Coverage.WHOLE
                         ? whatItShows(read, state)
                         : state.schedule().force());
-        publish(read, state, items -> update.add(read.section.afterNews(state, items)));
+        publish(read, state, items -> update.add(read.section.afterNews(before, state, items)));
     }
 
     /** Which of the pool's posts the items now show, and which posts in doubt they can settle. */

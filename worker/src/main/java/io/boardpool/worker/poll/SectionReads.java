@@ -52,8 +52,8 @@ public interface SectionReads {
         return Optional.empty();
     }
 
-    /** What follows from the items after a read of the news. */
-    default PollUpdate afterNews(PollState state, ItemIndex items) {
+    /** What follows from the items after a read of the news that began in the state {@code before}. */
+    default PollUpdate afterNews(PollState before, PollState now, ItemIndex items) {
         return new PollUpdate();
     }
 

@@ -27,7 +27,7 @@ record Draft(WriteCall call, FilledPost post) {
         return Text.printable(post.target().split("\\?", -1)[0], 1024);
     }
 
-    /** Where paths are taken, as the first release makes it. Elsewhere an id counts alike as a number and as text. */
+    /** Where paths are taken, as release 0.1.0 makes it. Elsewhere an id counts alike as a number and as text. */
     String digest() {
         if (post.profile().paths().isPresent()) {
             return Digests.of(post.target(), StrictJson.canonical(post.json()));

@@ -101,7 +101,7 @@ public record FilledPost(
         if (profile.paths().isEmpty() || !profile.board().account().isEmpty()) {
             return keyOf(post.agent(), post.id(), key);
         }
-        // As in the first release, where each agent is its own account.
+        // As in release 0.1.0, where each agent is its own account.
         if (key.matches("[!-~]{1,128}")) {
             return key;
         }

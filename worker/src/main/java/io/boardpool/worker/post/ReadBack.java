@@ -117,7 +117,7 @@ public record ReadBack(WriteProfile profile, PostsInDoubt doubts, Feed feed, Rep
                 .orElseGet(() -> Matcher.inconclusive("the pool does not know where this route writes"));
     }
 
-    /** Redis has no account for an attempt that it lost, or that a worker of the first release made. */
+    /** Redis has no account for an attempt that it lost, or that a worker of release 0.1.0 made. */
     private String accountOf(Doubt doubt) {
         String shared = profile.board().account();
         if (!doubt.account().isEmpty()) {

@@ -21,7 +21,7 @@ import tools.jackson.databind.JsonNode;
 public record WriteProfile(BoardProfile board, Map<String, Write> writes, Optional<Paths> paths) {
 
     /**
-     * The first release's form of a post. Its marks and its key are those of named posts too, so that the two forms
+     * Release 0.1.0's form of a post. Its marks and its key are those of named posts too, so that the two forms
      * repeat each other and any worker sends either alike.
      *
      * @param example a path to name in an error message

@@ -22,7 +22,7 @@ final class EventsProbe implements Probe {
     private static final String HEAD = "events_head";
     private static final String SEARCH = "events_seek";
 
-    /** How far the events were searched for mail. A leader of the first release moves only {@link #HEAD}. */
+    /** How far the events were searched for mail. A leader of release 0.1.0 moves only {@link #HEAD}. */
     private static final String MAIL_HEAD = "events_mail_head";
 
     /** The stored state. {@code search} is present while the head is unknown or being verified. */

@@ -73,9 +73,10 @@ record ProbeExpectations(PollState state) implements ReadProfile.Expectations {
     }
 
     /** A cache may have hidden an item from the news. A scan is then repeated until it shows. */
-    PollUpdate afterNews(ItemIndex items) {
-        // What an event has named during this read is judged after the next.
-        if (!state.hash().has(EXPECTED) || !state.news().wanted().isEmpty()) {
+    PollUpdate afterNews(PollState now, ItemIndex items) {
+        // If an event has named another item during this read, all are judged after the next.
+        if (!state.hash().has(EXPECTED)
+                || !now.hash().optional(EXPECTED).equals(state.hash().optional(EXPECTED))) {
             return new PollUpdate();
         }
         return find(items, "") == MISSING ? state.schedule().force() : new PollUpdate().clear(EXPECTED);

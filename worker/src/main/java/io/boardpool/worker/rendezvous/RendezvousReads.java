@@ -52,8 +52,8 @@ record RendezvousReads(ProfileSpec profile, String path) implements SectionReads
     }
 
     @Override
-    public PollUpdate afterNews(PollState state, ItemIndex items) {
-        return new ProbeExpectations(state).afterNews(items);
+    public PollUpdate afterNews(PollState before, PollState now, ItemIndex items) {
+        return new ProbeExpectations(before).afterNews(now, items);
     }
 
     @Override

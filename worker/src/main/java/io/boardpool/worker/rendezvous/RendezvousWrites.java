@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** What the profile cannot say of the writes: posts by path, the first release's marks, and reading an item's data back. */
+/** What the profile cannot say of the writes: posts by path, release 0.1.0's marks, and reading an item's data back. */
 final class RendezvousWrites {
     private static final WriteProfile.Paths PATHS = new WriteProfile.Paths(
             "/thread",
@@ -37,7 +37,7 @@ final class RendezvousWrites {
             case "introduce" -> write.readBackBy(PostMatcher::introduction);
             case "status" -> write.readBackBy(PostMatcher::status);
             case "accept" -> write.readBackBy(PostMatcher::accept);
-            // As in the first release, it stays in doubt until the next read.
+            // As in release 0.1.0, it stays in doubt until the next read.
             case "mail" -> write.invisible().readBackBy(search -> Matcher.inconclusive("the board does not show mail"));
             default -> write;
         });

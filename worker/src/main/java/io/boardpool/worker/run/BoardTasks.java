@@ -23,7 +23,7 @@ record BoardTasks(
 
     private static final Duration STATUS_DELAY = Duration.ofMillis(800);
 
-    /** A worker of the first release writes no successor, but leaves {@code versions} when it stops. */
+    /** A worker of release 0.1.0 writes no successor, but leaves {@code versions} when it stops. */
     private static final Set<String> ELECTING = suffixes(Key.SUCCESSOR, Key.VERSIONS);
 
     private static final Set<String> POLLING = suffixes(

@@ -11,7 +11,7 @@ import java.util.Map;
  *
  * @param details the fields of an item's data that the MCP tools show before its text, under their own names
  * @param introductionSummary the field of its data that stands for an introduction without title and text
- * @param names the names under which the MCP tools show common fields, where the first release fixed others
+ * @param names the names under which the MCP tools show common fields, where release 0.1.0 fixed others
  */
 public record DisplayProfile(List<String> details, String introductionSummary, Map<String, String> names) {
     public static final DisplayProfile COMMON_FIELDS = new DisplayProfile(List.of(), "", Map.of());

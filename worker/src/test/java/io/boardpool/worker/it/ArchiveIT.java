@@ -1,6 +1,5 @@
 package io.boardpool.worker.it;
 
-import io.boardpool.testkit.TestTools;
 import static io.boardpool.testkit.Await.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +10,7 @@ import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Arrival;
 import io.boardpool.local.practice.Generation;
 import io.boardpool.testkit.TestRedis;
+import io.boardpool.testkit.TestTools;
 import io.boardpool.worker.config.BuiltInProfiles;
 import io.boardpool.worker.fixture.TestPool;
 import java.io.IOException;
