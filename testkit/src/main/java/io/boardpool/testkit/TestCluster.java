@@ -4,6 +4,7 @@ import static io.boardpool.testkit.Await.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lettuce.core.MigrateArgs;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.cluster.models.partitions.ClusterPartitionParser;
@@ -121,17 +122,42 @@ public final class TestCluster implements AutoCloseable {
     public static String nameIn(int third, String prefix) {
         return IntStream.iterate(0, i -> i + 1)
                 .mapToObj(i -> prefix + i)
-                .filter(name -> SlotHash.getSlot(name) * PRIMARIES / SlotHash.SLOT_COUNT == third)
+                .filter(name -> thirdOf(name) == third)
                 .findFirst()
                 .orElseThrow();
     }
 
+    /** The third of the slots that this board's is in. */
+    public static int thirdOf(String board) {
+        return SlotHash.getSlot(board) * PRIMARIES / SlotHash.SLOT_COUNT;
+    }
+
     /** Waits until the replica has all that its primary has now. */
     public void awaitReplicated(int third) {
-        long written = Long.parseLong(field(primary(third), "master_repl_offset"));
+        awaitReplicated(replica(third), primary(third));
+    }
+
+    private static void awaitReplicated(TestRedis replica, TestRedis primary) {
+        long written = offsetOf(primary);
         eventually("the replica to catch up")
-                .until(() -> replica(third).commands().info().contains("master_link_status:up")
-                        && Long.parseLong(field(replica(third), "master_repl_offset")) >= written);
+                .ignoreExceptions()
+                .until(() -> replica.commands().info().contains("master_link_status:up") && offsetOf(replica) >= written);
+    }
+
+    /** After a failover, waits until the former primary has caught up, and every node knows it as a sound replica. */
+    public void awaitFollowing(TestRedis replica, TestRedis primary) {
+        awaitReplicated(replica, primary);
+        eventually("the nodes to know the replica")
+                .until(() -> nodes.stream().allMatch(node -> {
+                    RedisClusterNode seen = ClusterPartitionParser.parse(node.commands().clusterNodes())
+                            .getPartitionByNodeId(idOf(replica));
+                    return idOf(primary).equals(seen.getSlaveOf()) && !seen.is(RedisClusterNode.NodeFlag.FAIL);
+                }));
+    }
+
+    /** How many bytes of writes the node has had. */
+    public static long offsetOf(TestRedis node) {
+        return Long.parseLong(field(node, "master_repl_offset"));
     }
 
     /** Waits until this node is the primary of the board's slot, as all nodes that run see it. */
@@ -145,16 +171,22 @@ public final class TestCluster implements AutoCloseable {
                 }));
     }
 
-    /** Moves a board's slot key by key, as {@code redis-cli --cluster reshard} does in batches. */
+    /** Moves a board's slot key by key. */
     public void moveSlot(String board, TestRedis from, TestRedis to, Runnable afterEachKey) {
+        moveSlot(board, from, to, 1, afterEachKey);
+    }
+
+    /** Moves a board's slot in batches of so many keys, as {@code redis-cli --cluster reshard} does. */
+    public void moveSlot(String board, TestRedis from, TestRedis to, int batch, Runnable afterEachBatch) {
+        int port = tlsPort(to) == 0 ? to.port() : tlsPort(to);
         int slot = SlotHash.getSlot(board);
         to.commands().clusterSetSlotImporting(slot, idOf(from));
         from.commands().clusterSetSlotMigrating(slot, idOf(to));
-        for (List<String> next = from.commands().clusterGetKeysInSlot(slot, 1);
+        for (List<String> next = from.commands().clusterGetKeysInSlot(slot, batch);
                 !next.isEmpty();
-                next = from.commands().clusterGetKeysInSlot(slot, 1)) {
-            from.commands().migrate("127.0.0.1", tlsPort(to) == 0 ? to.port() : tlsPort(to), next.get(0), 0, 10_000);
-            afterEachKey.run();
+                next = from.commands().clusterGetKeysInSlot(slot, batch)) {
+            from.commands().migrate("127.0.0.1", port, 0, 10_000, MigrateArgs.Builder.keys(next));
+            afterEachBatch.run();
         }
         to.commands().clusterSetSlotNode(slot, idOf(to));
         try {
@@ -175,6 +207,12 @@ public final class TestCluster implements AutoCloseable {
     public void kill(TestRedis node) {
         away.add(node);
         node.stop();
+    }
+
+    /** Starts a node that was killed. It remembers its place in the cluster, but not its last writes. */
+    public void restart(TestRedis node) {
+        node.restart();
+        away.remove(node);
     }
 
     /** SIGSTOP: the node accepts connections, and answers nothing. */

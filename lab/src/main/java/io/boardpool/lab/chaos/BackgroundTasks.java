@@ -3,6 +3,8 @@ package io.boardpool.lab.chaos;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /** Threads whose failure fails the run. None is interrupted, because a command cut short has an unknown outcome. */
 final class BackgroundTasks implements AutoCloseable {
@@ -13,7 +15,7 @@ final class BackgroundTasks implements AutoCloseable {
     private final String name;
     private final RunLog log;
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
-    private volatile boolean closing;
+    private final CountDownLatch closing = new CountDownLatch(1);
 
     BackgroundTasks(String name, RunLog log) {
         this.name = name;
@@ -37,17 +39,16 @@ final class BackgroundTasks implements AutoCloseable {
 
     void repeat(Duration pause, Task task) {
         start(() -> {
-            while (!closing) {
+            do {
                 task.run();
-                Thread.sleep(pause.toMillis());
-            }
+            } while (!closing.await(pause.toMillis(), TimeUnit.MILLISECONDS));
         });
     }
 
     /** Ends the repeats, and waits for all that is under way. */
     @Override
     public void close() {
-        closing = true;
+        closing.countDown();
         try {
             for (Thread thread : threads) {
                 thread.join();

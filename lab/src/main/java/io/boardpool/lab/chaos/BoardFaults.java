@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.function.Supplier;
 
-/** Makes the board misbehave. A fault lasts for some requests and not for a time, which a quarantine could use up. */
+/** Makes a board misbehave. A fault lasts for some requests and not for a time, which a quarantine could use up. */
 final class BoardFaults implements Interceptor {
     private static final class ArmedFault {
         final Fault fault;
@@ -25,14 +25,16 @@ final class BoardFaults implements Interceptor {
                     ? List.of("POST")
                     : List.of(List.of("GET"), List.of("POST"), List.of("GET", "POST"))
                             .get(random.nextInt(3));
-            this.requests = fault == Fault.BOARD_429_RETRY_AFTER ? 1 : random.nextInt(2, 5);
+            this.requests = fault == Fault.BOARD_429_RETRY_AFTER ? 1 : random.nextInt(1, 4);
         }
     }
 
+    private final String name;
     private final RunLog log;
     private final List<ArmedFault> armedFaults = new ArrayList<>();
 
-    BoardFaults(RunLog log) {
+    BoardFaults(String name, RunLog log) {
+        this.name = name;
         this.log = log;
     }
 
@@ -57,7 +59,7 @@ final class BoardFaults implements Interceptor {
         first.ifPresent(armed -> {
             armed.affected++;
             if (armed.affected == 1) {
-                log.fault(armed.fault, armed.requests + " of " + armed.methods);
+                log.fault(armed.fault, name + ", " + armed.requests + " of " + armed.methods);
             }
             if (armed.affected == armed.requests) {
                 armedFaults.remove(armed);
@@ -69,12 +71,12 @@ final class BoardFaults implements Interceptor {
     private static Answer answerWith(Fault fault, Random random, Supplier<Answer> board) throws InterruptedException {
         Answer refusal = Answer.json(429, "{\"detail\": \"Too many requests\"}");
         Answer error = Answer.text(List.of(500, 502, 503, 504).get(random.nextInt(4)), "Something broke");
-        long timeoutMs = ChaosRun.REQUEST_TIMEOUT.toMillis();
+        long timeoutMs = Cast.REQUEST_TIMEOUT.toMillis();
         return switch (fault) {
             case BOARD_429 -> refusal;
             // The longest outlasts a quarantine, so it has to survive a restart of Redis.
             case BOARD_429_RETRY_AFTER ->
-                refusal.withHeader("Retry-After", List.of("1", "3", "12").get(random.nextInt(3)));
+                refusal.withHeader("Retry-After", Choice.of(List.of("1", "1", "2", "3", "12"), random));
             case BOARD_5XX_BEFORE -> error;
             case BOARD_5XX_AFTER -> {
                 var unused = board.get();

@@ -16,13 +16,19 @@ import picocli.CommandLine.Option;
 /** {@code ./boardpool chaos}. */
 @Command(name = "chaos", description = "Breaks a local pool at random, and checks its promises.", sortOptions = false)
 public final class ChaosCommand implements Callable<Integer> {
-    // The practice board keeps the latest 100,000 requests, and the history needs them all.
+    // A practice board keeps the latest 100,000 requests, and the history needs them all.
     private static final int MOST_MINUTES = 120;
 
-    @Option(names = "--seed", paramLabel = "N", description = "Chooses the faults and the board. Default: 1.")
+    @Option(names = "--seed", paramLabel = "N", description = "Chooses the faults. Default: 1.")
     private long seed = 1;
 
-    @Option(names = "--minutes", paramLabel = "M", description = "How long faults go on, such as 0.5. Default: 2.")
+    @Option(
+            names = "--redis",
+            paramLabel = "KIND",
+            description = "The Redis that the run starts: ${COMPLETION-CANDIDATES}. Default: forgetful.")
+    private RedisKind redis = RedisKind.FORGETFUL;
+
+    @Option(names = "--minutes", paramLabel = "M", description = "How long faults go on, such as 1.5. Default: 2.")
     private double minutes = 2;
 
     @Option(
@@ -50,7 +56,7 @@ public final class ChaosCommand implements Callable<Integer> {
     private Path run() throws IOException, InterruptedException {
         Path directory = Files.createTempDirectory(Files.createDirectories(out), "boardpool-chaos-" + seed + "-");
         System.err.println("The history and the workers' logs go to " + directory);
-        return ChaosRun.record(seed, Duration.ofMillis(Math.round(minutes * 60_000)), directory.toAbsolutePath());
+        return ChaosRun.record(seed, redis, Duration.ofMillis(Math.round(minutes * 60_000)), directory.toAbsolutePath());
     }
 
     private static int refuse(String why) {

@@ -1,52 +1,53 @@
 package io.boardpool.lab.chaos;
 
 import io.boardpool.lab.chaos.check.History;
-import io.boardpool.local.practice.Arrival;
-import io.boardpool.local.practice.Generation;
-import io.boardpool.local.practice.PracticeBoard;
-import io.boardpool.local.practice.Rules;
 import io.boardpool.local.practice.SimulatedAgents;
 import io.lettuce.core.Range;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
 
 /** One run, from an empty Redis to a history. Nothing that it starts outlives it. */
 final class ChaosRun implements AutoCloseable {
-    static final Duration REQUEST_TIMEOUT = Duration.ofMillis(1_500);
-
-    private static final Duration WINDOW = Duration.ofSeconds(2);
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(2);
-    private static final int WORKERS = 5;
+    private static final int WORKERS = 3;
 
     private final long seed;
+    private final RedisKind kind;
     private final Random random;
-    private final Rules rules;
     private final RunLog log = new RunLog();
-    private final ChaosRedis redis = new ChaosRedis();
-    private final PracticeBoard board;
+    private final ChaosRedis redis;
+    private final List<ChaosBoard> boards;
+    private final ChaosConfig config;
     private final List<ChaosWorker> workers;
     private long beganMs;
     private long healedMs;
 
-    private ChaosRun(long seed, Path directory) {
+    private ChaosRun(long seed, RedisKind kind, Path directory) {
         this.seed = seed;
+        this.kind = kind;
         this.random = new Random(seed);
-        this.rules = new Rules(seed % 2 == 0 ? Generation.V0_2 : Generation.V0_3, 12, 5, WINDOW);
-        this.board = PracticeBoard.start(rules);
+        this.redis = kind == RedisKind.CLUSTER ? new ClusterRedis(log) : new SingleRedis(kind == RedisKind.DURABLE, log);
+        this.boards = Cast.BOARDS.stream()
+                .map(role -> new ChaosBoard(role, redis.keysOf(role.name()), log))
+                .toList();
+        this.config = new ChaosConfig(directory, boards, log);
         this.workers = IntStream.rangeClosed(1, WORKERS)
-                .mapToObj(number -> new ChaosWorker("worker-" + number, directory, redis.port(), flags(), log))
+                .mapToObj(number -> new ChaosWorker("worker-" + number, directory, redis, config, flags(), log))
                 .toList();
     }
 
     /** Leaves the workers' logs and {@code history.json} in the directory, and returns that file. */
-    static Path record(long seed, Duration length, Path directory) throws InterruptedException {
-        try (ChaosRun run = new ChaosRun(seed, directory)) {
+    static Path record(long seed, RedisKind kind, Duration length, Path directory) throws InterruptedException {
+        try (ChaosRun run = new ChaosRun(seed, kind, directory)) {
             Thread hook = new Thread(run::close);
             Runtime.getRuntime().addShutdownHook(hook);
             run.run(length);
@@ -58,60 +59,83 @@ final class ChaosRun implements AutoCloseable {
     }
 
     private List<String> flags() {
-        return List.of(
-                "--board=" + board.url(),
-                "--get-limit=" + rules.getLimit(),
-                "--post-limit=" + rules.postLimit(),
-                "--window=" + WINDOW.toMillis() + "ms",
-                "--request-timeout=" + REQUEST_TIMEOUT.toMillis() + "ms",
+        List<String> flags = new ArrayList<>(List.of(
+                "--request-timeout=" + Cast.REQUEST_TIMEOUT.toMillis() + "ms",
                 "--lease=2s",
-                "--probe-interval=1s",
-                "--read-gap=700ms",
-                "--read-interval=2s-4s",
+                "--probe-interval=1500ms",
+                "--read-gap=1500ms",
+                "--read-interval=6s-12s",
                 "--backoff-base=200ms",
                 "--backoff-cap=1s",
-                "--max-wait=2s");
+                "--max-wait=2s"));
+        if (kind == RedisKind.DURABLE) {
+            flags.add("--redis-durable");
+        }
+        return flags;
     }
 
     private void run(Duration length) throws InterruptedException {
-        BoardFaults boardFaults = new BoardFaults(log);
-        board.intercept(boardFaults);
-        ChaosAgents agents = new ChaosAgents(redis, workers, board.forum(), new Random(random.nextLong()));
-        try (BackgroundTasks recording = new BackgroundTasks("recorder", log)) {
-            recording.repeat(Duration.ofMillis(25), () -> redis.record(RedisRecorder::watchHolds));
-            recording.repeat(Duration.ofMillis(250), () -> redis.record(RedisRecorder::follow));
-            workers.forEach(ChaosWorker::start);
-            if (!await("the workers to join", this::allPresent) || !await("the introductions", agents::introduce)) {
+        Random forAgents = new Random(random.nextLong());
+        ChaosAgents agents = new ChaosAgents(boards, new PoolHttp(workers, config, forAgents), forAgents);
+        try (BackgroundTasks watching = new BackgroundTasks("recorder or reviewer", log)) {
+            for (ChaosBoard board : boards) {
+                watching.repeat(Duration.ofMillis(100), () -> board.keys().record(RedisRecorder::watchHolds));
+                watching.repeat(Duration.ofMillis(500), () -> board.keys().record(RedisRecorder::follow));
+            }
+            try (BackgroundTasks starting = new BackgroundTasks("start", log)) {
+                workers.forEach(worker -> starting.start(worker::start));
+            }
+            if (!await("the workers to join", () -> hasAllWorkers(boards.get(0)))
+                    || !await("the introductions", agents::introduce)) {
                 return;
             }
-            recording.repeat(Duration.ofSeconds(1), () -> workers.forEach(ChaosWorker::restartIfExited));
-
-            try (SimulatedAgents strangers =
-                            SimulatedAgents.start(board.forum(), Duration.ofMillis(800), random.nextLong());
-                    BackgroundTasks working = new BackgroundTasks("agent", log)) {
-                agents.start(working);
-                beganMs = System.currentTimeMillis();
-                new FaultInjector(workers, redis, boardFaults, log).injectFor(random, length);
-                healedMs = System.currentTimeMillis();
+            config.addLastBoard();
+            if (!await("the added board", () -> boards.stream().allMatch(this::hasAllWorkers))) {
+                return;
             }
+            agents.startReviewing(watching);
+            injectWhileAgentsWork(agents, length);
             settle();
         }
     }
 
+    private void injectWhileAgentsWork(ChaosAgents agents, Duration length) throws InterruptedException {
+        List<SimulatedAgents> strangers = polled().map(
+                        board -> SimulatedAgents.start(board.forum(), Duration.ofMillis(1_500), random.nextLong()))
+                .toList();
+        try (BackgroundTasks working = new BackgroundTasks("agent", log)) {
+            agents.start(working);
+            beganMs = System.currentTimeMillis();
+            new FaultInjector(workers, redis, config, boards, log).injectFor(kind, random, length);
+            healedMs = System.currentTimeMillis();
+        } finally {
+            strangers.forEach(SimulatedAgents::close);
+        }
+    }
+
     private void settle() {
-        await("every worker to be back", this::allPresent);
-        await("every post to have its result", () -> redis.backlog() == 0);
-        long quietMs = redis.nowMs();
-        await("a read of the final board", () -> {
-            String readMs = redis.call(commands -> commands.hget(ChaosRedis.key("poll"), "complete_read_ms"));
-            return readMs != null && Long.parseLong(readMs) > quietMs;
-        });
+        await("every worker to be back", () -> boards.stream().allMatch(this::hasAllWorkers));
+        await("every post to have its result", () -> polled().allMatch(board -> board.keys().backlog() == 0));
+        long quietMs = System.currentTimeMillis();
+        // Only a scan shows a removal, so one is asked for as an operator would.
+        polled().map(ChaosBoard::keys).forEach(keys -> keys.call(it -> it.hset(keys.key("poll"), "force_read", "1")));
+        await("a scan of each final board", () -> polled().allMatch(board -> isScannedSince(board.keys(), quietMs)));
+    }
+
+    private static boolean isScannedSince(BoardKeys keys, long quietMs) {
+        Map<String, String> poll = keys.call(redis -> redis.hgetall(keys.key("poll")));
+        return Stream.of("force_read", "retry_read_ms", "scan_again").noneMatch(poll::containsKey)
+                && Long.parseLong(poll.getOrDefault("complete_read_ms", "0")) > quietMs;
+    }
+
+    private Stream<ChaosBoard> polled() {
+        return boards.stream().filter(ChaosBoard::isPolled);
     }
 
     /** A heartbeat from before the latest fault does not count. */
-    private boolean allPresent() {
+    private boolean hasAllWorkers(ChaosBoard board) {
         Range<Long> since = Range.create(healedMs, Long.MAX_VALUE);
-        return redis.call(commands -> commands.zcount(ChaosRedis.key("workers"), since)) == WORKERS;
+        return board.keys().call(commands -> commands.zcount(board.keys().key("workers"), since)) == WORKERS;
     }
 
     private boolean await(String what, Callable<Boolean> condition) {
@@ -126,38 +150,28 @@ final class ChaosRun implements AutoCloseable {
 
     private History history() {
         workers.forEach(ChaosWorker::close);
-        redis.record(RedisRecorder::catchUp);
-        RedisRecorder recorder = redis.recorder();
-        String generation = rules.generation().number();
-        long timeoutMs = REQUEST_TIMEOUT.toMillis();
         History.Setup setup = new History.Setup(
-                seed, generation, rules.getLimit(), rules.postLimit(), WINDOW.toMillis(), timeoutMs, beganMs, healedMs);
+                seed,
+                kind.word(),
+                Cast.WINDOW.toMillis(),
+                Cast.REQUEST_TIMEOUT.toMillis(),
+                List.of(Cast.REVIEWED),
+                Cast.CONFINED,
+                beganMs,
+                healedMs);
         return new History(
                 setup,
                 log.faults(),
-                board.traffic().arrivals().stream().map(ChaosRun::hit).toList(),
-                List.copyOf(board.forum().threads()),
-                List.copyOf(board.forum().introductions()),
-                redis.submissions(),
-                redis.losses(),
-                recorder.holds(),
-                recorder.listings(),
-                recorder.stream("requests"),
-                recorder.stream("changes"),
-                recorder.stream("results"),
+                config.versions(),
+                log.pauses(),
+                boards.stream().map(ChaosBoard::history).toList(),
                 log.incidents());
-    }
-
-    private static History.Hit hit(Arrival arrival) {
-        String worker = arrival.headers().getOrDefault("user-agent", "").replaceFirst(".*\\(\\+(.*)\\)", "$1");
-        long atMs = arrival.at().toEpochMilli();
-        return new History.Hit(arrival.atNanos(), atMs, worker, arrival.method(), arrival.target(), arrival.body());
     }
 
     @Override
     public void close() {
         workers.forEach(ChaosWorker::close);
-        board.close();
+        boards.forEach(ChaosBoard::close);
         redis.close();
     }
 }

@@ -1,42 +1,80 @@
 package io.boardpool.lab.chaos;
 
+import static io.boardpool.lab.chaos.RedisKind.CLUSTER;
+import static io.boardpool.lab.chaos.RedisKind.DURABLE;
+import static io.boardpool.lab.chaos.RedisKind.FORGETFUL;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
-import java.util.stream.Stream;
 
-/** What can go wrong, and how often each kind occurs in one round. */
+/** What can go wrong, how often each kind occurs in one round, and with which kinds of Redis if not with all. */
 enum Fault {
-    KILL(2),
-    TERMINATE(1),
-    FREEZE(2),
-    LINK_CUT(1),
-    LINK_BLACK_HOLE(1),
-    LINK_DELAY(1),
-    REDIS_RESTART(1),
-    REDIS_OLD_SNAPSHOT(1),
-    REDIS_EMPTY(1),
-    BOARD_429(1),
-    BOARD_429_RETRY_AFTER(1),
-    BOARD_5XX_BEFORE(1),
-    BOARD_5XX_AFTER(1),
-    BOARD_SLOW(1),
-    BOARD_SILENT(1);
+    KILL(Target.WORKER, 2),
+    TERMINATE(Target.WORKER, 1),
+    FREEZE(Target.WORKER, 4),
+    // A cluster tells a worker the addresses of its nodes, so no relay can stand between them.
+    LINK_CUT(Target.WORKER, 2, FORGETFUL, DURABLE),
+    LINK_BLACK_HOLE(Target.WORKER, 2, FORGETFUL, DURABLE),
+    LINK_DELAY(Target.WORKER, 2, FORGETFUL, DURABLE),
+    REDIS_DISCONNECT(Target.REDIS, 2),
+    REDIS_RESTART(Target.REDIS, 1, FORGETFUL),
+    REDIS_OLD_SNAPSHOT(Target.REDIS, 1, FORGETFUL),
+    REDIS_EMPTY(Target.REDIS, 1, FORGETFUL),
+    REDIS_KILL(Target.REDIS, 5, DURABLE),
+    SLOT_MOVE(Target.REDIS, 6, CLUSTER),
+    FAILOVER_PLANNED(Target.REDIS, 1, CLUSTER),
+    FAILOVER_KILL(Target.REDIS, 2, CLUSTER),
+    RELOAD_LIMITS(Target.CONFIG, 3),
+    RELOAD_SHARES(Target.CONFIG, 1),
+    RELOAD_BOARD(Target.CONFIG, 1),
+    RELOAD_BROKEN(Target.WORKER, 1),
+    BOARD_429(Target.BOARD, 5),
+    BOARD_429_RETRY_AFTER(Target.BOARD, 4),
+    BOARD_5XX_BEFORE(Target.BOARD, 5),
+    BOARD_5XX_AFTER(Target.BOARD, 5),
+    BOARD_SLOW(Target.BOARD, 5),
+    BOARD_SILENT(Target.BOARD, 5);
 
-    private final int weight;
-
-    Fault(int weight) {
-        this.weight = weight;
+    enum Target {
+        WORKER,
+        REDIS,
+        CONFIG,
+        BOARD
     }
 
-    /** One round in random order. Unlike independent draws, it has every kind within 80 s and no long run of one. */
-    static List<Fault> shuffled(Random random) {
+    private final Target target;
+    private final int weight;
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+    private final List<RedisKind> only;
+
+    Fault(Target target, int weight, RedisKind... only) {
+        this.target = target;
+        this.weight = weight;
+        this.only = List.of(only);
+    }
+
+    /** Every kind once, in random order. A run begins with these, so that a short one has them all. */
+    static List<Fault> eachOnce(RedisKind redis, Random random) {
+        List<Fault> kinds = new ArrayList<>(List.of(values()));
+        kinds.removeIf(fault -> !fault.only.isEmpty() && !fault.only.contains(redis));
+        Collections.shuffle(kinds, random);
+        return kinds;
+    }
+
+    /** One round in random order. Unlike independent draws, it has every kind and no long run of one. */
+    static List<Fault> round(RedisKind redis, Random random) {
         List<Fault> round = new ArrayList<>();
-        Stream.of(values()).forEach(fault -> round.addAll(Collections.nCopies(fault.weight, fault)));
+        eachOnce(redis, random).forEach(fault -> round.addAll(Collections.nCopies(fault.weight, fault)));
         Collections.shuffle(round, random);
         return round;
+    }
+
+    Target target() {
+        return target;
     }
 
     String word() {

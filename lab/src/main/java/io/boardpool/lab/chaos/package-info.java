@@ -1,6 +1,6 @@
 /**
  * Breaks a real pool at random and records what happens, for the {@code check} package to judge. The seed fixes the
- * faults, their times and the board's generation. It does not fix how processes and threads interleave.
+ * faults and their times. It does not fix how processes and threads interleave.
  */
 @NullMarked
 package io.boardpool.lab.chaos;

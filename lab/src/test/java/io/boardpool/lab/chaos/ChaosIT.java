@@ -12,19 +12,17 @@ import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 class ChaosIT {
-    // Its 40 s hold faults of the board, two kills, an old snapshot, a cut link and a freeze.
     private static final long SEED = 23;
 
     @Test
     void aShortRunBreaksNoPromise(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory)
             throws InterruptedException {
-        History history = History.read(ChaosRun.record(SEED, Duration.ofSeconds(40), directory));
+        History history = History.read(ChaosRun.record(SEED, RedisKind.DURABLE, Duration.ofSeconds(45), directory));
 
         CheckReport report = Checker.check(history);
 
         assertThat(report.violations())
                 .as("%s%nThe logs are in %s", report.text(), directory)
                 .isEmpty();
-        assertThat(history.losses()).as("restarts of Redis").isNotEmpty();
     }
 }

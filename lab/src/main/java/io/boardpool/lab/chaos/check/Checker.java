@@ -2,9 +2,11 @@ package io.boardpool.lab.chaos.check;
 
 import static io.boardpool.lab.chaos.check.History.text;
 
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -13,54 +15,54 @@ public final class Checker {
     private Checker() {}
 
     public static CheckReport check(History history) {
-        Set<History.Hit> late = LateHits.in(history);
-        DeliveryCheck posts = new DeliveryCheck(history, late);
-        List<String> violations = Stream.of(
-                        history.incidents(),
-                        WindowCheck.violations(history, late),
-                        HoldCheck.violations(history),
-                        ChangeCheck.violations(history),
-                        posts.violations(),
-                        WorkCheck.violations(history))
-                .flatMap(List::stream)
+        Versions versions = new Versions(history);
+        List<BoardReport> reports = history.boards().stream()
+                .map(board -> BoardReport.of(board, history.setup(), versions))
                 .toList();
-        return new CheckReport(summary(history, posts, late.size()), violations);
+        List<String> violations = new ArrayList<>(history.incidents());
+        reports.forEach(report -> violations.addAll(report.violations()));
+        violations.addAll(WorkCheck.violations(history, reports));
+        return new CheckReport(summary(history, reports), violations);
     }
 
-    private static List<String> summary(History history, DeliveryCheck posts, int late) {
+    private static List<String> summary(History history, List<BoardReport> reports) {
         History.Setup setup = history.setup();
-        long epochs = history.changes().stream()
-                .map(event -> text(event, "epoch"))
-                .distinct()
-                .count();
-        return List.of(
-                "run         seed %s, board %s, %s s of faults"
-                        .formatted(setup.seed(), setup.generation(), (setup.healedMs() - setup.beganMs()) / 1000),
-                "faults      " + counters(history.faults().stream().map(History.Injection::kind)),
-                "requests    %s; %s"
-                        .formatted(
-                                traffic(history, "GET", setup.getLimit()), traffic(history, "POST", setup.postLimit())),
-                "holds       " + counters(history.holds().stream().map(History.Hold::key)),
-                "changes     " + counters(history.changes().stream().map(event -> text(event, "type"))),
-                "posts       " + counters(history.submissions().stream().map(posts::outcome)),
-                "epochs      %s with a baseline".formatted(epochs),
-                "excused     %s posts that Redis lost, %s requests over a window late"
-                        .formatted(posts.excused(), late));
+        List<String> lines = new ArrayList<>();
+        lines.add("run         seed %s, %s Redis, %s s of faults"
+                .formatted(setup.seed(), setup.redis(), (setup.healedMs() - setup.beganMs()) / 1000));
+        lines.add("faults      " + counters(history.faults().stream().map(History.Injection::kind)));
+        lines.add("requests    " + counters(reports, it -> it.board().hits().stream().map(BoardHistory.Hit::method)));
+        lines.add("holds       " + counters(reports, it -> it.board().holds().stream().map(BoardHistory.Hold::key)));
+        lines.add("changes     " + counters(reports, it -> it.board().changes().stream().map(event -> text(event, "type"))));
+        lines.add("posts       " + counters(reports, it -> it.board().submissions().stream().map(it.posts()::outcome)));
+        lines.add("reviews     " + counters(reports, it -> it.board().verdicts().stream()
+                .map(verdict -> verdict.approved() ? "approved" : "rejected")));
+        lines.add("taken       " + counters(reports, it -> it.board().reservations().stream()
+                .map(taken -> "on " + it.board().name())));
+        for (BoardReport report : reports) {
+            lines.add("full        on %s: %s; shares %s".formatted(
+                    report.board().name(),
+                    report.windows().limits().stream()
+                            .map(use -> "%s %s of %s".formatted(use.what(), use.full(), use.windows()))
+                            .collect(Collectors.joining("; ")),
+                    report.windows().shares().stream().mapToInt(LimitCheck.Use::full).sum()));
+        }
+        lines.add("excused     %s posts that Redis lost, %s requests over a window late"
+                .formatted(
+                        reports.stream().mapToLong(it -> it.posts().excused()).sum(),
+                        reports.stream().mapToInt(BoardReport::late).sum()));
+        return lines;
     }
 
-    private static String traffic(History history, String method, int limit) {
-        List<History.Hit> hits = WindowCheck.hits(history, method);
-        return "%s %s, busiest window %s of %s"
-                .formatted(hits.size(), method, WindowCheck.busiest(hits, history.setup()), limit);
+    private static String counters(List<BoardReport> reports, Function<BoardReport, Stream<String>> words) {
+        return counters(reports.stream().flatMap(words));
     }
 
     private static String counters(Stream<String> words) {
-        List<String> all = words.toList();
-        return all.size()
-                + all.stream()
-                        .distinct()
-                        .sorted()
-                        .map(word -> Collections.frequency(all, word) + " " + word)
-                        .collect(Collectors.joining(", ", all.isEmpty() ? "" : ": ", ""));
+        Map<String, Long> counts = words.collect(Collectors.groupingBy(word -> word, TreeMap::new, Collectors.counting()));
+        return counts.values().stream().mapToLong(Long::longValue).sum()
+                + counts.entrySet().stream()
+                        .map(count -> count.getValue() + " " + count.getKey())
+                        .collect(Collectors.joining(", ", counts.isEmpty() ? "" : ": ", ""));
     }
 }

@@ -14,7 +14,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Follows one epoch as a consumer would. Until its first listing it knows only the items that events have named. */
 final class EpochReplay {
-    private final List<History.Listing> listings;
+    private final List<BoardHistory.Listing> listings;
     private final Set<String> onFinalBoard;
     private final Map<String, JsonNode> items = new HashMap<>();
     private final Set<String> removed = new HashSet<>();
@@ -22,7 +22,7 @@ final class EpochReplay {
     private long seq;
     private long fence;
 
-    EpochReplay(List<History.Listing> listings, Set<String> onFinalBoard) {
+    EpochReplay(List<BoardHistory.Listing> listings, Set<String> onFinalBoard) {
         this.listings = listings;
         this.onFinalBoard = onFinalBoard;
     }
@@ -37,6 +37,13 @@ final class EpochReplay {
 
     Map<String, JsonNode> items() {
         return items;
+    }
+
+    /** Begins with the items that another epoch ended with. */
+    void continueFrom(EpochReplay earlier) {
+        items.putAll(earlier.items);
+        removed.addAll(earlier.removed);
+        listed = earlier.listed;
     }
 
     /** Applies an event, and returns what is wrong with it. */
@@ -57,7 +64,7 @@ final class EpochReplay {
         if (!baseline) {
             apply(event).ifPresent(problems::add);
         }
-        for (History.Listing listing : listings) {
+        for (BoardHistory.Listing listing : listings) {
             if (listing.seq() == seq) {
                 adopt(ItemMaps.of(listing)).forEach(name -> problems.add("differs from the listing in " + name));
             }
@@ -67,7 +74,7 @@ final class EpochReplay {
 
     // The board never uses a name twice, so what it removed stays away.
     private Optional<String> apply(Map<String, String> event) {
-        JsonNode data = History.JSON.readTree(text(event, "data"));
+        JsonNode data = ItemMaps.content(History.JSON.readTree(text(event, "data")));
         String type = text(event, "type");
         String name = ItemMaps.name(text(event, "collection"), event.getOrDefault("parent", ""), data);
         JsonNode before = items.get(name);

@@ -5,59 +5,55 @@ import static java.util.Objects.requireNonNull;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
  * All that a run recorded. Times are milliseconds since 1970, on the one machine's clock.
  *
- * @param requests the pool's stream of that name; like the other two, with each entry's id as {@code entry}
- * @param threads the board's final content, with {@code introductions}
+ * @param versions each sound configuration, oldest first
  * @param incidents what went wrong outside of the records: a worker that exited, a pool that did not settle
  */
 public record History(
         Setup setup,
         List<Injection> faults,
-        List<Hit> hits,
-        List<JsonNode> threads,
-        List<JsonNode> introductions,
-        List<Submission> submissions,
-        List<Loss> losses,
-        List<Hold> holds,
-        List<Listing> listings,
-        List<Map<String, String>> requests,
-        List<Map<String, String>> changes,
-        List<Map<String, String>> results,
+        List<Version> versions,
+        List<Pause> pauses,
+        List<BoardHistory> boards,
         List<String> incidents) {
     static final JsonMapper JSON = new JsonMapper();
 
-    /** Faults were injected from {@code beganMs} until {@code healedMs}. */
+    /**
+     * Faults were injected from {@code beganMs} until {@code healedMs}.
+     *
+     * @param redis {@code forgetful}, {@code durable} or {@code cluster}
+     * @param windowMs each board's {@code window}, which is how long after its deadline a request may still arrive
+     * @param reviewed the agents whose posts wait for review
+     * @param confined the only boards that the tokens of these agents open
+     */
     public record Setup(
             long seed,
-            String generation,
-            int getLimit,
-            int postLimit,
+            String redis,
             long windowMs,
             long timeoutMs,
+            List<String> reviewed,
+            Map<String, List<String>> confined,
             long beganMs,
             long healedMs) {}
 
     public record Injection(long atMs, String kind, String detail) {}
 
-    /** A line of the board's own log. Windows are measured in {@code atNanos}, which is monotonic. */
-    public record Hit(long atNanos, long atMs, String worker, String method, String target, String body) {}
+    /** A configuration that was written at {@code atMs}: the limits of each board in it, and the shares by agent. */
+    public record Version(long atMs, Map<String, List<Limit>> limits, Map<String, List<Limit>> shares) {}
 
-    /** A post that Redis took into the inbox. No two have the same text. */
-    public record Submission(String id, String agent, String path, String text) {}
+    public record Limit(List<String> kinds, int max, long perMs, boolean eachAccount) {
+        /** The same in every version that has this limit, whatever its {@code max}. */
+        String name() {
+            return String.join(",", kinds) + " in " + perMs + " ms" + (eachAccount ? " for each account" : "");
+        }
+    }
 
-    /** A restart of Redis that lost the submissions with an index from {@code from} up to, but without, {@code to}. */
-    public record Loss(long atMs, int from, int to) {}
-
-    /** A backoff or a quarantine, which Redis held at {@code seenMs} at the latest. */
-    public record Hold(String key, String method, long seenMs, long untilMs) {}
-
-    /** The values of {@code items}, read in one transaction with the feed's position. */
-    public record Listing(String epoch, long seq, List<String> items) {}
+    /** A time in which a worker could take up no configuration: it was starting or frozen, or its file was broken. */
+    public record Pause(String worker, long fromMs, long untilMs) {}
 
     public static History read(Path file) {
         return JSON.readValue(file, History.class);

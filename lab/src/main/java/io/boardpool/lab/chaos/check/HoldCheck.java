@@ -11,11 +11,11 @@ import java.util.Map;
 final class HoldCheck {
     private HoldCheck() {}
 
-    static List<String> violations(History history) {
+    static List<String> violations(BoardHistory board) {
         List<String> violations = new ArrayList<>();
-        for (Map<String, String> request : history.requests()) {
+        for (Map<String, String> request : board.requests()) {
             long grantedMs = number(request, "granted_ms");
-            history.holds().stream()
+            board.holds().stream()
                     .filter(hold -> hold.seenMs() < grantedMs && grantedMs < hold.untilMs())
                     .filter(hold -> hold.method().equals(text(request, "method")))
                     .findFirst()

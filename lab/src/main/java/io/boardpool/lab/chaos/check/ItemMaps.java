@@ -22,20 +22,25 @@ final class ItemMaps {
         };
     }
 
-    static Map<String, JsonNode> of(History.Listing listing) {
+    /** Without the fields that a desk adds for paging and polling. They make no event, so they may be old. */
+    static JsonNode content(JsonNode data) {
+        return ((ObjectNode) data).without(List.of("updated", "comments", "ticket"));
+    }
+
+    static Map<String, JsonNode> of(BoardHistory.Listing listing) {
         Map<String, JsonNode> items = new HashMap<>();
         for (String value : listing.items()) {
             JsonNode item = History.JSON.readTree(value);
-            JsonNode data = item.path("data");
+            JsonNode data = content(item.path("data"));
             items.put(name(text(item, "collection"), text(item, "parent"), data), data);
         }
         return items;
     }
 
-    static Map<String, JsonNode> onBoard(History history) {
+    static Map<String, JsonNode> onBoard(BoardHistory board) {
         Map<String, JsonNode> items = new HashMap<>();
-        history.introductions().forEach(data -> items.put(name("introductions", "", data), data));
-        for (JsonNode thread : history.threads()) {
+        board.introductions().forEach(data -> items.put(name("introductions", "", data), data));
+        for (JsonNode thread : board.threads()) {
             items.put(
                     name("threads", "", thread),
                     ((ObjectNode) thread).deepCopy().without("replies"));

@@ -26,25 +26,25 @@ final class LateHits {
 
     private LateHits() {}
 
-    static Set<History.Hit> in(History history) {
+    static Set<BoardHistory.Hit> in(BoardHistory board, History.Setup setup) {
         Map<Route, TreeMap<Long, Map<String, String>>> permits = new HashMap<>();
-        for (Map<String, String> request : history.requests()) {
+        for (Map<String, String> request : board.requests()) {
             Route route = Route.of(text(request, "worker"), text(request, "method"), text(request, "path"));
             permits.computeIfAbsent(route, unseen -> new TreeMap<>()).put(number(request, "granted_ms"), request);
         }
-        Set<History.Hit> late = new HashSet<>();
+        Set<BoardHistory.Hit> late = new HashSet<>();
         Set<Map<String, String>> used = new HashSet<>();
-        for (History.Hit hit : history.hits()) {
+        for (BoardHistory.Hit hit : board.hits()) {
             var latest = permits.getOrDefault(Route.of(hit.worker(), hit.method(), hit.target()), new TreeMap<>())
                     .floorEntry(hit.atMs());
-            if (latest != null && used.add(latest.getValue()) && isLate(hit, latest.getValue(), history.setup())) {
+            if (latest != null && used.add(latest.getValue()) && isLate(hit, latest.getValue(), setup)) {
                 late.add(hit);
             }
         }
         return late;
     }
 
-    private static boolean isLate(History.Hit hit, Map<String, String> permit, History.Setup setup) {
+    private static boolean isLate(BoardHistory.Hit hit, Map<String, String> permit, History.Setup setup) {
         Matcher wait = LONG_POLL.matcher(hit.target());
         long grantedMs = number(permit, "granted_ms");
         long deadlineMs = grantedMs + setup.timeoutMs() + (wait.find() ? 1000 * Long.parseLong(wait.group(1)) : 0);

@@ -1,55 +1,108 @@
 package io.boardpool.lab.chaos.check;
 
+import io.boardpool.lab.chaos.check.BoardHistory.Break;
+import io.boardpool.lab.chaos.check.BoardHistory.Entries;
+import io.boardpool.lab.chaos.check.BoardHistory.Hit;
+import io.boardpool.lab.chaos.check.BoardHistory.Hold;
+import io.boardpool.lab.chaos.check.BoardHistory.Label;
+import io.boardpool.lab.chaos.check.BoardListing;
+import io.boardpool.lab.chaos.check.BoardHistory.Reservation;
+import io.boardpool.lab.chaos.check.BoardHistory.Submission;
+import io.boardpool.lab.chaos.check.BoardHistory.Verdict;
+import io.boardpool.lab.chaos.check.History.Limit;
+import io.boardpool.lab.chaos.check.History.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A small clean history for a test to damage: two epochs, two sent posts and a failed one, with limits of 2 a second. */
+/**
+ * A small clean history for a test to damage. The board {@code main} has two epochs and four posts: ada's 1 and the
+ * reviewed neo's 2 were sent, ada's 3 failed, and neo's 4 was rejected. The board {@code api} is only proxied.
+ */
 final class SampleHistory {
     static final String OPEN =
             "{\"thread_id\": \"t\", \"agent_id\": \"host\", \"status\": \"open\", \"created_at\": \"2020-01-01T00:00:00Z\"}";
     static final String CLOSED = OPEN.replace("open", "closed");
-    static final String PATH = "/thread/t/reply";
+    private static final String PATH = "/thread/t/reply";
+    static final Label ONE = label("ada", 1);
+    static final Label TWO = label("neo", 2);
+    static final Label THREE = label("ada", 3);
+    static final Label FOUR = label("neo", 4);
 
-    final List<History.Injection> faults = list(new History.Injection(100, "kill", "w"));
-    final List<History.Hit> hits =
-            list(hit(1000, "GET", ""), hit(1100, "GET", ""), hit(1200, "POST", "one"), hit(1300, "POST", "two"));
-    final List<String> replies = list(reply("one", 1), reply("two", 2));
-    final List<History.Submission> submissions = list(post("one"), post("two"), post("three"));
-    final List<History.Loss> losses = list();
-    final List<History.Hold> holds = list(new History.Hold("backoff:get", "GET", 2000, 3000));
-    final List<History.Listing> listings = list(listing("a", 1, OPEN), listing("b", 1, OPEN, reply("one", 1)));
+    final List<History.Injection> faults = new ArrayList<>(Stream.of(
+                    "reload-limits reload-shares reload-board reload-broken redis-old-snapshot redis-empty redis-kill"
+                            .concat(" slot-move failover-planned failover-kill")
+                            .split(" ", -1))
+            .map(kind -> new History.Injection(100, kind, ""))
+            .toList());
+    final List<Version> versions = list(version(0, 2, 1));
+    final List<History.Pause> pauses = list();
+    final List<Hit> hits = list(get(1000, label("eve", 5)), get(1100, Label.NONE), post(1200, ONE), post(1300, TWO));
+    final List<Hit> apiHits = list(get(1000, new Label("eve", "api", 1)), post(1100, new Label("eve", "api", 2)));
+    final List<String> replies = list(reply(ONE, 1), reply(TWO, 2));
+    final List<Submission> submissions = list(submission(ONE), submission(TWO), submission(THREE), submission(FOUR));
+    final List<Verdict> verdicts = list(new Verdict(TWO, true, 1250), new Verdict(FOUR, false, 1250));
+    final List<Reservation> reservations = list(new Reservation("t", "ada", 3000, 3010, 6000));
+    final List<Break> breaks = list(loss(0, 0));
+    final List<Hold> holds = list(new Hold("backoff:get", "GET", 2000, 3000));
+    final List<Listing> listings = list(listing("a", 1, OPEN), listing("b", 1, OPEN, reply(ONE, 1)));
     final List<Map<String, String>> requests = list(request(990, "GET", 200, 20));
     final List<Map<String, String>> changes = list(
             event("a", 1, 5, "baseline", "{}"),
-            event("a", 2, 5, "added", reply("one", 1)),
+            event("a", 2, 5, "added", reply(ONE, 1)),
             event("b", 1, 1, "baseline", "{}"),
-            event("b", 2, 2, "added", reply("two", 2)),
+            event("b", 2, 2, "added", reply(TWO, 2)),
             event("b", 3, 2, "changed", CLOSED));
     final List<Map<String, String>> results =
-            list(result("one", "sent"), result("two", "sent"), result("three", "failed"));
+            list(result(ONE, "sent"), result(TWO, "sent"), result(THREE, "failed"), result(FOUR, "cancelled"));
     final List<String> incidents = list();
+    String redis = "forgetful";
 
     History history() {
         ObjectNode thread = (ObjectNode) History.JSON.readTree(CLOSED);
         thread.set("replies", History.JSON.readTree(replies.toString()));
-        History.Setup setup = new History.Setup(1, "0.2", 2, 2, 1000, 500, 0, 10_000);
-        return new History(
-                setup,
-                faults,
-                hits,
-                List.of(thread),
-                List.of(),
-                submissions,
-                losses,
-                holds,
-                listings,
-                requests,
-                changes,
-                results,
-                incidents);
+        BoardHistory main = new BoardHistory("main", true, hits, List.of(thread), List.of(), submissions, verdicts,
+                reservations, breaks, holds, listings, requests, changes, results);
+        BoardHistory api = new BoardHistory("api", false, apiHits, List.of(), List.of(), List.of(), List.of(),
+                List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+        History.Setup setup =
+                new History.Setup(1, redis, 1000, 500, List.of("neo"), Map.of("bob", List.of("api")), 0, 10_000);
+        return new History(setup, faults, versions, pauses, List.of(main, api), incidents);
+    }
+
+    /** Makes it the history of another kind of Redis, which never broke and so has one epoch. */
+    void withoutBreaks(String kind) {
+        redis = kind;
+        breaks.clear();
+        listings.remove(1);
+        changes.subList(2, 5).clear();
+        append("added", reply(TWO, 2));
+        append("changed", CLOSED);
+    }
+
+    /** {@code main} allows so many reads a second, and each agent so many writes. */
+    static Version version(long atMs, int reads, int share) {
+        return new Version(
+                atMs,
+                Map.of(
+                        "main",
+                        List.of(
+                                new Limit(List.of("read"), reads, 1000, false),
+                                new Limit(List.of("write"), 2, 1000, false),
+                                new Limit(List.of("read", "write"), 8, 5000, false),
+                                new Limit(List.of("thread"), 1, 4000, true)),
+                        "api",
+                        List.of(new Limit(List.of("read", "write"), 2, 1000, false))),
+                Map.of(
+                        "*", List.of(new Limit(List.of("write"), share, 1000, false)),
+                        "eve", List.of(new Limit(List.of("read"), 1, 1000, false))));
+    }
+
+    /** A break between the two epochs, which lost the posts with these numbers: after the first, up to the second. */
+    static Break loss(int after, int last) {
+        return new Break(4000, true, Map.of("inbox", new Entries("10-" + after, "10-" + last)));
     }
 
     /** Puts one more reply on the board, and appends its event. */
@@ -59,24 +112,41 @@ final class SampleHistory {
     }
 
     void append(String type, String data) {
-        changes.add(event("b", History.number(changes.get(changes.size() - 1), "seq") + 1, 2, type, data));
+        Map<String, String> last = changes.get(changes.size() - 1);
+        changes.add(event(History.text(last, "epoch"), History.number(last, "seq") + 1, 5, type, data));
     }
 
-    static History.Hit hit(long atMs, String method, String text) {
-        return new History.Hit(atMs * 1_000_000, atMs, "w", method, pathOf(method), "{\"body\": \"" + text + "\"}");
+    static Label label(String agent, int number) {
+        return new Label(agent, "main", number);
     }
 
-    static String reply(String text, int second) {
-        return "{\"agent_id\": \"ada\", \"body\": \"%s\", \"created_at\": \"2020-01-01T00:00:0%sZ\"}"
-                .formatted(text, second);
+    static Hit get(long atMs, Label label) {
+        return new Hit(atMs * 1_000_000, atMs, "w", "", "GET", pathOf("GET") + "?label=" + label.text(), "");
     }
 
-    static History.Submission post(String text) {
-        return new History.Submission(text, "ada", PATH, text);
+    static Hit post(long atMs, Label label) {
+        return new Hit(atMs * 1_000_000, atMs, "w", label.agent(), "POST", PATH, label.text());
     }
 
-    static Map<String, String> result(String id, String state) {
-        return Map.of("entry", "5000-0", "id", id, "state", state);
+    static Hit thread(long atMs, String account) {
+        return new Hit(atMs * 1_000_000, atMs, "w", account, "POST", "/thread", "");
+    }
+
+    static String reply(Label label, int second) {
+        return "{\"agent_id\": \"%s\", \"body\": \"%s\", \"created_at\": \"2020-01-01T00:00:0%sZ\"}"
+                .formatted(label.agent(), label.text(), second);
+    }
+
+    static Submission submission(Label label) {
+        return submission(label, "normal", "");
+    }
+
+    static Submission submission(Label label, String priority, String once) {
+        return new Submission("10-" + label.number(), label, label.agent(), "t", priority, once);
+    }
+
+    static Map<String, String> result(Label label, String state) {
+        return Map.of("entry", "5000-" + label.number(), "id", "10-" + label.number(), "key", label.text(), "state", state);
     }
 
     static Map<String, String> request(long grantedMs, String method, int status, long tookMs) {
@@ -104,7 +174,7 @@ final class SampleHistory {
     static Map<String, String> event(String epoch, long seq, int fence, String type, String data) {
         return Map.of(
                 "entry",
-                "5000-" + seq,
+                (epoch.equals("a") ? "3000-" : "5000-") + seq,
                 "epoch",
                 epoch,
                 "seq",
@@ -121,9 +191,9 @@ final class SampleHistory {
                 data);
     }
 
-    static History.Listing listing(String epoch, long seq, String... data) {
+    static Listing listing(String epoch, long seq, String... data) {
         String form = "{\"collection\": \"%s\", \"parent\": \"t\", \"data\": %s}";
-        return new History.Listing(
+        return new Listing(
                 epoch,
                 seq,
                 Stream.of(data)
