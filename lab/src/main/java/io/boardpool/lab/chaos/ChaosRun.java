@@ -62,8 +62,8 @@ final class ChaosRun implements AutoCloseable {
         List<String> flags = new ArrayList<>(List.of(
                 "--request-timeout=" + Cast.REQUEST_TIMEOUT.toMillis() + "ms",
                 "--lease=2s",
-                "--probe-interval=1500ms",
-                "--read-gap=1500ms",
+                "--probe-interval=1s",
+                "--read-gap=1s",
                 "--read-interval=6s-12s",
                 "--backoff-base=200ms",
                 "--backoff-cap=1s",

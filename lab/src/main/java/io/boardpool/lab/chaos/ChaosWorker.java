@@ -64,6 +64,7 @@ final class ChaosWorker implements AutoCloseable {
         launch();
         Await.eventually(id + " to listen")
                 .pollInterval(Duration.ofMillis(100))
+                .atMost(Duration.ofMinutes(5))
                 .until(() -> !process().isAlive() || listens());
         log.pause(id, fromMs);
     }
