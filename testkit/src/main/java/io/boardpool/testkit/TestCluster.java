@@ -141,7 +141,8 @@ public final class TestCluster implements AutoCloseable {
         long written = offsetOf(primary);
         eventually("the replica to catch up")
                 .ignoreExceptions()
-                .until(() -> replica.commands().info().contains("master_link_status:up") && offsetOf(replica) >= written);
+                .until(() ->
+                        replica.commands().info().contains("master_link_status:up") && offsetOf(replica) >= written);
     }
 
     /** After a failover, waits until the former primary has caught up, and every node knows it as a sound replica. */
@@ -149,7 +150,8 @@ public final class TestCluster implements AutoCloseable {
         awaitReplicated(replica, primary);
         eventually("the nodes to know the replica")
                 .until(() -> nodes.stream().allMatch(node -> {
-                    RedisClusterNode seen = ClusterPartitionParser.parse(node.commands().clusterNodes())
+                    RedisClusterNode seen = ClusterPartitionParser.parse(
+                                    node.commands().clusterNodes())
                             .getPartitionByNodeId(idOf(replica));
                     return idOf(primary).equals(seen.getSlaveOf()) && !seen.is(RedisClusterNode.NodeFlag.FAIL);
                 }));

@@ -108,7 +108,8 @@ final class BoardKeys {
     /** Notes that the next server has only the entries up to {@code kept}, of those up to {@code had}. */
     void noteLoss(Map<String, String> kept, Map<String, String> had) {
         Map<String, BoardHistory.Entries> lost = new HashMap<>();
-        had.forEach((stream, last) -> lost.put(stream, new BoardHistory.Entries(kept.getOrDefault(stream, "0-0"), last)));
+        had.forEach(
+                (stream, last) -> lost.put(stream, new BoardHistory.Entries(kept.getOrDefault(stream, "0-0"), last)));
         breaks.add(new BoardHistory.Break(System.currentTimeMillis(), true, lost));
     }
 

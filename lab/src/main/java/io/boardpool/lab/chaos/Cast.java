@@ -29,7 +29,8 @@ final class Cast {
     /** A limit whose {@code max} a reload switches between two values. */
     record Line(String kinds, int tight, int loose, Duration per, boolean eachAccount) {
         History.Limit limit(boolean isTight) {
-            return new History.Limit(List.of(kinds.split(",", -1)), isTight ? tight : loose, per.toMillis(), eachAccount);
+            return new History.Limit(
+                    List.of(kinds.split(",", -1)), isTight ? tight : loose, per.toMillis(), eachAccount);
         }
     }
 
@@ -42,19 +43,47 @@ final class Cast {
 
     // A quarantine lasts twice a board's longest short window, so those are kept to 3 s. No share's window is longer.
     static final List<Board> BOARDS = List.of(
-            new Board("old", Kind.RENDEZVOUS_0_2, List.of(all("read", 6, 8, 2), all("write", 3, 4, 2), all("read,write", 11, 15, 3))),
-            new Board("new", Kind.RENDEZVOUS_0_3, List.of(all("read", 6, 8, 2), all("write", 3, 4, 2), all("thread", 1, 2, 3), each("write", 1, 2, 1))),
-            new Board("desk", Kind.DESK, List.of(all("read", 4, 6, 1), all("write", 3, 4, 2), all("read,write", 13, 17, 3), each("reply", 1, 2, 1))),
-            new Board(COMES_AND_GOES, Kind.DESK, List.of(all("read", 8, 11, 2), all("write", 3, 5, 3), all("thread", 1, 2, 2))),
+            new Board(
+                    "old",
+                    Kind.RENDEZVOUS_0_2,
+                    List.of(all("read", 4, 6, 2), all("write", 3, 4, 2), all("read,write", 8, 11, 3))),
+            new Board(
+                    "new",
+                    Kind.RENDEZVOUS_0_3,
+                    List.of(
+                            all("read", 4, 6, 2),
+                            all("write", 3, 4, 2),
+                            all("thread", 1, 2, 3),
+                            each("write", 1, 2, 1))),
+            new Board(
+                    "desk",
+                    Kind.DESK,
+                    List.of(
+                            all("read", 3, 4, 1),
+                            all("write", 3, 4, 2),
+                            all("read,write", 10, 13, 3),
+                            each("reply", 1, 2, 1))),
+            new Board(
+                    COMES_AND_GOES,
+                    Kind.DESK,
+                    List.of(all("read", 5, 7, 2), all("write", 3, 5, 3), all("thread", 1, 2, 2))),
             // Its window of 6 minutes is one whose tokens the workers restore from their disks.
-            new Board("api", Kind.PLAIN, List.of(all("read", 2, 3, 1), all("read,write", 6, 9, 3), each("write", 3, 3, 360))));
+            new Board(
+                    "api",
+                    Kind.PLAIN,
+                    List.of(all("read", 2, 3, 1), all("read,write", 6, 9, 3), each("write", 3, 3, 360))));
 
     static final Map<String, List<Line>> SHARES = Map.of(
-            "ann", List.of(all("read", 1, 2, 3), all("write", 1, 2, 3)),
-            "bob", List.of(all("read,write", 2, 3, 3), all("thread", 1, 1, 3)),
-            REVIEWED, List.of(all("write", 1, 2, 2)),
-            "*", List.of(all("write", 1, 2, 2)),
-            OPERATOR, List.of());
+            "ann",
+            List.of(all("read", 1, 2, 3), all("write", 1, 2, 3)),
+            "bob",
+            List.of(all("read,write", 2, 3, 3), all("thread", 1, 1, 3)),
+            REVIEWED,
+            List.of(all("write", 1, 2, 2)),
+            "*",
+            List.of(all("write", 1, 2, 2)),
+            OPERATOR,
+            List.of());
 
     private Cast() {}
 

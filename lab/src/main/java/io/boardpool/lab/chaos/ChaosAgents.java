@@ -18,7 +18,9 @@ final class ChaosAgents {
         this.boards = boards;
         this.http = http;
         this.random = random;
-        boards.stream().filter(ChaosBoard::isPolled).forEach(board -> posters.put(board, new Posters(board, http, random)));
+        boards.stream()
+                .filter(ChaosBoard::isPolled)
+                .forEach(board -> posters.put(board, new Posters(board, http, random)));
     }
 
     /** Takes one step of the introductions, and says whether they are done. */
@@ -28,12 +30,16 @@ final class ChaosAgents {
 
     /** The reviews must go on after the agents have stopped, until the pool has settled. */
     void startReviewing(BackgroundTasks tasks) {
-        posters.keySet().forEach(board -> tasks.repeat(Duration.ofSeconds(1), new Reviewer(board, http, random)::review));
+        posters.keySet()
+                .forEach(board -> tasks.repeat(Duration.ofSeconds(1), new Reviewer(board, http, random)::review));
     }
 
     void start(BackgroundTasks tasks) {
         for (ChaosBoard board : boards) {
-            tasks.repeat(Duration.ofMillis(200), () -> http.proxyRead(board, Cast.OPERATOR));
+            // Two, since each is often stuck at a worker that has a fault.
+            for (int reader = 0; reader < 2; reader++) {
+                tasks.repeat(Duration.ofMillis(200), () -> http.proxyRead(board, Cast.OPERATOR));
+            }
             tasks.repeat(Duration.ofMillis(600), () -> http.proxyRead(board, Choice.of(List.of("ann", "bob"), random)));
             if (!board.isPolled()) {
                 tasks.repeat(Duration.ofMillis(300), () -> proxyWrite(board));

@@ -128,7 +128,13 @@ final class ChaosBoard implements AutoCloseable {
         Matcher agent = AGENT_ID.matcher(arrival.body());
         String account = agent.find() ? agent.group(1) : Desk.accountOf(arrival);
         return new BoardHistory.Hit(
-                arrival.atNanos(), arrival.at().toEpochMilli(), worker, account, arrival.method(), arrival.target(), arrival.body());
+                arrival.atNanos(),
+                arrival.at().toEpochMilli(),
+                worker,
+                account,
+                arrival.method(),
+                arrival.target(),
+                arrival.body());
     }
 
     @Override

@@ -56,7 +56,8 @@ public final class ChaosCommand implements Callable<Integer> {
     private Path run() throws IOException, InterruptedException {
         Path directory = Files.createTempDirectory(Files.createDirectories(out), "boardpool-chaos-" + seed + "-");
         System.err.println("The history and the workers' logs go to " + directory);
-        return ChaosRun.record(seed, redis, Duration.ofMillis(Math.round(minutes * 60_000)), directory.toAbsolutePath());
+        return ChaosRun.record(
+                seed, redis, Duration.ofMillis(Math.round(minutes * 60_000)), directory.toAbsolutePath());
     }
 
     private static int refuse(String why) {

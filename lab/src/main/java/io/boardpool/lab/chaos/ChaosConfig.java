@@ -56,7 +56,9 @@ final class ChaosConfig {
     /** Writes a worker's copy, and returns the flags that name it and the pool's token. */
     List<String> addWorker(String worker) {
         mend(worker);
-        return List.of("--config=" + directory.resolve(worker + ".yaml"), "--api-token-file=" + directory.resolve("pool.token"));
+        return List.of(
+                "--config=" + directory.resolve(worker + ".yaml"),
+                "--api-token-file=" + directory.resolve("pool.token"));
     }
 
     String tokenOf(String agent) {
@@ -152,7 +154,8 @@ final class ChaosConfig {
         into.put("url", board.url().toString()).put("window", Cast.WINDOW.toMillis() + "ms");
         switch (board.role().kind()) {
             case RENDEZVOUS_0_2, RENDEZVOUS_0_3 ->
-                into.put("get_limit", limits.get(0).max()).put("post_limit", limits.get(1).max());
+                into.put("get_limit", limits.get(0).max())
+                        .put("post_limit", limits.get(1).max());
             case DESK -> into.put("profile", board.name() + ".yaml").put("account", Cast.SHARED_ACCOUNT);
             case PLAIN -> into.put("profile", "plain");
         }
@@ -164,7 +167,9 @@ final class ChaosConfig {
 
     private void describe(String agent, List<History.Limit> limits, ObjectNode into) {
         if (Cast.WITH_TOKENS.contains(agent)) {
-            into.put("token_sha256", ByteString.encodeUtf8(tokenOf(agent)).sha256().hex());
+            into.put(
+                    "token_sha256",
+                    ByteString.encodeUtf8(tokenOf(agent)).sha256().hex());
         }
         if (agent.equals(Cast.REVIEWED)) {
             into.put("review", true);

@@ -35,7 +35,8 @@ final class ChaosRun implements AutoCloseable {
         this.seed = seed;
         this.kind = kind;
         this.random = new Random(seed);
-        this.redis = kind == RedisKind.CLUSTER ? new ClusterRedis(log) : new SingleRedis(kind == RedisKind.DURABLE, log);
+        this.redis =
+                kind == RedisKind.CLUSTER ? new ClusterRedis(log) : new SingleRedis(kind == RedisKind.DURABLE, log);
         this.boards = Cast.BOARDS.stream()
                 .map(role -> new ChaosBoard(role, redis.keysOf(role.name()), log))
                 .toList();
@@ -115,7 +116,9 @@ final class ChaosRun implements AutoCloseable {
 
     private void settle() {
         await("every worker to be back", () -> boards.stream().allMatch(this::hasAllWorkers));
-        await("every post to have its result", () -> polled().allMatch(board -> board.keys().backlog() == 0));
+        await(
+                "every post to have its result",
+                () -> polled().allMatch(board -> board.keys().backlog() == 0));
         long quietMs = System.currentTimeMillis();
         // Only a scan shows a removal, so one is asked for as an operator would.
         polled().map(ChaosBoard::keys).forEach(keys -> keys.call(it -> it.hset(keys.key("poll"), "force_read", "1")));

@@ -30,7 +30,8 @@ final class ChaosWorker implements AutoCloseable {
     private boolean meantToRun;
     private boolean closed;
 
-    ChaosWorker(String id, Path runDirectory, ChaosRedis redis, ChaosConfig config, List<String> moreFlags, RunLog log) {
+    ChaosWorker(
+            String id, Path runDirectory, ChaosRedis redis, ChaosConfig config, List<String> moreFlags, RunLog log) {
         this.id = id;
         this.directory = runDirectory.resolve(id);
         this.relay = redis.single().map(server -> new RedisRelay(server.port()));
@@ -82,7 +83,8 @@ final class ChaosWorker implements AutoCloseable {
     }
 
     private boolean listens() {
-        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), process().url().getPort())) {
+        try (Socket socket =
+                new Socket(InetAddress.getLoopbackAddress(), process().url().getPort())) {
             return socket.isConnected();
         } catch (IOException notYet) {
             return false;

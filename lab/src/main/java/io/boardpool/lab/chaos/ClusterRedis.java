@@ -74,7 +74,8 @@ final class ClusterRedis implements ChaosRedis {
         TestRedis to = Choice.of(shards.stream().filter(it -> !it.equals(from)).toList(), random)
                 .primary();
         // Slow enough that calls meet the keys on two nodes, however many there are.
-        long keys = board.call(redis -> redis.clusterCountKeysInSlot(redis.clusterKeyslot(board.board()).intValue()));
+        long keys = board.call(redis ->
+                redis.clusterCountKeysInSlot(redis.clusterKeyslot(board.board()).intValue()));
         int batch = (int) keys / BATCHES + 1;
         long gapNanos = TimeUnit.MILLISECONDS.toNanos(random.nextInt(1_500)) / BATCHES;
         log.fault(Fault.SLOT_MOVE, "%s, with %s keys, to %s".formatted(board.board(), keys, to.port()));
@@ -141,8 +142,8 @@ final class ClusterRedis implements ChaosRedis {
     /** The manual asks for this wait before the next change of the cluster. */
     private static void awaitSeen(BoardKeys board) {
         eventually("a worker to find " + board.board() + " on its new server")
-                .until(() -> board.call(redis ->
-                        redis.info("server").contains("run_id:" + redis.hget(board.key("meta"), "run_id"))));
+                .until(() -> board.call(
+                        redis -> redis.info("server").contains("run_id:" + redis.hget(board.key("meta"), "run_id"))));
     }
 
     @Override

@@ -3,9 +3,9 @@ package io.boardpool.lab.chaos;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Arrival;
 import io.boardpool.local.practice.Forum;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.temporal.ChronoUnit;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -57,13 +57,16 @@ final class Desk {
             return threads.stream()
                     .filter(thread -> thread.path("thread_id").asString().equals(ofTicket.group(1)))
                     .findAny()
-                    .map(thread -> ofTicket.group(2).equals("reply") ? reply(thread, arrival) : page(comments(thread), arrival))
+                    .map(thread -> ofTicket.group(2).equals("reply")
+                            ? reply(thread, arrival)
+                            : page(comments(thread), arrival))
                     .orElse(Answer.json(404, "{}"));
         }
         return switch (path) {
             case "/desk/tickets" -> page(threads.stream().map(this::ticket), arrival);
             case "/desk/comments" -> page(threads.stream().flatMap(this::comments), arrival);
-            case "/desk/thread" -> created(forum.openThread(accountOf(arrival), field(arrival, "title"), field(arrival, "body")));
+            case "/desk/thread" ->
+                created(forum.openThread(accountOf(arrival), field(arrival, "title"), field(arrival, "body")));
             default -> Answer.json(404, "{}");
         };
     }
@@ -111,7 +114,8 @@ final class Desk {
     }
 
     private static long createdMicros(JsonNode record) {
-        return ChronoUnit.MICROS.between(Instant.EPOCH, OffsetDateTime.parse(record.path("created_at").asString()));
+        return ChronoUnit.MICROS.between(
+                Instant.EPOCH, OffsetDateTime.parse(record.path("created_at").asString()));
     }
 
     private static long parameter(Arrival arrival, String name) {

@@ -22,7 +22,8 @@ final class FaultInjector {
     private final Semaphore redisQueue = new Semaphore(4);
     private final Semaphore restart = new Semaphore(1);
 
-    FaultInjector(List<ChaosWorker> workers, ChaosRedis redis, ChaosConfig config, List<ChaosBoard> boards, RunLog log) {
+    FaultInjector(
+            List<ChaosWorker> workers, ChaosRedis redis, ChaosConfig config, List<ChaosBoard> boards, RunLog log) {
         this.sound = new ArrayList<>(workers);
         this.redis = redis;
         this.config = config;
@@ -35,9 +36,7 @@ final class FaultInjector {
         long beganNanos = System.nanoTime();
         Deque<Fault> upcoming = new ArrayDeque<>(Fault.eachOnce(kind, random));
         try (BackgroundTasks faults = new BackgroundTasks("fault", log)) {
-            for (long atMs = MOST_GAP_MS;
-                    atMs < length.toMillis();
-                    atMs += random.nextInt(LEAST_GAP_MS, MOST_GAP_MS)) {
+            for (long atMs = MOST_GAP_MS; atMs < length.toMillis(); atMs += random.nextInt(LEAST_GAP_MS, MOST_GAP_MS)) {
                 if (upcoming.isEmpty()) {
                     upcoming.addAll(Fault.round(kind, random));
                 }

@@ -35,21 +35,26 @@ final class PoolHttp {
     }
 
     /** Returns the body of a 200 or a 202, and nothing after any other answer or none. */
-    Optional<JsonNode> post(ChaosBoard board, String route, String agent, Map<String, ?> body) throws InterruptedException {
+    Optional<JsonNode> post(ChaosBoard board, String route, String agent, Map<String, ?> body)
+            throws InterruptedException {
         return send(request(board, route, agent).POST(HttpRequest.BodyPublishers.ofString(json(body))))
                 .filter(response -> response.statusCode() == 200 || response.statusCode() == 202)
                 .map(response -> JSON.readTree(response.body()));
     }
 
     void proxyRead(ChaosBoard board, String agent) throws InterruptedException {
-        send(request(board, "/proxy" + ChaosBoard.PING + "?label=" + board.nextLabel(agent).text(), agent));
+        send(request(
+                board,
+                "/proxy" + ChaosBoard.PING + "?label=" + board.nextLabel(agent).text(),
+                agent));
     }
 
     void proxyWrite(ChaosBoard board, String agent, String account, String priority) throws InterruptedException {
         send(request(board, "/proxy" + ChaosBoard.PING, agent)
                 .header("Authorization", "Bearer " + Desk.secretOf(account))
                 .header("X-Pool-Priority", priority)
-                .POST(HttpRequest.BodyPublishers.ofString(json(Map.of("label", board.nextLabel(agent).text())))));
+                .POST(HttpRequest.BodyPublishers.ofString(
+                        json(Map.of("label", board.nextLabel(agent).text())))));
     }
 
     private HttpRequest.Builder request(ChaosBoard board, String route, String agent) {

@@ -69,7 +69,9 @@ final class SingleRedis implements ChaosRedis {
             } else {
                 server.restart();
             }
-            Await.eventually("Redis").ignoreExceptions().until(() -> server.commands().dbsize() != null);
+            Await.eventually("Redis")
+                    .ignoreExceptions()
+                    .until(() -> server.commands().dbsize() != null);
         });
     }
 

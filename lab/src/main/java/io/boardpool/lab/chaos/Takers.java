@@ -39,7 +39,8 @@ final class Takers {
         long untilMs = Instant.parse(taken.get().path("until").asString()).toEpochMilli();
         Thread.sleep(random.nextInt(500, 4_000));
         // A reply ends the reservation, so it is certain only until now.
-        board.reservations.add(new Reservation(thread, writer, askedMs, fromMs, Math.min(untilMs, System.currentTimeMillis())));
+        board.reservations.add(
+                new Reservation(thread, writer, askedMs, fromMs, Math.min(untilMs, System.currentTimeMillis())));
         if (random.nextInt(3) > 0) {
             posters.append(writer, thread, "normal", taken.get().path("once").asString());
         }

@@ -41,6 +41,7 @@ record BoardReport(BoardHistory board, LimitCheck windows, DeliveryCheck posts, 
                 .map(BoardHistory.Verdict::label)
                 .collect(Collectors.toSet());
         return board.submissions().stream()
-                .filter(post -> labels.contains(post.label()) && posts.outcome(post).equals(state));
+                .filter(post ->
+                        labels.contains(post.label()) && posts.outcome(post).equals(state));
     }
 }

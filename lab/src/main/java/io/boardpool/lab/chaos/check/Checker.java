@@ -31,21 +31,34 @@ public final class Checker {
         lines.add("run         seed %s, %s Redis, %s s of faults"
                 .formatted(setup.seed(), setup.redis(), (setup.healedMs() - setup.beganMs()) / 1000));
         lines.add("faults      " + counters(history.faults().stream().map(History.Injection::kind)));
-        lines.add("requests    " + counters(reports, it -> it.board().hits().stream().map(BoardHistory.Hit::method)));
-        lines.add("holds       " + counters(reports, it -> it.board().holds().stream().map(BoardHistory.Hold::key)));
-        lines.add("changes     " + counters(reports, it -> it.board().changes().stream().map(event -> text(event, "type"))));
-        lines.add("posts       " + counters(reports, it -> it.board().submissions().stream().map(it.posts()::outcome)));
-        lines.add("reviews     " + counters(reports, it -> it.board().verdicts().stream()
-                .map(verdict -> verdict.approved() ? "approved" : "rejected")));
-        lines.add("taken       " + counters(reports, it -> it.board().reservations().stream()
-                .map(taken -> "on " + it.board().name())));
+        lines.add("requests    "
+                + counters(reports, it -> it.board().hits().stream().map(BoardHistory.Hit::method)));
+        lines.add("holds       "
+                + counters(reports, it -> it.board().holds().stream().map(BoardHistory.Hold::key)));
+        lines.add("changes     "
+                + counters(reports, it -> it.board().changes().stream().map(event -> text(event, "type"))));
+        lines.add("posts       "
+                + counters(reports, it -> it.board().submissions().stream().map(it.posts()::outcome)));
+        lines.add("reviews     "
+                + counters(
+                        reports,
+                        it -> it.board().verdicts().stream()
+                                .map(verdict -> verdict.approved() ? "approved" : "rejected")));
+        lines.add("taken       "
+                + counters(
+                        reports,
+                        it -> it.board().reservations().stream()
+                                .map(taken -> "on " + it.board().name())));
         for (BoardReport report : reports) {
-            lines.add("full        on %s: %s; shares %s".formatted(
-                    report.board().name(),
-                    report.windows().limits().stream()
-                            .map(use -> "%s %s of %s".formatted(use.what(), use.full(), use.windows()))
-                            .collect(Collectors.joining("; ")),
-                    report.windows().shares().stream().mapToInt(LimitCheck.Use::full).sum()));
+            lines.add("full        on %s: %s; shares %s"
+                    .formatted(
+                            report.board().name(),
+                            report.windows().limits().stream()
+                                    .map(use -> "%s %s of %s".formatted(use.what(), use.full(), use.windows()))
+                                    .collect(Collectors.joining("; ")),
+                            report.windows().shares().stream()
+                                    .mapToInt(LimitCheck.Use::full)
+                                    .sum()));
         }
         lines.add("excused     %s posts that Redis lost, %s requests over a window late"
                 .formatted(
@@ -59,7 +72,8 @@ public final class Checker {
     }
 
     private static String counters(Stream<String> words) {
-        Map<String, Long> counts = words.collect(Collectors.groupingBy(word -> word, TreeMap::new, Collectors.counting()));
+        Map<String, Long> counts =
+                words.collect(Collectors.groupingBy(word -> word, TreeMap::new, Collectors.counting()));
         return counts.values().stream().mapToLong(Long::longValue).sum()
                 + counts.entrySet().stream()
                         .map(count -> count.getValue() + " " + count.getKey())

@@ -56,7 +56,11 @@ final class DeliveryCheck {
             // A reviewed post joins its queue when it is approved, and an unanswered one at an unknown time.
             if (!post.id().isEmpty() && !setup.reviewed().contains(post.label().agent())) {
                 Submission earlier = previous.put(
-                        new Lane(post.label().agent(), post.priority(), post.parent().isEmpty()), post);
+                        new Lane(
+                                post.label().agent(),
+                                post.priority(),
+                                post.parent().isEmpty()),
+                        post);
                 if (earlier != null && firstMadeAt(post).isBefore(firstMadeAt(earlier))) {
                     violations.add(where + "overtook " + earlier.id());
                 }

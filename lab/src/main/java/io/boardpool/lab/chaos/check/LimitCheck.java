@@ -75,9 +75,8 @@ final class LimitCheck {
     }
 
     private int fullWindows(String subject, Limit line, List<Hit> hits, Function<Version, List<Limit>> linesOf) {
-        List<Integer> maxima = hits.stream()
-                .map(hit -> largestMax(hit, line, linesOf))
-                .toList();
+        List<Integer> maxima =
+                hits.stream().map(hit -> largestMax(hit, line, linesOf)).toList();
         long windowNanos = TimeUnit.MILLISECONDS.toNanos(line.perMs());
         int full = 0;
         int first = 0;

@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 /** A pool that does nothing breaks no promise. So a run must show work, done while the faults were going on. */
 final class WorkCheck {
     private static final int LEAST_A_MINUTE = 6;
-    private static final List<String> RELOADS = List.of("reload-limits", "reload-shares", "reload-board", "reload-broken");
+    private static final List<String> RELOADS =
+            List.of("reload-limits", "reload-shares", "reload-board", "reload-broken");
     private static final Map<String, List<String>> REDIS_FAULTS = Map.of(
             "forgetful", List.of("redis-old-snapshot", "redis-empty"),
             "durable", List.of("redis-kill"),
@@ -31,7 +32,8 @@ final class WorkCheck {
         List<BoardHistory> boards = history.boards();
         check.once("holds", boards.stream().flatMap(board -> board.holds().stream()));
         check.once("taken threads", boards.stream().flatMap(board -> board.reservations().stream()));
-        check.once("full shares", reports.stream().flatMap(it -> full(it.windows().shares())));
+        check.once(
+                "full shares", reports.stream().flatMap(it -> full(it.windows().shares())));
         check.once("approved posts that were sent", reports.stream().flatMap(it -> it.reviewed(true, "sent")));
         check.once("rejected posts", reports.stream().flatMap(it -> it.reviewed(false, "cancelled")));
         return check.violations;
@@ -51,8 +53,12 @@ final class WorkCheck {
         steadily("agents' reads" + on, agentsHits(board, "GET"));
         steadily("agents' writes" + on, agentsHits(board, "POST"));
         if (board.polled()) {
-            steadily("changes" + on, times(board.changes(), it -> !text(it, "type").equals("baseline")));
-            steadily("sent posts" + on, times(board.results(), it -> text(it, "state").equals("sent")));
+            steadily(
+                    "changes" + on,
+                    times(board.changes(), it -> !text(it, "type").equals("baseline")));
+            steadily(
+                    "sent posts" + on,
+                    times(board.results(), it -> text(it, "state").equals("sent")));
         }
     }
 

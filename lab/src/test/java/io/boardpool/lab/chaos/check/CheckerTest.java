@@ -20,8 +20,8 @@ import io.boardpool.lab.chaos.check.BoardHistory.Reservation;
 import io.boardpool.lab.chaos.check.BoardHistory.Submission;
 import io.boardpool.lab.chaos.check.BoardHistory.Verdict;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
@@ -510,7 +510,13 @@ class CheckerTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"forgetful, reload-limits", "forgetful, redis-empty", "durable, redis-kill", "cluster, slot-move", "cluster, failover-kill"})
+    @CsvSource({
+        "forgetful, reload-limits",
+        "forgetful, redis-empty",
+        "durable, redis-kill",
+        "cluster, slot-move",
+        "cluster, failover-kill"
+    })
     void failsARunThatLacksAKindOfFault(String redis, String kind) {
         sample.withoutBreaks(redis);
         sample.faults.removeIf(fault -> fault.kind().equals(kind));

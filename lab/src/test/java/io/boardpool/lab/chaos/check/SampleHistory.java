@@ -5,7 +5,7 @@ import io.boardpool.lab.chaos.check.BoardHistory.Entries;
 import io.boardpool.lab.chaos.check.BoardHistory.Hit;
 import io.boardpool.lab.chaos.check.BoardHistory.Hold;
 import io.boardpool.lab.chaos.check.BoardHistory.Label;
-import io.boardpool.lab.chaos.check.BoardListing;
+import io.boardpool.lab.chaos.check.BoardHistory.Listing;
 import io.boardpool.lab.chaos.check.BoardHistory.Reservation;
 import io.boardpool.lab.chaos.check.BoardHistory.Submission;
 import io.boardpool.lab.chaos.check.BoardHistory.Verdict;
@@ -31,12 +31,12 @@ final class SampleHistory {
     static final Label THREE = label("ada", 3);
     static final Label FOUR = label("neo", 4);
 
-    final List<History.Injection> faults = new ArrayList<>(Stream.of(
-                    "reload-limits reload-shares reload-board reload-broken redis-old-snapshot redis-empty redis-kill"
+    final List<History.Injection> faults = new ArrayList<>(
+            Stream.of("reload-limits reload-shares reload-board reload-broken redis-old-snapshot redis-empty redis-kill"
                             .concat(" slot-move failover-planned failover-kill")
                             .split(" ", -1))
-            .map(kind -> new History.Injection(100, kind, ""))
-            .toList());
+                    .map(kind -> new History.Injection(100, kind, ""))
+                    .toList());
     final List<Version> versions = list(version(0, 2, 1));
     final List<History.Pause> pauses = list();
     final List<Hit> hits = list(get(1000, label("eve", 5)), get(1100, Label.NONE), post(1200, ONE), post(1300, TWO));
@@ -63,10 +63,24 @@ final class SampleHistory {
     History history() {
         ObjectNode thread = (ObjectNode) History.JSON.readTree(CLOSED);
         thread.set("replies", History.JSON.readTree(replies.toString()));
-        BoardHistory main = new BoardHistory("main", true, hits, List.of(thread), List.of(), submissions, verdicts,
-                reservations, breaks, holds, listings, requests, changes, results);
-        BoardHistory api = new BoardHistory("api", false, apiHits, List.of(), List.of(), List.of(), List.of(),
-                List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+        BoardHistory main = new BoardHistory(
+                "main",
+                true,
+                hits,
+                List.of(thread),
+                List.of(),
+                submissions,
+                verdicts,
+                reservations,
+                breaks,
+                holds,
+                listings,
+                requests,
+                changes,
+                results);
+        BoardHistory api = new BoardHistory(
+                "api", false, apiHits, List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(),
+                List.of(), List.of(), List.of(), List.of());
         History.Setup setup =
                 new History.Setup(1, redis, 1000, 500, List.of("neo"), Map.of("bob", List.of("api")), 0, 10_000);
         return new History(setup, faults, versions, pauses, List.of(main, api), incidents);
@@ -146,7 +160,8 @@ final class SampleHistory {
     }
 
     static Map<String, String> result(Label label, String state) {
-        return Map.of("entry", "5000-" + label.number(), "id", "10-" + label.number(), "key", label.text(), "state", state);
+        return Map.of(
+                "entry", "5000-" + label.number(), "id", "10-" + label.number(), "key", label.text(), "state", state);
     }
 
     static Map<String, String> request(long grantedMs, String method, int status, long tookMs) {
