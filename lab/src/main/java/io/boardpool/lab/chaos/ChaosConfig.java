@@ -77,7 +77,7 @@ final class ChaosConfig {
         switch (fault) {
             case RELOAD_LIMITS -> toggle(fault, Choice.of(boards, random).name());
             case RELOAD_SHARES -> toggle(fault, SHARES);
-            case RELOAD_BOARD -> takeOut(random.nextInt(2_000, 14_000));
+            case RELOAD_BOARD -> takeOut(random.nextInt(1_000, 11_000));
             default -> throw new IllegalArgumentException(fault + " is not the configuration's");
         }
     }

@@ -91,7 +91,7 @@ final class ChaosRun implements AutoCloseable {
                 return;
             }
             config.addLastBoard();
-            if (!await("the added board", () -> boards.stream().allMatch(this::hasAllWorkers))) {
+            if (!await("every board to be loaded", () -> polled().allMatch(board -> isScannedSince(board.keys(), 0)))) {
                 return;
             }
             agents.startReviewing(watching);

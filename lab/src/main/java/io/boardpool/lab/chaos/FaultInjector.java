@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 /** Injects the faults. Each runs on a thread of its own and ends by itself, so they overlap. */
 final class FaultInjector {
     private static final int LEAST_GAP_MS = 400;
-    private static final int MOST_GAP_MS = 2_000;
+    private static final int MOST_GAP_MS = 2_400;
 
     private final ChaosRedis redis;
     private final ChaosConfig config;
