@@ -11,7 +11,7 @@ record BoardReport(BoardHistory board, LimitCheck windows, DeliveryCheck posts, 
     static BoardReport of(BoardHistory board, History.Setup setup, Versions versions) {
         Set<BoardHistory.Hit> late = LateHits.in(board, setup);
         LimitCheck windows = new LimitCheck(board, versions, late);
-        DeliveryCheck posts = new DeliveryCheck(board, setup, late);
+        DeliveryCheck posts = new DeliveryCheck(board, setup, versions, late);
         List<String> violations = Stream.of(
                         breakViolations(board, setup),
                         RoutingCheck.violations(board, setup, versions),

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Each post is on the board once or reported, no report is untrue, and each agent's posts keep their order. */
@@ -21,17 +22,19 @@ final class DeliveryCheck {
 
     private record Copy(String author, String parent, Instant madeAt) {}
 
-    /** The posts that keep their order. Every board has a limit that names a kind of write, or an agent with one. */
+    /** The posts that keep their order. Threads have a lane of their own only where a limit or a share names a write. */
     private record Lane(String agent, String priority, boolean threads) {}
 
     private final BoardHistory board;
     private final History.Setup setup;
+    private final Versions versions;
     private final Set<Hit> lateHits;
     private final Map<Label, List<Copy>> copies = new HashMap<>();
     private final Map<String, List<Map<String, String>>> resultsById;
     private final Map<String, List<Map<String, String>>> resultsByKey;
 
-    DeliveryCheck(BoardHistory board, History.Setup setup, Set<Hit> lateHits) {
+    DeliveryCheck(BoardHistory board, History.Setup setup, Versions versions, Set<Hit> lateHits) {
+        this.versions = versions;
         this.board = board;
         this.setup = setup;
         this.lateHits = lateHits;
@@ -55,12 +58,7 @@ final class DeliveryCheck {
             }
             // A reviewed post joins its queue when it is approved, and an unanswered one at an unknown time.
             if (!post.id().isEmpty() && !setup.reviewed().contains(post.label().agent())) {
-                Submission earlier = previous.put(
-                        new Lane(
-                                post.label().agent(),
-                                post.priority(),
-                                post.parent().isEmpty()),
-                        post);
+                Submission earlier = previous.put(laneOf(post), post);
                 if (earlier != null && firstMadeAt(post).isBefore(firstMadeAt(earlier))) {
                     violations.add(where + "overtook " + earlier.id());
                 }
@@ -121,6 +119,14 @@ final class DeliveryCheck {
         return states.isEmpty() && !post.id().isEmpty() && !isLost(post)
                 ? Optional.of("has no result")
                 : Optional.empty();
+    }
+
+    private Lane laneOf(Submission post) {
+        String agent = post.label().agent();
+        boolean byKind = versions.all().stream()
+                .flatMap(version -> Stream.concat(version.limitsOf(board.name()).stream(), version.shareOf(agent).stream()))
+                .anyMatch(limit -> !Set.of("read", "write").containsAll(limit.kinds()));
+        return new Lane(agent, post.priority(), byKind && post.parent().isEmpty());
     }
 
     /** If Redis lost such a result, the post may be sent after all. */

@@ -43,7 +43,15 @@ public record History(
     public record Injection(long atMs, String kind, String detail) {}
 
     /** A configuration that was written at {@code atMs}: the limits of each board in it, and the shares by agent. */
-    public record Version(long atMs, Map<String, List<Limit>> limits, Map<String, List<Limit>> shares) {}
+    public record Version(long atMs, Map<String, List<Limit>> limits, Map<String, List<Limit>> shares) {
+        List<Limit> limitsOf(String board) {
+            return limits.getOrDefault(board, List.of());
+        }
+
+        List<Limit> shareOf(String agent) {
+            return shares.getOrDefault(agent, shares.getOrDefault("*", List.of()));
+        }
+    }
 
     public record Limit(List<String> kinds, int max, long perMs, boolean eachAccount) {
         /** The same in every version that has this limit, whatever its {@code max}. */

@@ -32,10 +32,10 @@ final class LimitCheck {
                 .filter(hit -> !late.contains(hit))
                 .sorted(Comparator.comparingLong(Hit::atNanos))
                 .toList();
-        limits.addAll(check("limit:", hits, version -> version.limits().getOrDefault(board.name(), List.of())));
+        limits.addAll(check("limit:", hits, version -> version.limitsOf(board.name())));
         grouped(hits, hit -> hit.label().agent()).forEach((agent, own) -> {
             if (!agent.isEmpty()) {
-                shares.addAll(check("share: " + agent + " has", own, version -> shareOf(agent, version)));
+                shares.addAll(check("share: " + agent + " has", own, version -> version.shareOf(agent)));
             }
         });
     }
@@ -50,10 +50,6 @@ final class LimitCheck {
 
     List<Use> shares() {
         return shares;
-    }
-
-    private static List<Limit> shareOf(String agent, Version version) {
-        return version.shares().getOrDefault(agent, version.shares().getOrDefault("*", List.of()));
     }
 
     private List<Use> check(String subject, List<Hit> hits, Function<Version, List<Limit>> linesOf) {

@@ -489,6 +489,19 @@ class CheckerTest {
     }
 
     @Test
+    void allowsAThreadOutOfOrderOnlyWhereALimitNamesAWrite() {
+        Label five = label("ada", 5);
+        String thread = SampleHistory.reply(five, 3).replace("{", "{\"thread_id\": \"u\", ");
+        sample.submissions.add(0, new Submission("10-5", five, "ada", "", "normal", ""));
+        sample.results.add(SampleHistory.result(five, "sent"));
+        sample.otherThreads.add(thread);
+        sample.append("added", thread);
+        assertPasses("violations  0");
+        sample.versions.set(0, new History.Version(0, Map.of("main", List.of()), Map.of()));
+        assertFinds("overtook 10-5");
+    }
+
+    @Test
     void findsTwoHoldersOfOneThread() {
         sample.reservations.add(new Reservation("t", "eve", 3500, 3510, 5000));
         assertFinds("ada and eve both held t");

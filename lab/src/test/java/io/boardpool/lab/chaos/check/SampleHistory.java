@@ -57,6 +57,7 @@ final class SampleHistory {
             event("b", 3, 2, "changed", CLOSED));
     final List<Map<String, String>> results =
             list(result(ONE, "sent"), result(TWO, "sent"), result(THREE, "failed"), result(FOUR, "cancelled"));
+    final List<String> otherThreads = list();
     final List<String> incidents = list();
     String redis = "forgetful";
 
@@ -67,7 +68,7 @@ final class SampleHistory {
                 "main",
                 true,
                 hits,
-                List.of(thread),
+                Stream.concat(Stream.of(thread), otherThreads.stream().map(History.JSON::readTree)).toList(),
                 List.of(),
                 submissions,
                 verdicts,
