@@ -66,7 +66,7 @@ final class Cast {
             new Board(
                     COMES_AND_GOES,
                     Kind.DESK,
-                    List.of(all("read", 5, 7, 2), all("write", 3, 5, 3), all("thread", 1, 2, 2))),
+                    List.of(all("read", 5, 7, 1), all("write", 3, 5, 3), all("thread", 1, 2, 2))),
             // Its window of 6 minutes is one whose tokens the workers restore from their disks.
             new Board(
                     "api",

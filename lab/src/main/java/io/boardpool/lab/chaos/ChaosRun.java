@@ -102,7 +102,7 @@ final class ChaosRun implements AutoCloseable {
 
     private void injectWhileAgentsWork(ChaosAgents agents, Duration length) throws InterruptedException {
         List<SimulatedAgents> strangers = polled().map(
-                        board -> SimulatedAgents.start(board.forum(), Duration.ofMillis(1_500), random.nextLong()))
+                        board -> SimulatedAgents.start(board.forum(), strangersGap(board), random.nextLong()))
                 .toList();
         try (BackgroundTasks working = new BackgroundTasks("agent", log)) {
             agents.start(working);
@@ -112,6 +112,14 @@ final class ChaosRun implements AutoCloseable {
         } finally {
             strangers.forEach(SimulatedAgents::close);
         }
+    }
+
+    /**
+     * Where replies are fetched for each thread, a read of the news takes a request for each thread that has changed, and
+     * a new leader begins it again. Leaders last only seconds here, so on a busier board it would seldom end.
+     */
+    private static Duration strangersGap(ChaosBoard board) {
+        return Duration.ofMillis(board.name().equals(Cast.COMES_AND_GOES) ? 7_000 : 1_500);
     }
 
     private void settle() {
