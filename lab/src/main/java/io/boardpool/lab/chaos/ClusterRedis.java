@@ -21,7 +21,12 @@ import java.util.stream.IntStream;
 final class ClusterRedis implements ChaosRedis {
     private static final int BATCHES = 12;
 
-    private record Shard(TestRedis primary, TestRedis replica) {}
+    private record Shard(TestRedis primary, TestRedis replica) {
+        @SuppressWarnings("ArgumentSelectionDefectChecker") // That is what a failover does.
+        Shard swapped() {
+            return new Shard(replica, primary);
+        }
+    }
 
     private final TestCluster cluster = TestCluster.start();
     private final List<Shard> shards = new ArrayList<>();
@@ -112,8 +117,8 @@ final class ClusterRedis implements ChaosRedis {
             shard.replica().commands().configSet("masterauth", "");
             cluster.restart(shard.primary());
         }
-        shards.set(shards.indexOf(shard), new Shard(shard.replica(), shard.primary()));
-        cluster.awaitFollowing(shard.primary(), shard.replica());
+        shards.set(shards.indexOf(shard), shard.swapped());
+        cluster.awaitFollowing(shard.swapped().replica(), shard.swapped().primary());
         moved.stream()
                 .filter(board -> !board.board().equals(Cast.COMES_AND_GOES))
                 .forEach(ClusterRedis::awaitSeen);

@@ -124,7 +124,8 @@ final class DeliveryCheck {
     private Lane laneOf(Submission post) {
         String agent = post.label().agent();
         boolean byKind = versions.all().stream()
-                .flatMap(version -> Stream.concat(version.limitsOf(board.name()).stream(), version.shareOf(agent).stream()))
+                .flatMap(version ->
+                        Stream.concat(version.limitsOf(board.name()).stream(), version.shareOf(agent).stream()))
                 .anyMatch(limit -> !Set.of("read", "write").containsAll(limit.kinds()));
         return new Lane(agent, post.priority(), byKind && post.parent().isEmpty());
     }

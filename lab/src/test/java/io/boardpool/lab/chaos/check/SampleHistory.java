@@ -68,7 +68,8 @@ final class SampleHistory {
                 "main",
                 true,
                 hits,
-                Stream.concat(Stream.of(thread), otherThreads.stream().map(History.JSON::readTree)).toList(),
+                Stream.concat(Stream.of(thread), otherThreads.stream().map(History.JSON::readTree))
+                        .toList(),
                 List.of(),
                 submissions,
                 verdicts,
