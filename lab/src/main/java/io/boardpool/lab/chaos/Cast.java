@@ -46,12 +46,12 @@ final class Cast {
             new Board(
                     "old",
                     Kind.RENDEZVOUS_0_2,
-                    List.of(all("read", 4, 6, 2), all("write", 3, 4, 2), all("read,write", 8, 11, 3))),
+                    List.of(all("read", 6, 8, 2), all("write", 3, 4, 2), all("read,write", 14, 17, 3))),
             new Board(
                     "new",
                     Kind.RENDEZVOUS_0_3,
                     List.of(
-                            all("read", 4, 6, 2),
+                            all("read", 6, 8, 2),
                             all("write", 3, 4, 2),
                             all("thread", 1, 2, 3),
                             each("write", 1, 2, 1))),
@@ -59,9 +59,9 @@ final class Cast {
                     "desk",
                     Kind.DESK,
                     List.of(
-                            all("read", 3, 4, 1),
+                            all("read", 5, 6, 1),
                             all("write", 3, 4, 2),
-                            all("read,write", 10, 13, 3),
+                            all("read,write", 16, 19, 3),
                             each("reply", 1, 2, 1))),
             new Board(
                     COMES_AND_GOES,
