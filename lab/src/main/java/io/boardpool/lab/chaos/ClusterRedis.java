@@ -21,6 +21,9 @@ import java.util.stream.IntStream;
 final class ClusterRedis implements ChaosRedis {
     private static final int BATCHES = 12;
 
+    /** A worker that first sees a promoted node after a board's last write takes that board's move for a failover. */
+    private static final int REST_AFTER_FAILOVER_MS = 5_000;
+
     private record Shard(TestRedis primary, TestRedis replica) {
         @SuppressWarnings("ArgumentSelectionDefectChecker") // That is what a failover does.
         Shard swapped() {
@@ -122,6 +125,7 @@ final class ClusterRedis implements ChaosRedis {
         moved.stream()
                 .filter(board -> !board.board().equals(Cast.COMES_AND_GOES))
                 .forEach(ClusterRedis::awaitSeen);
+        Thread.sleep(REST_AFTER_FAILOVER_MS);
     }
 
     /** Compares the primary's last writes with what its replica has before that is promoted. */
