@@ -23,6 +23,9 @@ record BoardTasks(
 
     private static final Duration STATUS_DELAY = Duration.ofMillis(800);
 
+    /** Each read through the proxy writes the budget twice, and a busy proxy must not keep the poller busy too. */
+    private static final Duration BUDGET_DELAY = Duration.ofMillis(50);
+
     /** A worker of release 0.1.0 writes no successor, but leaves {@code versions} when it stops. */
     private static final Set<String> ELECTING = suffixes(Key.SUCCESSOR, Key.VERSIONS);
 
@@ -34,7 +37,6 @@ record BoardTasks(
             Key.QUARANTINE_KINDS,
             Key.BACKOFF_GET,
             Key.HOLD,
-            Key.BUDGET_GET,
             Key.SECRETS);
 
     private static final Set<String> POSTING = suffixes(
@@ -105,6 +107,9 @@ record BoardTasks(
         }
         if (leads && POLLING.contains(key)) {
             polling.wake();
+        }
+        if (leads && key.equals(Key.BUDGET_GET.suffix())) {
+            polling.wakeWithin(BUDGET_DELAY);
         }
         if (leads && !ROUTINE.contains(key)) {
             showing.wakeWithin(STATUS_DELAY);
