@@ -72,6 +72,7 @@ public final class Membership {
         RedisServerInfo server = supportedServer();
         ScriptArgs args = commonArgs()
                 .with("judged", redis.followSlot())
+                .with("replication_id", redis.address().isCluster() ? server.replicationId() : null)
                 .with("board", identity.board())
                 .with("bind", bind)
                 .with("rejoining", joinedBefore)

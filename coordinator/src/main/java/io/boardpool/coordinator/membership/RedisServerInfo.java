@@ -14,7 +14,12 @@ import java.util.Optional;
  * @param hidesRunId whether it answers without a {@code run_id}, as only a proxy does
  */
 public record RedisServerInfo(
-        String version, boolean refused, boolean hidesRunId, boolean appendOnly, String evictionPolicy) {
+        String version,
+        boolean refused,
+        boolean hidesRunId,
+        boolean appendOnly,
+        String evictionPolicy,
+        String replicationId) {
 
     public static RedisServerInfo read(BoardRedis redis) {
         ServerInfo info = redis.info();
@@ -24,7 +29,8 @@ public record RedisServerInfo(
                 info.wasRefused(),
                 !info.wasRefused() && info.runId().isEmpty(),
                 fields.numberOr("aof_enabled", 0) == 1,
-                fields.textOr("maxmemory_policy", ""));
+                fields.textOr("maxmemory_policy", ""),
+                info.replicationId());
     }
 
     /** Why a pool cannot run on this server, if so. */

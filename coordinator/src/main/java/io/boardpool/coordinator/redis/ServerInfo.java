@@ -62,7 +62,7 @@ public record ServerInfo(Fields fields, long askedNanos, long answeredNanos) {
     }
 
     /** It changes with each start and each promotion. */
-    String replicationId() {
+    public String replicationId() {
         return fields.textOr("master_replid", "");
     }
 

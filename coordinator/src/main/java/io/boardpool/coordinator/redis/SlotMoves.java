@@ -14,6 +14,9 @@ import java.util.function.BiFunction;
  * <p>It has moved, and lost nothing, if the former server still runs, and if both that server's primary and the
  * board's new one have been primaries without a break since before the board's last write. The former server is its
  * own primary, unless it gave away its last slot and so became a replica. Whatever is not known counts as a failover.
+ *
+ * <p>A promotion gives a server a new replication id. So a primary that still has the id under which the board joined it has
+ * had no break since, even if this process has not watched it.
  */
 final class SlotMoves {
     private static final Script FOLLOW = Script.load("redis/follow_slot");
@@ -37,7 +40,7 @@ final class SlotMoves {
         String present = where.fields().required("server");
         if (!where.either("bound", "unbound")) {
             String former = where.fields().required("former");
-            stableSinceMs(former, present)
+            stableSinceMs(former, where.fields().textOr("replication_id", ""), present)
                     .ifPresent(ms -> scripts.apply(
                                     FOLLOW,
                                     new ScriptArgs()
@@ -56,7 +59,7 @@ final class SlotMoves {
     }
 
     /** Since when both primaries have been primaries, on the former server's clock, which timed the last write. */
-    private Optional<Long> stableSinceMs(String formerId, String presentId) {
+    private Optional<Long> stableSinceMs(String formerId, String joinedReplicationId, String presentId) {
         List<Node> nodes = cluster.nodes().stream()
                 .flatMap(node -> look(connections.shared().nodeAt(cluster, node)).stream())
                 .toList();
@@ -66,7 +69,10 @@ final class SlotMoves {
         if (former.isEmpty() || source.isEmpty() || target.isEmpty()) {
             return Optional.empty();
         }
-        return former.get().info().clockMsAt(source.get() - target.get() > 0 ? source.get() : target.get());
+        ServerInfo info = former.get().info();
+        boolean sourceIsProven =
+                info.isPrimary() && !joinedReplicationId.isEmpty() && joinedReplicationId.equals(info.replicationId());
+        return info.clockMsAt(!sourceIsProven && source.get() - target.get() > 0 ? source.get() : target.get());
     }
 
     private static Optional<Node> look(NodeConnection connection) {

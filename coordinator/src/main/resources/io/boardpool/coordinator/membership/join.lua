@@ -3,7 +3,7 @@
 -- A: board (its URL), bind (make that URL the name's own), rejoining (this process has joined before), silence (ms after
 --    which a worker counts as gone), wait (for a cold start), renamed (the URL was served under another name), durable, timeout (ms), get, post, window (ms), rules, those of the includes;
 --    and from the caller's checkpoint: known_epoch, known_written (ms), answered, counted;
---    on a cluster: judged (the server of which the caller knows whether the slot has moved there)
+--    on a cluster: judged (the server of which the caller knows whether the slot has moved there), replication_id (as in SlotMoves.java)
 -- List: the checkpoint's holds, as scope, attempts, until_ms, reason. They are restored only into another epoch.
 -- Reply: joined {epoch, resumed (after a restart that is trusted), lost and quarantine (why a new epoch began in one,
 --   and its ms)} | other_format {format} | other_board {board, moved (from the caller's URL)} | stale_epoch
@@ -82,7 +82,7 @@ local from_another_epoch = A.known_epoch ~= meta.epoch
 local in_quarantine = lost or is_in_quarantine()
 if A.bind then meta.board, meta.answered = A.board, meta.answered or A.answered end
 if from_another_epoch and in_quarantine then meta.counted = meta.counted or A.counted end
-meta.run_id, meta.written_ms = SERVER, now
+meta.run_id, meta.replication_id, meta.written_ms = SERVER, A.replication_id, now
 store(K.meta, meta)
 
 if from_another_epoch then

@@ -104,6 +104,33 @@ class ClusterTest {
     }
 
     @Test
+    void aMoveRightAfterAFailoverCostsNoSecondEpochUnlessTheSourceFailedOverAgain() {
+        cluster.awaitReplicated(0);
+        promote(cluster.replica(0));
+        String second = ann.join();
+        // The other processes have not seen the promoted node before the board's last write.
+        cluster.moveSlot(name, cluster.replica(0), cluster.primary(1), () -> {});
+        try (RedisConnections other = Member.connect(cluster.uri())) {
+            assertThat(Member.joined(other, name).redis().epoch())
+                    .isEqualTo(second)
+                    .isNotEqualTo(epoch);
+        }
+
+        // The source is the server that the board joined, and a primary again, but was a replica in between.
+        Member twice = Member.joined(connections, nameIn(2, "twice"));
+        for (TestRedis next : List.of(cluster.replica(2), cluster.primary(2))) {
+            cluster.awaitFollowing(next, next == cluster.replica(2) ? cluster.primary(2) : cluster.replica(2));
+            next.commands().clusterFailover(false);
+            cluster.awaitOwner(twice.redis().name(), next);
+        }
+        cluster.moveSlot(twice.redis().name(), cluster.primary(2), cluster.primary(1), () -> {});
+        try (RedisConnections other = Member.connect(cluster.uri())) {
+            assertThat(Member.joined(other, twice.redis().name()).redis().epoch())
+                    .isNotEqualTo(twice.redis().epoch());
+        }
+    }
+
+    @Test
     void aHungPrimaryCostsOnlyItsOwnBoards() {
         Member other = Member.joined(connections, nameIn(1, "other"));
         KeyWatchTest.Heard heard = new KeyWatchTest.Heard();

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 import io.boardpool.testkit.TestCluster;
 import io.boardpool.testkit.TestRedis;
 import io.lettuce.core.KillArgs;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,8 +23,8 @@ import java.util.stream.IntStream;
 final class ClusterRedis implements ChaosRedis {
     private static final int BATCHES = 12;
 
-    /** A worker that first sees a promoted node after a board's last write takes that board's move for a failover. */
-    private static final int REST_AFTER_FAILOVER_MS = 5_000;
+    /** A move to a node that a worker has not yet seen as a primary may cost an epoch, as the manual says. */
+    private static final Duration UNSEEN_AS_PRIMARY = Duration.ofSeconds(5);
 
     private record Shard(TestRedis primary, TestRedis replica) {
         @SuppressWarnings("ArgumentSelectionDefectChecker") // That is what a failover does.
@@ -34,6 +36,7 @@ final class ClusterRedis implements ChaosRedis {
     private final TestCluster cluster = TestCluster.start();
     private final List<Shard> shards = new ArrayList<>();
     private final Map<String, BoardKeys> boards = new ConcurrentSkipListMap<>();
+    private final Map<TestRedis, Instant> promoted = new HashMap<>();
     private final RunLog log;
 
     ClusterRedis(RunLog log) {
@@ -81,6 +84,8 @@ final class ClusterRedis implements ChaosRedis {
     private void move(BoardKeys board, Shard from, Random random) throws InterruptedException {
         TestRedis to = Choice.of(shards.stream().filter(it -> !it.equals(from)).toList(), random)
                 .primary();
+        Instant seen = promoted.getOrDefault(to, Instant.EPOCH).plus(UNSEEN_AS_PRIMARY);
+        Thread.sleep(Math.max(0, Duration.between(Instant.now(), seen).toMillis()));
         // Slow enough that calls meet the keys on two nodes, however many there are.
         long keys = board.call(redis ->
                 redis.clusterCountKeysInSlot(redis.clusterKeyslot(board.board()).intValue()));
@@ -125,7 +130,7 @@ final class ClusterRedis implements ChaosRedis {
         moved.stream()
                 .filter(board -> !board.board().equals(Cast.COMES_AND_GOES))
                 .forEach(ClusterRedis::awaitSeen);
-        Thread.sleep(REST_AFTER_FAILOVER_MS);
+        promoted.put(shard.replica(), Instant.now());
     }
 
     /** Compares the primary's last writes with what its replica has before that is promoted. */
