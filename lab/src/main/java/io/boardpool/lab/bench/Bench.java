@@ -15,7 +15,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 /** {@code ./boardpool bench}. */
-@Command(name = "bench", description = "Measures the pool beside its peers. All benchmarks take about 40 minutes.")
+@Command(name = "bench", description = "Measures the pool beside its peers. All benchmarks take about 80 minutes.")
 public final class Bench implements Callable<Integer> {
     private interface Benchmark {
         void run() throws Exception;
@@ -44,7 +44,7 @@ public final class Bench implements Callable<Integer> {
         all.put("boards", BoardsBench::run);
         if (!all.keySet().containsAll(names)) {
             System.err.println("Usage: boardpool bench [" + String.join("|", all.keySet())
-                    + "]... All of them take about 40 minutes.");
+                    + "]... All of them take about 80 minutes.");
             return 2;
         }
         ((Logger) LoggerFactory.getLogger("io.boardpool")).setLevel(Level.ERROR);
