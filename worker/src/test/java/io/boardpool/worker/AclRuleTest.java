@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.lettuce.core.protocol.CommandType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -54,14 +56,25 @@ class AclRuleTest {
                                 .matches("io\\.lettuce\\.core\\.(cluster\\.)?api\\..*Commands"))
                         .toList();
 
-        assertThat(calls).extracting(JavaAccess::getName).contains("evalsha", "info", "zrevrange");
+        assertThat(calls).extracting(AclRuleTest::methodName).contains("evalsha", "info", "zrevrange");
         for (JavaAccess<?> call : calls) {
             // Lettuce names a method for its command, and then for a subcommand or an option: xinfoGroups,
             // zrangeWithScores.
-            String[] words = call.getName().split("(?=[A-Z])", -1);
+            String[] words = methodName(call).split("(?=[A-Z])", -1);
             String subcommand = words.length > 1 ? words[1].toLowerCase(Locale.ROOT) : "";
             assertThat(rule).as(call.getDescription()).containsAnyOf("+" + words[0], "+" + words[0] + "|" + subcommand);
         }
+    }
+
+    /** For dispatch, which takes any command, it is the one that the calling method names. */
+    private static String methodName(JavaAccess<?> call) {
+        if (!call.getName().equals("dispatch")) {
+            return call.getName();
+        }
+        return call.getOrigin().getFieldAccesses().stream()
+                .filter(field -> field.getTargetOwner().isEquivalentTo(CommandType.class))
+                .map(field -> field.getName().toLowerCase(Locale.ROOT))
+                .collect(Collectors.joining(" and "));
     }
 
     @Test

@@ -158,10 +158,13 @@ class PriorityTest {
             TestQueue queue = new TestQueue(own, "write 100/1m");
             queue.post("ann thread 0", "agent0 thread 0 bulk", "ann thread 1 urgent", "ann thread 2 urgent");
             queue.sendOne();
+            // So that both sends include the checks that run once a second.
+            own.clock.advance(Duration.ofSeconds(2));
             long withFew = TestRules.commandsOf(server, queue::sendOne);
             IntStream.range(1, 1000)
                     .forEach(n -> queue.post("agent" + n % 300 + " thread " + n + (n % 2 == 0 ? " bulk" : "")));
             queue.post("ann thread 3 urgent");
+            own.clock.advance(Duration.ofSeconds(2));
 
             assertThat(TestRules.commandsOf(server, queue::sendOne)).isLessThanOrEqualTo(withFew + 10);
         }
