@@ -23,8 +23,8 @@ public final class TestRules {
     public static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private static final Script ACQUIRE = Script.load("budget/acquire");
-    /** Without INFO, which a worker repeats every two seconds. */
-    private static final Pattern CALLS = Pattern.compile("(?<!cmdstat_info):calls=(\\d+)");
+    /** Without INFO, which a worker repeats every two seconds, and TIME, which the fixtures poll. */
+    private static final Pattern CALLS = Pattern.compile("(?<!cmdstat_info|cmdstat_time):calls=(\\d+)");
 
     private TestRules() {}
 
