@@ -2,6 +2,7 @@ package io.boardpool.lab.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.boardpool.common.internal.StreamIds;
 import io.boardpool.coordinator.redis.Key;
 import io.boardpool.local.practice.Arrival;
 import io.boardpool.local.practice.Generation;
@@ -148,7 +149,7 @@ final class BoardsBench {
                     .xrange(changes, Range.unbounded())
                     .get(1)
                     .getId();
-            long publishedMs = Long.parseLong(entry.split("-", -1)[0]);
+            long publishedMs = StreamIds.millisOf(entry);
             Instant asked = boards.get(n).traffic().arrivals().stream()
                     .map(Arrival::at)
                     .filter(at::isBefore)
