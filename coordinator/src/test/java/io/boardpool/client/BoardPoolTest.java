@@ -82,7 +82,7 @@ class BoardPoolTest {
         Status status = client.status().orElseThrow();
         assertThat(status.holds()).containsExactly("paused: lunch");
         assertThat(status.waitingPosts()).isOne();
-        assertThat(Json.text(Json.read(status.json()), "board")).isEqualTo(TestBoard.BOARD);
+        assertThat(Json.text(Json.read(status.json()), "board")).isEqualTo(board.url);
         try (BoardPool unused = BoardPool.connect(SERVER.uri())) {
             assertThat(unused.status()).isEmpty();
         }

@@ -40,9 +40,6 @@ import java.util.function.Supplier;
 
 /** A board with a name of its own on a real Redis, and the one place where tests build the coordinator's objects. */
 public final class TestBoard implements AutoCloseable {
-    /** Only ever compared, never contacted. */
-    public static final String BOARD = "http://board.invalid";
-
     /** Long enough that nothing runs out unless a test means it to. */
     public static final Duration LONG = Duration.ofMinutes(10);
 
@@ -55,6 +52,9 @@ public final class TestBoard implements AutoCloseable {
     private final String name = "pool-" + UUID.randomUUID();
     public final TestClock clock;
 
+    /** Never contacted. Boards that share a Redis and a URL warn of each other, so each has its own. */
+    public final String url;
+
     /** The rules of all its workers. */
     public volatile Fleet fleet = Fleet.NONE;
 
@@ -65,7 +65,12 @@ public final class TestBoard implements AutoCloseable {
     }
 
     public TestBoard(TestRedis server) {
+        this(server, "http://" + UUID.randomUUID() + ".invalid");
+    }
+
+    public TestBoard(TestRedis server, String url) {
         this.server = server;
+        this.url = url;
         this.clock = new TestClock(server, name);
     }
 
@@ -75,14 +80,14 @@ public final class TestBoard implements AutoCloseable {
     }
 
     public Node worker(String id, RateLimitConfig rateLimits) {
-        Node node = newcomer(new WorkerIdentity(id, "1.0", BOARD, LONG, false, false), rateLimits);
+        Node node = newcomer(new WorkerIdentity(id, "1.0", url, LONG, false, false), rateLimits);
         node.join(Checkpoint.NONE);
         return node;
     }
 
     /** A worker that has not joined yet. */
     public Node newcomer(String id) {
-        return newcomer(new WorkerIdentity(id, "1.0", BOARD, LONG, false, false), RATE_LIMITS);
+        return newcomer(new WorkerIdentity(id, "1.0", url, LONG, false, false), RATE_LIMITS);
     }
 
     public Node newcomer(WorkerIdentity member, RateLimitConfig rateLimits) {

@@ -74,14 +74,14 @@ class BoardMoveTest {
         board.set(Key.POLL, Map.of("validators", "of the new URL"));
         assertThat(move.to(NEW_URL, Duration.ZERO)).isFalse();
         assertThat(board.hash(Key.POLL)).containsKey("validators");
-        assertThat(updated.membership.formerUrl()).contains(TestBoard.BOARD);
+        assertThat(updated.membership.formerUrl()).contains(board.url);
     }
 
     @Test
     void itWaitsUntilNoPostIsOnTheWire() throws InterruptedException {
         board.commands().zadd(board.key(Key.SENDING), (double) board.nowMs() + 60_000, "1-1");
         assertThatThrownBy(() -> move.to(NEW_URL, Duration.ZERO)).hasMessageContaining("boardpool pause");
-        assertThat(board.hash(Key.META)).containsEntry("board", TestBoard.BOARD);
+        assertThat(board.hash(Key.META)).containsEntry("board", board.url);
 
         board.commands().zadd(board.key(Key.SENDING), (double) board.nowMs() + 300, "1-1");
         assertThat(move.to(NEW_URL, TestBoard.LONG)).isTrue();

@@ -50,7 +50,7 @@ class BindingTest {
         first.finish(first.permit(POST), 404);
         first.backoff.record(
                 new BackoffSignal(first.permit(GET), BackoffSignal.Kind.REFUSED, Duration.ofDays(1), "slow down"));
-        Node corrected = of(TestBoard.BOARD + "/forum");
+        Node corrected = of(board.url + "/forum");
         corrected.join(Checkpoint.NONE);
 
         assertThat(corrected.denial(GET).reason()).isEqualTo(Grant.Reason.BACKOFF);
@@ -67,7 +67,7 @@ class BindingTest {
         of(OTHER).join(Checkpoint.NONE);
         first.join(checkpoint);
 
-        assertThat(board.hash(Key.META)).containsEntry("board", TestBoard.BOARD);
+        assertThat(board.hash(Key.META)).containsEntry("board", board.url);
         assertThat(first.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
         assertThatThrownBy(() -> of(OTHER).join(Checkpoint.NONE)).isInstanceOf(JoinRefusedException.class);
     }
@@ -75,7 +75,7 @@ class BindingTest {
     @Test
     void joiningWithoutBindingKeepsTheNamesBoard() {
         assertThat(of(OTHER).membership.joinWithoutBinding(Checkpoint.NONE)).isEqualTo(first.redis.epoch());
-        assertThat(board.hash(Key.META)).containsEntry("board", TestBoard.BOARD);
+        assertThat(board.hash(Key.META)).containsEntry("board", board.url);
     }
 
     @Test
@@ -97,16 +97,15 @@ class BindingTest {
     void aSecondNameForALiveBoardIsNamedAndOneForAnotherOrAStoppedBoardIsNot() {
         try (TestRedis server = TestRedis.start();
                 TestBoard live = new TestBoard(server);
-                TestBoard stopped = new TestBoard(server);
+                TestBoard stopped = new TestBoard(server, live.url);
                 TestBoard unrelated = new TestBoard(server);
-                TestBoard secondName = new TestBoard(server)) {
+                TestBoard secondName = new TestBoard(server, live.url)) {
             Node running = live.worker("running");
             running.lead();
             running.membership.beat();
             Node gone = stopped.worker("gone");
             Node elsewhere = unrelated.worker("elsewhere");
             elsewhere.membership.beat();
-            unrelated.set(Key.META, Map.of("board", OTHER));
             Node late = secondName.worker("late");
             late.lead();
 

@@ -32,7 +32,7 @@ class MembershipTest {
     void workersWithoutACheckpointStartAtOnceInOneEpoch() {
         Node bob = board.worker("bob");
         assertThat(bob.redis.epoch()).isEqualTo(ann.redis.epoch());
-        assertThat(board.hash(Key.META)).containsEntry("board", TestBoard.BOARD).containsEntry("format", "1");
+        assertThat(board.hash(Key.META)).containsEntry("board", board.url).containsEntry("format", "1");
         bob.permit(GET);
     }
 
@@ -40,7 +40,7 @@ class MembershipTest {
     void coldStartWaitTakesAnEmptyRedisForALoss() {
         board.loseData();
         Node wary = board.newcomer(
-                new WorkerIdentity("wary", "1.0", TestBoard.BOARD, TestBoard.LONG, true, false), TestBoard.RATE_LIMITS);
+                new WorkerIdentity("wary", "1.0", board.url, TestBoard.LONG, true, false), TestBoard.RATE_LIMITS);
         wary.join(Checkpoint.NONE);
         assertThat(wary.denial(GET).reason()).isEqualTo(Grant.Reason.QUARANTINE);
     }
@@ -55,7 +55,7 @@ class MembershipTest {
 
         assertThatThrownBy(() -> other.join(Checkpoint.NONE))
                 .isInstanceOf(JoinRefusedException.class)
-                .hasMessageContainingAll(TestBoard.BOARD, "--name");
+                .hasMessageContainingAll(board.url, "--name");
         assertThat(board.hash(Key.META)).isEqualTo(meta);
     }
 

@@ -22,7 +22,8 @@ record Member(BoardRedis redis, Membership membership, Budget budget) {
 
     static Member of(RedisConnections connections, String board, boolean durable) {
         BoardRedis redis = new BoardRedis(connections, board);
-        WorkerIdentity identity = new WorkerIdentity("ann", "1.0", TestBoard.BOARD, TestBoard.LONG, false, durable);
+        WorkerIdentity identity =
+                new WorkerIdentity("ann", "1.0", "http://board.invalid", TestBoard.LONG, false, durable);
         return new Member(redis, new Membership(redis, identity, LIMITS), new Budget(redis, LIMITS, "ann"));
     }
 

@@ -41,7 +41,7 @@ class StatusDisplayTest {
     @Test
     void theLineFollowsTheBoardsTroublesWorstFirstAndSaysWhenItHasStopped() {
         display.show();
-        assertThat(line()).isEqualTo(TestBoard.BOARD + " leader=ann state=ok");
+        assertThat(line()).isEqualTo(board.url + " leader=ann state=ok");
         assertThat(board.hash(Key.STATUS)).containsKey("as_of");
 
         board.commands().zadd(board.key(Key.ATTENTION), 1, "1-0");
@@ -50,7 +50,7 @@ class StatusDisplayTest {
         assertThat(line()).endsWith("state=paused, posts given up");
 
         display.stopped();
-        assertThat(line()).isEqualTo(TestBoard.BOARD + " leader=none state=stopped");
+        assertThat(line()).isEqualTo(board.url + " leader=none state=stopped");
     }
 
     @Test
@@ -79,7 +79,7 @@ class StatusDisplayTest {
             other.clock.advance(Duration.ofSeconds(91));
             new StatusDisplay(leaderOf(other).redis).show();
         }
-        assertThat(line()).isEqualTo(TestBoard.BOARD + " leader=none state=not reported");
+        assertThat(line()).isEqualTo(board.url + " leader=none state=not reported");
     }
 
     @Test
