@@ -8,7 +8,9 @@ import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.util.EnumSet;
 import java.util.Optional;
+import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
+import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -37,7 +39,8 @@ public final class HttpServer implements AutoCloseable {
         InetSocketAddress address = settings.address();
         for (int later = 0; ; later++) {
             try {
-                javalin = create().start(address.getHostString(), address.getPort() + later);
+                javalin = create(address.getHostString(), address.getPort() + later)
+                        .start();
                 return address.getHostString() + ":" + javalin.port();
             } catch (JavalinException e) {
                 if (!settings.anyPort() || later == PORTS_TO_TRY) {
@@ -48,11 +51,19 @@ public final class HttpServer implements AutoCloseable {
         }
     }
 
-    private Javalin create() {
+    private Javalin create(String host, int port) {
         return Javalin.create(config -> {
             // More threads than callers may hold, so that the probes and the refusals always find one.
             config.jetty.threadPool = new QueuedThreadPool(
                     SharedLimit.total(RequestLimits.READS_AT_ONCE + RequestLimits.POSTS_AT_ONCE) + 56, 4, 30_000);
+            config.jetty.addConnector((server, http) -> {
+                ServerConnector connector = new ServerConnector(server, new HttpConnectionFactory(http));
+                connector.setHost(host);
+                connector.setPort(port);
+                // A stopped worker's subscribers all come at once, and each that finds the queue full waits a second.
+                connector.setAcceptQueueSize(EventStreams.MOST);
+                return connector;
+            });
             config.jetty.modifyServer(server -> {
                 server.setStopTimeout(GRACE_MILLIS);
                 server.setErrorHandler(Problems::sendForJetty);
