@@ -199,14 +199,18 @@ class StoredDataTest {
     }
 
     @Test
-    void theStateDirectoryAloneRestoresTheSecretAndTheHoldIntoAnEmptyRedis() throws IOException {
+    void theStateDirectoryAloneRestoresTheSecretTheHoldAndThePauseIntoAnEmptyRedis() throws IOException {
         Recording recording = new Recording(release, Generation.V0_3, pool);
         recording.loadStateDirectory(WORKER);
 
         RunningWorker worker = start();
         assertThat(pool.redis().get(pool.key(Key.QUARANTINE))).isNotNull();
         assertThat(pool.field(Key.BACKOFF_POST, "reason")).contains("429");
+        // The first release kept a pause only in Redis.
+        assertThat(pool.redis().get(pool.key(Key.PAUSED)))
+                .isEqualTo(release.endsWith("0.1.0") ? null : "for the upgrade");
 
+        liftThePause();
         pool.clock.advance(Duration.ofHours(2));
         resultOf(worker, pool.submit(Post.thread("ann", "After the loss", "text")));
         assertSigned("After the loss", recording);

@@ -176,7 +176,9 @@ final class Surface {
             if (lifetimeMs != -1 && lifetimeMs < 30_000) {
                 continue;
             }
-            String name = key.replaceFirst("^" + Pattern.quote(PREFIX), "").replaceFirst(":\\d+-\\d+$", ":ID");
+            // The ids of posts and of threads differ in every run.
+            String name = key.replaceFirst("^" + Pattern.quote(PREFIX), "")
+                    .replaceFirst(":\\d+-\\d+$|(?<=^thread:posts):.*", ":ID");
             String type = redis.type(key);
             add(name, type);
             // The fields of the lock are its owners, and those of the items hold the board's ids.
