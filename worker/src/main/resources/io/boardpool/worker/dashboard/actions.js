@@ -4,6 +4,9 @@ const OUTCOME_MS = 8000;
 
 let outcomeTimer = 0;
 
+/** Ends the question on show at once. The dialog's `close` event can come after the person's next click. */
+let endQuestion = () => {};
+
 /** Beside the buttons of an open post, and otherwise over the foot of the page, so that nothing moves. A failure stays. */
 function showOutcome(tone, words) {
   const node = byId(byId('reader').open ? 'verdict' : 'outcome');
@@ -58,6 +61,11 @@ function askFirst({title, quote = '', words, fields = [], confirm, route, body =
   return new Promise(resolve => {
     let answer = null;
     let isOpen = true;
+    endQuestion = async () => {
+      isOpen = false;
+      dialog.close();
+      resolve((await answer)?.json);
+    };
     form.onsubmit = async event => {
       event.preventDefault();
       if (answer) return;
@@ -68,13 +76,9 @@ function askFirst({title, quote = '', words, fields = [], confirm, route, body =
         answer = null;
         return setText(byId('question-problem'), problem);
       }
-      if (isOpen) dialog.close();
+      if (isOpen) endQuestion();
       showOutcome(problem ? 'bad' : 'good', problem ?? outcomeOf(json));
     };
-    dialog.addEventListener('close', async () => {
-      isOpen = false;
-      resolve((await answer)?.json);
-    }, {once: true});
   });
 }
 
@@ -157,7 +161,9 @@ function showPauseButtons({status}) {
 
 onPress(byId('pause'), acting(pause));
 onPress(byId('resume'), acting(resume));
-onPress(byId('back'), () => byId('question').close());
+onPress(byId('back'), () => endQuestion());
+byId('question').addEventListener('cancel', () => endQuestion());
+byId('question').addEventListener('close', () => byId('question').open || endQuestion());
 byId('confirm').addEventListener('click', event => event.detail > 1 && event.preventDefault());
 byId('outcome').addEventListener('click', clearOutcome);
 addEventListener('keydown', event => event.key === 'Escape' && clearOutcome());

@@ -273,6 +273,26 @@ class DashboardActionsIT {
     }
 
     @Test
+    void aQuestionWorksWhenItIsAskedAgainBeforeTheBrowserReportsThatItClosed() {
+        browser.signIn(startWithReview().url("/"), TOKEN);
+        browser.click("#pause");
+        browser.awaitText("#question", "Pause");
+
+        // Awaiting a value runs the page's promises, but none of the browser's events.
+        browser.evaluate("""
+                (async () => {
+                  document.getElementById('back').click();
+                  for (let i = 0; i < 100; i++) await i;
+                  document.getElementById('pause').click();
+                })()""");
+        assertThat(browser.text("#question")).contains("Pause");
+        browser.click("#confirm");
+
+        browser.awaitText("#outcome", "Paused");
+        assertThat(browser.text("#question")).isEmpty();
+    }
+
+    @Test
     void everyAgentAndEveryPostOfABacklogCanBeReached() {
         RunningWorker worker = startWithReview();
         pool.redis().set(pool.key(Key.PAUSED), "lunch");
