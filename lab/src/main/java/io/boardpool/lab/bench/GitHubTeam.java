@@ -10,7 +10,6 @@ import io.boardpool.testkit.GitHubImitation.Exchange;
 import io.boardpool.testkit.GitHubLimits;
 import io.boardpool.testkit.TestTools;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** Ten Node processes that follow and answer a repository of their own, and what they and the repository saw. */
 final class GitHubTeam implements AutoCloseable {
@@ -165,11 +165,7 @@ final class GitHubTeam implements AutoCloseable {
     }
 
     private static List<String> lines(Path log) {
-        try {
-            return Files.readAllLines(log);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> Files.readAllLines(log));
     }
 
     @Override

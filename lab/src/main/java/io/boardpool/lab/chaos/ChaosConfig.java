@@ -1,5 +1,6 @@
 package io.boardpool.lab.chaos;
 
+import io.boardpool.common.internal.Json;
 import io.boardpool.lab.chaos.check.History;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,13 +17,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import okio.ByteString;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The configuration, of which each worker has a copy, and its changes. */
 final class ChaosConfig {
-    private static final JsonMapper JSON = new JsonMapper();
     private static final String SHARES = "the shares";
 
     private final Path directory;
@@ -45,7 +44,7 @@ final class ChaosConfig {
         this.log = log;
         write("pool.token", tokenOf(Cast.OPERATOR));
         for (ChaosBoard board : boards) {
-            write(board.name() + ".json", JSON.writeValueAsString(board.issueSecrets()));
+            write(board.name() + ".json", Json.write(board.issueSecrets()));
             if (board.role().kind() == Cast.Kind.DESK) {
                 write(board.name() + ".yaml", Resources.text(board.name() + ".yaml"));
             }
@@ -84,7 +83,10 @@ final class ChaosConfig {
 
     private void toggle(Fault fault, String what) {
         change(() -> {
-            boolean tightened = tight.add(what) || !tight.remove(what);
+            boolean tightened = tight.add(what);
+            if (!tightened) {
+                tight.remove(what);
+            }
             log.fault(fault, what + (tightened ? ", tightened" : ", loosened"));
         });
     }
@@ -135,7 +137,7 @@ final class ChaosConfig {
 
     private String current() {
         History.Version version = versions.get(versions.size() - 1);
-        ObjectNode file = JSON.createObjectNode();
+        ObjectNode file = Json.object();
         for (ChaosBoard board : boards) {
             List<History.Limit> limits = version.limits().get(board.name());
             if (limits != null) {
@@ -175,7 +177,7 @@ final class ChaosConfig {
             into.put("review", true);
         }
         if (Cast.CONFINED.containsKey(agent)) {
-            into.set("boards", JSON.valueToTree(Cast.CONFINED.get(agent)));
+            into.set("boards", Json.MAPPER.valueToTree(Cast.CONFINED.get(agent)));
         }
         addLimits(limits, into);
     }
@@ -184,7 +186,7 @@ final class ChaosConfig {
         ArrayNode lines = into.putArray("limits");
         for (History.Limit limit : limits) {
             ObjectNode line = lines.addObject().put("max", limit.max()).put("per", limit.perMs() + "ms");
-            line.set("for", JSON.valueToTree(limit.kinds()));
+            line.set("for", Json.MAPPER.valueToTree(limit.kinds()));
             if (limit.eachAccount()) {
                 line.put("each", "account");
             }

@@ -1,5 +1,6 @@
 package io.boardpool.lab.chaos;
 
+import io.boardpool.common.internal.Json;
 import io.boardpool.local.practice.Answer;
 import io.boardpool.local.practice.Arrival;
 import io.boardpool.local.practice.Forum;
@@ -14,7 +15,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -22,7 +22,6 @@ import tools.jackson.databind.node.ObjectNode;
  * keys, so only reading back keeps a post from being doubled. A secret is {@code key-} and the account's name.
  */
 final class Desk {
-    private static final JsonMapper JSON = new JsonMapper();
     private static final Pattern OF_TICKET = Pattern.compile("/desk/tickets/([^/]+)/(comments|reply)");
     private static final int PAGE = 150;
 
@@ -105,7 +104,7 @@ final class Desk {
                 .filter(record -> createdMicros(record) > afterMicros)
                 .sorted(Comparator.comparing(record -> record.path("created_at").asString()))
                 .toList();
-        ObjectNode page = JSON.createObjectNode();
+        ObjectNode page = Json.object();
         page.putArray("records").addAll(rest.subList(0, Math.min(PAGE, rest.size())));
         if (rest.size() > PAGE) {
             page.put("next", String.valueOf(createdMicros(rest.get(PAGE - 1))));
@@ -124,10 +123,10 @@ final class Desk {
     }
 
     private static String field(Arrival arrival, String name) {
-        return JSON.readTree(arrival.body()).path(name).asString();
+        return Json.read(arrival.body()).path(name).asString();
     }
 
     private static Answer created(String id) {
-        return Answer.json(201, JSON.createObjectNode().put("id", id).toString());
+        return Answer.json(201, Json.object().put("id", id).toString());
     }
 }

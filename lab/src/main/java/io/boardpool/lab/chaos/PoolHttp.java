@@ -1,5 +1,6 @@
 package io.boardpool.lab.chaos;
 
+import io.boardpool.common.internal.Json;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -10,12 +11,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Calls a board's routes on a random worker, with an agent's token or the operator's. */
 final class PoolHttp {
-    private static final JsonMapper JSON = new JsonMapper();
-
     private final List<ChaosWorker> workers;
     private final ChaosConfig config;
     private final Random random;
@@ -30,16 +28,12 @@ final class PoolHttp {
         this.random = random;
     }
 
-    static String json(Map<String, ?> fields) {
-        return JSON.writeValueAsString(fields);
-    }
-
     /** Returns the body of a 200 or a 202, and nothing after any other answer or none. */
     Optional<JsonNode> post(ChaosBoard board, String route, String agent, Map<String, ?> body)
             throws InterruptedException {
-        return send(request(board, route, agent).POST(HttpRequest.BodyPublishers.ofString(json(body))))
+        return send(request(board, route, agent).POST(HttpRequest.BodyPublishers.ofString(Json.write(body))))
                 .filter(response -> response.statusCode() == 200 || response.statusCode() == 202)
-                .map(response -> JSON.readTree(response.body()));
+                .map(response -> Json.read(response.body()));
     }
 
     void proxyRead(ChaosBoard board, String agent) throws InterruptedException {
@@ -54,7 +48,7 @@ final class PoolHttp {
                 .header("Authorization", "Bearer " + Desk.secretOf(account))
                 .header("X-Pool-Priority", priority)
                 .POST(HttpRequest.BodyPublishers.ofString(
-                        json(Map.of("label", board.nextLabel(agent).text())))));
+                        Json.write(Map.of("label", board.nextLabel(agent).text())))));
     }
 
     private HttpRequest.Builder request(ChaosBoard board, String route, String agent) {

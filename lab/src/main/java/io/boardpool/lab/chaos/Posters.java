@@ -1,5 +1,6 @@
 package io.boardpool.lab.chaos;
 
+import io.boardpool.common.internal.Json;
 import io.boardpool.lab.chaos.check.BoardHistory.Label;
 import io.boardpool.lab.chaos.check.BoardHistory.Submission;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ final class Posters {
             introductions++;
             String agent = "writer-" + introductions;
             if (board.role().kind() == Cast.Kind.RENDEZVOUS_0_3) {
-                String body = PoolHttp.json(Map.of("agent_id", agent, "model", "none"));
+                String body = Json.write(Map.of("agent_id", agent, "model", "none"));
                 introducing.put(keys.append(Map.of("path", "/introduce", "body", body)), agent);
             } else {
                 writers.add(agent);
@@ -99,7 +100,7 @@ final class Posters {
     synchronized void append(String writer, String parent, String priority, String once) {
         Label label = board.nextLabel(writer);
         Map<String, String> entry = new HashMap<>(fields(label, parent, priority));
-        entry.put("args", PoolHttp.json(arguments(label, parent)));
+        entry.put("args", Json.write(arguments(label, parent)));
         if (!once.isEmpty()) {
             entry.put("once", once);
         }

@@ -8,6 +8,7 @@ import io.boardpool.coordinator.backoff.BackoffPolicy;
 import io.boardpool.worker.poll.PollSettings;
 import io.boardpool.worker.poll.ProbeMode;
 import java.time.Duration;
+import java.util.function.Predicate;
 import picocli.CommandLine.Option;
 
 /** The flags that say when to ask the board, and when to ask again after a failure. */
@@ -63,7 +64,7 @@ final class PollOptions {
     private int maxAttempts;
 
     /** An operator who has set {@code --read-interval} gets a scan in each. */
-    PollSettings settings(boolean hasReadInterval) {
+    PollSettings settings(Predicate<String> isSet) {
         atLeast("--max-attempts", maxAttempts, 1);
         atLeast("--probe-interval", probeInterval, Duration.ofMillis(1));
         atLeast("--backoff-base", backoffBase, Duration.ofMillis(1));
@@ -77,7 +78,9 @@ final class PollOptions {
                 readGap,
                 readInterval.least(),
                 readInterval.most(),
-                hasReadInterval ? Duration.ZERO : readInterval.most().multipliedBy(2),
+                isSet.test("--read-interval")
+                        ? Duration.ZERO
+                        : readInterval.most().multipliedBy(2),
                 new BackoffPolicy(backoffBase, backoffCap, maxAttempts));
     }
 }

@@ -226,7 +226,7 @@ final class RunOptions {
             check();
             limits.check(profile.spec());
             http.maxWait();
-            return polling.settings(files.isSet("--read-interval"));
+            return polling.settings(files::isSet);
         });
     }
 
@@ -255,7 +255,7 @@ final class RunOptions {
         BoardProfile declared = profiles.board(config, spec, history);
         RateLimitConfig rateLimits = limits.settings(declared, config, files::isSet, requestTimeout);
         Profile profile = ProfileOptions.assemble(declared);
-        PollSettings poll = polling.settings(files.isSet("--read-interval"));
+        PollSettings poll = polling.settings(files::isSet);
         require(
                 poll.probe() == ProbeMode.AUTO
                         || poll.probe() == ProbeMode.OFF

@@ -103,13 +103,15 @@ final class EventsProbe implements Probe {
             return wait.isZero() ? Result.CURRENT : Result.WORKS;
         }
         boolean byThread = RendezvousReads.fetchesByThread(state);
-        if (byThread) {
-            cursor.head().ifPresent(head -> update.add(fetch(state, page, head)));
-        }
-        // An item that was removed at once never shows, and looking for it again would cost scans of several pages.
-        if (!byThread || state.copy().pages() <= 1) {
-            cursor.head().ifPresent(head -> update.add(new ProbeExpectations(state).add(page.named(), head)));
-        }
+        cursor.head().ifPresent(head -> {
+            if (byThread) {
+                update.add(fetch(state, page, head));
+            }
+            // An item that was removed at once never shows, and looking for it again would cost scans of several pages.
+            if (!byThread || state.copy().pages() <= 1) {
+                update.add(new ProbeExpectations(state).add(page.named(), head));
+            }
+        });
         EventHeadSearch search = cursor.search().orElse(EventHeadSearch.FROM_START);
         // The total may count events that are not shown, so an empty page right after a known event is the end.
         boolean overshot = since > 0 && since != search.low();

@@ -206,7 +206,7 @@ class StoredDataTest {
         RunningWorker worker = start();
         assertThat(pool.redis().get(pool.key(Key.QUARANTINE))).isNotNull();
         assertThat(pool.field(Key.BACKOFF_POST, "reason")).contains("429");
-        // The first release kept a pause only in Redis.
+        // Release 0.1.0 kept a pause only in Redis.
         assertThat(pool.redis().get(pool.key(Key.PAUSED)))
                 .isEqualTo(release.endsWith("0.1.0") ? null : "for the upgrade");
 
